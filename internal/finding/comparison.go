@@ -1,0 +1,71 @@
+package finding
+
+// Change says how a finding relates to the earlier run.
+type Change string
+
+// A finding is Worse when the earlier run had its id with a smaller excess.
+const (
+	New       Change = "new"
+	Worse     Change = "worse"
+	Unchanged Change = "unchanged"
+)
+
+// Comparison is what moved since a base revision or a baseline report.
+type Comparison struct {
+	// Base names what the run was compared with.
+	Base              string             `json:"base"`
+	Changes           []SumChange        `json:"changes"`
+	SidecarChanges    []SidecarChange    `json:"sidecarChanges"`
+	ConstraintChanges []ConstraintChange `json:"constraintChanges"`
+	// Fixed are the earlier findings that are gone.
+	Fixed []Finding `json:"fixed"`
+}
+
+// SumChange is one key of one namespace whose total moved.
+type SumChange struct {
+	Target    string `json:"target"`
+	Namespace string `json:"namespace"`
+	Key       string `json:"key"`
+	Before    string `json:"before"`
+	After     string `json:"after"`
+	// Limit and LimitBefore are the tightest limit on the key, where there is one.
+	Limit       string `json:"limit,omitempty"`
+	LimitBefore string `json:"limitBefore,omitempty"`
+	// Incomplete and IncompleteBefore mark a figure as a lower bound. A fall to a lower bound is no saving.
+	Incomplete       bool `json:"incomplete,omitempty"`
+	IncompleteBefore bool `json:"incompleteBefore,omitempty"`
+	// Causes are the contributors that moved, the largest move first.
+	Causes []Cause `json:"causes,omitempty"`
+}
+
+// Cause is one contributor's part in a SumChange.
+type Cause struct {
+	Resource string `json:"resource"`
+	Before   string `json:"before"`
+	After    string `json:"after"`
+	// Message follows "because": Deployment/web went from 4 to 8 replicas, each with a 100m proxy sidecar.
+	Message string `json:"message"`
+}
+
+// SidecarChange is a sidecar that was added (Before is nil), removed (After is nil) or resized.
+type SidecarChange struct {
+	Target    string `json:"target"`
+	Workload  string `json:"workload"`
+	Container string `json:"container"`
+	Before    *Size  `json:"before"`
+	After     *Size  `json:"after"`
+}
+
+// Size is a container's resources.
+type Size struct {
+	Requests Amounts `json:"requests"`
+	Limits   Amounts `json:"limits"`
+}
+
+// ConstraintChange is a constraint that was added (Before is nil), removed (After is nil) or has another result.
+type ConstraintChange struct {
+	Target string      `json:"target"`
+	Name   string      `json:"name"`
+	Before *Constraint `json:"before"`
+	After  *Constraint `json:"after"`
+}

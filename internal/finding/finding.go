@@ -1,0 +1,121 @@
+// Package finding is the vocabulary of results: rules, findings, and the report that holds them with its tables.
+// The JSON names here are the public report format.
+package finding
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/manifest-audit/audit/internal/manifest"
+)
+
+// Level is how much a finding matters.
+type Level string
+
+// The levels, most severe first.
+const (
+	Error   Level = "error"
+	Warning Level = "warning"
+	Note    Level = "note"
+)
+
+// Rank orders levels: 3 for an error, 2 for a warning, 1 for a note and 0 for anything else.
+func (l Level) Rank() int { return slices.Index([]Level{Note, Warning, Error}, l) + 1 }
+
+// Rule is what a rule's metadata says about it.
+type Rule struct {
+	ID          string `json:"id"`
+	Level       Level  `json:"level"`
+	Title       string `json:"title"`
+	Description string `json:"description"`
+	// Help is the remedy.
+	Help string `json:"help"`
+	// Example is an input on which the rule fires.
+	Example string `json:"example,omitempty"`
+}
+
+// Finding is one thing wrong with the input.
+type Finding struct {
+	// ID hashes rule, target, object identity, field and subject, never lines or amounts.
+	ID    string `json:"id"`
+	Rule  string `json:"rule"`
+	Level Level  `json:"level"`
+	// Message stands alone in a log: it names the object and the figures.
+	Message string `json:"message"`
+	Target  string `json:"target"`
+	// Targets lists every target that shares the finding, when there are several. Target is then the first.
+	Targets  []string           `json:"targets,omitempty"`
+	Resource *Resource          `json:"resource,omitempty"`
+	Location manifest.Location  `json:"location"`
+	Related  []manifest.Related `json:"related,omitempty"`
+	// Field is the path in the resource that the finding is about.
+	Field string `json:"field,omitempty"`
+	// Subject tells apart the findings of one rule on one field: a container, a quota key, a workload.
+	Subject string `json:"subject,omitempty"`
+	// Label is a few words to show under the excerpt.
+	Label string `json:"label,omitempty"`
+	// Notes show the working.
+	Notes []string `json:"notes,omitempty"`
+	// Help is the remedy: the finding's own, or else its rule's.
+	Help    string   `json:"help,omitempty"`
+	Overrun *Overrun `json:"overrun,omitempty"`
+	// Change is set when the run was compared with an earlier one.
+	Change Change `json:"change,omitempty"`
+	// Object is the object that Resource names.
+	Object *manifest.Object `json:"-"`
+}
+
+// Resource identifies an object.
+type Resource struct {
+	APIVersion string `json:"apiVersion"`
+	Kind       string `json:"kind"`
+	Namespace  string `json:"namespace,omitempty"`
+	Name       string `json:"name"`
+}
+
+// String returns Kind/namespace/name.
+func (r Resource) String() string { return manifest.Label(r.Kind, r.Namespace, r.Name) }
+
+// Overrun is the arithmetic of a finding about a sum that is over its limit.
+type Overrun struct {
+	// Namespace is the namespace that was summed, or the root of the tenant pool.
+	Namespace string `json:"namespace"`
+	Key       string `json:"key"`
+	Used      string `json:"used"`
+	Limit     string `json:"limit"`
+	Excess    string `json:"excess"`
+	// Shares are the largest parts of Used, largest first. With Rest they add up to it.
+	Shares []Share `json:"shares,omitempty"`
+	// Rest is the sum of the RestCount parts that are not listed.
+	Rest      string `json:"rest,omitempty"`
+	RestCount int    `json:"restCount,omitempty"`
+}
+
+// Share is one object's part of a sum.
+type Share struct {
+	Resource string `json:"resource"`
+	Amount   string `json:"amount"`
+	// Working shows how the amount comes about: 8 x (500m + 100m sidecar "proxy").
+	Working  string            `json:"working,omitempty"`
+	Location manifest.Location `json:"location"`
+}
+
+// Waived is a finding that a waiver took out of the results.
+type Waived struct {
+	Finding
+	Reason  string `json:"reason"`
+	Expires string `json:"expires,omitempty"`
+}
+
+// Compare gives findings their one order: by file, line, column, rule, message and target.
+func Compare(a, b Finding) int {
+	return cmp.Or(
+		cmp.Compare(a.Location.File, b.Location.File),
+		cmp.Compare(a.Location.Line, b.Location.Line),
+		cmp.Compare(a.Location.Column, b.Location.Column),
+		cmp.Compare(a.Rule, b.Rule),
+		cmp.Compare(a.Message, b.Message),
+		cmp.Compare(a.Target, b.Target),
+		cmp.Compare(a.ID, b.ID),
+	)
+}

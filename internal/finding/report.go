@@ -1,0 +1,59 @@
+package finding
+
+import "github.com/manifest-audit/audit/internal/manifest"
+
+// FormatVersion is the version field of the JSON report.
+const FormatVersion = 1
+
+// Report is the result of a run, over one target or several.
+type Report struct {
+	Version int     `json:"version"`
+	Summary Summary `json:"summary"`
+	// Targets names the targets that were audited.
+	Targets  []string  `json:"targets"`
+	Findings []Finding `json:"findings"`
+	Waived   []Waived  `json:"waived"`
+	Tables
+	Skipped []manifest.Skip `json:"skipped"`
+	// Comparison is nil unless the run had a base or a baseline.
+	*Comparison
+	// Rules are all the rules that were loaded, whether or not they fired.
+	Rules []Rule `json:"-"`
+}
+
+// Summary counts what a run read and found.
+type Summary struct {
+	Files    int `json:"files"`
+	Objects  int `json:"objects"`
+	Skipped  int `json:"skipped"`
+	Errors   int `json:"errors"`
+	Warnings int `json:"warnings"`
+	Notes    int `json:"notes"`
+}
+
+// Tables are the figures of a run. Each row names its target.
+type Tables struct {
+	Sidecars     []Sidecar     `json:"sidecars"`
+	Constraints  []Constraint  `json:"constraints"`
+	Reservations []Reservation `json:"reservations"`
+	Pools        []Pool        `json:"pools"`
+	Graphs       []Graph       `json:"graphs"`
+}
+
+// Append adds the rows of other.
+func (t *Tables) Append(other Tables) {
+	t.Sidecars = append(t.Sidecars, other.Sidecars...)
+	t.Constraints = append(t.Constraints, other.Constraints...)
+	t.Reservations = append(t.Reservations, other.Reservations...)
+	t.Pools = append(t.Pools, other.Pools...)
+	t.Graphs = append(t.Graphs, other.Graphs...)
+}
+
+// Recount sets the summary's count of each level from the findings.
+func (r *Report) Recount() {
+	counts := map[Level]int{}
+	for i := range r.Findings {
+		counts[r.Findings[i].Level]++
+	}
+	r.Summary.Errors, r.Summary.Warnings, r.Summary.Notes = counts[Error], counts[Warning], counts[Note]
+}

@@ -1,0 +1,73 @@
+package finding
+
+import "github.com/manifest-audit/audit/internal/manifest"
+
+// Amounts maps a resource or quota key to a quantity in Kubernetes' canonical form.
+type Amounts map[string]string
+
+// Reservation is what one namespace reserves.
+type Reservation struct {
+	Target    string `json:"target"`
+	Namespace string `json:"namespace"`
+	// Complete is false when the figures are only a lower bound. Incomplete then says why.
+	Complete bool    `json:"complete"`
+	Total    Amounts `json:"total"`
+	Ceiling  Amounts `json:"ceiling"`
+	Peak     Amounts `json:"peak"`
+	// Reserved is the part of Total that comes from declarations, and Sidecars the part that injection adds.
+	Reserved     Amounts       `json:"reserved"`
+	Sidecars     Amounts       `json:"sidecars"`
+	Quotas       []Quota       `json:"quotas"`
+	Contributors []Contributor `json:"contributors"`
+	Incomplete   []Gap         `json:"incomplete"`
+}
+
+// Quota is one ResourceQuota and what is charged to it.
+type Quota struct {
+	Name string `json:"name"`
+	// Scopes describes the scopes, if the quota sees only part of the namespace.
+	Scopes   []string          `json:"scopes,omitempty"`
+	Usage    []Usage           `json:"usage"`
+	Location manifest.Location `json:"location"`
+}
+
+// Usage holds the three figures of one canonical key against its limit.
+type Usage struct {
+	Key     string `json:"key"`
+	Hard    string `json:"hard"`
+	Total   string `json:"total"`
+	Ceiling string `json:"ceiling"`
+	Peak    string `json:"peak"`
+}
+
+// Contributor is a workload, claim, Service or application and what it adds to its namespace.
+// Objects that add only to an object count are not listed.
+type Contributor struct {
+	// Resource is Kind/namespace/name.
+	Resource string  `json:"resource"`
+	Total    Amounts `json:"total"`
+	// Declared says that Total comes from a declaration: it counts against a tenant's budget, and no quota.
+	Declared bool `json:"declared,omitempty"`
+	// Pods is set for a workload.
+	Pods *PodCounts `json:"pods,omitempty"`
+	// Pod is the charge of one pod, and Sidecars the part of that which injection adds.
+	Pod      Amounts           `json:"pod,omitempty"`
+	Sidecars Amounts           `json:"sidecars,omitempty"`
+	Location manifest.Location `json:"location"`
+}
+
+// PodCounts is how many pods a workload has in each of the three figures.
+type PodCounts struct {
+	Total   int64 `json:"total"`
+	Ceiling int64 `json:"ceiling"`
+	Peak    int64 `json:"peak"`
+}
+
+// Gap is one reason why a sum is incomplete.
+type Gap struct {
+	// Reason is a stable code, such as daemonset-without-nodes.
+	Reason   string            `json:"reason"`
+	Message  string            `json:"message"`
+	Resource string            `json:"resource,omitempty"`
+	Location manifest.Location `json:"location"`
+}

@@ -1,0 +1,43 @@
+package manifest
+
+// Input is everything that was read for one target, which is one cluster.
+type Input struct {
+	// Objects are in input order, lists flattened, duplicates still present.
+	Objects  []*Object
+	Problems []Problem
+	Skipped  []Skip
+	// Files counts the files read.
+	Files int
+}
+
+// Append adds what other holds after what in holds.
+func (in *Input) Append(other Input) {
+	in.Objects = append(in.Objects, other.Objects...)
+	in.Problems = append(in.Problems, other.Problems...)
+	in.Skipped = append(in.Skipped, other.Skipped...)
+	in.Files += other.Files
+}
+
+// Problem is something wrong that Go code found before any policy ran. Its rule's metadata gives it a level.
+type Problem struct {
+	// Rule is the id of the rule that reports it, such as input/parse-error.
+	Rule    string
+	Message string
+	// Help replaces the rule's general remedy.
+	Help     string
+	Location Location
+	Related  []Related
+	// Object is the object concerned, if there is one.
+	Object *Object
+	// Subject tells apart the problems of one rule in one object or file. It holds no line number.
+	Subject string
+	// Lost says that objects may be missing because of this, so that no sum of the target is complete.
+	Lost bool
+}
+
+// Skip is a file or document that was passed over on purpose.
+type Skip struct {
+	File   string `json:"file"`
+	Line   int    `json:"line,omitempty"`
+	Reason string `json:"reason"`
+}

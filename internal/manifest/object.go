@@ -1,0 +1,108 @@
+package manifest
+
+import "strings"
+
+// Object is one manifest. The three documents that count as objects without a kind (kubectl version output, a
+// Chart.yaml with kubeVersion, a snapshot with only measurements) have Kindless set and an empty Kind.
+type Object struct {
+	APIVersion string
+	Kind       string
+	Name       string
+	// Namespace is as written until an inventory takes the object; then it is the effective one, and empty for a
+	// cluster-scoped kind. Value is never changed.
+	Namespace string
+	Value     Value
+	Origin    Origin
+	Kindless  Kindless
+	// ID is the object's position in its inventory.
+	ID int
+	// Snapshot marks an object that describes the cluster as it stands, and is not the user's to edit.
+	Snapshot bool
+	// LocalConfig marks a function-mode item that is context only: others may refer to it, but it is never charged.
+	LocalConfig bool
+	// Paged marks an item of a list whose metadata.continue says that there are more pages.
+	Paged bool
+	// Creator is the kro instance or Graph whose expansion made the object.
+	Creator *Object
+}
+
+// Kindless says which document without a kind an Object is. The values serve as its Type.
+type Kindless string
+
+// The documents that count as objects without a kind.
+const (
+	KubectlVersion Kindless = "kindless/KubectlVersion"
+	HelmChart      Kindless = "kindless/Chart"
+	Measurements   Kindless = "kindless/Measurements"
+)
+
+// NewObject reads the header fields of value.
+func NewObject(value Value, origin Origin) *Object {
+	metadata := value.Get("metadata")
+	return &Object{
+		APIVersion: value.Get("apiVersion").Str(),
+		Kind:       value.Get("kind").Str(),
+		Name:       metadata.Get("name").Str(),
+		Namespace:  metadata.Get("namespace").Str(),
+		Value:      value,
+		Origin:     origin,
+	}
+}
+
+// Group returns the API group, which is empty for core kinds.
+func (o *Object) Group() string { return GroupOf(o.APIVersion) }
+
+// Type returns the object's group and kind in the form of TypeOf.
+func (o *Object) Type() string {
+	if o.Kindless != "" {
+		return string(o.Kindless)
+	}
+	return TypeOf(o.Group(), o.Kind)
+}
+
+// Label names the object for people: Kind/namespace/name, without the parts that it lacks.
+func (o *Object) Label() string {
+	kind, name := o.Kind, o.Name
+	if o.Kindless != "" {
+		_, kind, _ = strings.Cut(string(o.Kindless), "/")
+	}
+	if name == "" {
+		name = o.Value.Get("metadata", "generateName").Str()
+	}
+	return Label(kind, o.Namespace, name)
+}
+
+// Label joins the parts that are not empty with slashes.
+func Label(kind, namespace, name string) string {
+	for _, part := range []string{namespace, name} {
+		if part != "" {
+			kind += "/" + part
+		}
+	}
+	return kind
+}
+
+// GroupOf returns the group of an apiVersion.
+func GroupOf(apiVersion string) string {
+	group, _, found := strings.Cut(apiVersion, "/")
+	if !found {
+		return ""
+	}
+	return group
+}
+
+// TypeOf names a kind whatever its version: "apps/Deployment", or "Pod" for the core group.
+func TypeOf(group, kind string) string {
+	if group == "" {
+		return kind
+	}
+	return group + "/" + kind
+}
+
+const pendingPrefix = "<pending: "
+
+// Pending returns the string that stands, in an expanded object, for a value that only a live cluster knows.
+func Pending(source string) string { return pendingPrefix + source + ">" }
+
+// IsPending reports whether s is, or holds, the result of Pending.
+func IsPending(s string) bool { return strings.Contains(s, pendingPrefix) }
