@@ -1,0 +1,46 @@
+// Package suggest finds the name that someone probably meant.
+package suggest
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// maxLength keeps the quadratic distance away from words that are no misspelling of anything.
+const maxLength = 256
+
+// Closest returns the name most like word, or "" if none is close. The first of equally close names wins.
+// A name of the form area/rule is also found by its last part alone.
+func Closest(word string, names []string) string {
+	if len(word) > maxLength {
+		return ""
+	}
+	word = strings.ToLower(word)
+	best, least := "", max(len(word)/3, min(2, len(word)/2))+1
+	for _, name := range names {
+		lower := strings.ToLower(name)
+		distance := min(
+			levenshtein.ComputeDistance(word, lower),
+			levenshtein.ComputeDistance(word, lower[strings.LastIndex(lower, "/")+1:]),
+		)
+		if distance < least {
+			best, least = name, distance
+		}
+	}
+	return best
+}
+
+// Hint returns the end of a message about an unknown word: the closest name, or else a short list of all of them.
+func Hint(word string, names []string) string {
+	const mostListed = 10
+	switch closest := Closest(word, names); {
+	case closest != "":
+		return fmt.Sprintf("; did you mean %q?", closest)
+	case len(names) > 0 && len(names) <= mostListed:
+		return "; expected one of: " + strings.Join(names, ", ")
+	default:
+		return ""
+	}
+}
