@@ -99,6 +99,12 @@ func TypeOf(group, kind string) string {
 	return group + "/" + kind
 }
 
+// SplitType undoes TypeOf.
+func SplitType(typ string) (group, kind string) {
+	slash := strings.LastIndexByte(typ, '/')
+	return typ[:max(slash, 0)], typ[slash+1:]
+}
+
 const pendingPrefix = "<pending: "
 
 // Pending returns the string that stands, in an expanded object, for a value that only a live cluster knows.
@@ -106,3 +112,8 @@ func Pending(source string) string { return pendingPrefix + source + ">" }
 
 // IsPending reports whether s is, or holds, the result of Pending.
 func IsPending(s string) bool { return strings.Contains(s, pendingPrefix) }
+
+// IsPlaceholder reports whether s holds a ${VARIABLE} or an encrypted value, which the deployer replaces.
+func IsPlaceholder(s string) bool {
+	return !IsPending(s) && (strings.Contains(s, "${") || strings.HasPrefix(s, "ENC["))
+}

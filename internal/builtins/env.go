@@ -1,0 +1,88 @@
+package builtins
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"sync"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+	"github.com/open-policy-agent/opa/v1/topdown"
+
+	"github.com/manifest-audit/audit/internal/builtins/term"
+	"github.com/manifest-audit/audit/internal/inventory"
+	"github.com/manifest-audit/audit/internal/manifest"
+)
+
+// Env is what builtins know of the target being audited. Many evaluations share it at once.
+type Env struct {
+	Inventory *inventory.Inventory
+	// Criteria are the AICR criteria that the user stated.
+	Criteria map[string]string
+	// Catalogs is the embedded policies folder, for its YAML files.
+	Catalogs fs.FS
+	// Harness lets Rego tests run the pipeline.
+	Harness Harness
+	memos   sync.Map
+}
+
+type envKey struct{}
+
+// Attach returns a context in which builtins use env.
+func (env *Env) Attach(ctx context.Context) context.Context {
+	return context.WithValue(ctx, envKey{}, env)
+}
+
+// envFrom falls back on an empty target, for an evaluation that the engine did not start.
+func envFrom(ctx topdown.BuiltinContext) *Env {
+	if ctx.Context != nil {
+		if env, ok := ctx.Context.Value(envKey{}).(*Env); ok {
+			return env
+		}
+	}
+	empty, _ := inventory.New(nil, "")
+	return &Env{Inventory: empty}
+}
+
+// Memo returns what compute returns, calling it once per target and key. Give keys a type of their own.
+func Memo[T any](env *Env, key any, compute func() T) T {
+	once, ok := env.memos.Load(key)
+	if !ok {
+		once, _ = env.memos.LoadOrStore(key, sync.OnceValue(compute))
+	}
+	return once.(func() T)()
+}
+
+// Object returns the inventory's object with that ID.
+func (env *Env) Object(id int) (*manifest.Object, error) {
+	if o := env.Inventory.ByID(id); o != nil {
+		return o, nil
+	}
+	return nil, fmt.Errorf("there is no object with id %d", id)
+}
+
+// ObjectTerm returns o as Rego sees it: its namespace filled in, and with _audit.
+func (env *Env) ObjectTerm(o *manifest.Object) *ast.Term { return env.Input(o, o.Value, nil) }
+
+// Input is ObjectTerm for a value that may be only part of o's, with more entries for _audit.
+func (env *Env) Input(o *manifest.Object, value manifest.Value, more [][2]*ast.Term) *ast.Term {
+	if value.Get("metadata", "namespace").Str() != o.Namespace && o.Namespace != "" {
+		value = value.With(manifest.Path{"metadata", "namespace"}, manifest.StringValue(o.Namespace))
+	}
+	meta := append(make([][2]*ast.Term, 0, 8+len(more)),
+		ast.Item(ast.InternedTerm("id"), ast.InternedTerm(o.ID)),
+		ast.Item(ast.InternedTerm("type"), ast.StringTerm(o.Type())),
+		ast.Item(ast.InternedTerm("label"), ast.StringTerm(o.Label())),
+		ast.Item(ast.InternedTerm("snapshot"), ast.InternedTerm(o.Snapshot)),
+	)
+	if owner, ok := inventory.ControllerOf(o); ok {
+		meta = append(meta, ast.Item(ast.InternedTerm("owner"), term.Encode(owner, env)))
+	}
+	pairs := [][2]*ast.Term{ast.Item(ast.InternedTerm("_audit"), ast.ObjectTerm(append(meta, more...)...))}
+	for key, field := range value.Entries() {
+		if key != "_audit" {
+			pairs = append(pairs, ast.Item(ast.InternedTerm(key), term.FromValue(field)))
+		}
+	}
+	return ast.ObjectTerm(pairs...)
+}

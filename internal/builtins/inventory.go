@@ -1,0 +1,72 @@
+package builtins
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/open-policy-agent/opa/v1/topdown"
+
+	"github.com/manifest-audit/audit/internal/inventory"
+	"github.com/manifest-audit/audit/internal/manifest"
+)
+
+func inventoryBuiltins() []*topdown.Builtin {
+	return []*topdown.Builtin{
+		define3("inventory.get(type, namespace, name)",
+			"One object of the target, or undefined. The type is `group/Kind`, or `Kind` in the core group; a cluster-scoped object has the namespace `\"\"`.",
+			func(env *Env, typ, namespace, name string) (*manifest.Object, error) {
+				return env.Inventory.Get(typ, namespace, name), nil
+			}),
+		define3("inventory.has(type, namespace, name)", "Whether `inventory.get` would find the object, at less cost.",
+			func(env *Env, typ, namespace, name string) (bool, error) {
+				return env.Inventory.Get(typ, namespace, name) != nil, nil
+			}),
+		define2("inventory.list(type, namespace)", "The objects of one type in one namespace, in input order.",
+			func(env *Env, typ, namespace string) ([]*manifest.Object, error) {
+				group, kind := manifest.SplitType(typ)
+				var found []*manifest.Object
+				for _, o := range env.Inventory.In(namespace) {
+					if o.Kind == kind && o.Group() == group || string(o.Kindless) == typ {
+						found = append(found, o)
+					}
+				}
+				return found, nil
+			}),
+		define1("inventory.all(type)", "The objects of one type in all namespaces, in input order.",
+			func(env *Env, typ string) ([]*manifest.Object, error) { return env.Inventory.OfType(typ), nil }),
+		define1("inventory.count(type)", "How many objects of one type the target has.",
+			func(env *Env, typ string) (int, error) { return len(env.Inventory.OfType(typ)), nil }),
+		define1("inventory.kinds(namespace)",
+			"What deploying the input creates in a namespace: `[{\"type\", \"resource\", \"count\"}]`, where `resource` is as in `deployments.apps`.",
+			countKinds),
+		define1("inventory.owns(id)", "Whether the object is the controller of another, as in a dump of a cluster.",
+			func(env *Env, o *manifest.Object) (bool, error) { return env.Inventory.OwnsAnother(o), nil }),
+	}
+}
+
+type kindCount struct {
+	Type     string `json:"type"`
+	Resource string `json:"resource"`
+	Count    int    `json:"count"`
+}
+
+func countKinds(env *Env, namespace string) ([]kindCount, error) {
+	counts := map[string]kindCount{}
+	for _, o := range env.Inventory.In(namespace) {
+		if !inventory.Applied(o) {
+			continue
+		}
+		typ := o.Type()
+		entry, seen := counts[typ]
+		if !seen {
+			entry = kindCount{Type: typ, Resource: env.Inventory.Plural(o.Group(), o.Kind)}
+			if o.Group() != "" {
+				entry.Resource += "." + o.Group()
+			}
+		}
+		entry.Count++
+		counts[typ] = entry
+	}
+	return slices.SortedFunc(maps.Values(counts), func(a, b kindCount) int { return cmp.Compare(a.Type, b.Type) }), nil
+}

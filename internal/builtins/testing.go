@@ -1,0 +1,38 @@
+package builtins
+
+import (
+	"errors"
+
+	"github.com/open-policy-agent/opa/v1/topdown"
+
+	"github.com/manifest-audit/audit/internal/finding"
+)
+
+// Harness is the engine, as Rego tests use it.
+type Harness interface {
+	// Check audits YAML text as one target, with more YAML text as its snapshot.
+	Check(manifests, snapshot string) (*finding.Report, error)
+	Rules() []finding.Rule
+}
+
+var errNoHarness = errors.New("only tests and `audit eval` can use it")
+
+func testingBuiltins() []*topdown.Builtin {
+	return []*topdown.Builtin{
+		define2("audit.check(manifests, snapshot)",
+			"For tests: the JSON report of auditing the YAML text `manifests`, with the text `snapshot` as `--snapshot`.",
+			func(env *Env, manifests, snapshot string) (*finding.Report, error) {
+				if env.Harness == nil {
+					return nil, errNoHarness
+				}
+				return env.Harness.Check(manifests, snapshot)
+			}),
+		define0("audit.rules()", "For tests: the metadata of every rule.",
+			func(env *Env) ([]finding.Rule, error) {
+				if env.Harness == nil {
+					return nil, errNoHarness
+				}
+				return env.Harness.Rules(), nil
+			}),
+	}
+}

@@ -1,0 +1,193 @@
+// Package inventory holds one target's objects as the cluster would: namespaces filled in, one copy of each identity,
+// and lookups by identity, type and owner.
+package inventory
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/manifest-audit/audit/internal/manifest"
+)
+
+// Inventory is safe for concurrent reading. Its lists are in input order, and callers must not change them.
+type Inventory struct {
+	defaultNamespace string
+	// all is indexed by ID. It keeps the copies that were replaced, so that IDs stay valid.
+	all        []*manifest.Object
+	byIdentity map[identity]*manifest.Object
+	custom     map[string]customKind
+
+	objects     []*manifest.Object
+	byType      map[string][]*manifest.Object
+	byNamespace map[string][]*manifest.Object
+	owners      map[identity]bool
+}
+
+type identity struct{ typ, namespace, name string }
+
+func identityOf(o *manifest.Object) identity { return identity{o.Type(), o.Namespace, o.Name} }
+
+// New takes copies of the objects. Of several with one identity the last wins, as with kubectl apply, except that a
+// snapshot's never replaces a manifest.
+func New(objects []*manifest.Object, defaultNamespace string) (*Inventory, []manifest.Problem) {
+	inv := &Inventory{
+		defaultNamespace: defaultNamespace,
+		byIdentity:       make(map[identity]*manifest.Object, len(objects)),
+		custom:           map[string]customKind{},
+	}
+	return inv, inv.Add(objects)
+}
+
+// Add takes copies of more objects. One that an expansion created replaces an input of its identity silently.
+func (inv *Inventory) Add(objects []*manifest.Object) []manifest.Problem {
+	for _, o := range objects {
+		inv.learnKind(o)
+	}
+	var problems []manifest.Problem
+	copies := make([]manifest.Object, len(objects))
+	for i := range objects {
+		o := &copies[i]
+		*o = *objects[i]
+		o.ID, o.Namespace = len(inv.all), inv.namespaceOf(o)
+		inv.all = append(inv.all, o)
+		if manifest.IsPlaceholder(o.Namespace) {
+			problems = append(problems, unresolvedNamespace(o))
+		}
+		if o.Name == "" {
+			continue
+		}
+		id := identityOf(o)
+		earlier := inv.byIdentity[id]
+		if earlier != nil && o.Snapshot && !earlier.Snapshot {
+			continue
+		}
+		if earlier != nil && !earlier.Snapshot && o.Creator == nil && differ(earlier, o) {
+			problems = append(problems, duplicate(earlier, o))
+		}
+		inv.byIdentity[id] = o
+	}
+	inv.index()
+	return problems
+}
+
+func (inv *Inventory) namespaceOf(o *manifest.Object) string {
+	switch {
+	case o.Kindless != "" || inv.ClusterScoped(o.Group(), o.Kind):
+		return ""
+	case o.Namespace == "":
+		return inv.defaultNamespace
+	default:
+		return o.Namespace
+	}
+}
+
+func (inv *Inventory) index() {
+	inv.objects = make([]*manifest.Object, 0, len(inv.all))
+	inv.byType, inv.byNamespace = map[string][]*manifest.Object{}, map[string][]*manifest.Object{}
+	inv.owners = map[identity]bool{}
+	for _, o := range inv.all {
+		id := identityOf(o)
+		if o.Name != "" && inv.byIdentity[id] != o {
+			continue
+		}
+		inv.objects = append(inv.objects, o)
+		inv.byType[id.typ] = append(inv.byType[id.typ], o)
+		inv.byNamespace[o.Namespace] = append(inv.byNamespace[o.Namespace], o)
+		if owner, ok := ControllerOf(o); ok {
+			inv.owners[identity{owner.Type, o.Namespace, owner.Name}] = true
+		}
+	}
+}
+
+// differ ignores whether the namespace is written or filled in.
+func differ(a, b *manifest.Object) bool {
+	namespace := manifest.Path{"metadata", "namespace"}
+	return !a.Value.Equal(b.Value) &&
+		!a.Value.With(namespace, manifest.Value{}).Equal(b.Value.With(namespace, manifest.Value{}))
+}
+
+func duplicate(earlier, later *manifest.Object) manifest.Problem {
+	name := manifest.Spot{Path: manifest.Path{"metadata", "name"}}
+	return manifest.Problem{
+		Rule:     "input/duplicate-object",
+		Message:  later.Label() + " is defined again with different content; this later copy replaces the earlier one",
+		Object:   later,
+		Location: later.Origin.Locate(name),
+		Related:  []manifest.Related{{Message: "the earlier copy", Location: earlier.Origin.Locate(name)}},
+	}
+}
+
+func unresolvedNamespace(o *manifest.Object) manifest.Problem {
+	return manifest.Problem{
+		Rule:     "input/unresolved-value",
+		Message:  fmt.Sprintf("the namespace of %s/%s is the placeholder %.60q, so it could add to any namespace", o.Kind, o.Name, o.Namespace),
+		Object:   o,
+		Location: o.Origin.Locate(manifest.Spot{Path: manifest.Path{"metadata", "namespace"}}),
+		Lost:     true,
+	}
+}
+
+// Objects returns every object that was not replaced.
+func (inv *Inventory) Objects() []*manifest.Object { return inv.objects }
+
+// ByID returns the object with that ID, or nil.
+func (inv *Inventory) ByID(id int) *manifest.Object {
+	if id < 0 || id >= len(inv.all) {
+		return nil
+	}
+	return inv.all[id]
+}
+
+// Get returns one object, or nil. The type is that of manifest.TypeOf; a cluster-scoped object has namespace "".
+func (inv *Inventory) Get(typ, namespace, name string) *manifest.Object {
+	return inv.byIdentity[identity{typ, namespace, name}]
+}
+
+// OfType returns the objects of one type, from all namespaces.
+func (inv *Inventory) OfType(typ string) []*manifest.Object { return inv.byType[typ] }
+
+// In returns the objects of one namespace, or the cluster-scoped ones for "".
+func (inv *Inventory) In(namespace string) []*manifest.Object { return inv.byNamespace[namespace] }
+
+// Types returns the types of which there is an object, sorted.
+func (inv *Inventory) Types() []string { return slices.Sorted(maps.Keys(inv.byType)) }
+
+// Namespaces returns the namespaces that hold an object, sorted.
+func (inv *Inventory) Namespaces() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(inv.byNamespace)), func(name string) bool { return name == "" })
+}
+
+// Owner names the object that controls another, in the same namespace.
+type Owner struct {
+	Type string `json:"type"`
+	Name string `json:"name"`
+}
+
+// ControllerOf returns the entry of o's ownerReferences that has controller: true.
+func ControllerOf(o *manifest.Object) (Owner, bool) {
+	for _, ref := range o.Value.Get("metadata", "ownerReferences").Items() {
+		if ref.Get("controller").IsTrue() {
+			group := manifest.GroupOf(ref.Get("apiVersion").Str())
+			return Owner{Type: manifest.TypeOf(group, ref.Get("kind").Str()), Name: ref.Get("name").Str()}, true
+		}
+	}
+	return Owner{}, false
+}
+
+// OwnsAnother reports whether o is the controller of some object, as in a dump of a cluster.
+func (inv *Inventory) OwnsAnother(o *manifest.Object) bool {
+	return len(inv.owners) > 0 && inv.owners[identityOf(o)]
+}
+
+// Applied reports whether deploying the input creates o. It does not create local configuration or a Helm test hook.
+func Applied(o *manifest.Object) bool {
+	hooks := o.Value.Get("metadata", "annotations", "helm.sh/hook").Str()
+	for hook := range strings.SplitSeq(hooks, ",") {
+		if !slices.Contains([]string{"test", "test-success", "test-failure"}, strings.TrimSpace(hook)) {
+			return !o.LocalConfig
+		}
+	}
+	return false
+}
