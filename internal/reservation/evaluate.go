@@ -1,0 +1,184 @@
+package reservation
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/google/cel-go/common/types/ref"
+	"github.com/google/cel-go/interpreter"
+
+	"github.com/manifest-audit/audit/internal/manifest"
+)
+
+// Outcome is what one application reserves.
+type Outcome struct {
+	// Amounts holds no zeroes. It is nil if there is a Failure: a partial figure would pass for a small one.
+	Amounts Amounts
+	Failure *Problem
+	// Remarks are the problems that leave the figure standing.
+	Remarks []Problem
+	// Unlisted counts the unknown fields beyond those in Remarks.
+	Unlisted int
+}
+
+// rememberedCost is the cost from which an outcome is kept for other applications with the same values. Ordinary
+// declarations cost a few hundred.
+const rememberedCost = 10_000
+
+type application struct {
+	values manifest.Value
+	schema *Schema
+}
+
+// Evaluate checks values against schema, fills in its defaults and runs the declaration. Unset values count as {}.
+// The result may be shared, and must not be changed.
+func (p *Program) Evaluate(values manifest.Value, schema *Schema) *Outcome {
+	if p.exempt {
+		return &Outcome{Amounts: Amounts{}}
+	}
+	key := application{values, schema}
+	if remembered, ok := p.costly.Load(key); ok {
+		outcome, _ := remembered.(*Outcome)
+		return outcome
+	}
+	checked := check(values, schema)
+	outcome := &Outcome{Failure: checked.failure, Remarks: checked.unknown, Unlisted: checked.unlisted}
+	if outcome.Failure != nil {
+		return outcome
+	}
+	r := &run{program: p, root: &field{value: values, schema: schema}, bound: make([]ref.Val, 0, len(p.bindings))}
+	outcome.Amounts, outcome.Failure = r.amounts()
+	outcome.Remarks = append(outcome.Remarks, r.legacyPresets()...)
+	if r.cost >= rememberedCost {
+		p.costly.Store(key, outcome)
+	}
+	return outcome
+}
+
+// run is the state of one evaluation, and the CEL activation that holds its variables.
+type run struct {
+	reader
+	program *Program
+	root    *field
+	bound   []ref.Val
+	presets []string
+	cost    uint64
+}
+
+// runName is the variable under which a run finds itself. No expression can spell it.
+const runName = "@run"
+
+// ResolveName implements interpreter.Activation.
+func (r *run) ResolveName(name string) (any, bool) {
+	switch name {
+	case valuesName:
+		return r.NativeToValue(r.root), true
+	case runName:
+		return r, true
+	}
+	for i, value := range r.bound {
+		if r.program.bindings[i].Name == name {
+			return value, true
+		}
+	}
+	return nil, false
+}
+
+// Parent implements interpreter.Activation.
+func (*run) Parent() interpreter.Activation { return nil }
+
+func (r *run) amounts() (Amounts, *Problem) {
+	for _, binding := range r.program.bindings {
+		value, err := r.evaluate(binding)
+		if err != nil {
+			return nil, r.failure(binding.Step, err)
+		}
+		r.bound = append(r.bound, value)
+	}
+	amounts := Amounts{}
+	for _, key := range r.program.keys {
+		value, err := r.evaluate(key)
+		if err != nil {
+			return nil, r.failure(key.Step, err)
+		}
+		q, err := amountOf(value)
+		if err != nil {
+			return nil, r.failure(key.Step, err)
+		}
+		if !q.IsZero() {
+			amounts[key.Name] = q
+		}
+	}
+	return amounts, nil
+}
+
+func (r *run) evaluate(c compiled) (ref.Val, error) {
+	value, details, err := c.program.Eval(r)
+	if _, cancelled := errors.AsType[interpreter.EvalCancelledError](err); cancelled {
+		r.cost += maxExpressionCost
+		return nil, errCost
+	}
+	if cost := details.ActualCost(); cost != nil {
+		r.cost += *cost
+	}
+	switch {
+	// An operator such as || can absorb the error of a field that was not opened.
+	case r.fields > maxValues:
+		return nil, errTooManyValues
+	case err == nil && r.cost > maxApplicationCost:
+		return nil, errTotalCost
+	default:
+		return value, err
+	}
+}
+
+func (r *run) failure(step Step, err error) *Problem {
+	problem := &Problem{Code: EvaluationFailed, Detail: shorten(err.Error()), Step: &step}
+	if key, absent := strings.CutPrefix(problem.Detail, "no such key: "); absent {
+		problem.Detail = "no such key " + quote(key)
+	}
+	if blamed, ok := errors.AsType[*nameError](err); ok {
+		problem.Code, problem.Name, problem.Detail = blamed.code, shorten(blamed.name), blamed.detail
+		problem.Suggestion = r.program.catalog.closest(blamed.code, blamed.name)
+		if paths := r.written(blamed.name); len(paths) > 0 {
+			problem.Spot.Path = paths[len(paths)-1]
+		}
+	}
+	return problem
+}
+
+func (r *run) legacyPresets() []Problem {
+	var remarks []Problem
+	for _, name := range r.presets {
+		preset := r.program.catalog.Presets[name]
+		if !preset.Legacy {
+			continue
+		}
+		paths := r.written(name)
+		for _, path := range paths[:min(len(paths), maxRemarks)] {
+			spot := manifest.Spot{Path: path}
+			remarks = append(remarks, Problem{Code: LegacyPreset, Spot: spot, Name: name, Suggestion: preset.Replacement})
+		}
+	}
+	return remarks
+}
+
+// presetCall is a call of preset() that tells the run which one it found.
+type presetCall struct{ interpreter.InterpretableCall }
+
+// Exec implements interpreter.InterpretableV2.
+func (c presetCall) Exec(frame *interpreter.ExecutionFrame) ref.Val {
+	value := c.InterpretableCall.Exec(frame)
+	preset, found := value.(presetValue)
+	variable, _ := frame.ResolveName(runName)
+	if r, ok := variable.(*run); ok && found && !slices.Contains(r.presets, preset.name) {
+		r.presets = append(r.presets, preset.name)
+	}
+	return value
+}
+
+// Eval implements interpreter.Interpretable.
+func (c presetCall) Eval(activation interpreter.Activation) ref.Val {
+	return c.Exec(interpreter.AsFrame(activation))
+}

@@ -1,0 +1,9 @@
+# A tenant module, which is overhead of the platform.
+apiVersion: audit.k8s.local/v1alpha1
+kind: Reservation
+metadata:
+  name: bootbox
+spec:
+  group: apps.cozystack.io
+  kind: BootBox
+  exempt: true

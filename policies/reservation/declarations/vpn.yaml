@@ -1,0 +1,25 @@
+# Each replica has its own resources.
+apiVersion: audit.k8s.local/v1alpha1
+kind: Reservation
+metadata:
+  name: vpn
+spec:
+  group: apps.cozystack.io
+  kind: VPN
+  let:
+    - name: replicas
+      expression: |-
+        values.replicas < 0 ? fail("replicas is negative") : values.replicas
+    - name: tier
+      expression: preset(values.resourcesPreset)
+    - name: own
+      expression: |-
+        has(values.resources) ? values.resources : {}
+  resources:
+    cpu: |-
+      sum([has(own.cpu) && own.cpu != null ? own.cpu : tier.cpu]).mul(replicas)
+    memory: |-
+      sum([has(own.memory) && own.memory != null ? own.memory : tier.memory]).mul(replicas)
+    # The chart makes a load balancer unless it is given addresses, whatever external says.
+    services.loadbalancers: |-
+      size(values.externalIPs) == 0 ? 1 : 0
