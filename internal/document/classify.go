@@ -1,0 +1,127 @@
+package document
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/manifest-audit/audit/internal/manifest"
+)
+
+// classify adds the value at path in a piece as an object, as the objects that it lists, or as something else.
+func (h *harvest) classify(d *draft, value manifest.Value, path manifest.Path, list *listHeader) {
+	if list != nil {
+		value = list.complete(value)
+	}
+	o := manifest.NewObject(value, d.origin(path))
+	header, isList := headerOf(value)
+	switch {
+	case strings.HasPrefix(o.Kind, "ENC[") || strings.HasPrefix(o.APIVersion, "ENC["):
+		h.skip(o, "encrypted with SOPS, its kind included")
+	case isList:
+		header.paged = header.paged || list != nil && list.paged
+		for i, item := range value.Get("items").Items() {
+			h.classify(d, item, path.With("items", i), header)
+		}
+	case o.APIVersion != "" && o.Kind != "" && o.Kind != "List":
+		o.Paged = list != nil && list.paged
+		h.Objects = append(h.Objects, o)
+		h.Problems = append(h.Problems, checkMetadata(o, func(spot manifest.Spot) manifest.Location {
+			spot.Path = path.With(spot.Path...)
+			return d.tree().locate(spot)
+		})...)
+	case list == nil && kindless(value) != "":
+		o.Kindless = kindless(value)
+		if o.Kindless == manifest.HelmChart {
+			o.Name = value.Get("name").Text()
+		}
+		h.Objects = append(h.Objects, o)
+	case list == nil && isHelmPreamble(value):
+	default:
+		h.reject(d, o, path, list != nil)
+	}
+}
+
+func (h *harvest) skip(o *manifest.Object, reason string) {
+	start := o.Origin.Start()
+	h.Skipped = append(h.Skipped, manifest.Skip{File: start.File, Line: start.Line, Reason: reason})
+}
+
+// reject counts something that is not an object.
+func (h *harvest) reject(d *draft, o *manifest.Object, path manifest.Path, isItem bool) {
+	reason, help := whyNoObject(o.Value)
+	h.skip(o, "not a manifest: "+reason)
+	p := manifest.Problem{Rule: RuleNotAManifest, Help: help, Subject: reason, Location: o.Origin.Start()}
+	p.Message = "the document is not a Kubernetes object and was not audited: " + reason
+	if isItem {
+		p.Message = "the list item is not a Kubernetes object and was not audited: " + reason
+	}
+	// Parsing a large data file only to quote its first line would cost far more than reading it did.
+	if d.parsed != nil || len(d.piece.text) < largeSize {
+		p.Location = d.tree().locate(manifest.Spot{Path: path})
+		if o.Value.Kind() != manifest.Map {
+			p.Location.Excerpt = "" // Loose text may be what a misplaced separator cut off a Secret.
+		}
+	}
+	halfHeader := o.Value.Get("apiVersion").IsSet() || o.Value.Get("kind").IsSet()
+	if isItem || halfHeader && (o.Value.Get("metadata").Kind() != manifest.Absent || o.Value.Get("spec").Kind() != manifest.Absent) {
+		h.Problems = append(h.Problems, p)
+	} else {
+		h.strays = append(h.strays, p)
+	}
+}
+
+func whyNoObject(value manifest.Value) (reason, help string) {
+	switch {
+	case value.Kind() == manifest.List && value.Index(0).Get("kind").IsSet():
+		return "it is a list", `Put the objects under "items" in a document with "apiVersion: v1" and "kind: List".`
+	case value.Kind() != manifest.Map:
+		return fmt.Sprintf("it is %s", value.Kind()), ""
+	}
+	var missing []string
+	for _, name := range []string{"apiVersion", "kind"} {
+		field := value.Get(name)
+		if field.IsSet() && field.Kind() != manifest.String {
+			return fmt.Sprintf("its %s is %s, not a string", name, field.Kind()), ""
+		}
+		if field.Str() != "" {
+			continue
+		}
+		missing = append(missing, name)
+		for key := range value.Entries() {
+			if key != name && strings.EqualFold(key, name) {
+				help = fmt.Sprintf("Keys are case-sensitive: write %q, not %q.", name, key)
+			}
+		}
+	}
+	if len(missing) == 0 {
+		return fmt.Sprintf("its items are %s, not a list", value.Get("items").Kind()), ""
+	}
+	return "it has no " + strings.Join(missing, " and no "), help
+}
+
+// kindless recognises the documents that count as objects although they have no kind.
+func kindless(value manifest.Value) manifest.Kindless {
+	apiVersion := value.Get("apiVersion").Str()
+	switch {
+	case value.Get("kind").IsSet():
+		return ""
+	case value.Get("serverVersion").Kind() == manifest.Map:
+		return manifest.KubectlVersion
+	case value.Get("measurements").Kind() == manifest.List:
+		return manifest.Measurements
+	case (apiVersion == "v1" || apiVersion == "v2") &&
+		value.Get("name").IsSet() && value.Get("version").IsSet() && value.Get("kubeVersion").IsSet():
+		return manifest.HelmChart
+	}
+	return ""
+}
+
+// isHelmPreamble recognises what Helm prints before its output when it pulls a chart from an OCI registry.
+func isHelmPreamble(value manifest.Value) bool {
+	for key := range value.Entries() {
+		if key != "Pulled" && key != "Pulling" && key != "Digest" {
+			return false
+		}
+	}
+	return value.Kind() == manifest.Map && value.Len() > 0
+}

@@ -1,0 +1,104 @@
+package document
+
+import (
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/manifest-audit/audit/internal/manifest"
+)
+
+// harvest is what some pieces of a file gave.
+type harvest struct {
+	manifest.Input
+	// strays are the documents that are not manifests, which is a problem only where manifests are expected.
+	strays []manifest.Problem
+}
+
+func (h *harvest) add(other harvest) {
+	h.Append(other.Input)
+	h.strays = append(h.strays, other.strays...)
+}
+
+// batchSize is the bytes of text that are worth a goroutine's turn.
+const batchSize = 128 << 10
+
+// readAll reads pieces, in parallel if there is enough of them, and returns the results in order.
+func (s *source) readAll(pieces []piece, read func(*source, piece, *harvest)) harvest {
+	var batches [][]piece
+	for start, size, i := 0, 0, 0; i < len(pieces); i++ {
+		if size += len(pieces[i].text); size >= batchSize || i == len(pieces)-1 {
+			batches = append(batches, pieces[start:i+1])
+			start, size = i+1, 0
+		}
+	}
+	results := make([]harvest, max(len(batches), 1))
+	var next atomic.Int64
+	work := func() {
+		for i := next.Add(1) - 1; i < int64(len(batches)); i = next.Add(1) - 1 {
+			for _, p := range batches[i] {
+				read(s, p, &results[i])
+			}
+		}
+	}
+	var wg sync.WaitGroup
+	for i := 1; i < len(batches) && i < runtime.GOMAXPROCS(0); i++ {
+		wg.Go(work)
+	}
+	work()
+	wg.Wait()
+	for _, result := range results[1:] {
+		results[0].add(result)
+	}
+	return results[0]
+}
+
+func (s *source) readDocument(p piece, h *harvest) {
+	if p.doubtful {
+		// The separator above is already an error. Keep what follows if it makes sense, and say no more if not.
+		var trial harvest
+		p.doubtful = false
+		if s.readDocument(p, &trial); len(trial.Objects) > 0 {
+			h.add(trial)
+		}
+		return
+	}
+	if !s.readList(p, h) {
+		h.read(&draft{source: s, piece: p}, nil)
+	}
+}
+
+// read adds the objects of a piece, which is an item of list if that is not nil.
+func (h *harvest) read(d *draft, list *listHeader) {
+	value, problems := d.value()
+	objects, strays := len(h.Objects), len(h.strays)
+	if value.IsSet() || list != nil && value.Kind() == manifest.Null {
+		h.classify(d, value, nil, list)
+	}
+	for _, p := range problems {
+		if len(h.Objects) == objects+1 && p.Rule != RuleDroppedContent {
+			p.Object = h.Objects[objects]
+		}
+		// How a document that is no manifest repeats its keys is not our business.
+		if len(h.strays) == strays || len(h.Objects) > objects || p.Rule == RuleDroppedContent {
+			h.Problems = append(h.Problems, p)
+		}
+	}
+}
+
+// settle decides, for the whole file, which of its flaws are problems.
+func (h *harvest) settle(name string, walked bool, text string) manifest.Input {
+	h.Files = 1
+	if !walked || len(h.Objects) > 0 {
+		h.Problems = append(h.Problems, h.strays...)
+	} else if len(h.Problems) > 0 && (!hasKey(text, "apiVersion") || !hasKey(text, "kind")) {
+		// A directory holds all sorts of YAML and JSON, and this was never meant to be a manifest.
+		if slices.ContainsFunc(h.Problems, func(p manifest.Problem) bool { return p.Lost }) {
+			h.Skipped = []manifest.Skip{{File: name, Reason: "cannot be parsed, and has no apiVersion and kind"}}
+		}
+		h.Problems = slices.DeleteFunc(h.Problems, func(p manifest.Problem) bool { return p.Rule != RuleNotAManifest })
+	}
+	slices.SortStableFunc(h.Problems, func(a, b manifest.Problem) int { return a.Location.Line - b.Location.Line })
+	return h.Input
+}

@@ -1,0 +1,191 @@
+package document
+
+import (
+	"encoding/json"
+	"errors"
+	"strconv"
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+)
+
+// json cuts off the JSON values that a text starts with, and returns the offset at which YAML takes over. kubectl
+// falls back to YAML if the first or second value is not JSON, and fails if a later one is not.
+func (s *splitter) json(from int) int {
+	for count := 0; ; count++ {
+		start := skipSpace(s.text, from)
+		if start == len(s.text) {
+			return start
+		}
+		rest := s.text[start:]
+		if count == 0 && !startsJSON(rest) {
+			return from
+		}
+		end := endOfJSON(s.text, start)
+		valid := end > 0 && (count > 1 || json.Valid([]byte(s.text[start:end])))
+		if !valid && count <= 1 && (!startsJSON(rest) || parsesAsYAML(s.text[start:nextSeparator(s.text, start)])) {
+			if count == 1 && lineAfter(s.text, from) <= start {
+				return lineAfter(s.text, from)
+			}
+			return from
+		}
+		if !valid {
+			end = nextJSON(s.text, start)
+		}
+		p := s.cutJSON(start, end)
+		separated := strings.HasPrefix(rest, "---")
+		if separated {
+			p = s.cutJSON(start, lineAfter(s.text, start))
+			p.fault = &fault{
+				message: `"---" cannot follow two or more JSON values: kubectl reads the rest of the file as JSON`,
+				help:    `Put "---" between all the documents, or between none.`,
+			}
+		}
+		switch {
+		case !s.add(p):
+			return len(s.text)
+		case separated, !valid && strings.HasPrefix(s.text[end:], "---"):
+			return start + len(p.text)
+		}
+		from = end
+	}
+}
+
+// startsJSON reports whether text starts like a JSON object, or like an array of them.
+func startsJSON(text string) bool {
+	next := text[skipSpace(text, 1):]
+	return next != "" && (text[0] == '{' && (next[0] == '"' || next[0] == '}') || text[0] == '[' && (next[0] == '{' || next[0] == '"'))
+}
+
+func parsesAsYAML(text string) bool {
+	if len(text) > maxDocumentSize {
+		return false
+	}
+	var root yaml.Node
+	return yaml.NewDecoder(strings.NewReader(text)).Decode(&root) == nil
+}
+
+// nextJSON finds where to go on after the broken value at from: at a line that starts with a brace or a separator.
+func nextJSON(text string, from int) int {
+	i := lineAfter(text, from)
+	for i < len(text) && text[i] != '{' && !strings.HasPrefix(text[i:], "---") {
+		i = lineAfter(text, i)
+	}
+	return i
+}
+
+// cutJSON is cut for a value that need not have its lines to itself.
+func (c *cursor) cutJSON(from, to int) piece {
+	const look = 256
+	p := c.cut(from, to, jsonValue)
+	before := strings.TrimRight(c.text[max(0, from-look):from], " \t")
+	after := strings.TrimLeft(c.text[to:min(to+look, len(c.text))], " \t,")
+	startsLine := p.column == 1 || strings.HasSuffix(before, "\n")
+	endsLine := to == len(c.text) || c.text[to-1] == '\n' || strings.IndexAny(after, "\r\n") == 0
+	p.crowded = !startsLine || !endsLine
+	return p
+}
+
+// endOfJSON returns the offset after the JSON object or array at i, going by brackets and quotes alone, or else -1.
+func endOfJSON(text string, i int) int {
+	if text[i] != '{' && text[i] != '[' {
+		return -1
+	}
+	for depth := 0; i < len(text); i++ {
+		switch text[i] {
+		case '"':
+			if i = endOfString(text, i) - 1; i < 0 {
+				return -1
+			}
+		case '{', '[':
+			// A brace that starts a line, after a complete value, begins the next object of a stream.
+			if depth > 0 && text[i-1] == '\n' && !expectsValue(text[:i]) {
+				return -1
+			}
+			if depth++; depth > 10*maxDepth {
+				return -1
+			}
+		case '}', ']':
+			if depth--; depth == 0 {
+				return i + 1
+			}
+		}
+	}
+	return -1
+}
+
+func expectsValue(before string) bool {
+	before = strings.TrimRight(before, " \t\r\n")
+	return strings.IndexByte("[,:", before[len(before)-1]) >= 0
+}
+
+// endOfString returns the offset after the JSON string that opens at i, or -1 if its line ends first.
+func endOfString(text string, i int) int {
+	for i++; i < len(text) && text[i] != '\n'; i++ {
+		switch text[i] {
+		case '\\':
+			i++
+		case '"':
+			return i + 1
+		}
+	}
+	return -1
+}
+
+// parseJSON makes the node tree that the YAML parser would, if it knew all of JSON's escapes.
+func parseJSON(text string) (*yaml.Node, *fault) {
+	var syntaxError *json.SyntaxError
+	if err := json.Unmarshal([]byte(text), new(json.RawMessage)); errors.As(err, &syntaxError) {
+		offset := min(max(int(syntaxError.Offset)-1, 0), len(strings.TrimRight(text, " \t\n")))
+		f := &fault{message: "invalid JSON: " + err.Error(), offset: offset}
+		if _, context, quotes := strings.Cut(err.Error(), "' "); quotes {
+			f.discreet = "invalid JSON: invalid character " + context
+		}
+		return nil, f
+	}
+	p := jsonParser{cursor: cursor{text: text, line: 1, column: 1}, decoder: json.NewDecoder(strings.NewReader(text))}
+	p.decoder.UseNumber()
+	return p.node()
+}
+
+type jsonParser struct {
+	cursor
+	decoder *json.Decoder
+}
+
+func (p *jsonParser) node() (*yaml.Node, *fault) {
+	start := len(p.text) - len(strings.TrimLeft(p.text[p.decoder.InputOffset():], " \t\n,:"))
+	p.advance(start)
+	n := &yaml.Node{Kind: yaml.ScalarNode, Line: p.line, Column: p.column}
+	token, err := p.decoder.Token()
+	if err != nil {
+		return nil, &fault{message: "invalid JSON: " + err.Error(), offset: start}
+	}
+	switch token := token.(type) {
+	case json.Delim:
+		n.Kind, n.Style = yaml.MappingNode, yaml.FlowStyle
+		if token == '[' {
+			n.Kind = yaml.SequenceNode
+		}
+		for p.decoder.More() {
+			child, f := p.node()
+			if f != nil {
+				return nil, f
+			}
+			n.Content = append(n.Content, child)
+		}
+		_, _ = p.decoder.Token() // The text is valid, so this is the closing bracket.
+	case string:
+		n.Value, n.Style = token, yaml.DoubleQuotedStyle
+	case json.Number:
+		if _, err := token.Float64(); err != nil {
+			return nil, &fault{message: "invalid JSON: the number is too large for a 64-bit float", offset: start}
+		}
+		n.Value = token.String()
+	case bool:
+		n.Value = strconv.FormatBool(token)
+	default:
+		n.Value = "null"
+	}
+	return n, nil
+}

@@ -1,0 +1,34 @@
+package walker
+
+import (
+	"fmt"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"github.com/manifest-audit/audit/internal/document"
+	"github.com/manifest-audit/audit/internal/manifest"
+)
+
+const chartFile = "Chart.yaml"
+
+// chart notes that a Helm chart was given unrendered, and returns the entries that are plain YAML all the same.
+func (l *listing) chart(dir, given string, entries []fs.DirEntry) []fs.DirEntry {
+	name := reportPath(l.root, filepath.Join(dir, chartFile), filepath.Join(given, chartFile))
+	l.notes.Problems = append(l.notes.Problems, manifest.Problem{
+		Rule:     document.RuleUnrendered,
+		Message:  fmt.Sprintf("the Helm chart in %s is not rendered, so its templates were not audited", path.Dir(name)),
+		Help:     fmt.Sprintf("List it under a target's charts in .audit.yaml, or run: helm template %s | audit -", filepath.Clean(given)),
+		Location: manifest.Location{File: name, Line: 1},
+	})
+	return slices.DeleteFunc(entries, func(e fs.DirEntry) bool {
+		if e.Name() == chartFile || e.Name() == "crds" {
+			return false
+		}
+		if e.Name()[0] != '.' && (e.IsDir() || hasManifestExtension(e.Name())) {
+			l.skip(path.Join(path.Dir(name), e.Name()), "part of a Helm chart that is not rendered")
+		}
+		return true
+	})
+}

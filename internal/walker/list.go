@@ -1,0 +1,168 @@
+package walker
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/manifest-audit/audit/internal/document"
+	"github.com/manifest-audit/audit/internal/manifest"
+)
+
+// file is a file or stream to be read.
+type file struct {
+	// path is absolute with links resolved, so it identifies the file. For standard input it is StdinPath.
+	path string
+	// name is the report path.
+	name string
+	// named says that the user gave the file itself, and not a directory above it.
+	named bool
+}
+
+// listing is what is found under the paths before any manifest is read.
+type listing struct {
+	root   string
+	reader *document.Reader
+	// files are in the order of the paths, and by name within a directory.
+	files []*file
+	// kustomizations are the kustomization files. They are not among files.
+	kustomizations []*file
+	// notes holds the problems and skips that need no file to be read.
+	notes manifest.Input
+
+	seenFiles map[string]*file
+	seenDirs  map[string]bool
+}
+
+func list(ctx context.Context, paths []string, options Options) (*listing, error) {
+	l := &listing{
+		root: resolveRoot(options.Root), reader: new(document.Reader),
+		seenFiles: map[string]*file{}, seenDirs: map[string]bool{},
+	}
+	for _, path := range paths {
+		if path == StdinPath {
+			l.add(&file{path: StdinPath, name: cmp.Or(options.StdinName, "stdin"), named: true})
+			continue
+		}
+		info, err := os.Stat(path)
+		switch {
+		case err != nil:
+		case info.IsDir():
+			err = l.directory(ctx, resolve(path), path)
+		case info.Mode().IsRegular():
+			l.add(l.newFile(resolve(path), path, true))
+		default:
+			// The link behind /dev/stdin or /dev/fd/63 names a pipe that cannot be opened by that name.
+			l.add(&file{path: path, name: filepath.ToSlash(filepath.Clean(path)), named: true})
+		}
+		if err != nil {
+			return nil, fmt.Errorf("read %s: %w", path, cause(err))
+		}
+	}
+	return l, ctx.Err()
+}
+
+// cause strips the operation and the absolute path from an error of the file system.
+func cause(err error) error {
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathError.Err
+	}
+	return err
+}
+
+func (l *listing) newFile(resolved, given string, named bool) *file {
+	return &file{path: resolved, name: reportPath(l.root, resolved, given), named: named}
+}
+
+// add lists a file once, however many paths lead to it.
+func (l *listing) add(f *file) {
+	if seen := l.seenFiles[f.path]; seen != nil {
+		seen.named = seen.named || f.named
+		return
+	}
+	l.seenFiles[f.path] = f
+	if isKustomization(filepath.Base(f.path)) {
+		l.kustomizations = append(l.kustomizations, f)
+	} else {
+		l.files = append(l.files, f)
+	}
+}
+
+// directory lists what is under dir, which the user's path spells as given.
+func (l *listing) directory(ctx context.Context, dir, given string) error {
+	if l.seenDirs[dir] || ctx.Err() != nil {
+		return nil
+	}
+	l.seenDirs[dir] = true
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return err
+	}
+	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == chartFile && !e.IsDir() }) {
+		entries = l.chart(dir, given, entries)
+	}
+	for _, entry := range entries {
+		l.entry(ctx, entry, filepath.Join(dir, entry.Name()), filepath.Join(given, entry.Name()))
+	}
+	return nil
+}
+
+func (l *listing) entry(ctx context.Context, entry fs.DirEntry, path, given string) {
+	name, mode := entry.Name(), entry.Type()
+	wanted := hasManifestExtension(name) || isKustomization(name)
+	switch {
+	case strings.HasPrefix(name, "."), name == "vendor", name == "node_modules":
+		return
+	case mode.IsDir():
+		if err := l.directory(ctx, path, given); err != nil {
+			l.notes.Append(unreadable(reportPath(l.root, path, given), err))
+		}
+		return
+	case !wanted:
+		return
+	case mode&fs.ModeSymlink != 0:
+		info, err := os.Stat(path)
+		if err != nil {
+			l.notes.Append(unreadable(reportPath(l.root, path, given), fmt.Errorf("its link is broken: %w", cause(err))))
+			return
+		}
+		path, mode = resolve(path), info.Mode()
+	}
+	switch f := l.newFile(path, given, false); {
+	case mode.IsRegular():
+		l.add(f)
+	case mode.IsDir():
+		l.skip(f.name, "a link to a directory, which is followed only when named")
+	default:
+		l.skip(f.name, "not a regular file")
+	}
+}
+
+func (l *listing) skip(name, reason string) {
+	l.notes.Skipped = append(l.notes.Skipped, manifest.Skip{File: name, Reason: reason})
+}
+
+// hasManifestExtension is kubectl's test, which knows lower case only.
+func hasManifestExtension(name string) bool {
+	extension := filepath.Ext(name)
+	return extension == ".yaml" || extension == ".yml" || extension == ".json"
+}
+
+func isKustomization(name string) bool {
+	return name == "kustomization.yaml" || name == "kustomization.yml" || name == "Kustomization"
+}
+
+func unreadable(name string, err error) manifest.Input {
+	return manifest.Input{Problems: []manifest.Problem{{
+		Rule:     document.RuleUnreadable,
+		Message:  fmt.Sprintf("%s cannot be read: %v", name, cause(err)),
+		Location: manifest.Location{File: name, Line: 1},
+		Lost:     true,
+	}}}
+}

@@ -1,0 +1,155 @@
+package walker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/manifest-audit/audit/internal/document"
+	"github.com/manifest-audit/audit/internal/manifest"
+)
+
+const (
+	// argoSkip makes Argo CD pass over a file.
+	argoSkip = "+argocd:skip-file-rendering"
+	// bufferSize is how much is read at a time, and how much is looked at of a file that is too large.
+	bufferSize = 256 << 10
+)
+
+// read returns the listing's notes, then what its files hold.
+func (l *listing) read(ctx context.Context, options Options) (manifest.Input, error) {
+	inputs, err := l.readFiles(ctx, l.files, options)
+	if err != nil {
+		return manifest.Input{}, err
+	}
+	var all manifest.Input
+	all.Append(l.notes)
+	for _, input := range inputs {
+		all.Append(input)
+	}
+	return all, nil
+}
+
+// readFiles reads files in parallel, and returns what each holds.
+func (l *listing) readFiles(ctx context.Context, files []*file, options Options) ([]manifest.Input, error) {
+	inputs, errs := make([]manifest.Input, len(files)), make([]error, len(files))
+	var (
+		next atomic.Int64
+		wg   sync.WaitGroup
+		mu   sync.Mutex
+		done int
+	)
+	for range min(runtime.GOMAXPROCS(0), len(files)) {
+		wg.Go(func() {
+			buffer := make([]byte, bufferSize)
+			for i := next.Add(1) - 1; i < int64(len(files)) && ctx.Err() == nil; i = next.Add(1) - 1 {
+				inputs[i], errs[i] = l.readFile(files[i], options.Stdin, buffer)
+				mu.Lock()
+				if done++; options.Progress != nil && ctx.Err() == nil {
+					options.Progress(done, len(files))
+				}
+				mu.Unlock()
+			}
+		})
+	}
+	// A read from a pipe cannot be interrupted, so an ended context does not wait for the workers.
+	finished := make(chan struct{})
+	go func() {
+		wg.Wait()
+		close(finished)
+	}()
+	select {
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	case <-finished:
+		return inputs, errors.Join(append(errs, ctx.Err())...)
+	}
+}
+
+func (l *listing) readFile(f *file, stdin io.Reader, buffer []byte) (manifest.Input, error) {
+	content, err := f.load(stdin, buffer)
+	switch {
+	case errors.Is(err, errTooLarge):
+		return document.TooLarge(content), nil
+	case err != nil && f.named:
+		return manifest.Input{}, fmt.Errorf("read %s: %w", f.name, cause(err))
+	case err != nil:
+		return unreadable(f.name, err), nil
+	case !f.named && strings.Contains(content.Text, "# "+argoSkip):
+		return manifest.Input{Skipped: []manifest.Skip{{File: f.name, Reason: "marked " + argoSkip}}}, nil
+	}
+	return l.reader.Read(content), nil
+}
+
+var errTooLarge = fmt.Errorf("it is larger than the limit of %d MiB", document.MaxFileSize>>20)
+
+// load reads the file through buffer. With errTooLarge it returns the start of the text.
+func (f *file) load(stdin io.Reader, buffer []byte) (document.File, error) {
+	content := document.File{Name: f.name, Walked: !f.named}
+	var err error
+	if f.path == StdinPath {
+		if stdin != nil {
+			content.Text, err = readText(stdin, 0, buffer)
+		}
+		return content, err
+	}
+	handle, err := os.Open(f.path)
+	if err != nil {
+		return content, err
+	}
+	defer func() { _ = handle.Close() }() // Nothing was written.
+	var size int64
+	if info, err := handle.Stat(); err == nil && info.Mode().IsRegular() {
+		size, content.Again = info.Size(), onDisk(f.path)
+	}
+	content.Text, err = readText(handle, size, buffer)
+	return content, err
+}
+
+// readText reads to the end without the copies that a growing buffer leaves behind. Size is 0 if it is unknown.
+func readText(r io.Reader, size int64, buffer []byte) (string, error) {
+	var parts []string
+	var part strings.Builder
+	for total := 0; ; {
+		n, err := io.ReadFull(r, buffer)
+		if total += n; size > document.MaxFileSize || total > document.MaxFileSize {
+			return append(parts, string(buffer[:n]))[0], errTooLarge
+		}
+		if n > part.Cap()-part.Len() {
+			if part.Len() > 0 {
+				parts = append(parts, part.String())
+			}
+			part.Reset()
+			part.Grow(max(n, int(size)-total+n))
+		}
+		part.Write(buffer[:n])
+		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+			return strings.Join(append(parts, part.String()), ""), nil
+		}
+		if err != nil {
+			return "", err
+		}
+	}
+}
+
+// onDisk reads parts of the regular file at a path, without keeping it open in between.
+type onDisk string
+
+func (path onDisk) ReadAt(p []byte, offset int64) (int, error) {
+	// Opening would block if a pipe has taken the file's place.
+	if info, err := os.Stat(string(path)); err != nil || !info.Mode().IsRegular() {
+		return 0, os.ErrNotExist
+	}
+	handle, err := os.Open(string(path))
+	if err != nil {
+		return 0, err
+	}
+	defer func() { _ = handle.Close() }() // Nothing was written.
+	return handle.ReadAt(p, offset)
+}

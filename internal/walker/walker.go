@@ -1,0 +1,35 @@
+// Package walker finds the manifests under the paths that the user named, and reads them.
+package walker
+
+import (
+	"context"
+	"io"
+
+	"github.com/manifest-audit/audit/internal/manifest"
+)
+
+// StdinPath is the path that stands for standard input.
+const StdinPath = "-"
+
+// Options says how paths are read and reported.
+type Options struct {
+	// Root is the directory that report paths are relative to. The default is FindRoot of the working directory.
+	Root string
+	// Stdin is read for the path "-".
+	Stdin io.Reader
+	// StdinName is the path to report for it. The default is "stdin".
+	StdinName string
+	// Progress, if set, is told after each file how many are done. Calls do not overlap.
+	Progress func(done, total int)
+}
+
+// Read returns what the paths hold, as one target. An error means that a named path could not be read, or that ctx
+// ended. All else that is wrong is among the input's problems.
+func Read(ctx context.Context, paths []string, options Options) (manifest.Input, error) {
+	found, err := list(ctx, paths, options)
+	if err != nil {
+		return manifest.Input{}, err
+	}
+	found.readRaw(found.kustomizations)
+	return found.read(ctx, options)
+}
