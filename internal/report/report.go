@@ -50,6 +50,11 @@ func formats() []format {
 	return []format{
 		{"text", writeText},
 		{"json", writeJSON},
+		{"sarif", writeSARIF},
+		{"github", writeGitHub},
+		{"gitlab", writeGitLab},
+		{"junit", writeJUnit},
+		{"markdown", writeMarkdown},
 	}
 }
 

@@ -1,0 +1,227 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/manifest-audit/audit/internal/finding"
+)
+
+// maxCauses is how many contributors the sentence about a sum names.
+const maxCauses = 3
+
+// A change is one thing that moved since the base, as a sentence that is not yet escaped.
+type change struct {
+	text string
+	tone tone
+	// minor marks an object count that nothing limits.
+	minor bool
+}
+
+// changesOf words all that moved but the findings: sums, then constraints, then sidecars, each with the worst first.
+func changesOf(r *finding.Report) []change {
+	if r.Comparison == nil {
+		return nil
+	}
+	var constraints []change
+	for _, c := range r.ConstraintChanges {
+		constraints = append(constraints, constraintChange(r, c))
+	}
+	slices.SortStableFunc(constraints, func(a, b change) int { return cmp.Compare(b.tone.rank(), a.tone.rank()) })
+	changes := append(sumChanges(r), constraints...)
+	for _, c := range r.SidecarChanges {
+		changes = append(changes, sidecarChange(r, c))
+	}
+	return changes
+}
+
+// pickChanges returns at most limit of the changes, in their order, and how many it left out. It drops the harmless first.
+func pickChanges(changes []change, limit int) ([]change, int) {
+	room := map[bool]int{}
+	for _, c := range changes {
+		if c.tone.rank() >= doubt.rank() {
+			room[true]++
+		}
+	}
+	room[true] = min(room[true], limit)
+	room[false] = limit - room[true]
+	var picked []change
+	for _, c := range changes {
+		if pressing := c.tone.rank() >= doubt.rank(); room[pressing] > 0 && !c.minor {
+			room[pressing]--
+			picked = append(picked, c)
+		}
+	}
+	return picked, len(changes) - len(picked)
+}
+
+func sumTone(c *finding.SumChange) tone {
+	moved := compareAmounts(c.After, c.Before)
+	tightened := c.LimitBefore == "" || compareAmounts(c.Limit, c.LimitBefore) < 0
+	switch {
+	case c.Limit != "" && compareAmounts(c.After, c.Limit) > 0:
+		if moved > 0 || tightened {
+			return bad
+		}
+		return doubt
+	case c.Incomplete && (moved < 0 || !c.IncompleteBefore):
+		return doubt
+	case moved < 0:
+		return good
+	}
+	return neutral
+}
+
+// rankSums keeps each namespace's changes together, and puts first what a reviewer must see.
+func rankSums(changes []finding.SumChange) []*finding.SumChange {
+	ranked := make([]*finding.SumChange, len(changes))
+	own := make(map[*finding.SumChange]urgency, len(changes))
+	worst := map[place]urgency{}
+	for i := range changes {
+		c := &changes[i]
+		u := urgency{tone: neutral, fullness: -1}
+		if t := sumTone(c); t != good {
+			u.tone = t
+		}
+		if c.Limit != "" {
+			u.fullness = fullness(c.After, c.Limit)
+		}
+		ranked[i], own[c] = c, u
+		if known, ok := worst[place{c.Target, c.Namespace}]; !ok || u.before(known) < 0 {
+			worst[place{c.Target, c.Namespace}] = u
+		}
+	}
+	slices.SortStableFunc(ranked, func(a, b *finding.SumChange) int {
+		return cmp.Or(
+			worst[place{a.Target, a.Namespace}].before(worst[place{b.Target, b.Namespace}]),
+			cmp.Compare(a.Target, b.Target), cmp.Compare(a.Namespace, b.Namespace),
+			own[a].before(own[b]), compareKeys(a.Key, b.Key))
+	})
+	return ranked
+}
+
+func sumChanges(r *finding.Report) []change {
+	rows := rowsByPlace(r)
+	var changes []change
+	var previous string
+	for _, c := range rankSums(r.Changes) {
+		name := inTarget(r, c.Target, c.Namespace)
+		text := name + ": " + c.Key + " " + movement(c)
+		// One edit moves several keys. Its reason is given once.
+		if why := reason(c, rows[place{c.Target, c.Namespace}]); name+why != previous {
+			text, previous = text+why, name+why
+		}
+		changes = append(changes, change{text, sumTone(c), c.Limit == "" && c.LimitBefore == "" && strings.HasPrefix(c.Key, "count/")})
+	}
+	return changes
+}
+
+// vanished says that a sum fell to a lower bound, which is no saving.
+func vanished(c *finding.SumChange) bool { return c.Incomplete && compareAmounts(c.After, c.Before) < 0 }
+
+// movement returns "6.2 -> 9.5 of 8 (78% -> 119%)".
+func movement(c *finding.SumChange) string {
+	before := atLeast(c.IncompleteBefore) + decimal(c.Key, c.Before)
+	after := atLeast(c.Incomplete) + decimal(c.Key, c.After)
+	if vanished(c) {
+		after = "unknown, " + after
+	}
+	if c.LimitBefore != "" && (c.Limit == "" || compareAmounts(c.Limit, c.LimitBefore) != 0) {
+		before += " of " + decimal(c.Key, c.LimitBefore)
+	}
+	if c.Limit == "" {
+		return before + " -> " + after
+	}
+	text := before + " -> " + after + " of " + decimal(c.Key, c.Limit)
+	was, is := percent(c.Before, cmp.Or(c.LimitBefore, c.Limit)), percent(c.After, c.Limit)
+	if was == "" || is == "" {
+		return text
+	}
+	return text + " (" + was + " -> " + atLeast(c.Incomplete) + is + ")"
+}
+
+// reason returns the rest of the sentence that movement begins.
+func reason(c *finding.SumChange, row *finding.Reservation) string {
+	causes, rest := head(c.Causes, maxCauses)
+	var parts []string
+	for _, cause := range causes {
+		parts = append(parts, cmp.Or(cause.Message,
+			cause.Resource+" went from "+decimal(c.Key, cause.Before)+" to "+decimal(c.Key, cause.After)))
+	}
+	if rest > 0 {
+		parts = append(parts, "and "+more(rest, "object")+" changed")
+	}
+	var text string
+	if len(parts) > 0 {
+		text = ", because " + strings.Join(parts, "; ")
+	}
+	if !vanished(c) && (!c.Incomplete || c.IncompleteBefore) {
+		return text
+	}
+	text += "; the sum is incomplete"
+	if row != nil && len(row.Incomplete) > 0 {
+		text += ": " + gapText(row.Incomplete[0])
+		if rest := len(row.Incomplete) - 1; rest > 0 {
+			text += " (and " + more(rest, "reason") + ")"
+		}
+	}
+	return text
+}
+
+func sidecarChange(r *finding.Report, c finding.SidecarChange) change {
+	text := fmt.Sprintf("%s: sidecar %s ", inTarget(r, c.Target, c.Workload), c.Container)
+	switch {
+	case c.After == nil:
+		text += "is no longer injected"
+	case c.Before == nil:
+		text += "is now injected, with " + sizeText(*c.After)
+	default:
+		text += strings.Join(slices.Concat(
+			resized("requests.", c.Before.Requests, c.After.Requests),
+			resized("limits.", c.Before.Limits, c.After.Limits)), ", ")
+	}
+	return change{text: text, tone: neutral}
+}
+
+func sizeText(size finding.Size) string {
+	return "requests " + cmp.Or(listAmounts(size.Requests, "", anyKey), "unset") +
+		"; limits " + cmp.Or(listAmounts(size.Limits, "", anyKey), "unset")
+}
+
+func resized(prefix string, before, after finding.Amounts) []string {
+	keys := slices.Concat(keysOf(before, anyKey), keysOf(after, anyKey))
+	slices.SortFunc(keys, compareKeys)
+	var parts []string
+	for _, key := range slices.Compact(keys) {
+		if before[key] != after[key] {
+			parts = append(parts, prefix+key+" "+cmp.Or(before[key], "unset")+" -> "+cmp.Or(after[key], "unset"))
+		}
+	}
+	return parts
+}
+
+func constraintChange(r *finding.Report, c finding.ConstraintChange) change {
+	result := func(c *finding.Constraint) string {
+		if c == nil {
+			return "absent"
+		}
+		return fmt.Sprintf("%s (%s, expected %s)", c.Status, cmp.Or(c.Actual, "no reading"), c.Expected)
+	}
+	text := fmt.Sprintf("%s: %s -> %s", inTarget(r, c.Target, "constraint "+c.Name), result(c.Before), result(c.After))
+	if c.After == nil {
+		return change{text: text, tone: neutral}
+	}
+	return change{text: text, tone: statusTone(c.After.Status)}
+}
+
+func statusTone(status string) tone {
+	switch status {
+	case "pass":
+		return good
+	case "fail":
+		return bad
+	}
+	return doubt
+}

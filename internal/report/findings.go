@@ -1,0 +1,172 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/manifest-audit/audit/internal/finding"
+	"github.com/manifest-audit/audit/internal/manifest"
+)
+
+// maxTargetsNamed is how many of the targets that share a finding are named with it.
+const maxTargetsNamed = 20
+
+// selectFindings returns those that keep accepts, in the report's order.
+func selectFindings(r *finding.Report, keep func(*finding.Finding) bool) []*finding.Finding {
+	var list []*finding.Finding
+	for i := range r.Findings {
+		if keep(&r.Findings[i]) {
+			list = append(list, &r.Findings[i])
+		}
+	}
+	return list
+}
+
+func anyFinding(*finding.Finding) bool { return true }
+
+// fresh leaves out what the base or the baseline already had.
+func fresh(f *finding.Finding) bool { return f.Change != finding.Unchanged }
+
+// severestFirst sorts for a format that may have to stop early: new and worse before unchanged, then by level.
+func severestFirst(list []*finding.Finding) []*finding.Finding {
+	weight := func(f *finding.Finding) int {
+		if fresh(f) {
+			return finding.Error.Rank() + f.Level.Rank()
+		}
+		return f.Level.Rank()
+	}
+	slices.SortStableFunc(list, func(a, b *finding.Finding) int { return cmp.Compare(weight(b), weight(a)) })
+	return list
+}
+
+func levelTone(level finding.Level) tone {
+	switch level {
+	case finding.Error:
+		return bad
+	case finding.Warning:
+		return doubt
+	default:
+		return neutral
+	}
+}
+
+// targetsOf returns "target prod" or "targets prod, staging", and nothing if the report has only one.
+func targetsOf(r *finding.Report, f *finding.Finding) string {
+	switch {
+	case len(f.Targets) > 1:
+		return "targets " + names(f.Targets, maxTargetsNamed)
+	case len(r.Targets) > 1 && f.Target != "":
+		return "target " + f.Target
+	}
+	return ""
+}
+
+// aboutOf returns what a finding is about: its object, its targets, and how it compares with the base.
+func aboutOf(r *finding.Report, f *finding.Finding) string {
+	var resource string
+	if f.Resource != nil {
+		resource = f.Resource.String()
+	}
+	return joinSet(", ", resource, targetsOf(r, f), string(f.Change))
+}
+
+// standalone returns the message for a format that shows little else, with whatever it needs to be understood alone.
+func standalone(r *finding.Report, f *finding.Finding) string {
+	var resource, field string
+	if f.Resource != nil && !strings.Contains(f.Message, f.Resource.Name) {
+		resource = f.Resource.String()
+	}
+	if f.Location.Note != "" {
+		field = f.Field // the line does not show it
+	}
+	message := clip(strings.TrimSpace(cmp.Or(f.Message, f.Rule)), maxMessage)
+	if extra := joinSet("; ", resource, field, f.Location.Note, targetsOf(r, f)); extra != "" {
+		message += " (" + clip(extra, maxMessage/2) + ")"
+	}
+	return message
+}
+
+// joinSet joins the parts that are not empty.
+func joinSet(separator string, parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), separator)
+}
+
+// anchored gives a location the file and line without which GitHub and GitLab refuse a whole report.
+func anchored(l manifest.Location) manifest.Location {
+	l.File, l.Line = cmp.Or(l.File, "stdin"), max(l.Line, 1)
+	return l
+}
+
+// fileLine returns file:line, or nothing for no location.
+func fileLine(l manifest.Location) string {
+	if l.File == "" {
+		return ""
+	}
+	return fmt.Sprintf("%s:%d", l.File, max(l.Line, 1))
+}
+
+// sharesOf returns an overrun's rows with their amounts in one unit. With the last, which stands for those not listed,
+// they add up to the sum.
+func sharesOf(o *finding.Overrun) []finding.Share {
+	if o == nil || len(o.Shares) == 0 {
+		return nil
+	}
+	shares := slices.Clone(o.Shares)
+	if o.RestCount > 0 {
+		shares = append(shares, finding.Share{Amount: o.Rest, Resource: fmt.Sprintf("%d more", o.RestCount)})
+	}
+	amounts := make([]string, len(shares))
+	for i, share := range shares {
+		amounts[i] = share.Amount
+	}
+	for i, amount := range inOneUnit(o.Key, amounts) {
+		shares[i].Amount = amount
+	}
+	return shares
+}
+
+// explanation returns the lines that follow the message where there is no room for excerpts. They are not yet escaped.
+func explanation(f *finding.Finding) []string {
+	var lines []string
+	for _, share := range sharesOf(f.Overrun) {
+		lines = append(lines, joinSet("  ", share.Amount, share.Resource, share.Working, fileLine(share.Location)))
+	}
+	related, _ := head(relatedOf(f), maxRelated)
+	for _, rel := range related {
+		lines = append(lines, joinSet(": ", fileLine(rel.Location), rel.Message))
+	}
+	notes, _ := head(f.Notes, maxNotes)
+	lines = append(lines, notes...)
+	if help := strings.TrimSpace(f.Help); help != "" {
+		lines = append(lines, "help: "+help)
+	}
+	return lines
+}
+
+// Limits on what is shown with one finding.
+const (
+	maxRelated = 10
+	maxNotes   = 20
+)
+
+// relatedOf returns the related places, less those that the table of an overrun's shares already gives.
+func relatedOf(f *finding.Finding) []manifest.Related {
+	if f.Overrun == nil {
+		return f.Related
+	}
+	return slices.DeleteFunc(slices.Clone(f.Related), func(rel manifest.Related) bool {
+		return slices.ContainsFunc(f.Overrun.Shares, func(s finding.Share) bool { return fileLine(s.Location) == fileLine(rel.Location) })
+	})
+}
+
+// distinct hands out keys that no earlier call returned, by numbering the repeats.
+type distinct map[string]int
+
+func (d distinct) of(key string) string {
+	for d[key]++; d[key] > 1; d[key]++ {
+		key = fmt.Sprintf("%s-%d", key, d[key])
+	}
+	return key
+}

@@ -1,0 +1,61 @@
+package report
+
+import (
+	"bufio"
+	"fmt"
+	"strings"
+
+	"github.com/manifest-audit/audit/internal/finding"
+)
+
+// What the runner keeps of a step's annotations.
+const (
+	maxAnnotationLength   = 4000
+	maxAnnotationsByLevel = 10
+)
+
+var (
+	dataEscaper     = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
+	propertyEscaper = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
+)
+
+// writeGitHub writes a workflow command for each finding but the unchanged, errors first, and then the closing line.
+func writeGitHub(w *bufio.Writer, r *finding.Report, opts Options) error {
+	levels := map[finding.Level]int{}
+	unshown := 0
+	for _, f := range severestFirst(selectFindings(r, fresh)) {
+		if levels[f.Level]++; levels[f.Level] > maxAnnotationsByLevel {
+			unshown++
+		}
+		command := string(f.Level)
+		if f.Level == finding.Note {
+			command = "notice"
+		}
+		at := anchored(f.Location)
+		fmt.Fprintf(w, "::%s file=%s,line=%d,endLine=%[3]d", command, propertyEscaper.Replace(plainLines(at.File)), at.Line)
+		if at.Column > 0 {
+			fmt.Fprintf(w, ",col=%d,endColumn=%d", at.Column, max(at.EndColumn, at.Column))
+		}
+		message := strings.Join(append([]string{standalone(r, f)}, explanation(f)...), "\n")
+		fmt.Fprintf(w, ",title=%s::%s\n", propertyEscaper.Replace(short(f.Rule)),
+			dataEscaper.Replace(clip(plainLines(message), maxAnnotationLength)))
+	}
+	if unshown > 0 {
+		opts.warnf("GitHub shows %d annotations of each level, so the log alone has the other %d", maxAnnotationsByLevel, unshown)
+	}
+	fmt.Fprintln(w, verdict(r), "in", scope(r))
+	return nil
+}
+
+// plainLines is plain for a format that has its own way to write a line break.
+func plainLines(s string) string {
+	var b strings.Builder
+	for {
+		i := strings.IndexAny(s, "\r\n")
+		if i < 0 {
+			return b.String() + plain(s)
+		}
+		b.WriteString(plain(s[:i]) + s[i:i+1])
+		s = s[i+1:]
+	}
+}

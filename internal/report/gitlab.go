@@ -1,0 +1,41 @@
+package report
+
+import (
+	"bufio"
+	"fmt"
+
+	"github.com/manifest-audit/audit/internal/finding"
+)
+
+type gitlabIssue struct {
+	Description string `json:"description"`
+	CheckName   string `json:"check_name"`
+	Fingerprint string `json:"fingerprint"`
+	Severity    string `json:"severity"`
+	Location    struct {
+		Path  string `json:"path"`
+		Lines struct {
+			Begin int `json:"begin"`
+		} `json:"lines"`
+	} `json:"location"`
+}
+
+// writeGitLab writes a Code Quality report. It keeps the unchanged findings: GitLab makes its own comparison with the
+// target branch's report, and would announce any that were missing as fixed.
+func writeGitLab(w *bufio.Writer, r *finding.Report, _ Options) error {
+	severities := map[finding.Level]string{finding.Error: "critical", finding.Warning: "minor", finding.Note: "info"}
+	fingerprints := distinct{} // equal ones are shown once
+	out := newJSONWriter(w)
+	out.rows("", len(r.Findings), func(i int) any {
+		f := &r.Findings[i]
+		issue := gitlabIssue{
+			Description: plain(standalone(r, f)), CheckName: f.Rule,
+			Fingerprint: fingerprints.of(f.ID), Severity: severities[f.Level],
+		}
+		at := anchored(f.Location)
+		issue.Location.Path, issue.Location.Lines.Begin = at.File, at.Line
+		return issue
+	})
+	fmt.Fprintln(w)
+	return out.err
+}

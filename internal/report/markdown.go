@@ -1,0 +1,183 @@
+package report
+
+import (
+	"bufio"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/manifest-audit/audit/internal/finding"
+)
+
+// Each section of the summary has its own number of bytes, so that none can crowd out another. With the few lines
+// outside them they stay under the 65,536 characters of a GitHub comment.
+const (
+	markdownChangesBytes  = 16_000
+	markdownFindingsBytes = 32_000
+	markdownFixedBytes    = 4_000
+	markdownTableBytes    = 3_000 // for each of three
+
+	markdownChanges = 50
+	markdownRows    = 10
+	markdownText    = 600 // code points of one message
+	markdownShares  = 5   // findings shown with their contributors
+)
+
+type markdownWriter struct {
+	w      *bufio.Writer
+	report *finding.Report
+}
+
+func writeMarkdown(w *bufio.Writer, r *finding.Report, opts Options) error {
+	m := markdownWriter{w, r}
+	fmt.Fprintf(w, "## %s audit: %s\n\n", runTone(r, opts).emoji(), verdict(r))
+	m.changes()
+	m.findings(opts)
+	m.fixed()
+	m.usage()
+	fmt.Fprintf(w, "<sub>Read %s.</sub>\n", scope(r))
+	return nil
+}
+
+func (t tone) emoji() string {
+	switch t {
+	case bad:
+		return "❌"
+	case doubt:
+		return "⚠️"
+	case good:
+		return "✅"
+	default:
+		return "ℹ️"
+	}
+}
+
+// markdown makes text from a manifest show as it is written: no formatting, HTML, link, mention, reference or emoji.
+func markdown(s string) string {
+	s = plain(clip(strings.TrimSpace(s), markdownText))
+	var b strings.Builder
+	for i, r := range s {
+		next := s[min(i+1, len(s)):]
+		switch {
+		case r == '<':
+			b.WriteString("&lt;")
+		case r == '&':
+			b.WriteString("&amp;")
+		case r == '@', r == '#' && next != "" && unicode.IsDigit(rune(next[0])), r == ':' && startsEmoji(next):
+			// GitHub finds these in the rendered text, where a backslash no longer protects them.
+			b.WriteString(string(r) + "&#8203;")
+		case strings.ContainsRune("\\`*_[]|~$#", r),
+			r == ':' && strings.HasPrefix(next, "//"),
+			r == '.' && strings.HasSuffix(strings.ToLower(s[max(0, i-3):i]), "www"),
+			i == 0 && strings.ContainsRune("-+>=:", r),
+			(r == '.' || r == ')') && i > 0 && strings.HasPrefix(next+" ", " ") && strings.TrimLeft(s[:i], "0123456789") == "":
+			b.WriteString(`\` + string(r))
+		default:
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}
+
+// startsEmoji says whether s, which follows a colon, goes on like "tada:".
+func startsEmoji(s string) bool {
+	name, _, closed := strings.Cut(s, ":")
+	return closed && name != "" && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789_+-") == ""
+}
+
+// section writes as many of n entries as fit in budget bytes, and counts those that do not with the already omitted.
+func (m markdownWriter) section(header string, budget, n, omitted int, noun string, entry func(i int) string) {
+	if n+omitted == 0 {
+		return
+	}
+	fmt.Fprint(m.w, header)
+	for i := range n {
+		text := entry(i)
+		if budget -= len(text); budget < 0 {
+			omitted += n - i
+			break
+		}
+		fmt.Fprint(m.w, text)
+	}
+	if omitted > 0 {
+		fmt.Fprintf(m.w, "\n_And %s, in the JSON and HTML reports._\n", more(omitted, noun))
+	}
+	fmt.Fprintln(m.w)
+}
+
+func (m markdownWriter) changes() {
+	if m.report.Comparison == nil {
+		return
+	}
+	base := markdown(clip(m.report.Base, 100))
+	changes, rest := pickChanges(changesOf(m.report), markdownChanges)
+	if len(changes)+rest == 0 {
+		fmt.Fprintf(m.w, "No sum, sidecar or constraint changed since %s.\n\n", base)
+	}
+	m.section("### Changes since "+base+"\n\n", markdownChangesBytes, len(changes), rest, "change", func(i int) string {
+		if c := changes[i]; c.tone == bad || c.tone == doubt {
+			return "- " + c.tone.emoji() + " " + markdown(c.text) + "\n"
+		}
+		return "- " + markdown(changes[i].text) + "\n"
+	})
+}
+
+func (m markdownWriter) findings(opts Options) {
+	list := severestFirst(selectFindings(m.report, func(f *finding.Finding) bool {
+		return opts.Verbose || opts.fails(f) || f.Level != finding.Note && fresh(f)
+	}))
+	m.section("### Findings\n\n", markdownFindingsBytes, len(list), 0, "finding", func(i int) string {
+		f := list[i]
+		text := fmt.Sprintf("- %s **%s** %s at %s<br>\n  %s\n", levelTone(f.Level).emoji(),
+			markdown(joinSet(" ", string(f.Change), string(f.Level))), markdown(f.Rule),
+			markdown(fileLine(anchored(f.Location))), markdown(standalone(m.report, f)))
+		if i < markdownShares {
+			shares, _ := head(sharesOf(f.Overrun), markdownRows)
+			for _, s := range shares {
+				text += "  - " + markdown(clip(s.Amount+" "+joinSet(", ", s.Resource, s.Working, fileLine(s.Location)), markdownText/3)) + "\n"
+			}
+		}
+		return text
+	})
+}
+
+func (m markdownWriter) fixed() {
+	if m.report.Comparison == nil {
+		return
+	}
+	fixed, rest := head(m.report.Fixed, markdownRows)
+	m.section("### Fixed\n\n", markdownFixedBytes, len(fixed), rest, "fixed finding", func(i int) string {
+		return "- " + markdown(fixed[i].Rule+": "+standalone(m.report, &fixed[i])) + "\n"
+	})
+}
+
+// usage gives one row to each namespace and pool: its fullest key, since a summary has no room for the others.
+func (m markdownWriter) usage() {
+	r := m.report
+	row := func(target, name string, u urgency) string {
+		if u.worst.key == "" {
+			return "| " + markdown(inTarget(r, target, name)) + " | | | |\n"
+		}
+		return fmt.Sprintf("| %s | %s | `%s` | %s %s |\n", markdown(inTarget(r, target, name)), markdown(u.worst.key),
+			u.worst.bar(), u.tone.emoji(), markdown(joinSet(", ", u.worst.reading(), u.worst.detail())))
+	}
+	const columns = " | Fullest key | Usage | |\n|---|---|---|---|\n"
+	limited, open := rankNamespaces(r)
+	limited, rest := head(limited, markdownRows)
+	m.section("### Quotas\n\n| Namespace"+columns, markdownTableBytes, len(limited), rest, "namespace", func(i int) string {
+		return row(limited[i].Target, limited[i].Namespace, limited[i].urgency)
+	})
+	_, pools := tenantTree(r)
+	pools, rest = head(pools, markdownRows)
+	m.section("### Tenant pools\n\n| Pool"+columns, markdownTableBytes, len(pools), rest, "pool", func(i int) string {
+		return row(pools[i].Target, pools[i].Namespace, pools[i].urgency)
+	})
+	if r.Comparison != nil {
+		return // sums that did not move and that nothing limits are no news to a reviewer
+	}
+	open, rest = head(slices.DeleteFunc(open, func(n namespace) bool { return reserves(n.Reservation) == "" }), markdownRows)
+	m.section("### Namespaces without a quota\n\n| Namespace | Reserves |\n|---|---|\n", markdownTableBytes, len(open), rest, "namespace", func(i int) string {
+		return "| " + markdown(inTarget(r, open[i].Target, open[i].Namespace)) + " | " + markdown(reserves(open[i].Reservation)) + " |\n"
+	})
+}

@@ -1,0 +1,230 @@
+package report
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/manifest-audit/audit/internal/finding"
+)
+
+const barCells = 20
+
+// bar draws a gauge: solid for the sum, shaded for carve-outs and for the way to the ceiling. What is left of an
+// incomplete sum is not known to be free, and is drawn as question marks.
+func (g gauge) bar() string {
+	length := func(amount string) int {
+		share := min(fullness(amount, g.limit), 1)
+		switch {
+		case share == 1:
+			return barCells
+		case share > 0:
+			return min(max(int(math.Round(share*barCells)), 1), barCells-1)
+		}
+		return 0
+	}
+	solid, shaded := length(g.used), length(g.ceiling)
+	if g.carved != "" {
+		solid, shaded = length(g.reserved), solid
+	}
+	shaded = max(shaded, solid)
+	free := "·"
+	if g.incomplete {
+		free = "?"
+	}
+	return strings.Repeat("█", solid) + strings.Repeat("▒", shaded-solid) + strings.Repeat(free, barCells-shaded)
+}
+
+func (t textWriter) gauges(indent string, gauges []gauge) {
+	rows := make([][]cell, len(gauges))
+	for i, g := range gauges {
+		shade := g.tone()
+		reading := cell{text: g.reading()}
+		if shade == bad {
+			reading = cell{text: g.reading() + " over", style: bad.style()}
+		}
+		rows[i] = []cell{{text: g.key}, {text: g.bar(), style: shade.style()}, reading, {text: g.detail(), style: dim}}
+	}
+	t.table(indent, rows)
+}
+
+func (t textWriter) gaps(indent, lead string, gaps []finding.Gap) {
+	gaps, rest := head(gaps, t.limit(textSubrows))
+	for _, gap := range gaps {
+		t.line(indent, t.paint(doubt.style(), lead), " ", sentence(gapText(gap)), "  ", t.paint(dim, short(fileLine(gap.Location))))
+	}
+	t.omitted(indent, rest, "reason", verboseTrail)
+}
+
+func (t textWriter) namespaces() {
+	limited, open := rankNamespaces(t.report)
+	t.quotas(limited)
+	if t.opts.Verbose {
+		t.sums(slices.Concat(limited, open))
+		return
+	}
+	// The tenant tree speaks for a namespace in a pool that holds nothing but applications.
+	pooled := map[place]bool{}
+	for i := range t.report.Pools {
+		for _, name := range t.report.Pools[i].Namespaces {
+			pooled[place{t.report.Pools[i].Target, name}] = true
+		}
+	}
+	t.withoutQuota(slices.DeleteFunc(open, func(n namespace) bool {
+		return reserves(n.Reservation) == "" || pooled[place{n.Target, n.Namespace}] && onlyApplications(n.Reservation)
+	}))
+}
+
+func onlyApplications(row *finding.Reservation) bool {
+	return !slices.ContainsFunc(row.Contributors, func(c finding.Contributor) bool { return !c.Declared })
+}
+
+func byName(a, b namespace) int {
+	return cmp.Or(cmp.Compare(a.Target, b.Target), cmp.Compare(a.Namespace, b.Namespace))
+}
+
+func (t textWriter) quotas(ranked []namespace) {
+	if len(ranked) == 0 {
+		return
+	}
+	t.heading("Quotas")
+	shown, rest := head(ranked, t.limit(textRows))
+	for _, n := range shown {
+		for i := range n.Quotas {
+			quota := &n.Quotas[i]
+			t.line("  ", t.paint(bold, short(inTarget(t.report, n.Target, n.Namespace))), ", ", short(quotaLabel(quota)),
+				"  ", t.paint(dim, short(fileLine(quota.Location))))
+			t.gauges("    ", quotaGauges(n.Reservation, quota))
+		}
+		t.gaps("    ", "incomplete:", n.Incomplete)
+	}
+	if rest > 0 {
+		tones := map[tone]int{}
+		for _, n := range ranked[len(shown):] {
+			tones[n.tone]++
+		}
+		t.omitted("  ", rest, "namespace", ": "+toneCounts(tones)+verboseTrail)
+	}
+	t.line()
+}
+
+func toneCounts(tones map[tone]int) string {
+	return strings.Join(counted(tally{tones[bad], "over"}, tally{tones[doubt], "at risk or incomplete"},
+		tally{tones[good] + tones[neutral], "within limits"}), ", ")
+}
+
+func (t textWriter) withoutQuota(ranked []namespace) {
+	if len(ranked) == 0 {
+		return
+	}
+	t.heading("Namespaces without a quota")
+	shown, rest := head(ranked, textRows)
+	slices.SortFunc(shown, byName)
+	width := 0
+	for _, n := range shown {
+		width = max(width, min(columns(short(inTarget(t.report, n.Target, n.Namespace))), maxPadding))
+	}
+	for _, n := range shown {
+		name := short(inTarget(t.report, n.Target, n.Namespace))
+		t.line("  ", t.paint(bold, name), strings.Repeat(" ", max(0, width-columns(name))+2), sentence(reserves(n.Reservation)))
+		t.gaps("    ", "incomplete:", n.Incomplete)
+	}
+	t.omitted("  ", rest, "namespace", verboseTrail)
+	t.line()
+}
+
+// sums writes every figure of every namespace, and every contributor.
+func (t textWriter) sums(all []namespace) {
+	slices.SortFunc(all, byName)
+	for _, n := range all {
+		title := "Namespace " + short(inTarget(t.report, n.Target, n.Namespace))
+		if !n.Complete {
+			title += ", at least"
+		}
+		t.heading(title)
+		rows := [][]cell{cells(dim, "key", "total", "ceiling", "peak", "of which sidecars")}
+		for _, key := range keysOf(n.Total, func(key, total string) bool { return nonZero(key, total) || nonZero(key, n.Peak[key]) }) {
+			rows = append(rows, cells("", key, n.Total[key], n.Ceiling[key], n.Peak[key], n.Sidecars[key]))
+		}
+		if listAmounts(n.Sidecars, "", nonZero) == "" {
+			for i := range rows {
+				rows[i] = rows[i][:4]
+			}
+		}
+		if len(rows) > 1 {
+			t.table("  ", rows)
+		}
+		contributors := contributorsOf(n.Reservation)
+		rankContributors(contributors, openGauges(n.Reservation))
+		t.contributors("  ", contributors)
+		t.gaps("  ", "incomplete:", n.Incomplete)
+		t.line()
+	}
+}
+
+func (t textWriter) contributors(indent string, list []*finding.Contributor) {
+	rows := make([][]cell, len(list))
+	for i, c := range list {
+		amounts := reserves(&finding.Reservation{Complete: true, Total: c.Total})
+		if c.Declared || amounts == "" {
+			amounts = listAmounts(c.Total, "", nonZero)
+		}
+		rows[i] = []cell{{text: c.Resource}, {text: cmp.Or(amounts, "nothing")}, {text: fileLine(c.Location), style: dim}}
+	}
+	t.table(indent, rows)
+}
+
+func (t textWriter) tenants() {
+	roots, ranked := tenantTree(t.report)
+	if len(ranked) == 0 {
+		return
+	}
+	shown := map[*tenant]bool{}
+	urgent, _ := head(ranked, t.limit(textRows))
+	for _, pool := range urgent {
+		for ; pool != nil && !shown[pool]; pool = pool.parent {
+			shown[pool] = true
+		}
+	}
+	t.heading("Tenant pools")
+	for _, root := range roots {
+		if shown[root] {
+			t.tenant(root, shown, "  ", "  ")
+		}
+	}
+	tones := map[tone]int{}
+	for _, pool := range ranked {
+		if !shown[pool] {
+			tones[pool.tone]++
+		}
+	}
+	t.omitted("  ", len(ranked)-len(shown), "pool", ": "+toneCounts(tones)+verboseTrail)
+	t.line()
+}
+
+// tenant writes a pool and the shown pools inside it. lead starts its first line, and indent the others.
+func (t textWriter) tenant(pool *tenant, shown map[*tenant]bool, lead, indent string) {
+	children := slices.DeleteFunc(slices.Clone(pool.children), func(child *tenant) bool { return !shown[child] })
+	body := indent + "  "
+	if len(children) > 0 {
+		body = indent + "│ "
+	}
+	var also string
+	if others := slices.DeleteFunc(slices.Clone(pool.Namespaces), func(name string) bool { return name == pool.Namespace }); len(others) > 0 {
+		also = ", with " + sentence(names(others, t.limit(textSubrows)))
+	}
+	t.line(lead, t.paint(bold, short(inTarget(t.report, pool.Target, pool.Namespace))), also, "  ", t.paint(dim, short(fileLine(pool.Location))))
+	t.gauges(body, pool.gauges)
+	largest, rest := head(pool.applications, t.limit(textSubrows))
+	t.contributors(body+"- ", largest)
+	t.omitted(body+"- ", rest, "application", "")
+	t.gaps(body, "not evaluated:", pool.unevaluated)
+	for i, child := range children {
+		if i < len(children)-1 {
+			t.tenant(child, shown, indent+"├─ ", indent+"│  ")
+		} else {
+			t.tenant(child, shown, indent+"└─ ", indent+"   ")
+		}
+	}
+}

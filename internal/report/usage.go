@@ -1,0 +1,216 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/manifest-audit/audit/internal/finding"
+)
+
+// A tone says how a figure should strike the reader. Its value is also its class in the HTML report.
+type tone string
+
+const (
+	neutral tone = "neutral"
+	good    tone = "good"
+	doubt   tone = "doubt"
+	bad     tone = "bad"
+)
+
+func (t tone) rank() int { return slices.Index([]tone{neutral, good, doubt, bad}, t) }
+
+// A gauge holds one key's sum against its limit: a quota's, or a tenant pool's budget.
+type gauge struct {
+	key, used, limit string
+	// ceiling and peak are set for a quota; reserved and carved, which add up to used, for a pool.
+	ceiling, peak    string
+	reserved, carved string
+	incomplete       bool
+}
+
+func quotaGauges(row *finding.Reservation, quota *finding.Quota) []gauge {
+	gauges := make([]gauge, len(quota.Usage))
+	for i, u := range quota.Usage {
+		gauges[i] = gauge{key: u.Key, used: u.Total, limit: u.Hard, ceiling: u.Ceiling, peak: u.Peak, incomplete: !row.Complete}
+	}
+	slices.SortStableFunc(gauges, func(a, b gauge) int { return compareKeys(a.key, b.key) })
+	return gauges
+}
+
+// tone never calls a lower bound good.
+func (g gauge) tone() tone {
+	switch {
+	case compareAmounts(g.used, g.limit) > 0:
+		return bad
+	case g.incomplete || compareAmounts(g.ceiling, g.limit) > 0:
+		return doubt
+	}
+	return good
+}
+
+// reading returns "9500m of 8 (119%)".
+func (g gauge) reading() string {
+	text := atLeast(g.incomplete) + figure(g.key, g.used)
+	if g.limit == "" {
+		return text
+	}
+	text += " of " + figure(g.key, g.limit)
+	if share := percent(g.used, g.limit); share != "" {
+		text += " (" + share + ")"
+	}
+	return text
+}
+
+// detail gives the figures that reading leaves out, where they differ from it.
+func (g gauge) detail() string {
+	if nonZero(g.key, g.carved) {
+		return figure(g.key, g.reserved) + " reserved + " + figure(g.key, g.carved) + " carved out"
+	}
+	var parts []string
+	if compareAmounts(g.ceiling, g.used) > 0 {
+		parts = append(parts, "ceiling "+figure(g.key, g.ceiling))
+	}
+	if compareAmounts(g.peak, cmp.Or(g.ceiling, g.used)) > 0 {
+		parts = append(parts, "peak "+figure(g.key, g.peak))
+	}
+	return strings.Join(parts, ", ")
+}
+
+func atLeast(incomplete bool) string {
+	if incomplete {
+		return "at least "
+	}
+	return ""
+}
+
+// urgency ranks namespaces and pools, so that a format with room for only some shows those that matter.
+type urgency struct {
+	tone     tone
+	fullness float64
+	// worst is the gauge that tone and fullness come from.
+	worst gauge
+}
+
+func (u *urgency) add(gauges []gauge) {
+	for _, g := range gauges {
+		if next := (urgency{g.tone(), fullness(g.used, g.limit), g}); u.worst.key == "" || next.before(*u) < 0 {
+			*u = next
+		}
+	}
+}
+
+// before sorts the most urgent first.
+func (u urgency) before(other urgency) int {
+	return cmp.Or(cmp.Compare(other.tone.rank(), u.tone.rank()), cmp.Compare(other.fullness, u.fullness))
+}
+
+type namespace struct {
+	*finding.Reservation
+	urgency
+}
+
+// rankNamespaces returns those with a quota, the most urgent first, and the others: incomplete first, then the largest.
+func rankNamespaces(r *finding.Report) (limited, open []namespace) {
+	for i := range r.Reservations {
+		n := namespace{Reservation: &r.Reservations[i], urgency: urgency{tone: neutral}}
+		if !n.Complete {
+			n.tone = doubt
+		}
+		for j := range n.Quotas {
+			n.add(quotaGauges(n.Reservation, &n.Quotas[j]))
+		}
+		if len(n.Quotas) > 0 {
+			limited = append(limited, n)
+			continue
+		}
+		n.fullness = rough(n.Total["requests.cpu"]) + rough(n.Total["cpu"])
+		open = append(open, n)
+	}
+	for _, list := range [][]namespace{limited, open} {
+		slices.SortStableFunc(list, func(a, b namespace) int { return a.before(b.urgency) })
+	}
+	return limited, open
+}
+
+// reserves says in a line what a namespace takes, or nothing if it holds no pods, claims or applications.
+func reserves(row *finding.Reservation) string {
+	var parts []string
+	switch pods := row.Total["pods"]; {
+	case pods == "1":
+		parts = append(parts, "1 pod")
+	case nonZero("pods", pods):
+		parts = append(parts, decimal("pods", pods)+" pods")
+	}
+	for _, group := range []struct{ label, list string }{
+		{"requests ", listAmounts(row.Total, "requests.", nonZero)},
+		{"limits ", listAmounts(row.Total, "limits.", nonZero)},
+		{"applications reserve ", listAmounts(row.Reserved, "", nonZero)},
+	} {
+		if group.list != "" {
+			parts = append(parts, group.label+group.list)
+		}
+	}
+	if len(parts) == 0 {
+		if row.Complete {
+			return ""
+		}
+		return "unknown"
+	}
+	return atLeast(!row.Complete) + strings.Join(parts, "; ")
+}
+
+func quotaLabel(quota *finding.Quota) string {
+	if len(quota.Scopes) == 0 {
+		return "quota " + quota.Name
+	}
+	return "quota " + quota.Name + " (" + strings.Join(quota.Scopes, ", ") + ")"
+}
+
+// gapText gives a reason why a sum is incomplete, with the object that causes it.
+func gapText(gap finding.Gap) string {
+	name := gap.Resource[strings.LastIndex(gap.Resource, "/")+1:]
+	if message := cmp.Or(gap.Message, gap.Reason); strings.Contains(message, name) {
+		return message
+	}
+	return gap.Resource + ": " + cmp.Or(gap.Message, gap.Reason)
+}
+
+// A place is a namespace of one target.
+type place struct{ target, namespace string }
+
+func rowsByPlace(r *finding.Report) map[place]*finding.Reservation {
+	rows := make(map[place]*finding.Reservation, len(r.Reservations))
+	for i := range r.Reservations {
+		rows[place{r.Reservations[i].Target, r.Reservations[i].Namespace}] = &r.Reservations[i]
+	}
+	return rows
+}
+
+// inTarget puts the target before a name, if the report has several to tell apart.
+func inTarget(r *finding.Report, target, name string) string {
+	if len(r.Targets) < 2 || target == "" {
+		return name
+	}
+	return "[" + target + "] " + name
+}
+
+// openGauges returns a gauge without a limit for each size that a namespace reserves.
+func openGauges(row *finding.Reservation) []gauge {
+	var gauges []gauge
+	for _, key := range keysOf(row.Total, func(key, total string) bool {
+		sized := strings.HasPrefix(key, "requests.") || strings.HasPrefix(key, "limits.") || row.Reserved[key] != ""
+		return sized && (nonZero(key, total) || nonZero(key, row.Peak[key]))
+	}) {
+		gauges = append(gauges, gauge{key: key, used: row.Total[key], ceiling: row.Ceiling[key], peak: row.Peak[key], incomplete: !row.Complete})
+	}
+	return gauges
+}
+
+func contributorsOf(row *finding.Reservation) []*finding.Contributor {
+	list := make([]*finding.Contributor, len(row.Contributors))
+	for i := range list {
+		list[i] = &row.Contributors[i]
+	}
+	return list
+}
