@@ -100,7 +100,7 @@ func (d *declaration) compile(env *cel.Env, s source, pending []source) compiled
 	problem := Problem{Code: InvalidDeclaration, Spot: manifest.Spot{Path: s.Path}, Step: &s.Step}
 	ast, issues := env.Compile(s.text.Str())
 	if issues.Err() == nil {
-		program, err := env.Program(ast, limits()...)
+		program, err := env.Program(ast, limits(ast)...)
 		if err == nil {
 			return compiled{Step: s.Step, program: program}
 		}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/cel-go/cel"
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/manifest-audit/audit/internal/manifest"
@@ -162,4 +163,47 @@ func FuzzEvaluate(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestCostIsThatOfTheCluster(t *testing.T) {
+	env, err := newEnvironment(testCatalog(t), Cluster)
+	if err != nil {
+		t.Fatal(err)
+	}
+	values := map[string]any{"values": parseYAML(t, "l: ["+numbered(100, "%d")+"]").Any()}
+	for _, expression := range []string{
+		`values.l.map(n, n * 2)`,
+		`values.l.filter(n, n > 3 && n != 7)`,
+		`values.l.all(n, n in [1, 2] || preset('t1.nano').cpu.mul(n) != quantity(1))`,
+		`values.l.exists_one(n, n == 4)`,
+	} {
+		checked, issues := env.Compile(expression)
+		if issues.Err() != nil {
+			t.Fatal(issues.Err())
+		}
+		cost := func(options ...cel.ProgramOption) uint64 {
+			program, err := env.Program(checked, options...)
+			if err != nil {
+				t.Fatal(err)
+			}
+			_, details, err := program.Eval(values)
+			if err != nil {
+				t.Fatal(err)
+			}
+			return *details.ActualCost()
+		}
+		// The first round of a loop has no round before it, and goes uncharged.
+		if got, want := cost(limits(checked)...), cost(cel.CostLimit(maxExpressionCost)); got != want && got != want-1 {
+			t.Errorf("%s costs %d, want %d", expression, got, want)
+		}
+	}
+}
+
+func BenchmarkLongList(b *testing.B) {
+	values := parseJSON(b, []byte(`{"l": [`+numbered(50_000, `{"size": %d}`)+`]}`))
+	compiler := NewCompiler(Catalog{})
+	for b.Loop() {
+		outcome := mustCompile(b, compiler, oneKey(`sum(values.l.map(v, v.size))`)).Evaluate(values, nil)
+		wantAmounts(b, outcome, parseYAML(b, "x: 1249975000"))
+	}
 }

@@ -31,11 +31,12 @@ var (
 	errTotalCost     = fmt.Errorf("the expressions together cost more than the limit of %d", maxApplicationCost)
 )
 
-func limits() []cel.ProgramOption {
+func limits(checked *cel.Ast) []cel.ProgramOption {
 	return []cel.ProgramOption{
 		cel.CostLimit(maxExpressionCost),
 		cel.CostTracking(sizeCosts{}),
 		cel.CustomDecoratorV2(decorate),
+		linearLoops(checked),
 	}
 }
 
@@ -47,6 +48,8 @@ type sizeCosts struct{}
 func (sizeCosts) CallCost(function, _ string, args []ref.Val, result ref.Val) *uint64 {
 	var cost int
 	switch function {
+	case freeRound:
+		return new(uint64(0))
 	case overloads.Matches, overloads.Contains:
 		return nil
 	case operators.Equals, operators.NotEquals, operators.In:
