@@ -23,7 +23,7 @@ type checker struct {
 
 func check(values manifest.Value, schema *Schema) checker {
 	var c checker
-	if values.IsSet() && values.Kind() != manifest.Map {
+	if values.IsSet() && values.Kind() != manifest.Map && !standsIn(values) {
 		c.refuse(values, "a mapping")
 		return c
 	}
@@ -32,7 +32,7 @@ func check(values manifest.Value, schema *Schema) checker {
 }
 
 func (c *checker) visit(value manifest.Value, schema *Schema) {
-	if schema == nil || !value.IsSet() {
+	if schema == nil || !value.IsSet() || standsIn(value) {
 		return
 	}
 	if want, ok := accepts(schema.shape, value); !ok {
@@ -52,6 +52,11 @@ func (c *checker) visit(value manifest.Value, schema *Schema) {
 		c.visit(item, schema.items)
 		c.path = c.path[:len(c.path)-1]
 	}
+}
+
+// standsIn reports whether a string stands for a value of any type that is not known yet.
+func standsIn(value manifest.Value) bool {
+	return manifest.IsPlaceholder(value.Str()) || manifest.IsPending(value.Str())
 }
 
 func (c *checker) refuse(value manifest.Value, want string) {

@@ -14,12 +14,12 @@ import (
 // Outcome is what one application reserves.
 type Outcome struct {
 	// Amounts holds no zeroes. It is nil if there is a Failure: a partial figure would pass for a small one.
-	Amounts Amounts
-	Failure *Problem
+	Amounts Amounts  `json:"amounts"`
+	Failure *Problem `json:"failure,omitempty"`
 	// Remarks are the problems that leave the figure standing.
-	Remarks []Problem
+	Remarks []Problem `json:"remarks,omitempty"`
 	// Unlisted counts the unknown fields beyond those in Remarks.
-	Unlisted int
+	Unlisted int `json:"unlisted,omitempty"`
 }
 
 // rememberedCost is the cost from which an outcome is kept for other applications with the same values. Ordinary
@@ -49,6 +49,9 @@ func (p *Program) Evaluate(values manifest.Value, schema *Schema) *Outcome {
 	}
 	r := &run{program: p, root: &field{value: values, schema: schema}, bound: make([]ref.Val, 0, len(p.bindings))}
 	outcome.Amounts, outcome.Failure = r.amounts()
+	if r.unknown != nil {
+		outcome.Amounts, outcome.Failure = nil, notKnown(r.unknown)
+	}
 	outcome.Remarks = append(outcome.Remarks, r.legacyPresets()...)
 	if r.cost >= rememberedCost {
 		p.costly.Store(key, outcome)
@@ -144,6 +147,15 @@ func (r *run) failure(step Step, err error) *Problem {
 		if paths := r.written(blamed.name); len(paths) > 0 {
 			problem.Spot.Path = paths[len(paths)-1]
 		}
+	}
+	return problem
+}
+
+// notKnown replaces whatever came of reading the field, since its real value could give any other result.
+func notKnown(f *field) *Problem {
+	problem := &Problem{Code: Unresolved, Name: shorten(f.value.Str()), Spot: manifest.Spot{Path: f.path()}}
+	if manifest.IsPending(f.value.Str()) {
+		problem.Code = Pending
 	}
 	return problem
 }

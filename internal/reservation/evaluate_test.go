@@ -100,6 +100,19 @@ func TestProblemsPointAtTheValueThatWasRead(t *testing.T) {
 	}
 }
 
+func TestOnlyPlaceholdersThatAreReadMatter(t *testing.T) {
+	compiler := NewCompiler(Catalog{})
+	schema := mustSchema(t, `additionalProperties: {type: integer}`)
+	values := parseYAML(t, fmt.Sprintf(`{known: 2, later: "${N}", live: %q}`, manifest.Pending("db.status.size")))
+	wantAmounts(t, mustCompile(t, compiler, oneKey(`values.known`)).Evaluate(values, schema), parseYAML(t, "x: 2"))
+	for expression, want := range map[string]Code{`values.later == 1 ? 1 : 2`: Unresolved, `values.live * 2`: Pending} {
+		outcome := mustCompile(t, compiler, oneKey(expression)).Evaluate(values, schema)
+		if outcome.Amounts != nil || outcome.Failure.Code != want {
+			t.Errorf("%s: got %v and %+v, want only a failure with code %s", expression, outcome.Amounts, outcome.Failure, want)
+		}
+	}
+}
+
 // doubling returns a declaration whose bindings each apply step to the one before, and whose key reads the last as z.
 func doubling(first, step, key string) string {
 	text := fmt.Sprintf("let:\n- {name: a0, expression: %q}\n", first)

@@ -14,7 +14,8 @@ import (
 // Code says what sort of thing a Problem is.
 type Code string
 
-// The codes. Those from UnknownField on do not stop an evaluation.
+// The codes. Unresolved is a value that the deployer fills in, such as ${SIZE}, and Pending one that only a live cluster
+// knows. Those from UnknownField on do not stop an evaluation.
 const (
 	InvalidDeclaration  Code = "invalid-declaration"
 	InvalidInstanceType Code = "invalid-instance-type"
@@ -22,6 +23,8 @@ const (
 	UnknownInstanceType Code = "unknown-instance-type"
 	UnknownPreset       Code = "unknown-preset"
 	EvaluationFailed    Code = "evaluation-failed"
+	Unresolved          Code = "unresolved"
+	Pending             Code = "pending"
 	UnknownField        Code = "unknown-field"
 	LegacyPreset        Code = "legacy-preset"
 )

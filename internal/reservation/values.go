@@ -61,6 +61,8 @@ func (f *field) kind() manifest.Kind {
 type reader struct {
 	strings []*field
 	fields  int
+	// unknown is the first field read whose value is not known yet.
+	unknown *field
 }
 
 // NativeToValue implements types.Adapter.
@@ -92,6 +94,9 @@ func (r *reader) open(f *field) ref.Val {
 		r.fields += len(items)
 		return types.NewDynamicList(r, items)
 	case manifest.String:
+		if r.unknown == nil && !f.defaulted && standsIn(f.value) {
+			r.unknown = f
+		}
 		r.strings = append(r.strings, f)
 		return types.String(f.value.Text())
 	default:
