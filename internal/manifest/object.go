@@ -113,6 +113,19 @@ func Pending(source string) string { return pendingPrefix + source + ">" }
 // IsPending reports whether s is, or holds, the result of Pending.
 func IsPending(s string) bool { return strings.Contains(s, pendingPrefix) }
 
+// PendingSource returns the argument of the first Pending in s, if there is one.
+func PendingSource(s string) (string, bool) {
+	_, rest, found := strings.Cut(s, pendingPrefix)
+	source, _, _ := strings.Cut(rest, ">")
+	return source, found
+}
+
+// FirstPending is PendingSource for the first pending string anywhere in the value.
+func (v Value) FirstPending() (string, bool) { return PendingSource(v.packed) }
+
+// HoldsPending reports whether some string in the value is pending.
+func (v Value) HoldsPending() bool { return IsPending(v.packed) }
+
 // IsPlaceholder reports whether s holds a ${VARIABLE} or an encrypted value, which the deployer replaces.
 func IsPlaceholder(s string) bool {
 	return !IsPending(s) && (strings.Contains(s, "${") || strings.HasPrefix(s, "ENC["))
