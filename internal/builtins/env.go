@@ -22,7 +22,7 @@ type Env struct {
 	// Catalogs is the embedded policies folder, for its YAML files.
 	Catalogs fs.FS
 	// Harness lets Rego tests run the pipeline.
-	Harness Harness
+	Harness *Harness
 	memos   sync.Map
 }
 

@@ -9,10 +9,10 @@ import (
 )
 
 // Harness is the engine, as Rego tests use it.
-type Harness interface {
+type Harness struct {
 	// Check audits YAML text as one target, with more YAML text as its snapshot.
-	Check(manifests, snapshot string) (*finding.Report, error)
-	Rules() []finding.Rule
+	Check func(manifests, snapshot string) (*finding.Report, error)
+	Rules func() []finding.Rule
 }
 
 var errNoHarness = errors.New("only tests and `audit eval` can use it")

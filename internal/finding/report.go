@@ -49,6 +49,25 @@ func (t *Tables) Append(other Tables) {
 	t.Graphs = append(t.Graphs, other.Graphs...)
 }
 
+// SetTarget names the target of every row.
+func (t *Tables) SetTarget(name string) {
+	for i := range t.Sidecars {
+		t.Sidecars[i].Target = name
+	}
+	for i := range t.Constraints {
+		t.Constraints[i].Target = name
+	}
+	for i := range t.Reservations {
+		t.Reservations[i].Target = name
+	}
+	for i := range t.Pools {
+		t.Pools[i].Target = name
+	}
+	for i := range t.Graphs {
+		t.Graphs[i].Target = name
+	}
+}
+
 // Recount sets the summary's count of each level from the findings.
 func (r *Report) Recount() {
 	counts := map[Level]int{}

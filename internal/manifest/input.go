@@ -1,5 +1,7 @@
 package manifest
 
+import "cmp"
+
 // Input is everything that was read for one target, which is one cluster.
 type Input struct {
 	// Objects are in input order, lists flattened, duplicates still present.
@@ -8,6 +10,8 @@ type Input struct {
 	Skipped  []Skip
 	// Files counts the files read.
 	Files int
+	// First is the report path of the first input, where a run that read nothing is reported.
+	First string
 }
 
 // Append adds what other holds after what in holds.
@@ -16,6 +20,7 @@ func (in *Input) Append(other Input) {
 	in.Problems = append(in.Problems, other.Problems...)
 	in.Skipped = append(in.Skipped, other.Skipped...)
 	in.Files += other.Files
+	in.First = cmp.Or(in.First, other.First)
 }
 
 // Problem is something wrong that Go code found before any policy ran. Its rule's metadata gives it a level.

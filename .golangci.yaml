@@ -1,0 +1,56 @@
+version: "2"
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - errorlint
+    - gochecknoglobals
+    - gochecknoinits
+    - gocognit
+    - gocritic
+    - misspell
+    - modernize
+    - nilerr
+    - nolintlint
+    - revive
+    - unconvert
+    - unparam
+    - usetesting
+    - wastedassign
+  settings:
+    errcheck:
+      # Reports check their writer once, when it is flushed; nothing can be done about a broken stderr.
+      exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
+    gocognit:
+      min-complexity: 30
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    depguard:
+      rules:
+        opa:
+          files: ["!**/internal/engine/**", "!**/internal/builtins/**"]
+          deny:
+            - {pkg: github.com/open-policy-agent/opa, desc: only engine and builtins know OPA}
+        vocabularies:
+          files: ["**/internal/manifest/*.go", "**/internal/finding/*.go", "!$test"]
+          list-mode: strict
+          allow: [$gostd, github.com/manifest-audit/audit/internal/manifest]
+        edges:
+          files: ["**/internal/engine/**", "**/internal/builtins/**", "!$test"]
+          deny:
+            - {pkg: github.com/manifest-audit/audit/internal/walker, desc: the engine is handed its input}
+            - {pkg: github.com/manifest-audit/audit/internal/report, desc: the engine knows no output format}
+        domains:
+          files:
+            - "**/internal/{calc,constraint,document,graph,inventory,pod,quantity,report,reservation,walker}/**"
+            - "!$test"
+          deny:
+            - {pkg: github.com/manifest-audit/audit/internal/engine, desc: imports go from the engine to the domains}
+            - {pkg: github.com/manifest-audit/audit/internal/builtins, desc: imports go from the builtins to the domains}
+
+formatters:
+  enable: [gofmt]

@@ -1,0 +1,83 @@
+// Package engine takes one target's objects through the Rego phases and gathers the report.
+package engine
+
+import (
+	"cmp"
+	"context"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/manifest-audit/audit/internal/finding"
+	"github.com/manifest-audit/audit/internal/manifest"
+)
+
+// Options configure an Engine.
+type Options struct {
+	// Workers bounds the evaluations that run at once for one target. Zero means one per processor.
+	Workers int
+}
+
+// Target is one cluster's input.
+type Target struct {
+	// Name is "default" if empty, and so is Namespace, which is for the objects that have none.
+	Name      string
+	Namespace string
+	// Criteria are the AICR criteria that a snapshot cannot tell.
+	Criteria map[string]string
+	Input    manifest.Input
+}
+
+// Engine holds the policies. Several targets may use it at once.
+type Engine struct {
+	workers int
+	library *library
+	rules   map[string]finding.Rule
+	// programs maps a set of modules to the function that compiles it once.
+	programs sync.Map
+}
+
+// New reads the policies' metadata. Rego is compiled later, when it is known which of it a target needs.
+func New(opts Options) (*Engine, error) {
+	lib, err := embeddedLibrary()
+	if err != nil {
+		return nil, err
+	}
+	e := &Engine{workers: cmp.Or(opts.Workers, runtime.GOMAXPROCS(0)), library: lib, rules: map[string]finding.Rule{}}
+	for _, m := range lib.modules {
+		if id := m.ruleID(); id != "" {
+			e.rules[id] = m.rule()
+		}
+	}
+	return e, nil
+}
+
+// Rules returns every rule, sorted by id.
+func (e *Engine) Rules() []finding.Rule {
+	rules := make([]finding.Rule, 0, len(e.rules))
+	for _, rule := range e.rules {
+		rules = append(rules, rule)
+	}
+	slices.SortFunc(rules, func(a, b finding.Rule) int { return strings.Compare(a.ID, b.ID) })
+	return rules
+}
+
+// Audit evaluates a target. What is wrong with its input is in the report; an error means that the job could not be done.
+func (e *Engine) Audit(ctx context.Context, target Target) (*finding.Report, error) {
+	r, err := e.run(ctx, target, false)
+	if err != nil {
+		return nil, err
+	}
+	return r.report(), nil
+}
+
+// Render is Audit that also returns the objects as the cluster will see them: expanded, defaulted, with sidecars
+// injected, and with the values of Secrets hidden. Those of a snapshot are left out.
+func (e *Engine) Render(ctx context.Context, target Target) ([]manifest.Value, *finding.Report, error) {
+	r, err := e.run(ctx, target, true)
+	if err != nil {
+		return nil, nil, err
+	}
+	return r.rendered(), r.report(), nil
+}

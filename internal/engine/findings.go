@@ -1,0 +1,107 @@
+package engine
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/manifest-audit/audit/internal/builtins/term"
+	"github.com/manifest-audit/audit/internal/finding"
+	"github.com/manifest-audit/audit/internal/manifest"
+)
+
+// claim is a finding as a rule writes it.
+type claim struct {
+	At      *ast.Term          `json:"at"`
+	Message string             `json:"message"`
+	Subject string             `json:"subject"`
+	Related []manifest.Related `json:"related"`
+	Label   string             `json:"label"`
+	Notes   []string           `json:"notes"`
+	Help    string             `json:"help"`
+	Overrun *finding.Overrun   `json:"overrun"`
+	Always  bool               `json:"always"`
+}
+
+func (r *run) fileFindings(out output, subject *manifest.Object, into *results) error {
+	items, ok := term.Items(out.value)
+	if !ok {
+		return fmt.Errorf("%s is not a set", out.kind)
+	}
+	for _, each := range items {
+		var c claim
+		if err := term.Decode(each, &c, r.env); err != nil {
+			return fmt.Errorf("a finding is malformed: %w", err)
+		}
+		place, err := r.placeOf(c, subject)
+		if err != nil {
+			return fmt.Errorf("a finding is malformed: %w", err)
+		}
+		if place.Object.Snapshot && (subject == nil || subject.Snapshot) && !c.Always {
+			continue
+		}
+		if subject != nil && subject != place.Object {
+			c.Subject = strings.TrimSpace(subject.Label() + " " + c.Subject)
+		}
+		into.findings = append(into.findings, r.complete(finding.Finding{
+			Rule: out.module.ruleID(), Message: c.Message, Object: place.Object, Field: place.Path.String(),
+			Location: place.Object.Origin.Locate(place.Spot), Related: c.Related,
+			Subject: c.Subject, Label: c.Label, Notes: c.Notes, Help: c.Help, Overrun: c.Overrun,
+		}))
+	}
+	return nil
+}
+
+func (r *run) placeOf(c claim, subject *manifest.Object) (term.Place, error) {
+	place := term.Place{Object: subject}
+	if c.At == nil || c.Message == "" {
+		return place, errors.New(`it needs "at" and "message"`)
+	}
+	var dst any = &place
+	if _, barePath := c.At.Value.(*ast.Array); barePath {
+		dst = &place.Path
+	}
+	if err := term.Decode(c.At, dst, r.env); err != nil {
+		return place, fmt.Errorf("at: %w", err)
+	}
+	if place.Object == nil {
+		return place, errors.New(`outside the object phase, "at" must be a place that names its object`)
+	}
+	return place, nil
+}
+
+func (r *run) fromProblem(p manifest.Problem) finding.Finding {
+	return r.complete(finding.Finding{
+		Rule: p.Rule, Message: p.Message, Help: p.Help, Object: p.Object, Subject: p.Subject,
+		Location: p.Location, Related: p.Related,
+	})
+}
+
+// complete adds what follows from a finding's rule and object.
+func (r *run) complete(f finding.Finding) finding.Finding {
+	rule := r.engine.rules[f.Rule]
+	f.Level, f.Help, f.Target = cmp.Or(rule.Level, finding.Error), cmp.Or(f.Help, rule.Help), r.target.Name
+	identity := f.Location.File
+	if o := f.Object; o != nil {
+		f.Resource = &finding.Resource{APIVersion: o.APIVersion, Kind: o.Kind, Namespace: o.Namespace, Name: o.Name}
+		if o.Name != "" {
+			identity = o.Type() + " " + o.Label()
+		}
+		if creator := o.Creator; creator != nil {
+			f.Message += " (created by " + creator.Label() + ")"
+			f.Related = append(f.Related, manifest.Related{Message: "created by " + creator.Label(), Location: creator.Origin.Start()})
+		}
+	}
+	f.ID = hashID(f.Rule, f.Target, identity, f.Field, f.Subject)
+	return f
+}
+
+func hashID(parts ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
+	return hex.EncodeToString(sum[:8])
+}

@@ -1,0 +1,115 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"runtime"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/manifest-audit/audit/internal/parallel"
+	"github.com/manifest-audit/audit/policies"
+	"github.com/manifest-audit/audit/rego"
+)
+
+// library is all the Rego that a run could use.
+type library struct {
+	modules []*module
+	// kindSets are the names that stand for several types.
+	kindSets map[string][]string
+	// catalogs maps a name under audit.catalog to its file among the policies.
+	catalogs map[string]string
+}
+
+func embeddedLibrary() (*library, error) {
+	type source struct {
+		files      fs.FS
+		root, name string
+	}
+	lib := &library{catalogs: map[string]string{}}
+	var sources []source
+	for _, folder := range []source{{files: rego.Files, root: "rego"}, {files: policies.Files, root: "policies"}} {
+		err := fs.WalkDir(folder.files, ".", func(name string, _ fs.DirEntry, err error) error {
+			if stem, isYAML := strings.CutSuffix(name, ".yaml"); isYAML && folder.root == "policies" {
+				lib.catalogs[catalogPrefix+strings.ReplaceAll(stem, "/", ".")] = name
+			}
+			if strings.HasSuffix(name, ".rego") && !strings.HasSuffix(name, "_test.rego") {
+				sources = append(sources, source{folder.files, folder.root, name})
+			}
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	lib.modules = make([]*module, len(sources))
+	errs := make([]error, len(sources))
+	parallel.For(runtime.GOMAXPROCS(0), len(sources), func(i int) {
+		var text []byte
+		if text, errs[i] = fs.ReadFile(sources[i].files, sources[i].name); errs[i] == nil {
+			lib.modules[i], errs[i] = readModule(path.Join(sources[i].root, sources[i].name), string(text))
+		}
+	})
+	text, err := rego.Files.ReadFile("kinds.yaml")
+	if err := errors.Join(append(errs, err, yaml.Unmarshal(text, &lib.kindSets))...); err != nil {
+		return nil, fmt.Errorf("read the built-in policies: %w", err)
+	}
+	return lib, nil
+}
+
+// matches reports whether a list of kinds, as metadata writes them, takes in the type. An empty list takes in all.
+func (lib *library) matches(kinds []string, typ string) bool {
+	return len(kinds) == 0 || slices.ContainsFunc(kinds, func(kind string) bool {
+		group, wholeGroup := strings.CutSuffix(kind, "*")
+		return kind == typ || wholeGroup && strings.HasPrefix(typ, group) || slices.Contains(lib.kindSets[kind], typ)
+	})
+}
+
+// selection returns the modules to compile for a target that holds these types: those with an entry that can run, and
+// what they mention.
+func (lib *library) selection(types []string, wanted func(entryKind) bool) []*module {
+	present := func(kinds []string) bool {
+		return len(kinds) == 0 || slices.ContainsFunc(types, func(typ string) bool { return lib.matches(kinds, typ) })
+	}
+	var usable, roots []*module
+	for _, m := range lib.modules {
+		if !present(m.meta.Custom.Needs) {
+			continue
+		}
+		usable = append(usable, m)
+		if slices.ContainsFunc(m.entries, func(kind entryKind) bool {
+			return wanted(kind) && (!kind.perObject() || present(m.meta.Custom.Kinds))
+		}) {
+			roots = append(roots, m)
+		}
+	}
+	return closure(roots, usable)
+}
+
+// closure returns the modules of all that are roots, or that a root mentions directly or not, in the order of all.
+func closure(roots, all []*module) []*module {
+	reached, followed := map[*module]bool{}, map[string]bool{}
+	var visit func(m *module)
+	visit = func(m *module) {
+		reached[m] = true
+		for _, mention := range m.mentions {
+			if followed[mention] {
+				continue
+			}
+			followed[mention] = true
+			for _, other := range all {
+				if !reached[other] && overlaps(mention, other.name) {
+					visit(other)
+				}
+			}
+		}
+	}
+	for _, root := range roots {
+		visit(root)
+	}
+	return slices.DeleteFunc(slices.Clone(all), func(m *module) bool { return !reached[m] })
+}

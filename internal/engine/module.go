@@ -1,0 +1,129 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/manifest-audit/audit/internal/finding"
+)
+
+const (
+	rulePrefix    = "audit.rules."
+	phasePrefix   = "audit.phases."
+	catalogPrefix = "audit.catalog."
+)
+
+// module is one Rego file. Parsing them all would cost more than a small run, so what decides whether a module is
+// loaded is read from its text, and parse is called only if it is.
+type module struct {
+	file string
+	// name is the package, such as audit.rules.quota.exceeded.
+	name string
+	meta metadata
+	// entries are the rules at which the engine enters the module.
+	entries []entryKind
+	// mentions are the references into data.audit, without "data.".
+	mentions []string
+	parse    func() (*ast.Module, error)
+}
+
+// metadata is a package's METADATA block.
+type metadata struct {
+	Title       string `yaml:"title"`
+	Description string `yaml:"description"`
+	Custom      struct {
+		Level   finding.Level `yaml:"level"`
+		Help    string        `yaml:"help"`
+		Example string        `yaml:"example"`
+		Kinds   []string      `yaml:"kinds"`
+		Needs   []string      `yaml:"needs"`
+	} `yaml:"custom"`
+}
+
+func readModule(file, text string) (*module, error) {
+	m := &module{file: file, mentions: mentionsIn(text)}
+	m.parse = sync.OnceValues(func() (*ast.Module, error) {
+		return ast.ParseModuleWithOpts(file, text, ast.ParserOptions{RegoVersion: ast.RegoV1, Capabilities: capabilities()})
+	})
+	for line := range strings.Lines(text) {
+		word := leadingName(line)
+		switch {
+		case word == "package":
+			m.name = leadingName(strings.TrimSpace(line[len(word):]))
+		case slices.Contains(entryKinds(), entryKind(word)) && !slices.Contains(m.entries, entryKind(word)):
+			m.entries = append(m.entries, entryKind(word))
+		}
+	}
+	if m.name == "" {
+		return nil, errors.New(file + ": no package")
+	}
+	if err := yaml.Unmarshal(metadataBlock(text), &m.meta); err != nil {
+		return nil, fmt.Errorf("%s: metadata: %w", file, err)
+	}
+	return m, nil
+}
+
+func mentionsIn(text string) []string {
+	var mentions []string
+	for _, after := range strings.Split(text, "data.audit")[1:] {
+		mentions = append(mentions, "audit"+leadingName(after))
+	}
+	return mentions
+}
+
+// leadingName returns the dotted name that text starts with.
+func leadingName(text string) string {
+	rest := strings.TrimLeftFunc(text, func(r rune) bool {
+		return r == '_' || r == '.' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9'
+	})
+	return strings.TrimRight(text[:len(text)-len(rest)], ".")
+}
+
+// metadataBlock returns the YAML of the METADATA comment before the package clause.
+func metadataBlock(text string) []byte {
+	var block []byte
+	inside := false
+	for line := range strings.Lines(text) {
+		comment, isComment := strings.CutPrefix(line, "#")
+		switch {
+		case inside && !isComment, leadingName(line) == "package":
+			return block
+		case inside:
+			block = append(block, comment...)
+		case isComment && strings.TrimSpace(comment) == "METADATA":
+			inside = true
+		}
+	}
+	return block
+}
+
+// ruleID is the id of a module under audit.rules, and "" for any other.
+func (m *module) ruleID() string {
+	id, isRule := strings.CutPrefix(m.name, rulePrefix)
+	if !isRule {
+		return ""
+	}
+	return strings.ReplaceAll(strings.ReplaceAll(id, ".", "/"), "_", "-")
+}
+
+func (m *module) rule() finding.Rule {
+	custom := m.meta.Custom
+	return finding.Rule{
+		ID: m.ruleID(), Level: custom.Level, Title: m.meta.Title, Description: strings.TrimSpace(m.meta.Description),
+		Help: strings.TrimSpace(custom.Help), Example: custom.Example,
+	}
+}
+
+// overlaps reports whether one dotted name is the other or lies within it.
+func overlaps(a, b string) bool {
+	if len(a) > len(b) {
+		a, b = b, a
+	}
+	return strings.HasPrefix(b, a) && (len(a) == len(b) || b[len(a)] == '.')
+}

@@ -1,0 +1,171 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+	"github.com/open-policy-agent/opa/v1/storage"
+	"github.com/open-policy-agent/opa/v1/storage/inmem"
+	"github.com/open-policy-agent/opa/v1/topdown"
+
+	"github.com/manifest-audit/audit/internal/builtins"
+	"github.com/manifest-audit/audit/internal/document"
+	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/parallel"
+	"github.com/manifest-audit/audit/policies"
+)
+
+// ourBuiltins maps each name to its declaration and implementation.
+var ourBuiltins = sync.OnceValue(func() map[string]*topdown.Builtin { //nolint:gochecknoglobals // A constant, built late.
+	byName := map[string]*topdown.Builtin{}
+	for _, b := range builtins.All() {
+		byName[b.Decl.Name] = b
+	}
+	return byName
+})
+
+// capabilities are OPA's builtins and ours, less those that reach the network or the environment.
+var capabilities = sync.OnceValue(func() *ast.Capabilities { //nolint:gochecknoglobals // A constant, built late.
+	c := ast.CapabilitiesForThisVersion()
+	c.AllowNet = []string{}
+	c.Builtins = slices.DeleteFunc(c.Builtins, func(b *ast.Builtin) bool {
+		return b.Name == ast.HTTPSend.Name || b.Name == ast.NetLookupIPAddr.Name || b.Name == ast.OPARuntime.Name
+	})
+	for _, b := range ourBuiltins() {
+		c.Builtins = append(c.Builtins, b.Decl)
+	}
+	slices.SortFunc(c.Builtins, func(a, b *ast.Builtin) int { return strings.Compare(a.Name, b.Name) })
+	return c
+})
+
+// program is a set of modules, compiled, with the catalogs that they mention. It is safe for concurrent use.
+type program struct {
+	modules  []*module
+	compiler *ast.Compiler
+	store    storage.Store
+	// txn stays open: nothing writes to the store again.
+	txn storage.Transaction
+	// queries maps a query's text to its compiled ast.Body.
+	queries sync.Map
+}
+
+// program compiles the modules, once per engine and set.
+func (e *Engine) program(modules []*module) (*program, error) {
+	var key strings.Builder
+	for _, m := range modules {
+		key.WriteString(m.file + "\n")
+	}
+	once, _ := e.programs.LoadOrStore(key.String(), sync.OnceValues(func() (*program, error) {
+		// A test type-checks the embedded modules, and that stage is a third of the time to compile them.
+		return e.library.compile(modules, nil, ast.StageCheckTypes, ast.StageBuildRequiredCapabilities)
+	}))
+	return once.(func() (*program, error))()
+}
+
+func (lib *library) compile(modules []*module, mentions []string, skip ...ast.StageID) (*program, error) {
+	parsed, err := parseAll(modules)
+	if err != nil {
+		return nil, err
+	}
+	p := &program{modules: modules, compiler: ast.NewCompiler().WithCapabilities(capabilities()).WithSkipStages(skip...)}
+	if p.compiler.Compile(parsed); p.compiler.Failed() {
+		return nil, p.compiler.Errors
+	}
+	for _, m := range modules {
+		mentions = append(mentions, m.mentions...)
+	}
+	if p.store, err = lib.storeFor(mentions); err != nil {
+		return nil, err
+	}
+	p.txn, err = p.store.NewTransaction(context.Background())
+	return p, err
+}
+
+func parseAll(modules []*module) (map[string]*ast.Module, error) {
+	trees, errs := make([]*ast.Module, len(modules)), make([]error, len(modules))
+	parallel.For(runtime.GOMAXPROCS(0), len(modules), func(i int) { trees[i], errs[i] = modules[i].parse() })
+	parsed := map[string]*ast.Module{}
+	for i, m := range modules {
+		parsed[m.file] = trees[i]
+	}
+	return parsed, errors.Join(errs...)
+}
+
+// storeFor returns a store with the catalogs that are mentioned.
+func (lib *library) storeFor(mentions []string) (storage.Store, error) {
+	data, _ := manifest.ValueOf(map[string]any{})
+	for name, file := range lib.catalogs {
+		if !slices.ContainsFunc(mentions, func(mention string) bool { return overlaps(mention, name) }) {
+			continue
+		}
+		text, err := policies.Files.ReadFile(file)
+		if err != nil {
+			return nil, err
+		}
+		value, err := document.ParseValue(file, text)
+		if err != nil {
+			return nil, fmt.Errorf("read catalog %s: %w", file, err)
+		}
+		var path manifest.Path
+		for step := range strings.SplitSeq(name, ".") {
+			path = append(path, step)
+		}
+		data = data.With(path, value)
+	}
+	return inmem.NewFromObjectWithOpts(data.Any().(map[string]any), inmem.OptReturnASTValuesOnRead(true)), nil
+}
+
+// resultVar is the variable that a query binds its answer to.
+const resultVar = "__result__"
+
+func parseQuery(text string) (ast.Body, error) {
+	body, err := ast.ParseBodyWithOpts(text, ast.ParserOptions{RegoVersion: ast.RegoV1, Capabilities: capabilities(), SkipRules: true})
+	if err == nil && len(body) == 0 {
+		err = errors.New("the query is empty")
+	}
+	return body, err
+}
+
+func (p *program) newQuery(body ast.Body) *topdown.Query {
+	return topdown.NewQuery(body).WithCompiler(p.compiler).WithStore(p.store).WithTransaction(p.txn).
+		WithBuiltins(ourBuiltins()).WithStrictBuiltinErrors(true)
+}
+
+// query compiles a query that binds resultVar.
+func (p *program) query(text string) (ast.Body, error) {
+	if body, ok := p.queries.Load(text); ok {
+		return body.(ast.Body), nil
+	}
+	body, err := parseQuery(text)
+	if err == nil {
+		body, err = p.compiler.QueryCompiler().Compile(body)
+	}
+	if err != nil {
+		return nil, err
+	}
+	p.queries.Store(text, body)
+	return body, nil
+}
+
+// evaluate returns what the query binds result to. A builtin's error, or a panic, is an error.
+func (p *program) evaluate(ctx context.Context, body ast.Body, input *ast.Term) (result *ast.Term, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v", cause)
+		}
+	}()
+	err = p.newQuery(body).WithInput(input).Iter(ctx, func(bindings topdown.QueryResult) error {
+		result = bindings[resultVar]
+		return nil
+	})
+	if err == nil && result == nil {
+		err = errors.New("the result is undefined")
+	}
+	return result, err
+}

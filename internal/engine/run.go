@@ -1,0 +1,169 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/manifest-audit/audit/internal/builtins"
+	"github.com/manifest-audit/audit/internal/builtins/term"
+	"github.com/manifest-audit/audit/internal/inventory"
+	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/parallel"
+	"github.com/manifest-audit/audit/policies"
+)
+
+// crowded is the number of objects from which a namespace is worth spreading over workers itself.
+const crowded = 64
+
+// run is the audit of one target.
+type run struct {
+	engine   *Engine
+	target   Target
+	env      *builtins.Env
+	problems []manifest.Problem
+	steps    steps
+	// cluster is input._audit.cluster.
+	cluster *ast.Term
+	results results
+}
+
+type steps struct {
+	cluster, extra, index, namespace, target *step
+	// objects is keyed by type.
+	objects map[string]*step
+}
+
+func (e *Engine) run(ctx context.Context, target Target, render bool) (*run, error) {
+	target.Name, target.Namespace = cmp.Or(target.Name, "default"), cmp.Or(target.Namespace, "default")
+	inv, problems := inventory.New(target.Input.Objects, target.Namespace)
+	r := &run{
+		engine:   e,
+		target:   target,
+		env:      &builtins.Env{Inventory: inv, Criteria: target.Criteria, Catalogs: policies.Files},
+		problems: slices.Concat(target.Input.Problems, problems),
+	}
+	r.expand(ctx)
+	if err := r.prepare(render); err != nil {
+		return nil, err
+	}
+	ctx = r.env.Attach(ctx)
+	r.cluster = ast.ObjectTerm()
+	r.cluster = r.index(r.steps.cluster.run(ctx, r.input(nil)), &r.results)
+
+	// A namespace is the unit of work, so that only the facts of those in progress are in memory.
+	names := r.namespaces(ctx)
+	parts := make([]results, len(names))
+	parallel.For(e.workers, len(names), func(i int) { parts[i] = r.namespace(ctx, names[i]) })
+	for i := range parts {
+		r.results.merge(&parts[i])
+	}
+	r.collect(r.steps.target.run(ctx, r.input(nil, r.results.takeFacts())), nil, &r.results)
+	return r, ctx.Err()
+}
+
+func (r *run) prepare(render bool) error {
+	types := r.env.Inventory.Types()
+	lib := r.engine.library
+	p, err := r.engine.program(lib.selection(types, func(kind entryKind) bool { return render || kind != objectEdits }))
+	if err != nil {
+		return err
+	}
+	var errs []error
+	gather := func(accept func(*module) bool, kinds ...entryKind) *step {
+		s, err := p.step(accept, kinds...)
+		errs = append(errs, err)
+		return s
+	}
+	r.steps = steps{
+		cluster:   gather(nil, clusterIndex),
+		extra:     gather(nil, extraNamespaces),
+		index:     gather(nil, namespaceIndex),
+		namespace: gather(nil, namespaceFindings, namespaceFact, namespaceRows),
+		target:    gather(nil, targetFindings, targetRows),
+		objects:   map[string]*step{},
+	}
+	for _, typ := range types {
+		sees := func(m *module) bool { return lib.matches(m.meta.Custom.Kinds, typ) }
+		r.steps.objects[typ] = gather(sees, objectFindings, objectFact, objectRows, objectEdits)
+	}
+	return errors.Join(errs...)
+}
+
+// input builds the input of a phase other than the object phase.
+func (r *run) input(context [][2]*ast.Term, fields ...[2]*ast.Term) *ast.Term {
+	if context == nil {
+		context = [][2]*ast.Term{item("cluster", r.cluster)}
+	}
+	return ast.ObjectTerm(append(fields, item("_audit", ast.ObjectTerm(context...)))...)
+}
+
+func item(key string, value *ast.Term) [2]*ast.Term { return ast.Item(ast.InternedTerm(key), value) }
+
+// index gathers index entries by phase.
+func (r *run) index(outputs []output, into *results) *ast.Term {
+	r.reportFailures(outputs, nil, into)
+	var entries [][2]*ast.Term
+	for _, out := range outputs {
+		if out.value != nil {
+			entries = append(entries, item(out.phase(), out.value))
+		}
+	}
+	return ast.ObjectTerm(entries...)
+}
+
+// namespaces returns the names to evaluate, sorted. The first is "", for the cluster-scoped objects.
+func (r *run) namespaces(ctx context.Context) []string {
+	names := map[string]bool{"": true}
+	for _, name := range r.env.Inventory.Namespaces() {
+		names[name] = true
+	}
+	outputs := r.steps.extra.run(ctx, r.input(nil))
+	for i, out := range outputs {
+		var extra []string
+		if out.value != nil {
+			outputs[i].err = term.Decode(out.value, &extra, r.env)
+		}
+		for _, name := range extra {
+			names[name] = true
+		}
+	}
+	r.reportFailures(outputs, nil, &r.results)
+	return slices.Sorted(maps.Keys(names))
+}
+
+// namespace runs the index, object and namespace phases of one namespace.
+func (r *run) namespace(ctx context.Context, name string) results {
+	out := results{namespace: name}
+	nameField := item("name", ast.StringTerm(name))
+	shared := [][2]*ast.Term{item("cluster", r.cluster), item("namespace", ast.StringTerm(name))}
+	if name != "" {
+		shared = append(shared, item("local", r.index(r.steps.index.run(ctx, r.input(shared, nameField)), &out)))
+	}
+
+	objects := r.env.Inventory.In(name)
+	workers := 1
+	if len(objects) >= crowded {
+		workers = r.engine.workers
+	}
+	parts := make([]results, len(objects))
+	parallel.For(workers, len(objects), func(i int) {
+		o := objects[i]
+		if s := r.steps.objects[o.Type()]; len(s.entries) > 0 && inventory.Applied(o) && ctx.Err() == nil {
+			parts[i].namespace = name
+			r.collect(s.run(ctx, r.env.Input(o, o.Value, shared)), o, &parts[i])
+		}
+	})
+	for i := range parts {
+		out.merge(&parts[i])
+	}
+
+	if facts := out.takeFacts(); name != "" && ctx.Err() == nil {
+		r.collect(r.steps.namespace.run(ctx, r.input(shared, nameField, facts)), nil, &out)
+	}
+	return out
+}

@@ -1,0 +1,23 @@
+# Names that stand for several types in the `kinds` and `needs` of a module's metadata.
+
+# Everything that has a pod template at a known place; rego/core/pod/workload.rego says where.
+workload:
+  - Pod
+  - ReplicationController
+  - apps/DaemonSet
+  - apps/Deployment
+  - apps/ReplicaSet
+  - apps/StatefulSet
+  - apps.kruise.io/AdvancedCronJob
+  - apps.kruise.io/BroadcastJob
+  - apps.kruise.io/CloneSet
+  - apps.kruise.io/DaemonSet
+  - apps.kruise.io/StatefulSet
+  - apps.kruise.io/UnitedDeployment
+  - argoproj.io/Rollout
+  - batch/CronJob
+  - batch/Job
+  - keda.sh/ScaledJob
+autoscaler:
+  - autoscaling/HorizontalPodAutoscaler
+  - keda.sh/ScaledObject

@@ -1,0 +1,27 @@
+# METADATA
+# description: For tests of rules. Each function runs the whole pipeline on YAML text, as one target.
+package audit.lib.testing
+
+# The JSON report.
+report(text) := audit.check(text, "")
+
+# The findings of one rule.
+findings(rule, text) := [finding | some finding in report(text).findings; finding.rule == rule]
+
+fires(rule, text) if findings(rule, text) != []
+
+# The rule exists, the text could be read and evaluated, and the rule does not fire.
+quiet(rule, text) if {
+	some known in audit.rules()
+	known.id == rule
+	fired := {finding.rule | some finding in report(text).findings}
+	not rule in fired
+	not "input/parse-error" in fired
+	not "engine/evaluation-failed" in fired
+}
+
+# The example in a rule's metadata.
+example(rule) := known.example if {
+	some known in audit.rules()
+	known.id == rule
+}
