@@ -5,5 +5,5 @@ import "embed"
 
 // Files holds the core modules, the stable library, the phases and the named sets of kinds.
 //
-//go:embed core lib phases kinds.yaml
+//go:embed */* kinds.yaml
 var Files embed.FS

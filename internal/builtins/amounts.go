@@ -45,6 +45,16 @@ func amountsBuiltins() []*topdown.Builtin {
 				}
 				return sum.term(), nil
 			}),
+		define1("amounts.max(list)", "The largest quantity of each key in an array of amounts. Keys that come to zero are left out.",
+			func(_ *Env, list []*ast.Term) (*ast.Term, error) {
+				var most tally
+				for _, amounts := range list {
+					if err := most.fold(amounts, quantity.Max); err != nil {
+						return nil, err
+					}
+				}
+				return most.term(), nil
+			}),
 		define2("amounts.above(amounts, limits)", "The keys that both have, and whose amount is above its limit.",
 			func(_ *Env, amounts, limits *ast.Term) ([]*ast.Term, error) {
 				var keys []*ast.Term
@@ -85,6 +95,10 @@ type tally struct {
 }
 
 func (t *tally) add(amounts *ast.Term, times int64) error {
+	return t.fold(amounts, func(sum, q resource.Quantity) resource.Quantity { return quantity.Add(sum, quantity.Mul(q, times)) })
+}
+
+func (t *tally) fold(amounts *ast.Term, combine func(sofar, next resource.Quantity) resource.Quantity) error {
 	if t.index == nil {
 		t.index = map[ast.String]int{}
 	}
@@ -98,7 +112,7 @@ func (t *tally) add(amounts *ast.Term, times int64) error {
 			i, t.index[name] = len(t.keys), len(t.keys)
 			t.keys, t.sums = append(t.keys, key), append(t.sums, resource.Quantity{})
 		}
-		t.sums[i] = quantity.Add(t.sums[i], quantity.Mul(q, times))
+		t.sums[i] = combine(t.sums[i], q)
 		return nil
 	})
 }

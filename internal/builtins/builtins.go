@@ -20,7 +20,10 @@ import (
 func All() []*topdown.Builtin {
 	all := slices.Concat(
 		inventoryBuiltins(),
+		podBuiltins(),
 		quantityBuiltins(),
+		shapeBuiltins(),
+		sidecarBuiltins(),
 		testingBuiltins(),
 	)
 	slices.SortFunc(all, func(a, b *topdown.Builtin) int { return strings.Compare(a.Decl.Name, b.Decl.Name) })

@@ -53,6 +53,13 @@ func Memo[T any](env *Env, key any, compute func() T) T {
 	return once.(func() T)()
 }
 
+// memoOrError is Memo for what can fail.
+func memoOrError[T any](env *Env, key any, compute func() (T, error)) (T, error) {
+	return Memo(env, key, func() func() (T, error) { return sync.OnceValues(compute) })()
+}
+
+func entry(key string, value *ast.Term) [2]*ast.Term { return ast.Item(ast.InternedTerm(key), value) }
+
 // Object returns the inventory's object with that ID.
 func (env *Env) Object(id int) (*manifest.Object, error) {
 	if o := env.Inventory.ByID(id); o != nil {
@@ -70,18 +77,18 @@ func (env *Env) Input(o *manifest.Object, value manifest.Value, more [][2]*ast.T
 		value = value.With(manifest.Path{"metadata", "namespace"}, manifest.StringValue(o.Namespace))
 	}
 	meta := append(make([][2]*ast.Term, 0, 8+len(more)),
-		ast.Item(ast.InternedTerm("id"), ast.InternedTerm(o.ID)),
-		ast.Item(ast.InternedTerm("type"), ast.StringTerm(o.Type())),
-		ast.Item(ast.InternedTerm("label"), ast.StringTerm(o.Label())),
-		ast.Item(ast.InternedTerm("snapshot"), ast.InternedTerm(o.Snapshot)),
+		entry("id", ast.InternedTerm(o.ID)),
+		entry("type", ast.StringTerm(o.Type())),
+		entry("label", ast.StringTerm(o.Label())),
+		entry("snapshot", ast.InternedTerm(o.Snapshot)),
 	)
 	if owner, ok := inventory.ControllerOf(o); ok {
-		meta = append(meta, ast.Item(ast.InternedTerm("owner"), term.Encode(owner, env)))
+		meta = append(meta, entry("owner", term.Encode(owner, env)))
 	}
-	pairs := [][2]*ast.Term{ast.Item(ast.InternedTerm("_audit"), ast.ObjectTerm(append(meta, more...)...))}
+	pairs := [][2]*ast.Term{entry("_audit", ast.ObjectTerm(append(meta, more...)...))}
 	for key, field := range value.Entries() {
 		if key != "_audit" {
-			pairs = append(pairs, ast.Item(ast.InternedTerm(key), term.FromValue(field)))
+			pairs = append(pairs, entry(key, term.FromValue(field)))
 		}
 	}
 	return ast.ObjectTerm(pairs...)

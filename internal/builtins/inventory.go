@@ -24,14 +24,7 @@ func inventoryBuiltins() []*topdown.Builtin {
 			}),
 		define2("inventory.list(type, namespace)", "The objects of one type in one namespace, in input order.",
 			func(env *Env, typ, namespace string) ([]*manifest.Object, error) {
-				group, kind := manifest.SplitType(typ)
-				var found []*manifest.Object
-				for _, o := range env.Inventory.In(namespace) {
-					if o.Kind == kind && o.Group() == group || string(o.Kindless) == typ {
-						found = append(found, o)
-					}
-				}
-				return found, nil
+				return env.Inventory.OfTypeIn(typ, namespace), nil
 			}),
 		define1("inventory.all(type)", "The objects of one type in all namespaces, in input order.",
 			func(env *Env, typ string) ([]*manifest.Object, error) { return env.Inventory.OfType(typ), nil }),
@@ -41,7 +34,19 @@ func inventoryBuiltins() []*topdown.Builtin {
 			"What deploying the input creates in a namespace: `[{\"type\", \"resource\", \"count\"}]`, where `resource` is as in `deployments.apps`.",
 			countKinds),
 		define1("inventory.owns(id)", "Whether the object is the controller of another, as in a dump of a cluster.",
-			func(env *Env, o *manifest.Object) (bool, error) { return env.Inventory.OwnsAnother(o), nil }),
+			func(env *Env, o *manifest.Object) (bool, error) { return len(env.Inventory.Children(o)) > 0, nil }),
+		define2("inventory.children(id, type)", "The names of the objects of one type that the object controls.",
+			func(env *Env, o *manifest.Object, typ string) ([]string, error) {
+				var names []string
+				for _, child := range env.Inventory.Children(o) {
+					if child.Type() == typ {
+						names = append(names, child.Name)
+					}
+				}
+				return names, nil
+			}),
+		define0("inventory.types()", "The types of which the target has an object, sorted.",
+			func(env *Env) ([]string, error) { return env.Inventory.Types(), nil }),
 	}
 }
 

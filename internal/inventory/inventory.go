@@ -22,7 +22,9 @@ type Inventory struct {
 	objects     []*manifest.Object
 	byType      map[string][]*manifest.Object
 	byNamespace map[string][]*manifest.Object
-	owners      map[identity]bool
+	// byPlace is keyed by type and namespace, and children by the identity of the controller.
+	byPlace  map[identity][]*manifest.Object
+	children map[identity][]*manifest.Object
 }
 
 type identity struct{ typ, namespace, name string }
@@ -86,7 +88,7 @@ func (inv *Inventory) namespaceOf(o *manifest.Object) string {
 func (inv *Inventory) index() {
 	inv.objects = make([]*manifest.Object, 0, len(inv.all))
 	inv.byType, inv.byNamespace = map[string][]*manifest.Object{}, map[string][]*manifest.Object{}
-	inv.owners = map[identity]bool{}
+	inv.byPlace, inv.children = map[identity][]*manifest.Object{}, map[identity][]*manifest.Object{}
 	for _, o := range inv.all {
 		id := identityOf(o)
 		if o.Name != "" && inv.byIdentity[id] != o {
@@ -95,8 +97,11 @@ func (inv *Inventory) index() {
 		inv.objects = append(inv.objects, o)
 		inv.byType[id.typ] = append(inv.byType[id.typ], o)
 		inv.byNamespace[o.Namespace] = append(inv.byNamespace[o.Namespace], o)
+		place := identity{typ: id.typ, namespace: o.Namespace}
+		inv.byPlace[place] = append(inv.byPlace[place], o)
 		if owner, ok := ControllerOf(o); ok {
-			inv.owners[identity{owner.Type, o.Namespace, owner.Name}] = true
+			parent := identity{owner.Type, o.Namespace, owner.Name}
+			inv.children[parent] = append(inv.children[parent], o)
 		}
 	}
 }
@@ -148,6 +153,11 @@ func (inv *Inventory) Get(typ, namespace, name string) *manifest.Object {
 // OfType returns the objects of one type, from all namespaces.
 func (inv *Inventory) OfType(typ string) []*manifest.Object { return inv.byType[typ] }
 
+// OfTypeIn returns the objects of one type in one namespace.
+func (inv *Inventory) OfTypeIn(typ, namespace string) []*manifest.Object {
+	return inv.byPlace[identity{typ: typ, namespace: namespace}]
+}
+
 // In returns the objects of one namespace, or the cluster-scoped ones for "".
 func (inv *Inventory) In(namespace string) []*manifest.Object { return inv.byNamespace[namespace] }
 
@@ -176,9 +186,12 @@ func ControllerOf(o *manifest.Object) (Owner, bool) {
 	return Owner{}, false
 }
 
-// OwnsAnother reports whether o is the controller of some object, as in a dump of a cluster.
-func (inv *Inventory) OwnsAnother(o *manifest.Object) bool {
-	return len(inv.owners) > 0 && inv.owners[identityOf(o)]
+// Children returns the objects that o controls, as a dump of a cluster shows them.
+func (inv *Inventory) Children(o *manifest.Object) []*manifest.Object {
+	if len(inv.children) == 0 {
+		return nil
+	}
+	return inv.children[identityOf(o)]
 }
 
 // Applied reports whether deploying the input creates o. It does not create local configuration or a Helm test hook.

@@ -105,17 +105,18 @@ func SplitType(typ string) (group, kind string) {
 	return typ[:max(slash, 0)], typ[slash+1:]
 }
 
-const pendingPrefix = "<pending: "
+// PendingPrefix starts the result of Pending.
+const PendingPrefix = "<pending: "
 
 // Pending returns the string that stands, in an expanded object, for a value that only a live cluster knows.
-func Pending(source string) string { return pendingPrefix + source + ">" }
+func Pending(source string) string { return PendingPrefix + source + ">" }
 
 // IsPending reports whether s is, or holds, the result of Pending.
-func IsPending(s string) bool { return strings.Contains(s, pendingPrefix) }
+func IsPending(s string) bool { return strings.Contains(s, PendingPrefix) }
 
 // PendingSource returns the argument of the first Pending in s, if there is one.
 func PendingSource(s string) (string, bool) {
-	_, rest, found := strings.Cut(s, pendingPrefix)
+	_, rest, found := strings.Cut(s, PendingPrefix)
 	source, _, _ := strings.Cut(rest, ">")
 	return source, found
 }

@@ -85,6 +85,14 @@ func Mul(q resource.Quantity, n int64) resource.Quantity {
 	return product
 }
 
+// Max returns the larger of a and b.
+func Max(a, b resource.Quantity) resource.Quantity {
+	if a.Cmp(b) < 0 {
+		return b
+	}
+	return a
+}
+
 // RoundUp returns q rounded up to a multiple of 10^scale.
 func RoundUp(q resource.Quantity, scale resource.Scale) resource.Quantity {
 	rounded := q.DeepCopy()

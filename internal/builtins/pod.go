@@ -1,0 +1,101 @@
+package builtins
+
+import (
+	"github.com/open-policy-agent/opa/v1/topdown"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/manifest-audit/audit/internal/builtins/term"
+	"github.com/manifest-audit/audit/internal/inventory"
+	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/pod"
+)
+
+func podBuiltins() []*topdown.Builtin {
+	return []*topdown.Builtin{
+		define3("kube.pod_resources(containers, pod_level, overhead)",
+			"Kubernetes' formula for a pod's `{\"requests\", \"limits\"}`. A container has those two and a `role`: `app`, `init`, or `sidecar` for an init container that keeps running.",
+			func(_ *Env, containers []pod.Container, podLevel pod.Resources, overhead corev1.ResourceList) (pod.Resources, error) {
+				return pod.Cost(containers, podLevel, overhead), nil
+			}),
+		define3("kube.scale(value, total, round_up)", "`value` if it is a number; if it is a percentage, that share of `total`.",
+			func(_ *Env, value manifest.Value, total int, roundUp bool) (int, error) {
+				return intstr.GetScaledValueFromIntOrPercent(new(intstr.Parse(value.Text())), total, roundUp)
+			}),
+		define1("kube.container_lists(namespace)",
+			"`[{\"object\", \"type\", \"path\"}]`: each object whose `spec` has, at any depth, a `containers` list with an `image`.",
+			containerLists),
+		define3("kube.node_fit(pod_spec, placement, requests)",
+			"Holds the pod spec at a place against the target's Nodes: `{\"matching\", \"fitting\", \"closest\"}`, or `{\"error\"}`. "+
+				"`placement` may have `extra` (a `nodeSelector` and `tolerations`) and `tolerate` (a prefix of taint keys).",
+			nodeFit),
+		define0("kube.unreadable_nodes()", "The ids of the Nodes that `kube.node_fit` leaves out because `shape.read` has problems with them.",
+			func(env *Env) ([]int, error) {
+				nodes, err := nodesOf(env)
+				return nodes.unreadable, err
+			}),
+	}
+}
+
+type containerList struct {
+	Object int           `json:"object"`
+	Type   string        `json:"type"`
+	Path   manifest.Path `json:"path"`
+}
+
+func containerLists(env *Env, namespace string) ([]containerList, error) {
+	var lists []containerList
+	for _, o := range env.Inventory.In(namespace) {
+		if path, found := pod.FindContainers(o.Value.Get("spec")); found && inventory.Applied(o) {
+			lists = append(lists, containerList{o.ID, o.Type(), manifest.Path{"spec"}.With(path...)})
+		}
+	}
+	return lists, nil
+}
+
+type nodesKey struct{}
+
+type clusterNodes struct {
+	*pod.Nodes
+	unreadable []int
+}
+
+func nodesOf(env *Env) (clusterNodes, error) {
+	return memoOrError(env, nodesKey{}, func() (nodes clusterNodes, err error) {
+		var values []manifest.Value
+		for _, o := range env.Inventory.OfType("Node") {
+			read, err := readShape(env, o)
+			switch {
+			case err != nil:
+				return nodes, err
+			case len(read.Problems) > 0:
+				nodes.unreadable = append(nodes.unreadable, o.ID)
+			default:
+				values = append(values, read.Value)
+			}
+		}
+		nodes.Nodes, err = pod.NewNodes(values)
+		return nodes, err
+	})
+}
+
+type fitOrError struct {
+	pod.Fit
+	Error string `json:"error,omitempty"`
+}
+
+func nodeFit(env *Env, at term.Place, placement pod.Placement, requests corev1.ResourceList) (fitOrError, error) {
+	nodes, err := nodesOf(env)
+	if err != nil {
+		return fitOrError{}, err
+	}
+	placement.Spec = pod.PlacementSpec(at.Object.Value.At(at.Path))
+	if text := placement.Spec.String(); manifest.IsPlaceholder(text) || placement.Spec.MayContain(manifest.PendingPrefix) {
+		return fitOrError{Error: "it depends on a value that is not known before it is deployed"}, nil
+	}
+	fit, err := nodes.Fit(placement, requests)
+	if err != nil {
+		return fitOrError{Error: err.Error()}, nil //nolint:nilerr // Bad input is data.
+	}
+	return fitOrError{Fit: fit}, nil
+}

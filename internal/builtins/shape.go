@@ -1,0 +1,105 @@
+package builtins
+
+import (
+	"fmt"
+	"io/fs"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+	"github.com/open-policy-agent/opa/v1/topdown"
+
+	"github.com/manifest-audit/audit/internal/builtins/term"
+	"github.com/manifest-audit/audit/internal/document"
+	"github.com/manifest-audit/audit/internal/inventory"
+	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/shape"
+)
+
+// shapesFile is the catalog that maps each type to the fields that the policies read.
+const shapesFile = "quota/shapes.yaml"
+
+func shapeBuiltins() []*topdown.Builtin {
+	return []*topdown.Builtin{
+		define1("shape.read(id)",
+			"A view of an object: `id`, `type`, `namespace`, `name`, `label`, `applied`, `snapshot` and perhaps `owner`; the fields that `policies/"+shapesFile+
+				"` lists for its type, checked and in canonical form; and as `problems` those that could not be read.",
+			view),
+		define2("shape.list(type, namespace)", "`shape.read` of each object of one type in one namespace, in input order.",
+			func(env *Env, typ, namespace string) ([]*ast.Term, error) {
+				return views(env, env.Inventory.OfTypeIn(typ, namespace))
+			}),
+		define1("shape.all(type)", "`shape.list` over all namespaces.",
+			func(env *Env, typ string) ([]*ast.Term, error) { return views(env, env.Inventory.OfType(typ)) }),
+		define3("shape.get(type, namespace, name)", "`shape.read` of one object, or undefined.",
+			func(env *Env, typ, namespace, name string) (*ast.Term, error) {
+				if o := env.Inventory.Get(typ, namespace, name); o != nil {
+					return view(env, o)
+				}
+				return nil, nil
+			}),
+	}
+}
+
+type (
+	shapesKey struct{}
+	shapeKey  string
+)
+
+func readShape(env *Env, o *manifest.Object) (shape.Result, error) {
+	typ := o.Type()
+	s, err := memoOrError(env, shapeKey(typ), func() (*shape.Shape, error) {
+		catalog, err := memoOrError(env, shapesKey{}, func() (manifest.Value, error) {
+			text, err := fs.ReadFile(env.Catalogs, shapesFile)
+			if err != nil {
+				return manifest.Value{}, err
+			}
+			return document.ParseValue(shapesFile, text)
+		})
+		if err != nil {
+			return nil, err
+		}
+		if written := catalog.Get("types", typ); written.IsSet() {
+			return shape.Parse(written)
+		}
+		return shape.Parse(catalog.Get("other"))
+	})
+	if err != nil {
+		return shape.Result{}, fmt.Errorf("shape of %s: %w", typ, err)
+	}
+	return s.Read(o.Value), nil
+}
+
+func view(env *Env, o *manifest.Object) (*ast.Term, error) {
+	read, err := readShape(env, o)
+	if err != nil {
+		return nil, err
+	}
+	pairs := append(make([][2]*ast.Term, 0, 14),
+		entry("id", ast.InternedTerm(o.ID)),
+		entry("type", ast.StringTerm(o.Type())),
+		entry("namespace", ast.StringTerm(o.Namespace)),
+		entry("name", ast.StringTerm(o.Name)),
+		entry("label", ast.StringTerm(o.Label())),
+		entry("applied", ast.InternedTerm(inventory.Applied(o))),
+		entry("snapshot", ast.InternedTerm(o.Snapshot)),
+		entry("problems", term.Encode(read.Problems, env)),
+		entry("oddities", term.Encode(read.Oddities, env)),
+	)
+	if owner, ok := inventory.ControllerOf(o); ok {
+		pairs = append(pairs, entry("owner", term.Encode(owner, env)))
+	}
+	for key, field := range read.Value.Entries() {
+		pairs = append(pairs, entry(key, term.FromValue(field)))
+	}
+	return ast.ObjectTerm(pairs...), nil
+}
+
+func views(env *Env, objects []*manifest.Object) ([]*ast.Term, error) {
+	all := make([]*ast.Term, len(objects))
+	for i, o := range objects {
+		var err error
+		if all[i], err = view(env, o); err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
+}
