@@ -14,10 +14,15 @@ const maxCauses = 3
 
 // A change is one thing that moved since the base, as a sentence that is not yet escaped.
 type change struct {
-	text string
-	tone tone
-	// minor marks an object count that nothing limits.
-	minor bool
+	text, target string
+	tone         tone
+	// sum is set if it is a namespace's figure that moved.
+	sum *finding.SumChange
+}
+
+// minor says that c is of an object count that nothing limits.
+func (c change) minor() bool {
+	return c.sum != nil && c.sum.Limit == "" && c.sum.LimitBefore == "" && strings.HasPrefix(c.sum.Key, "count/")
 }
 
 // changesOf words all that moved but the findings: sums, then constraints, then sidecars, each with the worst first.
@@ -49,7 +54,7 @@ func pickChanges(changes []change, limit int) ([]change, int) {
 	room[false] = limit - room[true]
 	var picked []change
 	for _, c := range changes {
-		if pressing := c.tone.rank() >= doubt.rank(); room[pressing] > 0 && !c.minor {
+		if pressing := c.tone.rank() >= doubt.rank(); room[pressing] > 0 && !c.minor() {
 			room[pressing]--
 			picked = append(picked, c)
 		}
@@ -113,13 +118,15 @@ func sumChanges(r *finding.Report) []change {
 		if why := reason(c, rows[place{c.Target, c.Namespace}]); name+why != previous {
 			text, previous = text+why, name+why
 		}
-		changes = append(changes, change{text, sumTone(c), c.Limit == "" && c.LimitBefore == "" && strings.HasPrefix(c.Key, "count/")})
+		changes = append(changes, change{text, c.Target, sumTone(c), c})
 	}
 	return changes
 }
 
 // vanished says that a sum fell to a lower bound, which is no saving.
-func vanished(c *finding.SumChange) bool { return c.Incomplete && compareAmounts(c.After, c.Before) < 0 }
+func vanished(c *finding.SumChange) bool {
+	return c.Incomplete && compareAmounts(c.After, c.Before) < 0
+}
 
 // movement returns "6.2 -> 9.5 of 8 (78% -> 119%)".
 func movement(c *finding.SumChange) string {
@@ -182,7 +189,7 @@ func sidecarChange(r *finding.Report, c finding.SidecarChange) change {
 			resized("requests.", c.Before.Requests, c.After.Requests),
 			resized("limits.", c.Before.Limits, c.After.Limits)), ", ")
 	}
-	return change{text: text, tone: neutral}
+	return change{text: text, target: c.Target, tone: neutral}
 }
 
 func sizeText(size finding.Size) string {
@@ -211,9 +218,9 @@ func constraintChange(r *finding.Report, c finding.ConstraintChange) change {
 	}
 	text := fmt.Sprintf("%s: %s -> %s", inTarget(r, c.Target, "constraint "+c.Name), result(c.Before), result(c.After))
 	if c.After == nil {
-		return change{text: text, tone: neutral}
+		return change{text: text, target: c.Target, tone: neutral}
 	}
-	return change{text: text, tone: statusTone(c.After.Status)}
+	return change{text: text, target: c.Target, tone: statusTone(c.After.Status)}
 }
 
 func statusTone(status string) tone {

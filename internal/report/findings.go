@@ -115,7 +115,7 @@ func sharesOf(o *finding.Overrun) []finding.Share {
 	}
 	shares := slices.Clone(o.Shares)
 	if o.RestCount > 0 {
-		shares = append(shares, finding.Share{Amount: o.Rest, Resource: fmt.Sprintf("%d more", o.RestCount)})
+		shares = append(shares, finding.Share{Amount: o.Rest, Resource: more(o.RestCount, "contributor")})
 	}
 	amounts := make([]string, len(shares))
 	for i, share := range shares {

@@ -46,16 +46,3 @@ func writeGitHub(w *bufio.Writer, r *finding.Report, opts Options) error {
 	fmt.Fprintln(w, verdict(r), "in", scope(r))
 	return nil
 }
-
-// plainLines is plain for a format that has its own way to write a line break.
-func plainLines(s string) string {
-	var b strings.Builder
-	for {
-		i := strings.IndexAny(s, "\r\n")
-		if i < 0 {
-			return b.String() + plain(s)
-		}
-		b.WriteString(plain(s[:i]) + s[i:i+1])
-		s = s[i+1:]
-	}
-}

@@ -85,7 +85,7 @@ func newJUnitCase(r *finding.Report, f *finding.Finding, name string, opts Optio
 	message := plain(standalone(r, f))
 	lines := []string{short(fileLine(at)) + ": " + message}
 	for _, line := range explanation(f) {
-		lines = append(lines, sentence(line))
+		lines = append(lines, prose(line))
 	}
 	text := strings.Join(lines, "\n")
 	c := junitCase{Classname: short(f.Rule), Name: name, File: plain(at.File)}

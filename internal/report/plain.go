@@ -57,6 +57,19 @@ func plain(s string) string {
 	return b.String() + s[start:]
 }
 
+// plainLines is plain for a format that has its own way to write a line break.
+func plainLines(s string) string {
+	var b strings.Builder
+	for {
+		i := strings.IndexAny(s, "\r\n")
+		if i < 0 {
+			return b.String() + plain(s)
+		}
+		b.WriteString(plain(s[:i]) + s[i:i+1])
+		s = s[i+1:]
+	}
+}
+
 // clip shortens s to at most limit code points. It cuts the middle, since a message that quotes a long value gives its
 // verdict after it.
 func clip(s string, limit int) string {
@@ -78,6 +91,9 @@ func clip(s string, limit int) string {
 // sentence and short make a message and a name fit to show.
 func sentence(s string) string { return plain(clip(strings.TrimSpace(s), maxMessage)) }
 func short(s string) string    { return plain(clip(s, maxName)) }
+
+// prose is sentence for text that may have lines of its own.
+func prose(s string) string { return plainLines(clip(strings.TrimSpace(s), maxMessage)) }
 
 // columns returns how many terminal cells s takes.
 func columns(s string) int {

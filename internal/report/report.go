@@ -55,6 +55,7 @@ func formats() []format {
 		{"gitlab", writeGitLab},
 		{"junit", writeJUnit},
 		{"markdown", writeMarkdown},
+		{"html", writeHTML},
 	}
 }
 

@@ -11,9 +11,9 @@ import (
 // tables writes what only -v shows.
 func (t textWriter) tables() {
 	r := t.report
-	textTable(t, "Sidecars", r.Sidecars, []string{"workload", "container", "SidecarSet", "requests", "limits"},
+	textTable(t, "Sidecars", r.Sidecars, sidecarHeader(),
 		func(s finding.Sidecar) []cell { return cells("", sidecarRow(r, s)...) })
-	textTable(t, "Constraints", r.Constraints, []string{"status", "constraint", "expected", "actual", "snapshot", "declared at"},
+	textTable(t, "Constraints", r.Constraints, constraintHeader(),
 		func(c finding.Constraint) []cell {
 			return append(cells(statusTone(c.Status).style(), c.Status), cells("", constraintRow(r, c)...)...)
 		})
@@ -43,6 +43,10 @@ func textTable[T any](t textWriter, title string, list []T, header []string, row
 	t.line()
 }
 
+func sidecarHeader() []string {
+	return []string{"workload", "container", "SidecarSet", "requests", "limits"}
+}
+
 func sidecarRow(r *finding.Report, s finding.Sidecar) []string {
 	container := s.Container
 	if s.Init {
@@ -54,6 +58,11 @@ func sidecarRow(r *finding.Report, s finding.Sidecar) []string {
 	}
 }
 
+func constraintHeader() []string {
+	return []string{"status", "constraint", "expected", "actual", "snapshot", "declared at"}
+}
+
+// constraintRow leaves out the status, which each format colours in its own way.
 func constraintRow(r *finding.Report, c finding.Constraint) []string {
 	return []string{inTarget(r, c.Target, c.Name), c.Expected, cmp.Or(c.Actual, "no reading"), c.Snapshot, fileLine(c.Location)}
 }
