@@ -61,6 +61,8 @@ type Finding struct {
 	Overrun *Overrun `json:"overrun,omitempty"`
 	// Change is set when the run was compared with an earlier one.
 	Change Change `json:"change,omitempty"`
+	// Edited is the changed field that adds most to a new or worse overrun.
+	Edited *manifest.Related `json:"edited,omitempty"`
 	// Object is the object that Resource names.
 	Object *manifest.Object `json:"-"`
 }

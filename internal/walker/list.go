@@ -38,12 +38,16 @@ type listing struct {
 
 	seenFiles map[string]*file
 	seenDirs  map[string]bool
+	excluded  map[string]bool
 }
 
 func list(ctx context.Context, paths []string, options Options) (*listing, error) {
 	l := &listing{
 		root: resolveRoot(options.Root), reader: new(document.Reader),
-		seenFiles: map[string]*file{}, seenDirs: map[string]bool{},
+		seenFiles: map[string]*file{}, seenDirs: map[string]bool{}, excluded: map[string]bool{},
+	}
+	for _, path := range options.Exclude {
+		l.excluded[resolve(path)] = true
 	}
 	for _, path := range paths {
 		if path == StdinPath {
@@ -117,7 +121,7 @@ func (l *listing) entry(ctx context.Context, entry fs.DirEntry, path, given stri
 	name, mode := entry.Name(), entry.Type()
 	wanted := hasManifestExtension(name) || isKustomization(name)
 	switch {
-	case strings.HasPrefix(name, "."), name == "vendor", name == "node_modules":
+	case strings.HasPrefix(name, "."), name == "vendor", name == "node_modules", l.excluded[path]:
 		return
 	case mode.IsDir():
 		if err := l.directory(ctx, path, given); err != nil {
@@ -135,6 +139,7 @@ func (l *listing) entry(ctx context.Context, entry fs.DirEntry, path, given stri
 		path, mode = resolve(path), info.Mode()
 	}
 	switch f := l.newFile(path, given, false); {
+	case l.excluded[path]:
 	case mode.IsRegular():
 		l.add(f)
 	case mode.IsDir():

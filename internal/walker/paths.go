@@ -25,6 +25,9 @@ func ReportPath(root, path string) string {
 	return reportPath(resolveRoot(root), resolve(path), path)
 }
 
+// RealPath returns the absolute path with links resolved as far as it exists, by which the walker knows a file.
+func RealPath(path string) string { return resolve(path) }
+
 func resolveRoot(root string) string {
 	if root == "" {
 		return FindRoot(".")

@@ -19,6 +19,8 @@ type Options struct {
 	Stdin io.Reader
 	// StdinName is the path to report for it. The default is "stdin".
 	StdinName string
+	// Exclude lists files and directories that a walk passes over without a word. A named path is still read.
+	Exclude []string
 	// Progress, if set, is told after each file how many are done. Calls do not overlap.
 	Progress func(done, total int)
 }

@@ -1,0 +1,125 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/manifest-audit/audit/internal/config"
+	"github.com/manifest-audit/audit/internal/finding"
+	"github.com/manifest-audit/audit/internal/report"
+	runner "github.com/manifest-audit/audit/internal/run"
+	"github.com/manifest-audit/audit/internal/suggest"
+	"github.com/manifest-audit/audit/internal/terminal"
+)
+
+func auditCommand() command {
+	return command{
+		usage:   "[flags] [PATH...]",
+		summary: "Tell what Kubernetes manifests will really do, before merge and with no cluster",
+		details: `Files, directories and - (standard input) are audited as one cluster. With no path, audit takes piped input,
+else the targets of .audit.yaml, else the working directory.
+
+Exit code 0: nothing at or above --fail-on. 1: findings. 2: could not run.`,
+		examples: `audit clusters/prod                              # a directory or a kustomization
+helm template shop ./chart | audit -n shop -     # rendered output
+audit --snapshot nodes.yaml apps/                # against the cluster as it stands
+audit --base origin/main --format markdown       # what this branch changes
+audit --output sarif=audit.sarif                 # text on the terminal, SARIF in a file`,
+		maxArgs: unlimited,
+		setup: func(flags *pflag.FlagSet) action {
+			a := &auditFlags{format: "text"}
+			a.declare(flags)
+			return a.run
+		},
+	}
+}
+
+type auditFlags struct {
+	request        runner.Request
+	format, failOn string
+	outputs        outputsFlag
+	report         report.Options
+	version        bool
+}
+
+func (a *auditFlags) declare(flags *pflag.FlagSet) {
+	flags.Var(choiceFlag{&a.format, report.Formats()}, "format", "`FORMAT` of standard output: "+strings.Join(report.Formats(), ", "))
+	flags.Var(&a.outputs, "output", "also write a report to a file, as `FORMAT=FILE` (repeatable)")
+	flags.Var(choiceFlag{&a.failOn, config.FailLevels()}, "fail-on",
+		"lowest `LEVEL` that gives exit code 1: error (default), warning, note, never")
+	flags.Var(textFlag{&a.request.Base}, "base", "compare with the merge base of git revision `REF`; only new and worse findings fail")
+	flags.Var(textFlag{&a.request.Baseline}, "baseline", "compare with the earlier JSON report in `FILE`, in the same way")
+	inputFlags(flags, &a.request)
+	flags.StringVar(&a.report.Category, "category", "", "`NAME` of the SARIF category")
+	flags.BoolVarP(&a.report.Verbose, "verbose", "v", false, "show notes, every table, and each skipped file with its reason")
+	flags.BoolVar(&a.version, "version", false, "print the version")
+}
+
+func (a *auditFlags) run(ctx context.Context, std streams, paths []string) error {
+	if a.version {
+		return printVersion(ctx, std, nil)
+	}
+	if err := misspelledCommand(paths); err != nil {
+		return err
+	}
+	progress := terminal.StartProgress(std.err)
+	defer progress.Stop()
+	job, err := plan(ctx, std, progress, a.request, paths)
+	if err != nil {
+		return err
+	}
+	eng, err := job.NewEngine()
+	if err != nil {
+		return err
+	}
+	outputs, err := job.Outputs(a.outputs)
+	if err != nil {
+		return err
+	}
+	result, err := job.Audit(ctx, eng)
+	if err != nil {
+		return err
+	}
+	progress.Stop()
+	opts := a.report
+	opts.FailOn, opts.Version, opts.Color, opts.Warn = job.FailOn(finding.Level(a.failOn)), version(), terminal.Color(std.out), job.Warn
+	// Files come first, because a closed pipe on stdout ends the process.
+	err = errors.Join(runner.WriteFiles(ctx, result, outputs, opts), runner.Write(ctx, std.out, a.format, result, opts))
+	if err == nil && runner.Failed(result, opts.FailOn) {
+		return errFindings
+	}
+	return err
+}
+
+// plan reads standard input if the command line calls for it, and works out the job.
+func plan(ctx context.Context, std streams, progress *terminal.Progress, req runner.Request, paths []string) (*runner.Job, error) {
+	warn := func(message string) { progress.Println("audit: " + message) }
+	req.Paths = paths
+	progress.Set("reading standard input")
+	if err := req.ReadStdin(ctx, std.in, warn); err != nil {
+		return nil, err
+	}
+	job, err := runner.Plan(req)
+	if err != nil {
+		return nil, err
+	}
+	job.Progress, job.Warn = progress.Set, warn
+	return job, nil
+}
+
+// misspelledCommand explains a first path that does not exist and looks like a command.
+func misspelledCommand(paths []string) error {
+	if len(paths) == 0 {
+		return nil
+	}
+	name := suggest.Closest(paths[0], commandNames())
+	if _, err := os.Stat(paths[0]); err == nil || name == "" {
+		return nil
+	}
+	return fmt.Errorf("cannot read %s: no such file or directory; did you mean the command 'audit %s'?", paths[0], name)
+}

@@ -1,0 +1,133 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/manifest-audit/audit/internal/atomicfile"
+)
+
+// commands lists the subcommands in the order of the help. Each has a file of its own.
+func commands() []command {
+	return []command{
+		renderCommand(),
+		calcCommand(),
+		evalCommand(),
+		rulesCommand(),
+		explainCommand(),
+		completionCommand(),
+		versionCommand(),
+	}
+}
+
+// command is a subcommand, or with no name the audit itself.
+type command struct {
+	name string
+	// usage shows the arguments, and summary is one line without a full stop.
+	usage, summary string
+	// details and examples are paragraphs of the help.
+	details, examples string
+	// minArgs and maxArgs bound the number of arguments; maxArgs may be unlimited.
+	minArgs, maxArgs int
+	// literal says that an argument may start with a dash. Such a command has no flags but --help.
+	literal bool
+	// choices, if set, returns the arguments that a shell should offer in place of files.
+	choices func() ([]string, error)
+	// setup declares the flags, and returns what to run once they are parsed.
+	setup func(flags *pflag.FlagSet) action
+}
+
+const unlimited = -1
+
+// action runs a command. It returns errFindings for exit code 1, and any other error for exit code 2.
+type action func(ctx context.Context, std streams, args []string) error
+
+// withoutFlags is the setup of a command that has none.
+func withoutFlags(run action) func(*pflag.FlagSet) action {
+	return func(*pflag.FlagSet) action { return run }
+}
+
+func commandNames() []string {
+	var names []string
+	for _, c := range commands() {
+		names = append(names, c.name)
+	}
+	return names
+}
+
+func dispatch(ctx context.Context, std streams, args []string) error {
+	if len(args) > 0 && args[0] == "help" {
+		args = append(slices.Clone(args[1:]), "--help")
+	}
+	c := auditCommand()
+	if len(args) > 0 {
+		if i := slices.Index(commandNames(), args[0]); i >= 0 {
+			c, args = commands()[i], args[1:]
+		}
+	}
+	flags, act := c.flags()
+	if c.literal && len(args) > 0 && !slices.Contains([]string{"--", "-h", "--help"}, args[0]) {
+		args = slices.Insert(slices.Clone(args), 0, "--")
+	}
+	if err := flags.Parse(args); err != nil {
+		return c.misused(flagError(flags, err))
+	}
+	switch n := flags.NArg(); {
+	case flags.Changed("help"):
+		return std.print(ctx, func(w io.Writer) error { return c.writeHelp(w, flags) })
+	case n < c.minArgs:
+		return c.misused("usage: " + c.synopsis())
+	case n > c.maxArgs && c.maxArgs != unlimited:
+		return c.misused(fmt.Sprintf("unexpected argument %q", flags.Arg(c.maxArgs)))
+	}
+	return act(ctx, std, flags.Args())
+}
+
+func (c command) flags() (*pflag.FlagSet, action) {
+	flags := pflag.NewFlagSet(c.path(), pflag.ContinueOnError)
+	flags.SortFlags = false
+	flags.SetOutput(io.Discard)
+	act := c.setup(flags)
+	flags.BoolP("help", "h", false, "show this help")
+	return flags, act
+}
+
+func (c command) path() string     { return strings.TrimSpace("audit " + c.name) }
+func (c command) synopsis() string { return strings.TrimSpace(c.path() + " " + c.usage) }
+
+func (c command) misused(message string) error {
+	return fmt.Errorf("%s\nsee '%s --help'", message, c.path())
+}
+
+func (c command) writeHelp(w io.Writer, flags *pflag.FlagSet) error {
+	const width = 110
+	fmt.Fprintf(w, "%s.\n\nUsage:\n  %s\n", c.summary, c.synopsis())
+	if c.name == "" {
+		fmt.Fprint(w, "  audit COMMAND ...\n")
+	}
+	if c.details != "" {
+		fmt.Fprintf(w, "\n%s\n", c.details)
+	}
+	fmt.Fprint(w, "\nExamples:\n")
+	for line := range strings.SplitSeq(c.examples, "\n") {
+		fmt.Fprintf(w, "  %s\n", line)
+	}
+	if c.name == "" {
+		fmt.Fprint(w, "\nCommands:\n")
+		for _, sub := range commands() {
+			fmt.Fprintf(w, "  %-12s%s\n", sub.name, sub.summary)
+		}
+	}
+	_, err := fmt.Fprintf(w, "\nFlags:\n%s", flags.FlagUsagesWrapped(width))
+	return err
+}
+
+// print gives fill a buffer on stdout, and returns the error of any write to it.
+func (std streams) print(ctx context.Context, fill func(w io.Writer) error) error {
+	return atomicfile.Stream(ctx, std.out, fill)
+}

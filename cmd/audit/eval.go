@@ -1,0 +1,83 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/pflag"
+
+	"github.com/manifest-audit/audit/internal/document"
+	"github.com/manifest-audit/audit/internal/engine"
+	"github.com/manifest-audit/audit/internal/manifest"
+	runner "github.com/manifest-audit/audit/internal/run"
+)
+
+func evalCommand() command {
+	return command{
+		name:    "eval",
+		usage:   "[--input FILE] QUERY",
+		summary: "Print the value of a Rego query as JSON",
+		details: "The query can use audit's builtins and its Rego library. One that is undefined gives exit code 1.",
+		examples: `audit eval 'quantity.calc("cpu*50%", {"cpu": "200m"})'
+audit eval --input web.yaml 'input.spec.replicas'`,
+		minArgs: 1,
+		maxArgs: 1,
+		setup: func(flags *pflag.FlagSet) action {
+			file := flags.StringP("input", "i", "", "JSON or YAML `FILE` that the query sees as input, or - for standard input")
+			return func(ctx context.Context, std streams, args []string) error { return evaluate(ctx, std, args[0], *file) }
+		},
+	}
+}
+
+func evaluate(ctx context.Context, std streams, query, file string) error {
+	input, err := readValue(ctx, std, file)
+	if err != nil {
+		return err
+	}
+	eng, err := engine.New(engine.Options{})
+	if err != nil {
+		return err
+	}
+	value, err := eng.Eval(ctx, query, input)
+	if errors.Is(err, engine.ErrUndefined) {
+		fmt.Fprintln(std.err, "audit:", err)
+		return errFindings
+	}
+	if err != nil {
+		return err
+	}
+	return std.printJSON(ctx, value)
+}
+
+func readValue(ctx context.Context, std streams, name string) (manifest.Value, error) {
+	if name == "" {
+		return manifest.Value{}, nil
+	}
+	source := std.in
+	if name != runner.StdinPath {
+		file, err := os.Open(name)
+		if err != nil {
+			return manifest.Value{}, err
+		}
+		defer file.Close()
+		source = file
+	}
+	text, err := runner.ReadAll(ctx, source)
+	if err != nil {
+		return manifest.Value{}, err
+	}
+	return document.ParseValue(name, text)
+}
+
+func (std streams) printJSON(ctx context.Context, value any) error {
+	return std.print(ctx, func(w io.Writer) error {
+		encoder := json.NewEncoder(w)
+		encoder.SetEscapeHTML(false)
+		encoder.SetIndent("", "  ")
+		return encoder.Encode(value)
+	})
+}

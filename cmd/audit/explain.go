@@ -1,0 +1,57 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/manifest-audit/audit/internal/finding"
+	"github.com/manifest-audit/audit/internal/suggest"
+)
+
+func explainCommand() command {
+	return command{
+		name:     "explain",
+		usage:    "RULE",
+		summary:  "Show one rule with its example and remedy",
+		examples: "audit explain quota/exceeded",
+		minArgs:  1,
+		maxArgs:  1,
+		choices: func() ([]string, error) {
+			rules, err := builtinRules()
+			return ruleIDs(rules), err
+		},
+		setup: withoutFlags(explain),
+	}
+}
+
+func ruleIDs(rules []finding.Rule) []string {
+	ids := make([]string, len(rules))
+	for i, rule := range rules {
+		ids[i] = rule.ID
+	}
+	return ids
+}
+
+func explain(ctx context.Context, std streams, args []string) error {
+	rules, err := builtinRules()
+	if err != nil {
+		return err
+	}
+	i := slices.Index(ruleIDs(rules), args[0])
+	if i < 0 {
+		return fmt.Errorf("unknown rule %q%s\nsee 'audit rules'", args[0], suggest.Hint(args[0], ruleIDs(rules)))
+	}
+	rule := rules[i]
+	return std.print(ctx, func(w io.Writer) error {
+		fmt.Fprintf(w, "%s[%s]: %s\n", rule.Level, rule.ID, rule.Title)
+		for _, part := range [][2]string{{"", rule.Description}, {"Example:\n", rule.Example}, {"Remedy:\n", rule.Help}} {
+			if part[1] != "" {
+				fmt.Fprintf(w, "\n%s  %s\n", part[0], strings.ReplaceAll(strings.TrimSpace(part[1]), "\n", "\n  "))
+			}
+		}
+		return nil
+	})
+}

@@ -1,0 +1,74 @@
+// Command audit tells, before merge and with no cluster, what Kubernetes manifests will really do.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// The exit codes.
+const (
+	exitClean     = 0
+	exitFindings  = 1
+	exitCannotRun = 2
+)
+
+// errFindings ends a command that did its job and has already said what it found wrong.
+var errFindings = errors.New("findings")
+
+// cleanupTime is how long an interrupted command has to remove its temporary files.
+const cleanupTime = 2 * time.Second
+
+// streams are the standard streams of one run.
+type streams struct {
+	in       io.Reader
+	out, err io.Writer
+}
+
+func main() { os.Exit(run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) }
+
+func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	tuneGC()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	done := make(chan error, 1)
+	go func() { done <- dispatch(ctx, streams{stdin, stdout, stderr}, args) }()
+	var err error
+	select {
+	case err = <-done:
+	case <-ctx.Done():
+		// The command may be stuck in a read, a write or a library that knows no context.
+		select {
+		case <-done:
+		case <-time.After(cleanupTime):
+		}
+	}
+	switch {
+	case ctx.Err() != nil:
+		err = errors.New("interrupted")
+	case err == nil:
+		return exitClean
+	case errors.Is(err, errFindings):
+		return exitFindings
+	}
+	for line := range strings.Lines(err.Error()) {
+		fmt.Fprintln(stderr, "audit:", strings.TrimRight(line, "\n"))
+	}
+	return exitCannotRun
+}
+
+// tuneGC trades memory for time, unless the user has made that choice.
+func tuneGC() {
+	const percent = 300
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(percent)
+	}
+}

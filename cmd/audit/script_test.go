@@ -1,0 +1,71 @@
+package main
+
+import (
+	"errors"
+	"flag"
+	"os"
+	"os/exec"
+	"strconv"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/manifest-audit/audit/internal/testenv"
+)
+
+var update = flag.Bool("update", false, "rewrite the files that cmp compares with in testdata/script") //nolint:gochecknoglobals // A test flag.
+
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"audit": main}) }
+
+// TestScript runs the stories in testdata/script. Beyond testscript's own commands, a story has:
+//
+//	exits CODE PROGRAM [ARG...]   run a program, and expect exactly that exit code
+//	needs PROGRAM...              skip the story where a program is missing (in CI: fail)
+//	shared                        set $SHARED to ../shared, or skip in the same way
+//	json FILE PATH WANT           expect a value in a JSON file or stdout; see checkJSON
+//	$REPO                         the root of this repository
+func TestScript(t *testing.T) {
+	root := testenv.Root(t)
+	testscript.Run(t, testscript.Params{
+		Dir:                 "testdata/script",
+		UpdateScripts:       *update,
+		RequireExplicitExec: true,
+		RequireUniqueNames:  true,
+		Setup: func(env *testscript.Env) error {
+			env.Values[testKey{}] = env.T()
+			env.Vars = append(env.Vars, "REPO="+root, "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL="+os.DevNull,
+				"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com",
+				"GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com")
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"exits": exits,
+			"json":  checkJSON,
+			"needs": func(ts *testscript.TestScript, _ bool, programs []string) {
+				for _, program := range programs {
+					testenv.Tool(testOf(ts), program)
+				}
+			},
+			"shared": func(ts *testscript.TestScript, _ bool, _ []string) { ts.Setenv("SHARED", testenv.Shared(testOf(ts))) },
+		},
+	})
+}
+
+type testKey struct{}
+
+func testOf(ts *testscript.TestScript) testing.TB { return ts.Value(testKey{}).(testing.TB) }
+
+func exits(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) < 2 {
+		ts.Fatalf("usage: exits CODE PROGRAM [ARG...]")
+	}
+	err, code := ts.Exec(args[1], args[2:]...), 0
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		code = exit.ExitCode()
+	} else {
+		ts.Check(err)
+	}
+	if strconv.Itoa(code) != args[0] {
+		ts.Fatalf("exit code %d, want %s", code, args[0])
+	}
+}

@@ -1,0 +1,109 @@
+// Package atomicfile writes a file whole or not at all.
+package atomicfile
+
+import (
+	"bufio"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+const bufferSize = 64 << 10
+
+// Write replaces the file at path with what fill writes. After any failure, or once ctx ends, the old file is as it
+// was and nothing else is left behind. A link is followed, and a device or pipe is written to directly.
+func Write(ctx context.Context, path string, fill func(io.Writer) error) error {
+	err := write(ctx, path, fill)
+	if err == nil {
+		return nil
+	}
+	// The system's errors name the temporary file, which means nothing to the user.
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	} else if linkErr, ok := errors.AsType[*os.LinkError](err); ok {
+		err = linkErr.Err
+	}
+	return fmt.Errorf("write %s: %w", path, err)
+}
+
+func write(ctx context.Context, path string, fill func(io.Writer) error) error {
+	old, err := os.Stat(path)
+	if err == nil && (!old.Mode().IsRegular() || isDescriptor(path)) {
+		file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
+		if err != nil {
+			return err
+		}
+		return firstError(Stream(ctx, file, fill), file.Close())
+	}
+	path = follow(path)
+	// The leading dot keeps another run's walk away from it.
+	temp, err := os.OpenFile(filepath.Join(filepath.Dir(path), ".audit-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	if old != nil {
+		_ = temp.Chmod(old.Mode().Perm()) // Some file systems have no modes.
+	}
+	err = firstError(Stream(ctx, temp, fill), temp.Close(), context.Cause(ctx))
+	if err == nil {
+		err = os.Rename(temp.Name(), path)
+	}
+	if err != nil {
+		_ = os.Remove(temp.Name()) // The first error is the one that explains.
+	}
+	return err
+}
+
+// isDescriptor recognises names like /dev/stdout. The file behind one is open already and must not be replaced.
+func isDescriptor(path string) bool {
+	return strings.HasPrefix(path, "/dev/std") || strings.HasPrefix(path, "/dev/fd/") || strings.HasPrefix(path, "/proc/self/fd/")
+}
+
+// follow returns what a link leads to, whether or not that exists yet.
+func follow(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	target, err := os.Readlink(path)
+	switch {
+	case err != nil:
+		return path
+	case filepath.IsAbs(target):
+		return target
+	default:
+		return filepath.Join(filepath.Dir(path), target)
+	}
+}
+
+// Stream gives fill a buffered writer to w that fails once ctx ends. It reports a failed write even if fill does not.
+func Stream(ctx context.Context, w io.Writer, fill func(io.Writer) error) error {
+	buffer := bufio.NewWriterSize(writerFunc(func(p []byte) (int, error) {
+		if err := context.Cause(ctx); err != nil {
+			return 0, err
+		}
+		return w.Write(p)
+	}), bufferSize)
+	if err := fill(buffer); err != nil {
+		return err
+	}
+	return buffer.Flush()
+}
+
+type writerFunc func([]byte) (int, error)
+
+func (f writerFunc) Write(p []byte) (int, error) { return f(p) }
+
+func firstError(errs ...error) error {
+	for _, err := range errs {
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,123 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+	"sync/atomic"
+
+	"github.com/manifest-audit/audit/internal/config"
+	"github.com/manifest-audit/audit/internal/engine"
+	"github.com/manifest-audit/audit/internal/finding"
+	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/parallel"
+	"github.com/manifest-audit/audit/internal/report"
+)
+
+// NewEngine returns the engine for the job, and checks the configuration against its rules.
+func (j *Job) NewEngine() (*engine.Engine, error) {
+	eng, err := engine.New(engine.Options{})
+	if err != nil {
+		return nil, err
+	}
+	return eng, j.Config.Check(eng.Rules(), report.Formats())
+}
+
+// Audit reads and audits the job's targets, and returns one report on all of them.
+func (j *Job) Audit(ctx context.Context, eng *engine.Engine) (*finding.Report, error) {
+	if err := j.checkPaths(); err != nil {
+		return nil, err
+	}
+	parts, err := j.auditTargets(ctx, eng)
+	if err != nil {
+		return nil, err
+	}
+	return share(j.settle(parts, eng.Rules())), nil
+}
+
+// AuditInput audits manifests that were read already as the one target of the job. It adds the snapshots, and applies
+// levels and waivers. Of t, the paths and charts are not used.
+func (j *Job) AuditInput(ctx context.Context, eng *engine.Engine, t config.Target, in manifest.Input) (*finding.Report, error) {
+	if err := j.checkPaths(); err != nil {
+		return nil, err
+	}
+	cluster, err := j.cluster(ctx, t, in)
+	if err != nil {
+		return nil, err
+	}
+	part, err := eng.Audit(ctx, cluster)
+	if err != nil {
+		return nil, err
+	}
+	return share(j.settle([]*finding.Report{part}, eng.Rules())), nil
+}
+
+func (j *Job) auditTargets(ctx context.Context, eng *engine.Engine) ([]*finding.Report, error) {
+	return eachCluster(ctx, j, func(cluster engine.Target) (*finding.Report, error) { return eng.Audit(ctx, cluster) })
+}
+
+// eachCluster reads the job's targets and gives each cluster to do, in parallel. Results and the choice among errors
+// follow the order of the targets.
+func eachCluster[T any](ctx context.Context, j *Job, do func(engine.Target) (T, error)) ([]T, error) {
+	results, errs := make([][]T, len(j.Targets)), make([]error, len(j.Targets))
+	var done atomic.Int64
+	parallel.For(runtime.GOMAXPROCS(0), len(j.Targets), func(i int) {
+		defer done.Add(1)
+		status := func(doing string) {
+			if len(j.Targets) > 1 {
+				doing += fmt.Sprintf(" (%q; %d of %d targets done)", j.Targets[i].Name, done.Load(), len(j.Targets))
+			}
+			j.progress("%s", doing)
+		}
+		status("reading")
+		var clusters []engine.Target
+		if clusters, errs[i] = j.read(ctx, j.Targets[i]); errs[i] != nil {
+			return
+		}
+		results[i] = make([]T, len(clusters))
+		clusterErrs := make([]error, len(clusters))
+		parallel.For(runtime.GOMAXPROCS(0), len(clusters), func(k int) {
+			status(fmt.Sprintf("auditing %d objects", len(clusters[k].Input.Objects)))
+			results[i][k], clusterErrs[k] = do(clusters[k])
+		})
+		errs[i] = cmp.Or(clusterErrs...)
+	})
+	return slices.Concat(results...), cmp.Or(context.Cause(ctx), cmp.Or(errs...))
+}
+
+// settle joins the reports of the targets, and applies the configuration's levels and waivers.
+func (j *Job) settle(parts []*finding.Report, rules []finding.Rule) *finding.Report {
+	r := joinReports(parts, rules)
+	r.Findings = j.applyLevels(r.Findings)
+	aboutWaivers := j.applyWaivers(r)
+	r.Findings = append(r.Findings, j.applyLevels(aboutWaivers)...)
+	return r
+}
+
+func joinReports(parts []*finding.Report, rules []finding.Rule) *finding.Report {
+	r := &finding.Report{Version: finding.FormatVersion, Rules: rules}
+	for _, part := range parts {
+		r.Targets = append(r.Targets, part.Targets...)
+		r.Findings = append(r.Findings, part.Findings...)
+		r.Skipped = append(r.Skipped, part.Skipped...)
+		r.Append(part.Tables)
+		r.Summary.Files += part.Summary.Files
+		r.Summary.Objects += part.Summary.Objects
+		r.Summary.Skipped += part.Summary.Skipped
+	}
+	return r
+}
+
+func (j *Job) applyLevels(findings []finding.Finding) []finding.Finding {
+	levels := map[string]finding.Level{}
+	for i := range findings {
+		f := &findings[i]
+		if _, known := levels[f.Rule]; !known {
+			levels[f.Rule] = j.Config.Level(f.Rule)
+		}
+		f.Level = cmp.Or(levels[f.Rule], f.Level)
+	}
+	return slices.DeleteFunc(findings, func(f finding.Finding) bool { return f.Level == config.Off })
+}

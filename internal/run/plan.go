@@ -1,0 +1,193 @@
+// Package run is what lies between a command line and the engine: it works out the targets, reads and audits them in
+// parallel, applies the configuration's levels and waivers, compares with an earlier state, and writes the reports.
+package run
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/manifest-audit/audit/internal/config"
+	"github.com/manifest-audit/audit/internal/suggest"
+	"github.com/manifest-audit/audit/internal/walker"
+)
+
+// DefaultTarget names the one target of a run that is given paths.
+const DefaultTarget = "default"
+
+// StdinPath is the path that stands for standard input.
+const StdinPath = walker.StdinPath
+
+// Request is what a command line asks for. Every field may be empty.
+type Request struct {
+	Paths []string
+	// ConfigFile replaces the search for .audit.yaml, and Only picks some of its targets.
+	ConfigFile string
+	Only       []string
+	// Root replaces the search for the repository root.
+	Root string
+	// Snapshots add to those of the configuration. Namespace and Criteria override its targets'.
+	Snapshots []string
+	Namespace string
+	Criteria  map[string]string
+	// Stdin is what StdinPath holds, StdinName what to call it, and SourceDir what it was rendered from.
+	Stdin     []byte
+	StdinName string
+	SourceDir string
+	// Base is a git revision to compare with, and Baseline an earlier JSON report.
+	Base     string
+	Baseline string
+}
+
+// Job is a Request with its root, configuration and targets worked out.
+type Job struct {
+	// Request's Root is absolute here, with links resolved.
+	Request
+	// Config is never nil.
+	Config  *config.Config
+	Targets []config.Target
+	// Now decides which waivers have expired.
+	Now time.Time
+	// Exclude lists the run's own files, which a walk must not take for manifests.
+	Exclude []string
+	// Progress, if set, is told what the job is doing, from any goroutine.
+	Progress func(status string)
+	// Warn, if set, is told what the user should know that is no finding.
+	Warn func(message string)
+
+	snapshots *snapshotCache
+}
+
+// Plan finds the repository root and the configuration, and decides on the targets.
+func Plan(req Request) (*Job, error) {
+	job, err := NewJob(req, nil)
+	if err != nil {
+		return nil, err
+	}
+	if err := job.loadConfig(); err != nil {
+		return nil, err
+	}
+	switch {
+	case len(req.Only) > 0:
+		err = job.pickTargets()
+	case job.usesConfigTargets():
+		job.Targets = job.Config.Targets
+	case len(req.Paths) > 0:
+		job.Targets = []config.Target{{Name: DefaultTarget, Paths: config.Paths(req.Paths...)}}
+	default:
+		job.Targets = []config.Target{{Name: DefaultTarget, Paths: config.Paths(".")}}
+	}
+	return job, err
+}
+
+// NewJob starts a job with no targets and the given configuration, which may be nil. It is for a caller that has its
+// objects already, and goes on with AuditInputs.
+func NewJob(req Request, cfg *config.Config) (*Job, error) {
+	if req.Namespace != "" && !config.ValidNamespace(req.Namespace) {
+		return nil, fmt.Errorf("%q is not a namespace name", req.Namespace)
+	}
+	if slices.Contains(req.Paths, StdinPath) && slices.Contains(req.Snapshots, StdinPath) {
+		return nil, errors.New("standard input cannot be both a path and a snapshot")
+	}
+	if cfg == nil {
+		cfg = &config.Config{Dir: "."}
+	}
+	if req.Root == "" {
+		req.Root = walker.FindRoot(".")
+	} else if info, err := os.Stat(req.Root); err != nil || !info.IsDir() {
+		return nil, fmt.Errorf("the root %s is not a directory", req.Root)
+	}
+	req.Root = walker.RealPath(req.Root)
+	return &Job{Request: req, Config: cfg, Now: time.Now(), snapshots: &snapshotCache{}}, nil
+}
+
+func (j *Job) loadConfig() error {
+	path := j.ConfigFile
+	if path == "" {
+		here := walker.RealPath(".")
+		if path = config.Find(here, j.Root); path == "" {
+			return nil
+		}
+		if rel, err := filepath.Rel(here, path); err == nil {
+			path = rel
+		}
+	}
+	cfg, err := config.Load(path, walker.ReportPath(j.Root, path))
+	if err == nil {
+		j.Config = cfg
+	}
+	return err
+}
+
+func (j *Job) usesConfigTargets() bool { return len(j.Paths) == 0 && len(j.Config.Targets) > 0 }
+
+func (j *Job) pickTargets() error {
+	if len(j.Paths) > 0 {
+		return errors.New("--target picks targets of the configuration, so it cannot be used with paths")
+	}
+	var names []string
+	for _, t := range j.Config.Targets {
+		names = append(names, t.Name)
+		if slices.Contains(j.Only, t.Name) {
+			j.Targets = append(j.Targets, t)
+		}
+	}
+	for _, name := range j.Only {
+		switch {
+		case len(names) == 0:
+			return fmt.Errorf("unknown target %q: no %s with targets was found", name, config.FileName)
+		case !slices.Contains(names, name):
+			return fmt.Errorf("unknown target %q%s", name, suggest.Hint(name, names))
+		}
+	}
+	return nil
+}
+
+// commonSnapshots returns the snapshots of every target.
+func (j *Job) commonSnapshots() []config.Path {
+	return slices.Concat(j.Config.Snapshots, config.Paths(j.Snapshots...))
+}
+
+// pathsOf returns every file and directory that a target names.
+func pathsOf(t config.Target) []config.Path {
+	paths := slices.Concat(t.Paths, t.Snapshots)
+	for _, chart := range t.Charts {
+		paths = append(append(paths, chart.Path), chart.Values...)
+	}
+	return paths
+}
+
+// checkPaths refuses named paths that do not exist, each at the line that names it.
+func (j *Job) checkPaths() error {
+	paths := j.commonSnapshots()
+	for _, t := range j.Targets {
+		paths = append(paths, pathsOf(t)...)
+	}
+	var errs config.Errors
+	for _, path := range paths {
+		if path.Name == StdinPath {
+			continue
+		}
+		_, err := os.Stat(path.Name)
+		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+			errs.Add(path.At, "cannot read %s: %v", path.Name, pathErr.Err)
+		}
+	}
+	return errs.Err()
+}
+
+// within reports whether path is dir or lies below it. Both are real paths.
+func within(dir, path string) bool {
+	rel, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(rel)
+}
+
+func (j *Job) progress(format string, args ...any) {
+	if j.Progress != nil {
+		j.Progress(fmt.Sprintf(format, args...))
+	}
+}

@@ -1,0 +1,122 @@
+package run
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/manifest-audit/audit/internal/config"
+	"github.com/manifest-audit/audit/internal/document"
+	"github.com/manifest-audit/audit/internal/engine"
+	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/walker"
+)
+
+// read returns the clusters that a target's files make, ready for the engine.
+func (j *Job) read(ctx context.Context, t config.Target) ([]engine.Target, error) {
+	var in manifest.Input
+	if len(t.Paths) > 0 {
+		opts := j.walkOptions()
+		opts.Exclude = slices.Concat(opts.Exclude, config.Names(t.Snapshots), config.Names(j.commonSnapshots()))
+		var err error
+		if in, err = walker.Read(ctx, config.Names(t.Paths), opts); err != nil {
+			return nil, err
+		}
+	}
+	cluster, err := j.cluster(ctx, t, in)
+	return []engine.Target{cluster}, err
+}
+
+func (j *Job) walkOptions() walker.Options {
+	return walker.Options{Root: j.Root, Stdin: bytes.NewReader(j.Stdin), StdinName: j.StdinName, Exclude: j.Exclude}
+}
+
+// cluster puts a target's snapshots before its manifests, and applies the request's settings.
+func (j *Job) cluster(ctx context.Context, t config.Target, manifests manifest.Input) (engine.Target, error) {
+	in, err := j.readSnapshots(ctx, t)
+	manifests = withoutConfigs(manifests)
+	// The engine counts a snapshot's objects too, and they must not make up for a renderer that printed nothing.
+	if len(manifests.Objects) == 0 && len(in.Objects) > 0 && !j.holdsSnapshot(t) {
+		in.Problems = append(in.Problems, manifest.Problem{
+			Rule:     "input/no-objects",
+			Message:  "no Kubernetes object was read, apart from those of the snapshots",
+			Location: manifest.Location{File: cmp.Or(manifests.First, "."), Line: 1},
+		})
+	}
+	in.Append(manifests)
+	in.First = manifests.First
+	criteria := map[string]string{}
+	maps.Copy(criteria, t.Criteria)
+	maps.Copy(criteria, j.Criteria)
+	return engine.Target{Name: t.Name, Namespace: cmp.Or(j.Namespace, t.Namespace, "default"), Criteria: criteria, Input: in}, err
+}
+
+// holdsSnapshot reports whether one of a target's snapshots lies in its own paths, which are then not empty.
+func (j *Job) holdsSnapshot(t config.Target) bool {
+	return slices.ContainsFunc(slices.Concat(t.Snapshots, j.commonSnapshots()), func(snapshot config.Path) bool {
+		return snapshot.Name != StdinPath && slices.ContainsFunc(t.Paths, func(path config.Path) bool {
+			return within(walker.RealPath(path.Name), walker.RealPath(snapshot.Name))
+		})
+	})
+}
+
+// withoutConfigs skips this program's own configurations, whatever their files are called.
+func withoutConfigs(in manifest.Input) manifest.Input {
+	if !slices.ContainsFunc(in.Objects, config.IsConfig) {
+		return in
+	}
+	out := in
+	out.Objects, out.Skipped = nil, slices.Clone(in.Skipped)
+	for _, o := range in.Objects {
+		if !config.IsConfig(o) {
+			out.Objects = append(out.Objects, o)
+			continue
+		}
+		start := o.Origin.Start()
+		out.Skipped = append(out.Skipped, manifest.Skip{File: start.File, Line: start.Line, Reason: "a configuration of audit"})
+	}
+	return out
+}
+
+// snapshotCache lets targets share one reading of a snapshot, which may be large, or a pipe that can be read only once.
+type snapshotCache struct{ reads sync.Map }
+
+func (j *Job) readSnapshots(ctx context.Context, t config.Target) (manifest.Input, error) {
+	var all manifest.Input
+	seen := map[string]bool{}
+	for _, path := range slices.Concat(j.Config.Snapshots, t.Snapshots, config.Paths(j.Snapshots...)) {
+		key := walker.RealPath(path.Name)
+		if seen[key] {
+			continue
+		}
+		seen[key] = true
+		read, _ := j.snapshots.reads.LoadOrStore(key, sync.OnceValues(func() (manifest.Input, error) {
+			in, err := walker.Read(ctx, []string{path.Name}, j.walkOptions())
+			if err == nil && len(in.Objects)+len(in.Problems) == 0 && j.Warn != nil {
+				j.Warn("the snapshot " + in.First + " holds no object")
+			}
+			return asSnapshot(in), err
+		}))
+		in, err := read.(func() (manifest.Input, error))()
+		if err != nil {
+			return all, path.At.Errorf("%v", err)
+		}
+		all.Append(in)
+	}
+	return all, nil
+}
+
+// asSnapshot marks the objects, and keeps only the problems which say that some of the snapshot could not be read.
+func asSnapshot(in manifest.Input) manifest.Input {
+	in = withoutConfigs(in)
+	for _, o := range in.Objects {
+		o.Snapshot = true
+	}
+	in.Problems = slices.DeleteFunc(in.Problems, func(p manifest.Problem) bool {
+		return !p.Lost && !slices.Contains([]string{document.RuleDroppedContent, document.RuleNotAManifest, document.RuleUnrendered}, p.Rule)
+	})
+	return in
+}
