@@ -1,6 +1,7 @@
 package document
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -20,6 +21,8 @@ type converter struct {
 	// budget is the bytes that aliases may still add.
 	budget int
 	depth  int
+	// discarding is set within a value that another replaces.
+	discarding bool
 }
 
 // remark is a key whose value kubectl silently replaces.
@@ -62,7 +65,7 @@ func (c *converter) node(n *yaml.Node) *fault {
 		return c.nested(n, c.sequence)
 	default:
 		s, f := resolveNode(n)
-		if f == nil && !s.finite() {
+		if f == nil && !s.finite() && !c.discarding {
 			f = &fault{message: fmt.Sprintf("JSON has no value for %s", s.text), help: "Put it in quotes if it is text.", node: n}
 		}
 		s.write(&c.out, n.Value)
@@ -145,6 +148,19 @@ func (c *converter) mapping(n *yaml.Node) *fault {
 		}
 	}
 	c.out.Close(mark)
+	return c.discard(entries.replaced)
+}
+
+// discard converts values that do not reach the result, because kubectl refuses a bad alias or tag even there.
+func (c *converter) discard(entries []entry) *fault {
+	out, discarding := c.out, c.discarding
+	defer func() { c.out, c.discarding = out, discarding }()
+	c.out, c.discarding = manifest.Builder{}, true
+	for _, e := range entries {
+		if f := c.through(e.via, func() *fault { return c.node(e.value) }); f != nil {
+			return f
+		}
+	}
 	return nil
 }
 
@@ -189,7 +205,7 @@ func (c *converter) keyName(key *yaml.Node) (string, *fault) {
 	}
 	s, f := resolveNode(n)
 	name, ok := s.key()
-	if f == nil && !ok {
+	if f == nil && !ok && !c.discarding {
 		f = &fault{message: "unsupported map key: null and integers above 2^63 cannot be keys", help: "Put the key in quotes.", node: key}
 	}
 	return name, f
@@ -223,10 +239,12 @@ func (c *converter) merge(set *entrySet, key, value *yaml.Node) *fault {
 		if f := c.through(alias, func() *fault { return c.nested(mapping, collect) }); f != nil {
 			return f
 		}
+		for _, e := range merged.replaced {
+			e.via = cmp.Or(alias, e.via)
+			set.replaced = append(set.replaced, e)
+		}
 		for _, e := range merged.list {
-			if e.merged = true; alias != nil {
-				e.via = alias
-			}
+			e.merged, e.via = true, cmp.Or(alias, e.via)
 			if old := set.put(e); old.key != nil && !old.merged && !sameScalar(old.value, e.value) {
 				c.remark(RuleMergeOrder, e.name, old.key, key)
 			}
@@ -243,7 +261,7 @@ func sameScalar(a, b *yaml.Node) bool {
 func (c *converter) remark(rule, name string, earlier, later *yaml.Node) {
 	// Each remark holds a path, so a deep document gets fewer.
 	const maxSteps = 1 << 20
-	if len(c.aliases) == 0 && len(c.remarks)*len(c.path) < maxSteps {
+	if len(c.aliases) == 0 && !c.discarding && len(c.remarks)*len(c.path) < maxSteps {
 		c.remarks = append(c.remarks, remark{rule, c.path.With(name), earlier, later})
 	}
 }
@@ -251,6 +269,8 @@ func (c *converter) remark(rule, name string, earlier, later *yaml.Node) {
 // entrySet holds the entries of one mapping in order.
 type entrySet struct {
 	list []entry
+	// replaced holds the entries that later ones have put out of the list.
+	replaced []entry
 	// index exists once the list is too long to search.
 	index map[string]int
 }
@@ -271,6 +291,7 @@ func (s *entrySet) find(name string) (int, bool) {
 func (s *entrySet) put(e entry) (old entry) {
 	if i, found := s.find(e.name); found {
 		old, s.list[i] = s.list[i], e
+		s.replaced = append(s.replaced, old)
 		return old
 	}
 	s.list = append(s.list, e)

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -57,7 +58,10 @@ type File struct {
 
 // Reader reads files. The origins that it makes share one bounded cache of parsed documents. The zero Reader is
 // ready, and safe for concurrent use.
-type Reader struct{ cache cache }
+type Reader struct {
+	cache    cache
+	scanners sync.Pool
+}
 
 // Read returns the objects in text, which is taken as a file that the user named.
 func Read(name string, text []byte) manifest.Input {

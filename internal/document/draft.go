@@ -43,6 +43,21 @@ func (d *draft) origin(path manifest.Path) *origin {
 
 // value returns the piece's value, which is absent if it cannot be read, and what is wrong with its text.
 func (d *draft) value() (manifest.Value, []manifest.Problem) {
+	scanners := &d.source.reader.scanners
+	s, reused := scanners.Get().(*scanner)
+	if !reused {
+		s = new(scanner)
+	}
+	value, ok := s.scan(d.piece)
+	scanners.Put(s)
+	if ok {
+		return value, nil
+	}
+	return d.parsedValue()
+}
+
+// parsedValue is value without the scanner.
+func (d *draft) parsedValue() (manifest.Value, []manifest.Problem) {
 	t := d.tree()
 	f := t.fault
 	var value manifest.Value

@@ -12,20 +12,20 @@ import (
 
 // source is a file that was read. It holds the text only if that cannot be read again.
 type source struct {
-	name  string
-	text  string
-	again io.ReaderAt
-	size  int
-	seed  maphash.Seed
-	sum   uint64
-	cache *cache
+	name   string
+	text   string
+	again  io.ReaderAt
+	size   int
+	seed   maphash.Seed
+	sum    uint64
+	reader *Reader
 }
 
 var errChanged = errors.New("the file changed after it was read")
 
 func (r *Reader) open(f File) (*source, decoded) {
 	d := decode(f.Text)
-	src := &source{name: f.Name, size: len(d.text), cache: &r.cache}
+	src := &source{name: f.Name, size: len(d.text), reader: r}
 	if f.Again != nil && d.from == "" && d.invalid < 0 {
 		src.again, src.seed = f.Again, maphash.MakeSeed()
 		src.sum = src.hash(d.text)
@@ -88,7 +88,7 @@ func (o *origin) Start() manifest.Location {
 
 // Locate implements manifest.Origin.
 func (o *origin) Locate(spot manifest.Spot) manifest.Location {
-	t := o.source.cache.get(cacheKey{o.source, o.span}, func() *tree {
+	t := o.source.reader.cache.get(cacheKey{o.source, o.span}, func() *tree {
 		text, err := o.text()
 		if err != nil {
 			return nil
