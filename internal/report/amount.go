@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/api/resource"
+
 	"github.com/manifest-audit/audit/internal/finding"
 	"github.com/manifest-audit/audit/internal/quantity"
 )
@@ -30,26 +32,26 @@ func exact(amount string) (value *big.Rat, ok bool) {
 	return value, true
 }
 
-// rough returns a quantity's size, for drawing and ranking. No verdict or figure rests on it.
+// parsed takes a missing quantity, and one that cannot be read, as zero.
+func parsed(amount string) resource.Quantity {
+	if amount != "" {
+		if q, err := quantity.Parse(amount); err == nil {
+			return q
+		}
+	}
+	return resource.Quantity{}
+}
+
+// rough returns a quantity's size, for drawing and ranking. No verdict rests on it.
 func rough(amount string) float64 {
-	if amount == "" {
-		return 0
-	}
-	q, err := quantity.Parse(amount)
-	if err != nil {
-		return 0
-	}
+	q := parsed(amount)
 	return q.AsApproximateFloat64()
 }
 
 // compareAmounts orders two quantities exactly.
 func compareAmounts(a, b string) int {
-	if a == b {
-		return 0
-	}
-	x, _ := exact(a)
-	y, _ := exact(b)
-	return x.Cmp(y)
+	q := parsed(a)
+	return q.Cmp(parsed(b))
 }
 
 // sum adds quantities, and writes the result in the largest unit that they all share.

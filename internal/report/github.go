@@ -32,7 +32,7 @@ func writeGitHub(w *bufio.Writer, r *finding.Report, opts Options) error {
 			command = "notice"
 		}
 		at := anchored(f.Location)
-		fmt.Fprintf(w, "::%s file=%s,line=%d,endLine=%[3]d", command, propertyEscaper.Replace(plainLines(at.File)), at.Line)
+		fmt.Fprintf(w, "::%s file=%s,line=%d,endLine=%[3]d", command, propertyEscaper.Replace(plainLines(clip(at.File, maxMessage))), at.Line)
 		if at.Column > 0 {
 			fmt.Fprintf(w, ",col=%d,endColumn=%d", at.Column, max(at.EndColumn, at.Column))
 		}

@@ -140,12 +140,12 @@ func shortAll(texts []string) []string {
 	return shown
 }
 
-// targetList is what the script filters an entry by: a name on each line, and nothing if there is no choice.
+// targetList is what the script filters an entry by: names between tabs, and nothing if there is no choice.
 func targetList(r *finding.Report, targets ...string) string {
 	if len(r.Targets) < 2 {
 		return ""
 	}
-	return strings.Join(shortAll(targets), "\n")
+	return strings.Join(shortAll(targets), "\t")
 }
 
 func newPageChange(_ int, c change) pageChange {

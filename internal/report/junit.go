@@ -88,7 +88,7 @@ func newJUnitCase(r *finding.Report, f *finding.Finding, name string, opts Optio
 		lines = append(lines, prose(line))
 	}
 	text := strings.Join(lines, "\n")
-	c := junitCase{Classname: short(f.Rule), Name: name, File: plain(at.File)}
+	c := junitCase{Classname: short(f.Rule), Name: name, File: plain(clip(at.File, maxMessage))}
 	switch {
 	case opts.fails(f):
 		c.Failure = &junitOutcome{Type: string(f.Level), Message: message, Text: text}

@@ -93,7 +93,21 @@ func sentence(s string) string { return plain(clip(strings.TrimSpace(s), maxMess
 func short(s string) string    { return plain(clip(s, maxName)) }
 
 // prose is sentence for text that may have lines of its own.
-func prose(s string) string { return plainLines(clip(strings.TrimSpace(s), maxMessage)) }
+func prose(s string) string {
+	lines := strings.Split(clip(strings.TrimSpace(s), maxMessage), "\n")
+	for i, line := range lines {
+		lines[i] = noCommand(plain(line))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// noCommand keeps a line from starting with "::" after blanks, which GitHub's runner would obey.
+func noCommand(line string) string {
+	if strings.HasPrefix(strings.TrimSpace(line), "::") {
+		return strings.Replace(line, "::", `\::`, 1)
+	}
+	return line
+}
 
 // columns returns how many terminal cells s takes.
 func columns(s string) int {

@@ -77,12 +77,7 @@ func sample() *finding.Report {
 		},
 		Edges: []finding.GraphEdge{{From: "deployment", To: "config", Fields: []string{"metadata.name"}}, {From: "ingress", To: "config", Soft: true}},
 	}}
-	for i := range r.Reservations {
-		r.Reservations[i].Target = "prod"
-	}
-	for i := range r.Pools {
-		r.Pools[i].Target = "prod"
-	}
+	r.SetTarget("prod")
 	r.Recount()
 	return r
 }
@@ -231,6 +226,7 @@ func fleet(n int) *finding.Report {
 		}
 		r.Reservations = append(r.Reservations, row)
 	}
+	r.SetTarget("prod")
 	r.Recount()
 	return r
 }

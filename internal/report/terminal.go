@@ -44,13 +44,8 @@ func (t terminal) paint(s style, text string) string {
 	return "\x1b[" + string(s) + "m" + text + "\x1b[0m"
 }
 
-// line writes one line. A CI runner obeys any line that starts with "::" after blanks, so none may.
 func (t terminal) line(parts ...string) {
-	text := strings.TrimRight(strings.Join(parts, ""), " ")
-	if trimmed := strings.TrimSpace(text); strings.HasPrefix(trimmed, "::") {
-		text = strings.Replace(text, "::", `\::`, 1)
-	}
-	fmt.Fprintln(t.w, text)
+	fmt.Fprintln(t.w, noCommand(strings.TrimRight(strings.Join(parts, ""), " ")))
 }
 
 // A cell's text is not yet harmless.

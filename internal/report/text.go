@@ -157,8 +157,8 @@ func (t textWriter) diagnostic(f *finding.Finding) {
 			open = false
 		}
 		lead := t.paint(gutter, "  = ") + t.paint(bold, kind+":") + " "
-		for line := range strings.SplitSeq(clip(strings.TrimSpace(text), maxMessage), "\n") {
-			t.line(margin, lead, plain(line))
+		for line := range strings.SplitSeq(prose(text), "\n") {
+			t.line(margin, lead, line)
 			lead = strings.Repeat(" ", len("  = : ")+len(kind))
 		}
 	}

@@ -42,7 +42,7 @@ function pager(section) {
 
   return (words, target) => {
     matches = entries.filter((entry) =>
-      (!target || !entry.dataset.targets || entry.dataset.targets.split("\n").includes(target)) &&
+      (!target || !entry.dataset.targets || entry.dataset.targets.split("\t").includes(target)) &&
       choices.every((choice) => !choice.value || entry.dataset[choice.dataset.filter] === choice.value) &&
       words.every((word) => textOf(entry).includes(word)));
     counter.textContent = matches.length === entries.length ? total : `${matches.length} of ${total}`;
