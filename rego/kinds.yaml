@@ -21,3 +21,12 @@ workload:
 autoscaler:
   - autoscaling/HorizontalPodAutoscaler
   - keda.sh/ScaledObject
+
+# The documents of NVIDIA's AI Cluster Runtime that hold constraints.
+recipe:
+  - aicr.nvidia.com/RecipeMetadata
+  - aicr.nvidia.com/RecipeMixin
+  - aicr.nvidia.com/RecipeResult
+  - aicr.run/RecipeMetadata
+  - aicr.run/RecipeMixin
+  - aicr.run/RecipeResult

@@ -19,11 +19,13 @@ import (
 // All returns every builtin, sorted by name.
 func All() []*topdown.Builtin {
 	all := slices.Concat(
+		constraintBuiltins(),
 		inventoryBuiltins(),
 		podBuiltins(),
 		quantityBuiltins(),
 		shapeBuiltins(),
 		sidecarBuiltins(),
+		snapshotBuiltins(),
 		testingBuiltins(),
 	)
 	slices.SortFunc(all, func(a, b *topdown.Builtin) int { return strings.Compare(a.Decl.Name, b.Decl.Name) })

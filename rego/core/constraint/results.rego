@@ -1,0 +1,103 @@
+# METADATA
+# description: Each constraint held against each snapshot to which it applies.
+package audit.core.constraint.results
+
+import data.audit.core.constraint.criteria
+import data.audit.core.constraint.documents
+import data.audit.core.constraint.limits
+import data.audit.core.constraint.scope
+import data.audit.core.constraint.static
+
+# One for each row of the report. Status is pass, fail or error; an error that is not static has a problem.
+listed := [object.union(outcome(entry, cluster.id), {"constraint": id, "snapshot": cluster.id}) |
+	comparisons <= limits.max_checks
+	some cluster in documents.snapshots
+	some id in scope.constraints[cluster.id]
+	entry := limits.entries[id]
+]
+
+outcome(entry, cluster) := {"status": "error"} if {
+	entry.id in static.broken
+} else := node_set(nodeset.match(cluster, gpu_label(entry, cluster), entry.value)) if {
+	static.grammar[entry.id] == "node-set"
+} else := scalar(entry, lookups[question(entry, cluster)])
+
+# The problem of a malformed snapshot has its own finding at the field.
+reportable := [result |
+	some result in listed
+	result.status != "pass"
+	not result.constraint in static.broken
+	not result.problem.code == "malformed"
+]
+
+advisory := [result | some result in reportable; is_advisory(result)]
+
+binding := [result | some result in reportable; not is_advisory(result)]
+
+is_advisory(result) if documents.severity(limits.entries[result.constraint]) == "warning"
+
+# Scalar readings
+
+# AICR measures a GPU node, so among kubectl's Nodes its recipes speak of those. Other documents speak of all.
+question(entry, cluster) := [cluster, entry.name, "gpu"] if {
+	documents.is_aicr(documents.by_id[entry.document])
+} else := [cluster, entry.name, "all"]
+
+questions := [question(limits.entries[id], cluster) |
+	some cluster, ids in scope.constraints
+	some id in (ids - static.broken)
+]
+
+lookups := {key: snapshot.read(key[0], key[1], key[2]) | some key in {key | some key in questions}}
+
+weights := {key: sum([weight(reading) | some reading in lookup.readings]) | some key, lookup in lookups}
+
+# A long reading counts for more, as each row repeats it.
+weight(reading) := 1 + floor(count(reading.value) / 1000)
+
+comparisons := sum([weights[key] | some key in questions])
+
+# A constraint must hold on every node. The row is that of the first node with an error, else the first that fails.
+scalar(entry, lookup) := {"status": "error", "problem": lookup.partial} if {
+	lookup.partial
+} else := object.union(worst[0], {"affected": sum([each.count | some each in worst])}) if {
+	judged := [judge(entry, reading) | some reading in lookup.readings]
+	status := [status | some status in ["error", "fail", "pass"]; some each in judged; each.status == status][0]
+	worst := [each | some each in judged; each.status == status]
+}
+
+judge(entry, reading) := object.union(reading, {"status": "error"}) if {
+	reading.problem
+} else := object.union_n([reading, {"actual": reading.value}, verdict(compare(static.grammar[entry.id], entry.value, reading.value))])
+
+compare("expression", want, actual) := constraint.match(want, actual)
+
+compare("range", want, actual) := constraint.in_range(want, actual)
+
+compare("helm", want, actual) := constraint.helm_accepts(want, actual)
+
+verdict(comparison) := {"status": "pass"} if {
+	comparison.passed
+} else := {"status": "error", "problem": {"code": "not-a-version", "detail": comparison.error}} if {
+	comparison.error
+} else := {"status": "fail"}
+
+# Node sets
+
+gpu_label(entry, cluster) := "cloud.google.com/gke-accelerator" if {
+	documents.is_strict(documents.by_id[entry.document])
+} else := "cloud.google.com/gke-accelerator" if {
+	criteria.agreed(cluster, "service", "K8s.node.provider") == "gke"
+} else := "nvidia.com/gpu.present=true"
+
+node_set(match) := {"status": "error", "problem": match.problem} if {
+	match.problem
+} else := {"status": "pass", "actual": sprintf("%d of %d GPU nodes match", [match.nodes, match.nodes])} if {
+	match.offending == 0
+} else := {"status": "fail", "node_set": match, "actual": sprintf("%d of %d GPU nodes do not match: %s", [
+	match.offending, match.nodes, offenders(match),
+])}
+
+offenders(match) := concat(", ", match.offenders) if {
+	match.offending == count(match.offenders)
+} else := sprintf("%s and %d more", [concat(", ", match.offenders), match.offending - count(match.offenders)])
