@@ -20,6 +20,8 @@ func (r *run) report() *finding.Report {
 		Tables:   r.results.tables,
 		Skipped:  in.Skipped,
 		Rules:    r.engine.Rules(),
+		Objects:  r.env.Inventory.Objects(),
+		Lost:     slices.ContainsFunc(r.problems, func(p manifest.Problem) bool { return p.Lost }),
 	}
 	for _, p := range r.problems {
 		if p.Object == nil || !p.Object.Snapshot || p.Lost {

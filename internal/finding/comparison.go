@@ -17,6 +17,8 @@ type Comparison struct {
 	Changes           []SumChange        `json:"changes"`
 	SidecarChanges    []SidecarChange    `json:"sidecarChanges"`
 	ConstraintChanges []ConstraintChange `json:"constraintChanges"`
+	// Uncertain are the sums that fell because the change made them incomplete. They are no saving, so not in Changes.
+	Uncertain []SumChange `json:"uncertain"`
 	// Fixed are the earlier findings that are gone.
 	Fixed []Finding `json:"fixed"`
 }

@@ -19,6 +19,10 @@ type Report struct {
 	*Comparison
 	// Rules are all the rules that were loaded, whether or not they fired.
 	Rules []Rule `json:"-"`
+	// Objects are those that one target holds, expansions included, and Lost says that it may hold more that could not
+	// be read. Only the report of a single target has them.
+	Objects []*manifest.Object `json:"-"`
+	Lost    bool               `json:"-"`
 }
 
 // Summary counts what a run read and found.

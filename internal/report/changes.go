@@ -111,7 +111,7 @@ func sumChanges(r *finding.Report) []change {
 	rows := rowsByPlace(r)
 	var changes []change
 	var previous string
-	for _, c := range rankSums(r.Changes) {
+	for _, c := range rankSums(slices.Concat(r.Changes, r.Uncertain)) {
 		name := inTarget(r, c.Target, c.Namespace)
 		text := name + ": " + c.Key + " " + movement(c)
 		// One edit moves several keys. Its reason is given once.

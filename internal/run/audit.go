@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"sync"
 	"sync/atomic"
 
+	"github.com/manifest-audit/audit/internal/compare"
 	"github.com/manifest-audit/audit/internal/config"
 	"github.com/manifest-audit/audit/internal/engine"
 	"github.com/manifest-audit/audit/internal/finding"
@@ -30,11 +32,35 @@ func (j *Job) Audit(ctx context.Context, eng *engine.Engine) (*finding.Report, e
 	if err := j.checkPaths(); err != nil {
 		return nil, err
 	}
-	parts, err := j.auditTargets(ctx, eng)
+	earlier, err := j.findEarlier(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return share(j.settle(parts, eng.Rules())), nil
+	// The first side to fail stops the other.
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	var before compare.State
+	var other sync.WaitGroup
+	if earlier != nil {
+		other.Go(func() {
+			var err error
+			if before, err = earlier(ctx, eng); err != nil {
+				cancel(err)
+			}
+		})
+	}
+	after, err := j.state(ctx, eng)
+	if err != nil {
+		cancel(err)
+	}
+	other.Wait()
+	if err := context.Cause(ctx); err != nil {
+		return nil, err
+	}
+	if earlier != nil {
+		compare.Compare(cmp.Or(j.Base, j.Baseline), before, after)
+	}
+	return share(after.Report), nil
 }
 
 // AuditInput audits manifests that were read already as the one target of the job. It adds the snapshots, and applies
@@ -54,8 +80,23 @@ func (j *Job) AuditInput(ctx context.Context, eng *engine.Engine, t config.Targe
 	return share(j.settle([]*finding.Report{part}, eng.Rules())), nil
 }
 
-func (j *Job) auditTargets(ctx context.Context, eng *engine.Engine) ([]*finding.Report, error) {
-	return eachCluster(ctx, j, func(cluster engine.Target) (*finding.Report, error) { return eng.Audit(ctx, cluster) })
+// state audits the job's targets. Each finding of its report is of one target.
+func (j *Job) state(ctx context.Context, eng *engine.Engine) (compare.State, error) {
+	parts, err := eachCluster(ctx, j, func(cluster engine.Target) (*finding.Report, error) {
+		part, err := eng.Audit(ctx, cluster)
+		if err == nil && j.Base == "" && j.Baseline == "" {
+			part.Objects = nil // Only a comparison needs them, and a fleet has many.
+		}
+		return part, err
+	})
+	if err != nil {
+		return compare.State{}, err
+	}
+	state := compare.State{Report: j.settle(parts, eng.Rules()), Objects: map[string][]*manifest.Object{}, Lost: map[string]bool{}}
+	for _, part := range parts {
+		state.Objects[part.Targets[0]], state.Lost[part.Targets[0]] = part.Objects, part.Lost
+	}
+	return state, nil
 }
 
 // eachCluster reads the job's targets and gives each cluster to do, in parallel. Results and the choice among errors

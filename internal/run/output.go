@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/manifest-audit/audit/internal/atomicfile"
+	"github.com/manifest-audit/audit/internal/compare"
 	"github.com/manifest-audit/audit/internal/config"
 	"github.com/manifest-audit/audit/internal/finding"
 	"github.com/manifest-audit/audit/internal/report"
@@ -74,5 +75,8 @@ func Write(ctx context.Context, w io.Writer, format string, r *finding.Report, o
 }
 
 func write(w io.Writer, format string, r *finding.Report, opts report.Options) error {
+	if r.Comparison != nil && slices.Contains([]string{"sarif", "github", "gitlab"}, format) {
+		r = compare.OnEditedLines(r)
+	}
 	return report.Write(w, format, r, opts)
 }

@@ -60,6 +60,9 @@ type Job struct {
 	Warn func(message string)
 
 	snapshots *snapshotCache
+	// head is the job for which this one audits the base, from the files in copyDir.
+	head    *Job
+	copyDir string
 }
 
 // Plan finds the repository root and the configuration, and decides on the targets.

@@ -94,9 +94,14 @@ func (j *Job) readSnapshots(ctx context.Context, t config.Target) (manifest.Inpu
 		}
 		seen[key] = true
 		read, _ := j.snapshots.reads.LoadOrStore(key, sync.OnceValues(func() (manifest.Input, error) {
-			in, err := walker.Read(ctx, []string{path.Name}, j.walkOptions())
-			if err == nil && len(in.Objects)+len(in.Problems) == 0 && j.Warn != nil {
-				j.Warn("the snapshot " + in.First + " holds no object")
+			// A snapshot that serves the base as well is reported by its own name, whichever side asks first.
+			reader := j
+			if j.head != nil && !within(j.copyDir, key) {
+				reader = j.head
+			}
+			in, err := walker.Read(ctx, []string{path.Name}, reader.walkOptions())
+			if err == nil && len(in.Objects)+len(in.Problems) == 0 && reader.Warn != nil {
+				reader.Warn("the snapshot " + path.Name + " holds no object")
 			}
 			return asSnapshot(in), err
 		}))

@@ -153,6 +153,12 @@ func (l *listing) skip(name, reason string) {
 	l.notes.Skipped = append(l.notes.Skipped, manifest.Skip{File: name, Reason: reason})
 }
 
+// Reads reports whether a walk would read a file of this name.
+func Reads(path string) bool { return hasManifestExtension(path) || IsKustomization(path) }
+
+// IsKustomization reports whether a file has one of the names that kustomize looks for.
+func IsKustomization(path string) bool { return isKustomization(filepath.Base(path)) }
+
 // hasManifestExtension is kubectl's test, which knows lower case only.
 func hasManifestExtension(name string) bool {
 	extension := filepath.Ext(name)

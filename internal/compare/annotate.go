@@ -1,0 +1,25 @@
+package compare
+
+import (
+	"slices"
+
+	"github.com/manifest-audit/audit/internal/finding"
+	"github.com/manifest-audit/audit/internal/manifest"
+)
+
+// OnEditedLines returns the report with each finding that has an edited field moved there, and its limit as a related
+// location. It is for the formats that a code host shows only on the changed lines of a pull request.
+func OnEditedLines(r *finding.Report) *finding.Report {
+	moved := *r
+	moved.Findings = slices.Clone(r.Findings)
+	for i := range moved.Findings {
+		f := &moved.Findings[i]
+		if f.Edited == nil {
+			continue
+		}
+		others := slices.DeleteFunc(slices.Clone(f.Related), func(other manifest.Related) bool { return other.Message == f.Edited.Message })
+		f.Related = slices.Insert(others, 0, manifest.Related{Message: "the limit of " + f.Overrun.Limit, Location: f.Location})
+		f.Location, f.Label = f.Edited.Location, ""
+	}
+	return &moved
+}

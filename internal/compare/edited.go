@@ -1,0 +1,267 @@
+package compare
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gobuffalo/flect"
+
+	"github.com/manifest-audit/audit/internal/finding"
+	"github.com/manifest-audit/audit/internal/manifest"
+)
+
+// blame adds up, for each changed field, how much of an overrun would go if that field were put back.
+type blame struct {
+	*pair
+	finding *finding.Finding
+	key     string
+	// suspects are in the order in which they were first blamed, and at finds one by its field.
+	suspects []suspect
+	at       map[string]int
+}
+
+type suspect struct {
+	field  field
+	weight float64
+}
+
+// edited returns the changed field that adds most to an overrun. It returns nil if that is the limit itself, where the
+// finding is already, or if no field can be told.
+func (p *pair) edited(f *finding.Finding) *manifest.Related {
+	b := &blame{pair: p, finding: f, key: f.Overrun.Key, at: map[string]int{}}
+	var limit string
+	if pool := p.after.pool(f.Overrun.Namespace); strings.HasPrefix(f.Rule, "reservation/") {
+		limit = p.before.pool(pool.Namespace).Budget[b.key]
+		b.blamePool(pool)
+	} else {
+		limit = hardOf(b.quota(p.before), b.key)
+		b.blameNamespace()
+	}
+	if limit == "" || len(b.suspects) == 0 {
+		return nil
+	}
+	worst := slices.MaxFunc(b.suspects, func(a, b suspect) int { return cmp.Compare(a.weight, b.weight) })
+	if size(limit)-size(f.Overrun.Limit) >= worst.weight {
+		return nil
+	}
+	return &manifest.Related{Message: worst.field.String(), Location: worst.field.object.Origin.Locate(manifest.Spot{Path: worst.field.path})}
+}
+
+// String says what the edit was. It quotes only figures: other text may be long, or not meant for a report.
+func (f field) String() string {
+	where := f.object.Label()
+	if len(f.path) > 0 {
+		where = f.path.String() + " of " + where
+	}
+	if before, _, isFigure := f.figures(); isFigure && before != 0 {
+		return fmt.Sprintf("%s went from %s to %s, which adds most", where, f.before.Text(), f.after.Text())
+	}
+	return "the change to " + where + " adds most"
+}
+
+func (b *blame) quota(s *side) finding.Quota {
+	for _, quota := range s.namespace(b.finding.Overrun.Namespace).Quotas {
+		if b.finding.Resource != nil && quota.Name == b.finding.Resource.Name {
+			return quota
+		}
+	}
+	return finding.Quota{}
+}
+
+// add blames the first of the fields that there is.
+func (b *blame) add(weight float64, fields ...*field) {
+	f := cmp.Or(fields...)
+	if f == nil || weight <= 0 {
+		return
+	}
+	f = b.source(f)
+	id := fmt.Sprint(f.object.ID, f.path)
+	if _, known := b.at[id]; !known {
+		b.at[id], b.suspects = len(b.suspects), append(b.suspects, suspect{field: *f})
+	}
+	b.suspects[b.at[id]].weight += weight
+}
+
+// source follows a field of an object that kro creates back to the edit: in the instance, or else in its definition.
+func (b *blame) source(f *field) *field {
+	creator := f.object.Creator
+	if creator == nil {
+		return f
+	}
+	for creator.Creator != nil {
+		creator = creator.Creator
+	}
+	sameValue := func(other field) float64 {
+		switch {
+		case !f.after.IsSet() || other.after.Text() != f.after.Text():
+			return 0
+		case other.name() == f.name():
+			return 2
+		default:
+			return 1
+		}
+	}
+	definitions := slices.DeleteFunc(b.after.ofKind("", "ResourceGraphDefinition"), func(o *manifest.Object) bool {
+		return o.Value.Get("spec", "schema", "kind").Str() != creator.Kind
+	})
+	instance, definition := b.changed(creator), b.changed(definitions...)
+	return cmp.Or(
+		best(instance, sameValue), best(definition, sameValue), best(definition, named(f.name())),
+		best(instance, growing(b.key)), best(definition, growing(b.key)), f,
+	)
+}
+
+func (b *blame) blameNamespace() {
+	o := b.finding.Overrun
+	scoped := len(b.quota(b.after).Scopes) > 0
+	for _, m := range movesOf(b.before.namespace(o.Namespace), b.after.namespace(o.Namespace)) {
+		// A scoped quota sees only some of the contributors, and its shares are all that is known of which.
+		share := slices.IndexFunc(o.Shares, func(s finding.Share) bool { return s.Resource == m.is.Resource })
+		if m.is.Resource == "" || m.is.Declared || scoped && share < 0 {
+			continue
+		}
+		b.blameContributor(m)
+		if scoped && m.was.Resource != "" {
+			b.add(size(o.Shares[share].Amount), best(b.changed(b.after.labelled(m.is.Resource)...), named("priorityClassName", "activeDeadlineSeconds")))
+		}
+	}
+	if len(b.suspects) == 0 {
+		b.blameCounted()
+	}
+}
+
+// blameCounted blames the new objects of the kind that a key counts, which are not listed as contributors.
+func (b *blame) blameCounted() {
+	plural, _, _ := strings.Cut(strings.TrimPrefix(b.key, "count/"), ".")
+	b.after.index()
+	var objects []*manifest.Object
+	for kind, ofKind := range b.after.byKind {
+		if kind[0] == b.finding.Overrun.Namespace && flect.Pluralize(strings.ToLower(kind[1])) == plural {
+			objects = ofKind
+		}
+	}
+	for _, o := range objects {
+		if b.before.objects != nil && len(b.before.labelled(o.Label())) == 0 {
+			b.add(1, best(b.changed(o), named("name")))
+		}
+	}
+}
+
+func (b *blame) blamePool(pool *finding.Pool) {
+	for _, child := range b.after.pools {
+		if growth := size(child.Budget[b.key]) - size(b.before.pool(child.Namespace).Budget[b.key]); child.Parent == pool.Namespace {
+			b.add(growth, best(b.changed(b.after.labelled(child.Tenant)...), named(b.key, "requests."+b.key, "limits."+b.key)))
+		}
+	}
+	if strings.HasSuffix(b.finding.Rule, "/overcommitted") {
+		return
+	}
+	for _, name := range pool.Namespaces {
+		for _, m := range movesOf(b.before.namespace(name), b.after.namespace(name)) {
+			if growth := size(m.is.Total[b.key]) - size(m.was.Total[b.key]); m.is.Declared && growth > 0 {
+				declarations := b.after.ofKind("", "ApplicationDefinition", "Reservation", "VirtualMachineClusterInstancetype")
+				b.add(growth, best(b.changed(b.after.labelled(m.is.Resource)...), growing(b.key)), b.declaration(declarations))
+			}
+		}
+	}
+}
+
+// declaration returns the edit that made an unchanged application reserve more.
+func (b *blame) declaration(declarations []*manifest.Object) *field {
+	fields := b.changed(declarations...)
+	return cmp.Or(best(fields, named(b.key)), best(fields, beneath("consumption")), best(fields, growing(b.key)))
+}
+
+// figure returns a workload's pods in the figure that the finding is about, and the charge of one.
+func (b *blame) figure(c finding.Contributor) (pods, each float64) {
+	if c.Pods == nil {
+		return 1, size(c.Total[b.key])
+	}
+	each = size(c.Pod[b.key])
+	if c.Pods.Total > 0 {
+		// A StatefulSet's claims are charged per pod without being part of it.
+		each = size(c.Total[b.key]) / float64(c.Pods.Total)
+	}
+	switch {
+	case strings.HasSuffix(b.finding.Rule, "-at-peak"):
+		return float64(c.Pods.Peak), each
+	case strings.HasSuffix(b.finding.Rule, "-at-ceiling"):
+		return float64(c.Pods.Ceiling), each
+	default:
+		return float64(c.Pods.Total), each
+	}
+}
+
+func (b *blame) blameContributor(m move) {
+	podsBefore, eachBefore := b.figure(m.was)
+	pods, each := b.figure(m.is)
+	if pods <= podsBefore && each <= eachBefore {
+		return
+	}
+	objects := b.after.labelled(m.is.Resource)
+	own := b.changed(objects...)
+	amountField := best(own, sizing(b.key))
+	if m.was.Resource == "" {
+		b.add(pods*each, best(own, named("replicas", "parallelism")), amountField, best(own, named("namespace", "name")), best(own, beneath("spec")))
+		return
+	}
+	b.add((pods-podsBefore)*each, b.countField(objects, own))
+	// Rounding must not make a suspect of a part that did not move.
+	const noise = 1e-9
+	sidecars := size(m.is.Sidecars[b.key]) - size(m.was.Sidecars[b.key])
+	defaults := best(b.changed(b.after.ofKind(b.finding.Overrun.Namespace, "LimitRange")...), sizing(b.key))
+	if growth := each - eachBefore - sidecars; growth > each*noise {
+		b.add(pods*growth, amountField, defaults, best(own, beneath("resources")), best(own, named("name")), best(own, growing(b.key)))
+	}
+	if sidecars > 0 {
+		b.blameSidecars(m.is.Resource, pods, own, cmp.Or(amountField, defaults), each-eachBefore-sidecars > each*noise)
+	}
+}
+
+// countField returns the edit that gave a workload more pods.
+func (b *blame) countField(objects []*manifest.Object, own []field) *field {
+	scalers := slices.DeleteFunc(b.after.ofKind(b.finding.Overrun.Namespace, "HorizontalPodAutoscaler", "ScaledObject"), func(scaler *manifest.Object) bool {
+		return len(objects) == 0 || scaler.Value.Get("spec", "scaleTargetRef", "name").Str() != objects[0].Name
+	})
+	bounds := named("minReplicas", "minReplicaCount", "maxReplicas", "maxReplicaCount")
+	if strings.Contains(b.finding.Rule, "-at-") {
+		bounds = named("maxReplicas", "maxReplicaCount", "minReplicas", "minReplicaCount")
+	}
+	scaler, replicas := best(b.changed(scalers...), bounds), best(own, named("replicas", "parallelism", "completions", "suspend"))
+	if !strings.Contains(b.finding.Rule, "-at-") {
+		scaler, replicas = replicas, scaler
+	}
+	return cmp.Or(
+		scaler, replicas,
+		best(own, beneath("strategy", "updateStrategy", "nodeSelector", "tolerations", "affinity", "replicas")),
+		best(b.changed(b.after.ofKind("", "Node")...), named("name")),
+	)
+}
+
+// blameSidecars finds why sidecars grew: their own definition changed, or the containers that they are sized from did,
+// or the workload came to be selected.
+func (b *blame) blameSidecars(workload string, pods float64, own []field, sizedFrom *field, podGrew bool) {
+	for _, s := range b.sidecarsOf(workload) {
+		growth := size(shareOf(s.is, b.key)) - size(shareOf(s.was, b.key))
+		if growth <= 0 {
+			continue
+		}
+		set := slices.DeleteFunc(b.changed(b.after.labelled("SidecarSet/"+s.is.SidecarSet)...), func(f field) bool {
+			inContainer := f.under("containers", "initContainers") && len(f.path) > 3
+			return inContainer && f.object.Value.At(f.path[:3]).Get("name").Str() != s.container
+		})
+		expression := best(set, sizing(b.key))
+		switch {
+		case s.was == nil:
+			b.add(pods*growth, best(own, beneath("labels")), expression, best(set, beneath("selector", "namespaceSelector")), best(set, beneath("spec")),
+				best(b.changed(b.after.labelled("Namespace/"+b.finding.Overrun.Namespace)...), beneath("labels")))
+		case b.before.objects == nil && podGrew:
+			// A baseline cannot show that the expression changed, and the pod is reason enough.
+			b.add(pods*growth, sizedFrom, expression)
+		default:
+			b.add(pods*growth, expression, best(set, beneath("resourcesPolicy")), sizedFrom, best(own, beneath("containers")))
+		}
+	}
+}

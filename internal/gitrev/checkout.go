@@ -1,0 +1,231 @@
+package gitrev
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+const (
+	separator = string(filepath.Separator)
+	// maxLinks is how many links one path may pass through, as on Linux.
+	maxLinks = 40
+	// maxLinkSize is the longest target that a link can have.
+	maxLinkSize = 4096
+)
+
+// Checkout is a temporary copy of those parts of a commit that were asked for. Its methods take the absolute paths
+// that files have in the work tree. It is not safe for concurrent use.
+type Checkout struct {
+	Repo
+	dir     string
+	entries []entry
+	// links maps each link of the commit to the absolute path that it leads to.
+	links map[string]string
+	// done holds the files and links that were asked for, and the directories that were made.
+	done map[string]bool
+	// pending are the links still to be made.
+	pending []string
+}
+
+// Checkout starts an empty copy of a commit. Close removes it.
+func (r Repo) Checkout(ctx context.Context, commit string) (*Checkout, error) {
+	entries, err := r.list(ctx, commit)
+	if err != nil {
+		return nil, err
+	}
+	c := &Checkout{Repo: r, entries: entries, links: map[string]string{}, done: map[string]bool{}}
+	links := slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return e.mode != modeLink })
+	err = readAll(ctx, links, func(e entry, content io.Reader) error {
+		text, err := io.ReadAll(io.LimitReader(content, maxLinkSize))
+		target := filepath.FromSlash(string(text))
+		if !filepath.IsAbs(target) {
+			target = filepath.Join(filepath.Dir(e.path), target)
+		}
+		c.links[e.path] = filepath.Clean(target)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	if c.dir, err = os.MkdirTemp("", "audit-base-"); err != nil {
+		return nil, fmt.Errorf("make room for the base: %w", err)
+	}
+	if resolved, err := filepath.EvalSymlinks(c.dir); err == nil {
+		c.dir = resolved
+	}
+	return c, nil
+}
+
+// Close removes the copy.
+func (c *Checkout) Close() error { return os.RemoveAll(c.dir) }
+
+// Dir returns the directory that stands for the root of the file system.
+func (c *Checkout) Dir() string { return c.dir }
+
+// Path returns where the copy of a path is, or would be.
+func (c *Checkout) Path(path string) string {
+	return filepath.Join(c.dir, path[len(filepath.VolumeName(path)):])
+}
+
+// Contains reports whether a path lies in the work tree.
+func (r Repo) Contains(path string) bool {
+	rel, err := filepath.Rel(r.Top, path)
+	return err == nil && filepath.IsLocal(rel)
+}
+
+// Resolve follows the commit's links in a path, and returns those that it passed through.
+func (c *Checkout) Resolve(path string) (resolved string, links []string) {
+	for prefix := path; len(links) < maxLinks && len(prefix) > len(c.Top); {
+		target, isLink := c.links[prefix]
+		if !isLink {
+			prefix = filepath.Dir(prefix)
+			continue
+		}
+		links = append(links, prefix)
+		path = filepath.Join(target, path[len(prefix):])
+		prefix = path
+	}
+	return path, links
+}
+
+// Has reports whether the commit has a file or directory at a path.
+func (c *Checkout) Has(path string) bool {
+	path, _ = c.Resolve(path)
+	return len(c.under(path)) > 0
+}
+
+// under returns the entry at a path, or else those below it.
+func (c *Checkout) under(path string) []entry {
+	search := func(path string) (int, bool) {
+		return slices.BinarySearchFunc(c.entries, path, func(e entry, path string) int { return strings.Compare(e.path, path) })
+	}
+	if i, found := search(path); found {
+		return c.entries[i : i+1]
+	}
+	path = strings.TrimSuffix(path, separator)
+	from, _ := search(path + separator)
+	to, _ := search(path + string(filepath.Separator+1))
+	return c.entries[from:to]
+}
+
+// Add copies the files at the paths and, of those below them, the ones that keep accepts. Links bring along what they
+// lead to. It returns the files that are new in the copy. A path that the commit lacks is passed over.
+func (c *Checkout) Add(ctx context.Context, paths []string, keep func(path string) bool) ([]string, error) {
+	var files []entry
+	seen := map[string]bool{}
+	for queue := slices.Clone(paths); len(queue) > 0; queue = queue[1:] {
+		path, links := c.Resolve(queue[0])
+		for _, link := range links {
+			if !c.done[link] {
+				c.done[link], c.pending = true, append(c.pending, link)
+			}
+		}
+		if seen[path] {
+			continue
+		}
+		seen[path] = true
+		entries := c.under(path)
+		if len(entries) > 0 && entries[0].path != path {
+			if err := c.mkdir(path); err != nil {
+				return nil, err
+			}
+		}
+		for _, e := range entries {
+			switch {
+			case e.missing != nil:
+				return nil, e.missing
+			case e.mode == modeLink:
+				queue = append(queue, e.path)
+			case !c.done[e.path] && (e.path == path || keep(e.path)):
+				c.done[e.path], files = true, append(files, e)
+			}
+		}
+	}
+	return c.copy(ctx, files)
+}
+
+func (c *Checkout) copy(ctx context.Context, files []entry) ([]string, error) {
+	var added []string
+	var committed []entry
+	for _, e := range files {
+		if err := context.Cause(ctx); err != nil {
+			return nil, err
+		}
+		added = append(added, e.path)
+		if !e.same || c.Borrow(e.path) != nil {
+			committed = append(committed, e)
+		}
+	}
+	return added, readAll(ctx, committed, func(e entry, content io.Reader) error { return c.write(e.path, content) })
+}
+
+// Borrow copies a file from the work tree.
+func (c *Checkout) Borrow(path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	return c.write(path, file)
+}
+
+func (c *Checkout) write(path string, content io.Reader) error {
+	if err := c.mkdir(filepath.Dir(path)); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(c.Path(path), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(file, content)
+	return errors.Join(err, file.Close())
+}
+
+func (c *Checkout) mkdir(dir string) error {
+	if c.done[dir+separator] {
+		return nil
+	}
+	c.done[dir+separator] = true
+	return os.MkdirAll(c.Path(dir), 0o700)
+}
+
+// Link makes the links among what was added. It comes after all else, so that nothing is ever written through one.
+func (c *Checkout) Link() error {
+	for _, link := range c.pending {
+		if err := c.mkdir(filepath.Dir(link)); err != nil {
+			return err
+		}
+	}
+	for _, link := range c.pending {
+		target := c.links[link]
+		if c.Contains(target) {
+			target = c.Path(target)
+		}
+		// Where git checks links out as plain files, as on Windows, the work tree does not follow them either.
+		if info, err := os.Lstat(link); os.Symlink(target, c.Path(link)) != nil && err == nil && !info.Mode().IsRegular() {
+			return fmt.Errorf("cannot make the base's link %s", link)
+		}
+	}
+	return nil
+}
+
+// readAll reads entries that may be of several repositories.
+func readAll(ctx context.Context, entries []entry, use func(entry, io.Reader) error) error {
+	for len(entries) > 0 {
+		n := slices.IndexFunc(entries, func(e entry) bool { return e.repo != entries[0].repo })
+		if n < 0 {
+			n = len(entries)
+		}
+		if err := entries[0].repo.read(ctx, entries[:n], use); err != nil {
+			return err
+		}
+		entries = entries[n:]
+	}
+	return nil
+}
