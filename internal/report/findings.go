@@ -151,14 +151,47 @@ const (
 	maxNotes   = 20
 )
 
-// relatedOf returns the related places, less those that the table of an overrun's shares already gives.
+// relatedOf returns the edit behind a finding and its related places, less those that the table of an overrun's shares
+// already gives.
 func relatedOf(f *finding.Finding) []manifest.Related {
-	if f.Overrun == nil {
-		return f.Related
+	var places []manifest.Related
+	if f.Edited != nil {
+		places = append(places, *f.Edited)
 	}
-	return slices.DeleteFunc(slices.Clone(f.Related), func(rel manifest.Related) bool {
-		return slices.ContainsFunc(f.Overrun.Shares, func(s finding.Share) bool { return fileLine(s.Location) == fileLine(rel.Location) })
-	})
+	for _, rel := range f.Related {
+		if f.Overrun == nil || !slices.ContainsFunc(f.Overrun.Shares, func(s finding.Share) bool {
+			return s.Location.File == rel.Location.File && s.Location.Line == rel.Location.Line
+		}) {
+			places = append(places, rel)
+		}
+	}
+	return places
+}
+
+// onEditedLine moves an overrun to the edit that caused it, and makes its limit a related place. A pull request shows
+// an alert only on a line that it changes.
+func onEditedLine(f *finding.Finding) *finding.Finding {
+	if f.Edited == nil {
+		return f
+	}
+	moved := *f
+	moved.Location, moved.Field, moved.Edited = f.Edited.Location, "", nil
+	moved.Message = joinSet("; ", f.Message, f.Edited.Message)
+	limit := manifest.Related{Message: "the limit", Location: f.Location}
+	if f.Resource != nil {
+		limit.Message += " in " + f.Resource.String()
+	}
+	moved.Related = append([]manifest.Related{limit}, f.Related...)
+	return &moved
+}
+
+// alerts returns the findings to raise on a pull request's lines, the most severe first.
+func alerts(r *finding.Report) []*finding.Finding {
+	list := severestFirst(selectFindings(r, fresh))
+	for i, f := range list {
+		list[i] = onEditedLine(f)
+	}
+	return list
 }
 
 // distinct hands out keys that no earlier call returned, by numbering the repeats.

@@ -23,7 +23,7 @@ var (
 func writeGitHub(w *bufio.Writer, r *finding.Report, opts Options) error {
 	levels := map[finding.Level]int{}
 	unshown := 0
-	for _, f := range severestFirst(selectFindings(r, fresh)) {
+	for _, f := range alerts(r) {
 		if levels[f.Level]++; levels[f.Level] > maxAnnotationsByLevel {
 			unshown++
 		}

@@ -132,6 +132,9 @@ func (m markdownWriter) findings(opts Options) {
 		text := fmt.Sprintf("- %s **%s** %s at %s<br>\n  %s\n", levelTone(f.Level).emoji(),
 			markdown(joinSet(" ", string(f.Change), string(f.Level))), markdown(f.Rule),
 			markdown(fileLine(anchored(f.Location))), markdown(standalone(m.report, f)))
+		if f.Edited != nil {
+			text += "  - " + markdown(fileLine(f.Edited.Location)+": "+f.Edited.Message) + "\n"
+		}
 		if i < markdownShares {
 			shares, _ := head(sharesOf(f.Overrun), markdownRows)
 			for _, s := range shares {

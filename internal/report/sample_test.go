@@ -182,6 +182,9 @@ func compared() *finding.Report {
 	for i, change := range []finding.Change{finding.Unchanged, finding.New, finding.Worse, finding.Unchanged} {
 		r.Findings[i].Change = change
 	}
+	r.Findings[2].Edited = &manifest.Related{
+		Message: "spec.replicas of Deployment/shop/web went from 4 to 8, which adds most", Location: span("shop/web.yaml", 9, 13, 14, "  replicas: 8"),
+	}
 	scaled := []finding.Cause{{Resource: "Deployment/shop/web", Message: "Deployment/web went from 4 to 8 replicas, each with a 100m proxy sidecar"}}
 	old := r.Constraints[0]
 	old.Status, old.Actual = "fail", "v1.31.0"

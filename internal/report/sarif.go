@@ -41,7 +41,7 @@ type sarifRule struct {
 // writeSARIF writes one run for all targets. It has no unchanged findings: GitHub would open an alert for each, even
 // if it were marked as suppressed.
 func writeSARIF(w *bufio.Writer, r *finding.Report, opts Options) error {
-	groups := mergeByLine(severestFirst(selectFindings(r, fresh)))
+	groups := mergeByLine(alerts(r))
 	kept, _ := head(groups, maxSARIFResults)
 	rules, index := sarifRules(r)
 	hashes := lineHashes{}
@@ -122,7 +122,7 @@ func semanticVersion(version string) string {
 // A rule with no metadata, such as a conftest policy, gets an entry from its id.
 func sarifRules(r *finding.Report) ([]sarifRule, map[string]int) {
 	all := slices.Clone(r.Rules)
-	for _, f := range severestFirst(selectFindings(r, fresh)) {
+	for _, f := range alerts(r) {
 		all = append(all, finding.Rule{ID: f.Rule, Level: f.Level})
 	}
 	slices.SortStableFunc(all, func(a, b finding.Rule) int { return cmp.Compare(a.ID, b.ID) })

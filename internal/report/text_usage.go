@@ -65,14 +65,15 @@ func (t textWriter) namespaces() {
 		return
 	}
 	// The tenant tree speaks for a namespace in a pool that holds nothing but applications.
-	pooled := map[place]bool{}
+	pools := map[place]*finding.Pool{}
 	for i := range t.report.Pools {
 		for _, name := range t.report.Pools[i].Namespaces {
-			pooled[place{t.report.Pools[i].Target, name}] = true
+			pools[place{t.report.Pools[i].Target, name}] = &t.report.Pools[i]
 		}
 	}
 	t.withoutQuota(slices.DeleteFunc(open, func(n namespace) bool {
-		return reserves(n.Reservation) == "" || pooled[place{n.Target, n.Namespace}] && onlyApplications(n.Reservation)
+		pool := pools[place{n.Target, n.Namespace}]
+		return pool != nil && onlyApplications(n.Reservation) && (n.Complete || !pool.Complete) || reserves(n.Reservation) == ""
 	}))
 }
 
