@@ -64,7 +64,7 @@ func markdown(s string) string {
 			b.WriteString("&lt;")
 		case r == '&':
 			b.WriteString("&amp;")
-		case r == '@', r == '#' && next != "" && unicode.IsDigit(rune(next[0])), r == ':' && startsEmoji(next):
+		case r == '@', r == '#' && next != "" && unicode.IsDigit(rune(next[0])), r == ':' && startsEmoji(s[:i], next):
 			// GitHub finds these in the rendered text, where a backslash no longer protects them.
 			b.WriteString(string(r) + "&#8203;")
 		case strings.ContainsRune("\\`*_[]|~$#", r),
@@ -80,10 +80,11 @@ func markdown(s string) string {
 	return b.String()
 }
 
-// startsEmoji says whether s, which follows a colon, goes on like "tada:".
-func startsEmoji(s string) bool {
-	name, _, closed := strings.Cut(s, ":")
-	return closed && name != "" && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789_+-") == ""
+// startsEmoji says whether the colon between before and after opens a name such as :tada:.
+func startsEmoji(before, after string) bool {
+	const letters = "abcdefghijklmnopqrstuvwxyz0123456789_+-"
+	name, _, closed := strings.Cut(after, ":")
+	return closed && name != "" && strings.Trim(name, letters) == "" && strings.TrimRight(before, letters) == before
 }
 
 // section writes as many of n entries as fit in budget bytes, and counts those that do not with the already omitted.

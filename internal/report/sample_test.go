@@ -190,8 +190,10 @@ func compared() *finding.Report {
 	old.Status, old.Actual = "fail", "v1.31.0"
 	r.Comparison = &finding.Comparison{
 		Base: "origin/main",
-		Changes: []finding.SumChange{
+		Uncertain: []finding.SumChange{
 			{Target: "prod", Namespace: "logs", Key: "requests.cpu", Before: "1500m", After: "500m", Limit: "2", LimitBefore: "2", Incomplete: true},
+		},
+		Changes: []finding.SumChange{
 			{Target: "prod", Namespace: "shop", Key: "count/pods", Before: "10", After: "14", Causes: scaled},
 			{Target: "prod", Namespace: "shop", Key: "requests.cpu", Before: "6200m", After: "9500m", Limit: "8", LimitBefore: "8", Causes: scaled},
 			{Target: "prod", Namespace: "shop", Key: "requests.memory", Before: "8704Mi", After: "11Gi", Limit: "16Gi", LimitBefore: "16Gi", Causes: scaled},
