@@ -31,6 +31,9 @@ type identity struct{ typ, namespace, name string }
 
 func identityOf(o *manifest.Object) identity { return identity{o.Type(), o.Namespace, o.Name} }
 
+// hasIdentity is false for a Chart.yaml: a repository can hold several charts of one name, and none replaces another.
+func hasIdentity(o *manifest.Object) bool { return o.Name != "" && o.Kindless == "" }
+
 // New takes copies of the objects. Of several with one identity the last wins, as with kubectl apply, except that a
 // snapshot's never replaces a manifest.
 func New(objects []*manifest.Object, defaultNamespace string) (*Inventory, []manifest.Problem) {
@@ -57,7 +60,7 @@ func (inv *Inventory) Add(objects []*manifest.Object) []manifest.Problem {
 		if manifest.IsPlaceholder(o.Namespace) {
 			problems = append(problems, unresolvedNamespace(o))
 		}
-		if o.Name == "" {
+		if !hasIdentity(o) {
 			continue
 		}
 		id := identityOf(o)
@@ -91,7 +94,7 @@ func (inv *Inventory) index() {
 	inv.byPlace, inv.children = map[identity][]*manifest.Object{}, map[identity][]*manifest.Object{}
 	for _, o := range inv.all {
 		id := identityOf(o)
-		if o.Name != "" && inv.byIdentity[id] != o {
+		if hasIdentity(o) && inv.byIdentity[id] != o {
 			continue
 		}
 		inv.objects = append(inv.objects, o)
