@@ -60,6 +60,10 @@ type Constraint struct {
 	Severity    string `json:"severity"`
 	Remediation string `json:"remediation"`
 	Unit        string `json:"unit"`
+	// Tag is the YAML tag that an unquoted value such as != cos loses its start to.
+	Tag string `json:"tag,omitempty"`
+	// Rounded is what Helm reads in place of a kubeVersion that YAML takes for a number: 1.3 for 1.30.
+	Rounded string `json:"rounded,omitempty"`
 	// List is MainList, ReadinessList or ProfileList; ProfileValue is set for the last.
 	List         string `json:"list"`
 	ProfileValue string `json:"profile_value,omitempty"`
@@ -193,12 +197,15 @@ func (d *documentDecoder) chart(root cursor) {
 	d.Label = manifest.Label(d.Kind, "", d.Name)
 	field := root.field("kubeVersion")
 	// Helm checks nothing when the field is empty.
-	if value := d.text(field); value != "" {
-		d.Constraints = append(d.Constraints, Constraint{
-			Name: "K8s.server.version", Value: value, List: MainList,
-			At: field.ref(), NameAt: field.ref(), ValueAt: field.ref(),
-		})
+	value := d.text(field)
+	if value == "" {
+		return
 	}
+	c := Constraint{Name: "K8s.server.version", Value: value, List: MainList, At: field.ref(), NameAt: field.ref(), ValueAt: field.ref()}
+	if field.Text() != value {
+		c.Rounded = field.Text()
+	}
+	d.Constraints = append(d.Constraints, c)
 }
 
 // list appends the entries of a list, each a filled-in copy of template.
@@ -232,9 +239,26 @@ func (d *documentDecoder) constraint(entry cursor, c Constraint) Constraint {
 	c.At = entry.ref()
 	c.Name, c.NameAt = read("name")
 	c.Value, c.ValueAt = read("value")
+	c.Tag = tagOf(entry.field("value"))
 	c.Severity = d.text(entry.field("severity"))
 	c.Remediation = strings.Join(strings.Fields(d.text(entry.field("remediation"))), " ")
 	c.Unit = d.text(entry.field("unit"))
 	c.Malformed = d.count > before
 	return c
+}
+
+// tagOf finds a tag in the source line, since values do not keep theirs.
+func tagOf(c cursor) string {
+	// An ordering operator shows that the value was quoted, which spares most constraints the search.
+	if c.Kind() != manifest.String || strings.HasPrefix(c.Text(), ">") {
+		return ""
+	}
+	at := c.object.Origin.Locate(manifest.Spot{Path: c.path})
+	line := []rune(at.Excerpt)
+	before := strings.TrimRight(string(line[:max(0, min(at.Column-1, len(line)))]), " \t")
+	word := before[strings.LastIndexAny(before, " \t")+1:]
+	if !strings.HasPrefix(word, "!") || strings.HasPrefix(word, "!!") || strings.HasSuffix(word, ":") {
+		return ""
+	}
+	return word
 }

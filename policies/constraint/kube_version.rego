@@ -21,7 +21,7 @@ import data.audit.core.constraint.limits
 import data.audit.core.constraint.results
 import data.audit.core.constraint.wording
 
-target_findings contains object.union(wording.finding(result), advice(entry.value, result.actual)) if {
+target_findings contains object.union(wording.finding(result), advice(entry, result.actual)) if {
 	some result in results.binding
 	result.status == "fail"
 	entry := limits.entries[result.constraint]
@@ -29,11 +29,13 @@ target_findings contains object.union(wording.finding(result), advice(entry.valu
 }
 
 # When the same release without its vendor suffix would do, the range is at fault and not the cluster.
-advice(range, server) := {"help": concat("", [
+advice(entry, server) := {"help": sprintf("Quote it: Helm reads the number %s as %s.", [entry.value, entry.rounded])} if {
+	entry.rounded
+} else := {"help": concat("", [
 	"Helm reads the server's suffix as a pre-release. Admit it by ending the lower bound in -0, as in ",
-	documents.quoted(tolerant(range, server)), ".",
+	documents.quoted(tolerant(entry.value, server)), ".",
 ])} if {
-	constraint.helm_accepts(range, regex.replace(server, `-.*`, "")).passed
+	constraint.helm_accepts(entry.value, regex.replace(server, `-.*`, "")).passed
 } else := {}
 
 tolerant(range, server) := rewritten if {

@@ -26,3 +26,15 @@ test_advises_dash_zero_only_when_the_suffix_is_to_blame if {
 	[too_old] := testing.findings(rule, replace(testing.example(rule), "1.30.0", "1.34.0"))
 	not contains(too_old.help, "-0")
 }
+
+test_helm_rounds_an_unquoted_number if {
+	text := replace(replace(testing.example(rule), `">= 1.30.0"`, "1.30"), "v1.33.1-eks-3025e55", "v1.30.2")
+	contains(testing.findings(rule, text)[0].help, "1.30 as 1.3.")
+	testing.quiet(rule, replace(text, "kubeVersion: 1.30", `kubeVersion: "1.30"`))
+}
+
+test_charts_of_one_name_are_each_checked if {
+	other := `{apiVersion: v2, name: shop, version: 0.9.0, kubeVersion: ">= 1.20.0-0"}`
+	[finding] := testing.report(concat("\n---\n", [testing.example(rule), other])).findings
+	finding.rule == rule
+}

@@ -21,7 +21,6 @@ import data.audit.core.constraint.static
 
 target_findings contains finding if {
 	some id, entry in limits.entries
-	static.grammar[id] == "expression"
 	not id in static.broken
 	some doubt in doubts(entry)
 	finding := {"at": entry.value_at, "subject": doubt.about, "message": sprintf("%s: in the value %s of %s, %s", [
@@ -29,7 +28,11 @@ target_findings contains finding if {
 	])}
 }
 
-doubts(entry) := [{"about": "", "why": "the reading is value|nodes, so a bare value never equals it; see NodeTopology.gpu-nodes.label"}] if {
+doubts(entry) := [{"about": "", "why": sprintf("YAML drops the unquoted %s as a tag; quote the whole value", [entry.tag])}] if {
+	entry.tag
+} else := [] if {
+	static.grammar[entry.id] != "expression"
+} else := [{"about": "", "why": "the reading is value|nodes, which a bare value never equals"}] if {
 	path := paths.parsed[entry.name].path
 	[path.type, path.subtype] in {["NodeTopology", "label"], ["NodeTopology", "taint"]}
 	not path.selector

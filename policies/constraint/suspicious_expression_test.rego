@@ -37,3 +37,10 @@ test_sound if {
 		testing.quiet(rule, with_constraint(pair[0], pair[1]))
 	}
 }
+
+test_an_unquoted_inequality_loses_its_operator if {
+	quoted := with_constraint("OS.release.ID", "!= cos")
+	testing.quiet(rule, quoted)
+	contains(testing.findings(rule, replace(quoted, `"!= cos"`, "!= cos"))[0].message, "drops the unquoted != as a tag")
+	testing.fires(rule, replace(with_constraint("NodeTopology.gpu-nodes.label", "x"), `"x"`, "! drain"))
+}

@@ -68,7 +68,9 @@ scalar(entry, lookup) := {"status": "error", "problem": lookup.partial} if {
 
 judge(entry, reading) := object.union(reading, {"status": "error"}) if {
 	reading.problem
-} else := object.union_n([reading, {"actual": reading.value}, verdict(compare(static.grammar[entry.id], entry.value, reading.value))])
+} else := object.union_n([reading, {"actual": reading.value}, verdict(comparison)]) if {
+	comparison := compare(static.grammar[entry.id], object.get(entry, "rounded", entry.value), reading.value)
+}
 
 compare("expression", want, actual) := constraint.match(want, actual)
 
