@@ -1,0 +1,71 @@
+package helm
+
+import (
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/manifest-audit/audit/internal/document"
+	"github.com/manifest-audit/audit/internal/manifest"
+)
+
+// failed reports a chart that did not render, given what helm said.
+func (c Chart) failed(stderr string, name func(string) string) manifest.Input {
+	const maxLength = 600
+	if _, rest, found := strings.Cut(stderr, "Error: "); found {
+		stderr = rest
+	}
+	stderr, _, _ = strings.Cut(stderr, "Use --debug flag")
+	// helm quotes the part of an object that it cannot convert, and that may be a Secret's.
+	stderr = regexp.MustCompile(`(?s)map\[.*|(unknown anchor) '.*|`+"`[^`]*`").ReplaceAllString(stderr, "$1...")
+	for _, path := range append([]string{filepath.Join(c.Path, "values.yaml")}, c.Values...) {
+		values, _ := document.ParseValue(path, readSmall(path))
+		for _, secret := range credentials(values, false) {
+			stderr = strings.ReplaceAll(stderr, secret, "***")
+		}
+	}
+	for _, path := range append(c.Values[:len(c.Values):len(c.Values)], c.Path) {
+		if absolute, err := filepath.Abs(path); err == nil {
+			stderr = strings.ReplaceAll(stderr, absolute, name(path))
+		}
+	}
+	cause := strings.Join(strings.Fields(stderr), " ")
+	if len(cause) > maxLength {
+		cause = strings.ToValidUTF8(cause[:maxLength], "") + "..."
+	}
+	p := manifest.Problem{
+		Rule: manifest.RuleBuildFailed, Location: manifest.Location{File: name(c.home()), Line: 1}, Lost: true, Subject: c.Release,
+		Message: fmt.Sprintf("chart %q cannot be rendered: %s", name(c.Path), cause),
+		Help:    "Fix the chart or its values. Dependencies must already be in its charts directory: helm dependency build " + name(c.Path),
+	}
+	for _, match := range regexp.MustCompile(`([^\s("]+/templates/[^\s:)"]+)(?::(\d+))?`).FindAllStringSubmatch(stderr, -1) {
+		if file := templateFile(c.Path, match[1]); file != "" {
+			line, _ := strconv.Atoi(match[2])
+			p.Related = []manifest.Related{{Message: "helm stopped here", Location: manifest.Location{File: name(file), Line: max(line, 1)}}}
+			break
+		}
+	}
+	return manifest.Input{Problems: []manifest.Problem{p}, Files: 1}
+}
+
+// credentials returns the values that are probably bound for a Secret, going by the keys above them.
+func credentials(values manifest.Value, secret bool) []string {
+	const minLength = 4
+	var found []string
+	if secret && values.Kind() != manifest.Bool && values.IsSet() && len(values.Written()) >= minLength {
+		found = append(found, values.Written())
+	}
+	for key, value := range values.Entries() {
+		telling := false
+		for _, word := range []string{"pass", "secret", "token", "key", "credential", "auth"} {
+			telling = telling || strings.Contains(strings.ToLower(key), word)
+		}
+		found = append(found, credentials(value, secret || telling)...)
+	}
+	for _, item := range values.Items() {
+		found = append(found, credentials(item, secret)...)
+	}
+	return found
+}

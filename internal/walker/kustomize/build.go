@@ -1,0 +1,157 @@
+package kustomize
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/kyaml/filesys"
+
+	"github.com/manifest-audit/audit/internal/document"
+	"github.com/manifest-audit/audit/internal/manifest"
+)
+
+// Limits on one build. kustomize's time grows with the square of the number of objects.
+const (
+	maxObjects        = 5_000
+	maxKustomizations = 2_000
+	maxBuildBytes     = 64 << 20
+	// maxBuildTime is for what no other limit foresees.
+	maxBuildTime = 3 * time.Minute
+)
+
+// Build builds k as `kustomize build` does, and returns its objects with origins in the source files. A build that
+// fails gives an input/build-failed problem; the error is only ever that of ctx.
+func (k *Kustomization) Build(ctx context.Context) (manifest.Input, error) {
+	t := k.tree()
+	if f, refused := t.refusal(); refused {
+		return t.failed(f), nil
+	}
+	disk := &checkedDisk{FileSystem: filesys.MakeFsOnDisk(), tree: t}
+	var rendered []manifest.Value
+	done := make(chan error, 1)
+	// kustomize cannot be interrupted, only left behind.
+	go func() {
+		done <- confined(t.schema, func() (err error) {
+			rendered, err = run(disk, k.Dir)
+			return err
+		})
+	}()
+	select {
+	case <-ctx.Done():
+		return manifest.Input{}, ctx.Err()
+	case <-time.After(maxBuildTime):
+		return t.failed(blamed{fault: fault{text: fmt.Sprintf("it takes more than %v", maxBuildTime), external: true}}), nil
+	case err := <-done:
+		if err != nil {
+			return t.failed(t.explain(err, disk.last)), nil
+		}
+	}
+	return t.read(rendered), nil
+}
+
+// run returns the objects of a build by way of JSON, which is also what the kustomize command makes its YAML from.
+func run(disk filesys.FileSystem, dir string) ([]manifest.Value, error) {
+	built, err := krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(disk, dir)
+	if err != nil {
+		return nil, err
+	}
+	rendered := make([]manifest.Value, built.Size())
+	for i, r := range built.Resources() {
+		text, err := r.MarshalJSON()
+		if err == nil {
+			rendered[i], err = document.ParseValue("output", text)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("write %s: %w", manifest.Label(r.GetKind(), r.GetNamespace(), r.GetName()), err)
+		}
+	}
+	return rendered, nil
+}
+
+func (t *tree) read(rendered []manifest.Value) manifest.Input {
+	all := make([]*manifest.Object, len(rendered))
+	for i, value := range rendered {
+		all[i] = manifest.NewObject(value, manifest.RenderedFrom(t.root.file.name))
+	}
+	t.attach(all, true)
+	in := manifest.Input{Problems: t.sourceProblems()}
+	for _, o := range all {
+		switch start := o.Origin.Start(); {
+		case strings.HasPrefix(o.Kind, "ENC["):
+			in.Skipped = append(in.Skipped, manifest.Skip{File: start.File, Line: start.Line, Reason: "encrypted with SOPS, its kind included"})
+		case o.APIVersion == "" || o.Kind == "":
+			in.Skipped = append(in.Skipped, manifest.Skip{File: start.File, Line: start.Line, Reason: "not a manifest: it has no apiVersion"})
+			in.Problems = append(in.Problems, manifest.Problem{
+				Rule: document.RuleNotAManifest, Location: start, Subject: o.Label(),
+				Message: fmt.Sprintf("%s was not audited: kustomize builds it, but it has no apiVersion", o.Label()),
+			})
+		default:
+			in.Objects, in.Problems = append(in.Objects, o), append(in.Problems, document.CheckMetadata(o)...)
+		}
+	}
+	return in
+}
+
+// sourceProblems returns what is wrong with the resource files and does not show in what kustomize makes of them.
+func (t *tree) sourceProblems() []manifest.Problem {
+	var problems []manifest.Problem
+	for _, f := range t.resourceFiles(t.kustomizations) {
+		if r := f.scanned().dropped; r != nil {
+			problems = append(problems, manifest.Problem{
+				Rule: document.RuleDroppedContent, Message: r.text, Location: f.line(r.line), Lost: true,
+				Help: "Put a --- line before each object.",
+			})
+		}
+		problems = append(problems, f.mergeWarnings()...)
+	}
+	return problems
+}
+
+func (t *tree) resourceFiles(of []*Kustomization) []*file {
+	var files []*file
+	seen := map[*file]bool{}
+	for _, k := range of {
+		for _, r := range k.resources {
+			if r.file != nil && !seen[r.file] {
+				files, seen[r.file] = append(files, r.file), true
+			}
+		}
+	}
+	return files
+}
+
+// untransformed returns the objects that reach the root through kustomizations which only list resources. They are
+// what a build would give, so they are worth auditing when the build fails for the sake of something else.
+func (t *tree) untransformed() []*manifest.Object {
+	var plain []*Kustomization
+	var add func(k *Kustomization)
+	add = func(k *Kustomization) {
+		if k != nil && !slices.Contains(plain, k) && k.onlyLists() {
+			plain = append(plain, k)
+			for _, r := range k.resources {
+				add(r.dir)
+			}
+		}
+	}
+	add(t.root)
+	var found []*manifest.Object
+	for _, f := range t.resourceFiles(plain) {
+		for _, n := range objects(f.documents()) {
+			if r := (resource{metadata: n.Get("metadata")}); notAnObject(n) == nil && n.Get("apiVersion").Str() != "" && !r.isLocal() {
+				found = append(found, manifest.NewObject(n.Value, t.origin(&resource{source: n}, n.Value)))
+			}
+		}
+	}
+	return found
+}
+
+func (k *Kustomization) onlyLists() bool {
+	rest := k.spec
+	rest.Resources, rest.Bases, rest.MetaData, rest.ConfigMapGenerator, rest.SecretGenerator = nil, nil, nil, nil, nil
+	return !k.unparsed && rest.CheckEmpty() != nil
+}
+

@@ -1,0 +1,245 @@
+package kustomize
+
+import (
+	"cmp"
+	"encoding/base64"
+	"fmt"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/manifest-audit/audit/internal/manifest"
+)
+
+// blamed is a fault with the kustomization that it belongs to and, if it is in a file which that one names, the entry.
+type blamed struct {
+	fault
+	in    *Kustomization
+	entry node
+}
+
+// failed reports a build that gave nothing. The problem is at the root's line that leads to the cause.
+func (t *tree) failed(b blamed) manifest.Input {
+	dir := path.Dir(t.root.file.name)
+	p := manifest.Problem{
+		Rule: manifest.RuleBuildFailed, Location: t.root.file.line(1), Lost: true,
+		Message: fmt.Sprintf("kustomization %q cannot be built: %s", dir, b.text),
+	}
+	switch {
+	case b.at.File == t.root.file.name:
+		p.Location = b.at
+	case b.in != t.root && b.in != nil:
+		p.Location = t.via[b.in].locate()
+	case b.entry.origin != nil:
+		p.Location = b.entry.locate()
+	}
+	p.Location = t.withoutSecrets(p.Location)
+	if b.at.File != "" && b.at.File != t.root.file.name {
+		p.Message = fmt.Sprintf("kustomization %q cannot be built: %s:%d: %s", dir, b.at.File, b.at.Line, b.text)
+		p.Related = []manifest.Related{{Message: b.text, Location: t.withoutSecrets(b.at)}}
+	}
+	pipe := fmt.Sprintf("kustomize build %s | audit --source-dir %s -", dir, dir)
+	if p.Help = "Fix it, or if your own kustomize can build it, pipe that instead: " + pipe; b.external {
+		p.Message += "; pipe the output of kustomize build instead"
+		p.Help = "Builds in process run no program and fetch nothing. With the flags that yours needs, run: " + pipe
+	}
+	in := manifest.Input{Problems: []manifest.Problem{p}}
+	if !b.oversized {
+		in.Objects = t.untransformed()
+	}
+	return in
+}
+
+// refusal finds a reason not to start kustomize at all.
+func (t *tree) refusal() (blamed, bool) {
+	if excess := t.excess(size{maxObjects, maxKustomizations, maxBuildBytes}); excess != "" {
+		return blamed{fault: fault{text: "it reads " + excess, external: true, oversized: true}}, true
+	}
+	return t.firstFault(true)
+}
+
+// firstFault returns the first of the faults that are certain, or of those that are not.
+func (t *tree) firstFault(certain bool) (blamed, bool) {
+	for _, k := range t.kustomizations {
+		for i, r := range k.references() {
+			if r.file == nil || r.data {
+				continue
+			}
+			if f := r.file.fault(certain, i < len(k.resources)); f != nil {
+				return blamed{*f, k, r.entry}, true
+			}
+		}
+		if i := slices.IndexFunc(k.faults, func(f fault) bool { return f.certain == certain }); i >= 0 {
+			return t.blame(k.faults[i]), true
+		}
+	}
+	return blamed{}, false
+}
+
+func (f *file) fault(certain, holdsResources bool) *fault {
+	if r := f.scanned().hazard; r != nil {
+		return &fault{at: f.line(r.line), text: r.text}
+	}
+	if certain {
+		return nil
+	}
+	if flaw := f.flaw(); flaw != nil {
+		return flaw
+	}
+	if holdsResources {
+		for _, n := range objects(f.documents()) {
+			if fault := notAnObject(n); fault != nil {
+				return fault
+			}
+		}
+	}
+	return nil
+}
+
+// blame finds the kustomization that is, or names, the file of f.
+func (t *tree) blame(f fault) blamed {
+	for _, k := range t.kustomizations {
+		if k.file.name == f.at.File {
+			return blamed{fault: f, in: k}
+		}
+		for _, r := range k.references() {
+			if r.file != nil && r.file.name == f.at.File {
+				return blamed{f, k, r.entry}
+			}
+		}
+	}
+	return blamed{fault: f}
+}
+
+// explain finds the line behind an error of kustomize, which names none.
+func (t *tree) explain(err error, last *file) blamed {
+	dir, cause := innermost(err.Error())
+	if f := t.misaimed(cause); f != nil {
+		f.text = t.redact(f.text)
+		return t.blame(*f)
+	}
+	if b, found := t.firstFault(false); found {
+		return b
+	}
+	f := fault{text: t.redact(cause)}
+	if i := slices.IndexFunc(t.kustomizations, func(k *Kustomization) bool { return k.Dir == dir }); i >= 0 {
+		f.at = t.kustomizations[i].file.line(1)
+	}
+	if last != nil && !IsFileName(filepath.Base(last.path)) && strings.Contains(cause, filepath.Base(last.path)) {
+		f.at = last.line(1)
+	}
+	return t.blame(f)
+}
+
+// misaimed explains the errors that come from a step which does not fit the resources.
+func (t *tree) misaimed(cause string) *fault {
+	says := func(phrases ...string) bool {
+		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(cause, phrase) })
+	}
+	at := func(n node, format string, args ...any) *fault {
+		location := n.locate()
+		location.Excerpt = "" // It may be a Secret's patch.
+		return &fault{at: location, text: fmt.Sprintf(format, args...)}
+	}
+	p := t.plan()
+	for _, pair := range p.twins {
+		if says("already registered id", "behavior must be merge or replace") && says(pair[1].id().Name) {
+			return at(pair[1].source, "%s is already defined at %s", pair[1].label(), pair[0].source.start())
+		}
+	}
+	for _, s := range p.unaimed {
+		switch s := s.(type) {
+		case *mergePatch:
+			if s.target == nil && says("no matches for Id", "failed to find unique target") && says(s.id.Name) {
+				return at(s.patch.at("metadata", "name"), "the patch is for %s, which is not among the resources", manifest.Label(s.id.Kind, s.id.Namespace, s.id.Name))
+			}
+		case *replicasStep:
+			if says("resource with name " + s.name + " does not match") {
+				return at(s.entry.field("name"), "replicas names %q, and no workload has that name", s.name)
+			}
+		case *generator:
+			if says("cannot merge or replace") && says(s.id.Name) {
+				return at(s.name, "there is no %s %q to merge with or replace", s.id.Kind, s.id.Name)
+			}
+		}
+	}
+	for _, r := range p.resources {
+		_, failed := r.replay()
+		for _, o := range failed {
+			if pointer := o.Get("path").Str(); says(pointer) {
+				return at(o.at("path"), "the patch's %s of %s does not apply to %s", o.op, pointer, r.label())
+			}
+		}
+	}
+	for _, k := range t.kustomizations {
+		for _, s := range k.steps {
+			if s, ok := s.(*replacementStep); ok {
+				if i := slices.IndexFunc(s.target.FieldPaths, func(path string) bool { return says(strconv.Quote(path)) }); i >= 0 {
+					return at(s.entry.field("fieldPaths").at(i), "%s", cause)
+				}
+				if s.source != nil && (says("by "+s.source.String(), "selector "+s.source.String(), "`"+s.source.FieldPath+"`") ||
+					says("by "+s.source.ResId.String())) {
+					return at(s.replacement.field("source"), "%s", cause)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// innermost takes off the layer that each kustomization wraps an error in, and returns the directory of the deepest.
+func innermost(message string) (dir, cause string) {
+	for {
+		if _, quoted, found := strings.Cut(message, "accumulateDirectory: "); found {
+			if inner, err := strconv.Unquote(quoted); err == nil {
+				message = inner
+				continue
+			}
+		}
+		_, rest, found := strings.Cut(message, " path '")
+		where, inner, closed := strings.Cut(rest, "': ")
+		if !found || !closed || !filepath.IsAbs(where) {
+			message, _, _ = strings.Cut(message, "': must build at directory")
+			for _, prefix := range []string{"accumulating resources: ", "accumulation err='"} {
+				message = strings.TrimPrefix(message, prefix)
+			}
+			return dir, message
+		}
+		dir, message = where, inner
+	}
+}
+
+// redact makes a message of kustomize fit to publish. kustomize quotes whole patches, configurations and objects.
+func (t *tree) redact(message string) string {
+	const maxLength = 400
+	for _, dump := range []string{
+		"(?s) with config: `.*`", `(?s):? (from )?\[patch: .*`, `(?s) (in object|for value|in\n).*`, `(?s)literal sources \[.*\]: `,
+		`(?s) : .*`, `(?s):? ?node contents:.*`, `(?s)!!\w+ ` + "`.*?`", `(?s)map\[.*`, `(?s)\{.*`,
+	} {
+		message = regexp.MustCompile(dump).ReplaceAllString(message, "")
+	}
+	secrets := slices.Clone(t.secrets)
+	for _, f := range t.resourceFiles(t.kustomizations) {
+		for _, n := range objects(f.documents()) {
+			secrets = append(secrets, secretValues(n.Value)...)
+		}
+	}
+	slices.SortFunc(secrets, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+	for _, secret := range secrets {
+		if len(secret) >= minSecretLength {
+			message = strings.NewReplacer(secret, "***", base64.StdEncoding.EncodeToString([]byte(secret)), "***").Replace(message)
+		}
+	}
+	// The same input gives the same bytes wherever it is checked out.
+	dirs := slices.SortedFunc(slices.Values(t.kustomizations), func(a, b *Kustomization) int { return cmp.Compare(len(b.Dir), len(a.Dir)) })
+	for _, k := range dirs {
+		message = strings.ReplaceAll(message, k.Dir, path.Dir(k.file.name))
+	}
+	if message = strings.Join(strings.Fields(message), " "); len(message) > maxLength {
+		message = strings.ToValidUTF8(message[:maxLength], "") + "..."
+	}
+	return message
+}

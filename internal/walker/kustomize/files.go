@@ -1,0 +1,141 @@
+package kustomize
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"sigs.k8s.io/kustomize/kyaml/filesys"
+
+	"github.com/manifest-audit/audit/internal/document"
+	"github.com/manifest-audit/audit/internal/manifest"
+)
+
+// maxFileBytes bounds one file that a build reads. kustomize needs some fifty times a file's size in memory.
+const maxFileBytes = 32 << 20
+
+// A file is read, scanned and parsed at most once, however many builds use it.
+type file struct {
+	// path is absolute, with links resolved if the file exists. name is its report path.
+	path, name string
+	text       func() ([]byte, error)
+	scanned    func() scanned
+	parsed     func() ([]node, error)
+}
+
+func (l *Loader) file(path string) *file {
+	path = resolve(path)
+	l.filesMu.Lock()
+	defer l.filesMu.Unlock()
+	if f := l.files[path]; f != nil {
+		return f
+	}
+	f := &file{path: path, name: l.name(path)}
+	f.text = sync.OnceValues(func() ([]byte, error) { return readRegular(path) })
+	f.scanned = sync.OnceValue(func() scanned {
+		text, _ := f.text()
+		return scan(text)
+	})
+	f.parsed = sync.OnceValues(func() ([]node, error) {
+		if text, err := f.text(); err == nil && f.scanned().hazard == nil {
+			return parse(&l.reader, f.name, string(text))
+		}
+		return nil, nil
+	})
+	l.files[path] = f
+	return f
+}
+
+func (f *file) documents() []node {
+	nodes, _ := f.parsed()
+	return nodes
+}
+
+// flaw says why kustomize would refuse the file's YAML. Our own reader words and places a syntax error better.
+func (f *file) flaw() *fault {
+	r := f.scanned().flaw
+	if r == nil {
+		return nil
+	}
+	_, err := f.parsed()
+	if broken, ok := errors.AsType[*document.Error](err); ok {
+		return &fault{at: broken.Location, text: broken.Message}
+	}
+	return &fault{at: f.line(r.line), text: r.text}
+}
+
+// mergeWarnings returns the merges that kubectl and kustomize read differently.
+func (f *file) mergeWarnings() []manifest.Problem {
+	text, _ := f.text()
+	if !bytes.Contains(text, []byte("<<")) {
+		return nil
+	}
+	var warnings []manifest.Problem
+	for _, p := range document.Read(f.name, text).Problems {
+		if p.Rule == document.RuleMergeOrder {
+			// The object as written is not one of the build's.
+			if p.Object != nil {
+				p.Subject, p.Object = p.Object.Label()+" "+p.Subject, nil
+			}
+			warnings = append(warnings, p)
+		}
+	}
+	return warnings
+}
+
+// line locates a whole line, with no excerpt: nothing says that a line which does not parse holds no secret.
+func (f *file) line(n int) manifest.Location { return manifest.Location{File: f.name, Line: n} }
+
+func resolve(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	return filepath.Clean(path)
+}
+
+// readRegular reads a file. Its errors complete a sentence about the file, and hold no path.
+func readRegular(path string) ([]byte, error) {
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, errors.New("does not exist")
+	case err == nil && !info.Mode().IsRegular():
+		return nil, errors.New("is not a regular file")
+	case err == nil && info.Size() > maxFileBytes:
+		return nil, fmt.Errorf("is larger than %d MB", maxFileBytes>>20)
+	}
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot be read: %w", errors.Unwrap(err))
+	}
+	return text, nil
+}
+
+// checkedDisk is the file system of one build. It serves the very bytes that were checked.
+type checkedDisk struct {
+	filesys.FileSystem
+	tree *tree
+	// last is the latest file that the build read, the best lead to a failure that nothing else explains.
+	last *file
+}
+
+func (d *checkedDisk) ReadFile(path string) ([]byte, error) {
+	f := d.tree.root.loader.file(path)
+	text, err := f.text()
+	if err != nil {
+		return nil, fmt.Errorf("%s %w", f.name, err)
+	}
+	d.last = f
+	if edited := d.tree.edited[f]; edited != nil {
+		return edited, nil
+	}
+	// Only a path that a patch wrote into a transformer's configuration is not known beforehand.
+	if !d.tree.files[f] && f.scanned().hazard != nil {
+		return nil, fmt.Errorf("%s:%d: %s", f.name, f.scanned().hazard.line, f.scanned().hazard.text)
+	}
+	return text, nil
+}

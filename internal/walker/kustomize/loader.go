@@ -1,0 +1,311 @@
+// Package kustomize builds kustomizations in process, and traces each field of what a build gives back to the line that
+// set it.
+//
+// A Loader first reads the tree of references itself. That tells which kustomizations are roots, finds what must never
+// reach kustomize (remote bases, alias bombs), explains a failure by file and line, and gives the steps that a field's
+// value is traced through. The objects themselves always come from kustomize.
+package kustomize
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"sigs.k8s.io/kustomize/api/konfig"
+	"sigs.k8s.io/kustomize/api/types"
+
+	"github.com/manifest-audit/audit/internal/document"
+	"github.com/manifest-audit/audit/internal/manifest"
+)
+
+// IsFileName reports whether a file of that name is a kustomization.
+func IsFileName(name string) bool {
+	return slices.Contains(konfig.RecognizedKustomizationFileNames(), name)
+}
+
+// Exists reports whether dir has a kustomization.
+func Exists(dir string) bool { return len(kustomizationFiles(dir)) > 0 }
+
+func kustomizationFiles(dir string) []string {
+	var found []string
+	for _, name := range konfig.RecognizedKustomizationFileNames() {
+		if info, err := os.Stat(filepath.Join(dir, name)); err == nil && !info.IsDir() {
+			found = append(found, filepath.Join(dir, name))
+		}
+	}
+	return found
+}
+
+// Loader reads kustomizations, each once. Load is not safe for concurrent use; all that it returns is.
+type Loader struct {
+	name    func(path string) string
+	reader  document.Reader
+	dirs    map[string]*Kustomization
+	filesMu sync.Mutex
+	files   map[string]*file
+}
+
+// NewLoader returns a Loader that calls name for the report path of an absolute path.
+func NewLoader(name func(path string) string) *Loader {
+	return &Loader{name: name, dirs: map[string]*Kustomization{}, files: map[string]*file{}}
+}
+
+// Kustomization is one kustomization file with its references resolved.
+type Kustomization struct {
+	// Dir is absolute, with links resolved.
+	Dir    string
+	loader *Loader
+	file   *file
+	top    node
+	spec   types.Kustomization
+	// unparsed says that what the file refers to is not known.
+	unparsed bool
+	loading  bool
+	// edited, if not nil, is given to kustomize in place of the file's text.
+	edited []byte
+
+	resources, components, plugins []reference
+	// inputs are the other files that it names: patches, generators' data and the like.
+	inputs     []reference
+	generators []*generator
+	steps      []step
+	faults     []fault
+	schema     schemaUse
+	// secrets are the values that it gives to Secrets.
+	secrets []string
+}
+
+// A reference is an entry that names a file or a kustomization.
+type reference struct {
+	entry node
+	file  *file
+	dir   *Kustomization
+	// data marks a file that kustomize does not parse, or parses with a library that has limits of its own.
+	data bool
+}
+
+// A fault is a reason why a build cannot work.
+type fault struct {
+	at   manifest.Location
+	text string
+	// certain stops the build before it starts. Any other fault only explains a build that did fail.
+	certain bool
+	// external marks what the kustomize command can do and a build in process does not.
+	external bool
+	// oversized marks a tree that is too large to read even in part.
+	oversized bool
+}
+
+// Load reads the kustomization in dir, an absolute path, and all that it refers to. It returns nil if there is none.
+func (l *Loader) Load(dir string) *Kustomization {
+	dir = resolve(dir)
+	if k := l.dirs[dir]; k != nil {
+		return k
+	}
+	paths := kustomizationFiles(dir)
+	if len(paths) == 0 {
+		return nil
+	}
+	k := &Kustomization{Dir: dir, loader: l, file: l.file(paths[0]), loading: true}
+	l.dirs[dir] = k
+	if len(paths) > 1 {
+		k.refuse(l.file(paths[1]).line(1), "the directory has more than one kustomization file")
+	}
+	if k.unparsed = !k.parse(); !k.unparsed {
+		k.resolve()
+	}
+	k.loading = false
+	return k
+}
+
+// IsComponent reports whether k is a Component, which only makes sense as part of another kustomization.
+func (k *Kustomization) IsComponent() bool { return k.spec.Kind == types.ComponentKind }
+
+func (k *Kustomization) refuse(at manifest.Location, format string, args ...any) {
+	k.faults = append(k.faults, fault{at: at, text: fmt.Sprintf(format, args...), certain: true})
+}
+
+func (k *Kustomization) suspect(at manifest.Location, format string, args ...any) {
+	k.faults = append(k.faults, fault{at: at, text: fmt.Sprintf(format, args...)})
+}
+
+func (k *Kustomization) needs(entry node, what string) {
+	at := entry.locate()
+	at.Excerpt = "" // A URL may hold a token.
+	k.faults = append(k.faults, fault{at: at, text: "it needs " + what, certain: true, external: true})
+}
+
+func (k *Kustomization) parse() bool {
+	text, err := k.file.text()
+	if err != nil {
+		k.refuse(k.file.line(1), "%s %v", k.file.name, err)
+		return false
+	}
+	if hazard := k.file.scanned().hazard; hazard != nil {
+		k.refuse(k.file.line(hazard.line), "%s", hazard.text)
+		return false
+	}
+	err = k.spec.Unmarshal(text)
+	documents := k.file.documents()
+	if len(documents) == 0 {
+		f := cmp.Or(k.file.flaw(), &fault{at: k.file.line(1), text: "the kustomization is empty"})
+		k.refuse(f.at, "%s", f.text)
+		return false
+	}
+	k.top = documents[0]
+	if err != nil {
+		k.refuse(misfit(k.top, err).narrow(manifest.Spot{Key: true}), "%s", strings.Replace(err.Error(), "json: ", "", 1))
+		// What does decode still says which files are not to be read as loose manifests.
+		_ = json.Unmarshal([]byte(k.top.String()), &k.spec)
+	}
+	if wrong := k.spec.EnforceFields(); len(wrong) > 0 {
+		k.refuse(k.top.field(strings.Fields(wrong[0])[0]).locate(), "%s", wrong[0])
+	}
+	return true
+}
+
+// misfit finds the field that an error of encoding/json is about.
+func misfit(top node, err error) node {
+	_, name, unknown := strings.Cut(err.Error(), `unknown field "`)
+	name, _, _ = strings.Cut(name, `"`)
+	if !unknown {
+		_, name, _ = strings.Cut(err.Error(), "Go struct field ")
+		name, _, _ = strings.Cut(name, " ")
+		name = name[strings.LastIndex(name, ".")+1:]
+	}
+	for queue := []node{top}; len(queue) > 0; queue = queue[1:] {
+		n := queue[0]
+		for key := range n.Entries() {
+			if key == name {
+				return n.at(key)
+			}
+			queue = append(queue, n.at(key))
+		}
+		queue = slices.AppendSeq(queue, n.items())
+	}
+	return top
+}
+
+// resolve follows every reference. Paths are taken from spec, which is exactly what kustomize will see, and only
+// positions from top.
+func (k *Kustomization) resolve() {
+	k.resources = slices.Concat(k.follow("resources", k.spec.Resources), k.follow("bases", k.spec.Bases))
+	k.components = k.follow("components", k.spec.Components)
+	for _, r := range k.resources {
+		if r.dir != nil && r.dir.IsComponent() {
+			k.suspect(r.entry.locate(), "%q is a Component, so it belongs under components", r.entry.Text())
+		}
+	}
+	for _, r := range k.components {
+		if r.dir == nil || !r.dir.IsComponent() && !r.dir.unparsed {
+			k.suspect(r.entry.locate(), "%q is not a Component", r.entry.Text())
+		}
+	}
+	for i, path := range k.spec.Crds {
+		k.input(k.top.field("crds").at(i), path, true)
+	}
+	for i, path := range k.spec.Configurations {
+		k.input(k.top.field("configurations").at(i), path, false)
+	}
+	if len(k.spec.OpenAPI) > 0 {
+		k.schema = ownSchema
+		if path, found := k.spec.OpenAPI["path"]; found {
+			k.input(k.top.field("openapi").field("path"), path, true)
+		}
+	}
+	k.readCharts()
+	k.readGenerators()
+	k.readTransformers()
+	k.readPlugins()
+}
+
+func (k *Kustomization) follow(field string, paths []string) []reference {
+	var references []reference
+	for i, path := range paths {
+		if r, ok := k.reference(k.top.field(field).at(i), path); ok {
+			references = append(references, r)
+		}
+	}
+	return references
+}
+
+// reference resolves an entry that may name a file or a directory.
+func (k *Kustomization) reference(entry node, path string) (reference, bool) {
+	if isRemoteFile(path) || isRepository(path) {
+		k.needs(entry, fmt.Sprintf("the remote resource %q", withoutCredentials(path)))
+		return reference{}, false
+	}
+	if info, err := os.Stat(k.join(path)); err != nil || !info.IsDir() {
+		f := k.open(entry, path)
+		return reference{entry: entry, file: f}, f != nil
+	}
+	switch dir := k.loader.Load(k.join(path)); {
+	case dir == nil:
+		k.refuse(entry.locate(), "the directory %q has no kustomization file", path)
+	case dir.loading:
+		k.refuse(entry.locate(), "%q leads back to this kustomization", path)
+	default:
+		return reference{entry: entry, dir: dir}, true
+	}
+	return reference{}, false
+}
+
+// input records a file that is neither a resource nor a plugin's configuration. It returns nil if there is none.
+func (k *Kustomization) input(entry node, path string, data bool) *file {
+	if isRemoteFile(path) {
+		k.needs(entry, fmt.Sprintf("the remote file %q", withoutCredentials(path)))
+		return nil
+	}
+	f := k.open(entry, path)
+	if f != nil {
+		k.inputs = append(k.inputs, reference{entry: entry, file: f, data: data})
+	}
+	return f
+}
+
+func (k *Kustomization) open(entry node, path string) *file {
+	f := k.loader.file(k.join(path))
+	if _, err := f.text(); err != nil {
+		k.suspect(entry.locate(), "%q %v", path, err)
+		return nil
+	}
+	if !contains(k.Dir, f.path) {
+		k.faults = append(k.faults, fault{at: entry.locate(), external: true, text: fmt.Sprintf(
+			"%q is outside the kustomization's directory, which kustomize allows only with --load-restrictor", path)})
+	}
+	return f
+}
+
+func (k *Kustomization) join(path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(k.Dir, path)
+}
+
+func contains(dir, path string) bool {
+	relative, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(relative)
+}
+
+// readCharts refuses helmCharts, and claims their values files, which are no manifests.
+func (k *Kustomization) readCharts() {
+	for field, n := range []int{len(k.spec.HelmCharts), len(k.spec.HelmChartInflationGenerator)} {
+		if n > 0 {
+			name := []string{"helmCharts", "helmChartInflationGenerator"}[field]
+			k.needs(k.top.field(name), "helm for its "+name)
+		}
+	}
+	for i, chart := range k.spec.HelmCharts {
+		for _, path := range append([]string{chart.ValuesFile}, chart.AdditionalValuesFiles...) {
+			if path != "" {
+				k.input(k.top.field("helmCharts").at(i), path, true)
+			}
+		}
+	}
+}

@@ -1,0 +1,136 @@
+package kustomize
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/manifest-audit/audit/internal/manifest"
+)
+
+// A tree is a kustomization with all that it refers to.
+type tree struct {
+	root *Kustomization
+	// kustomizations lists each once, parents first.
+	kustomizations []*Kustomization
+	// via holds the entry of root through which each other kustomization is first reached.
+	via   map[*Kustomization]node
+	files map[*file]bool
+	// edited holds the texts that kustomize is given in place of files' own.
+	edited  map[*file][]byte
+	schema  schemaUse
+	secrets []string
+}
+
+func (k *Kustomization) tree() *tree {
+	t := &tree{root: k, via: map[*Kustomization]node{}, files: map[*file]bool{}, edited: map[*file][]byte{}}
+	t.add(k, node{})
+	return t
+}
+
+func (t *tree) add(k *Kustomization, via node) {
+	if _, seen := t.via[k]; seen {
+		return
+	}
+	t.kustomizations, t.via[k] = append(t.kustomizations, k), via
+	t.files[k.file], t.edited[k.file] = true, k.edited
+	t.schema, t.secrets = max(t.schema, k.schema), append(t.secrets, k.secrets...)
+	for _, r := range k.references() {
+		switch {
+		case r.file != nil:
+			t.files[r.file] = true
+		case k == t.root:
+			t.add(r.dir, r.entry)
+		default:
+			t.add(r.dir, via)
+		}
+	}
+}
+
+func (k *Kustomization) references() []reference {
+	return slices.Concat(k.resources, k.components, k.plugins, k.inputs)
+}
+
+// Files returns the absolute paths of the files that a build of k reads, in order.
+func (k *Kustomization) Files() []string {
+	var paths []string
+	for f := range maps.Keys(k.tree().files) {
+		paths = append(paths, f.path)
+	}
+	slices.Sort(paths)
+	return paths
+}
+
+// Uses returns the kustomizations that k refers to, directly or not.
+func (k *Kustomization) Uses() []*Kustomization { return k.tree().kustomizations[1:] }
+
+// Unparsed reports whether the kustomization file is so broken that what it refers to is not known.
+func (k *Kustomization) Unparsed() bool { return k.unparsed }
+
+// Roots returns those of all that are not Components and that no other of them refers to, in the same order.
+func Roots(all []*Kustomization) []*Kustomization {
+	used := map[*Kustomization]bool{}
+	var mark func(k *Kustomization)
+	mark = func(k *Kustomization) {
+		for _, r := range k.references() {
+			if r.dir != nil && !used[r.dir] {
+				used[r.dir] = true
+				mark(r.dir)
+			}
+		}
+	}
+	for _, k := range all {
+		mark(k)
+	}
+	return slices.DeleteFunc(slices.Clone(all), func(k *Kustomization) bool { return used[k] || k.IsComponent() })
+}
+
+// A size measures a build, counting a base once for each time that it is included.
+type size struct{ objects, kustomizations, bytes int }
+
+// excess says how the tree's size is past limit, or returns "". It stops counting there, so that a few bases which each
+// include the next one twice cost nothing.
+func (t *tree) excess(limit size) string {
+	var total size
+	var count func(k *Kustomization) string
+	count = func(k *Kustomization) string {
+		total.kustomizations++
+		total.objects += len(k.generators)
+		for _, r := range k.references() {
+			if r.file != nil {
+				text, _ := r.file.text()
+				total.bytes += len(text)
+			}
+			if r.file != nil && !r.data && total.bytes <= limit.bytes {
+				total.objects += r.file.scanned().objects
+			}
+			switch {
+			case total.objects > limit.objects:
+				return fmt.Sprintf("more than %d objects", limit.objects)
+			case total.kustomizations > limit.kustomizations:
+				return fmt.Sprintf("more than %d kustomizations", limit.kustomizations)
+			case total.bytes > limit.bytes:
+				return fmt.Sprintf("more than %d MB", limit.bytes>>20)
+			case r.dir != nil:
+				if excess := count(r.dir); excess != "" {
+					return excess
+				}
+			}
+		}
+		return ""
+	}
+	return count(t.root)
+}
+
+// minSecretLength is the shortest value that is searched for in text. Shorter ones are in too many lines by chance.
+const minSecretLength = 4
+
+// withoutSecrets drops an excerpt that may hold a value which the tree gives to a Secret.
+func (t *tree) withoutSecrets(location manifest.Location) manifest.Location {
+	holds := func(secret string) bool { return len(secret) >= minSecretLength && strings.Contains(location.Excerpt, secret) }
+	if len(t.secrets) > 0 && (slices.ContainsFunc(t.secrets, holds) || holds("literals") || holds("Secret")) {
+		location.Excerpt = ""
+	}
+	return location
+}
