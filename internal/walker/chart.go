@@ -9,13 +9,16 @@ import (
 
 	"github.com/manifest-audit/audit/internal/document"
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/walker/helm"
 )
-
-const chartFile = "Chart.yaml"
 
 // chart notes that a Helm chart was given unrendered, and returns the entries that are plain YAML all the same.
 func (l *listing) chart(dir, given string, entries []fs.DirEntry) []fs.DirEntry {
-	name := reportPath(l.root, filepath.Join(dir, chartFile), filepath.Join(given, chartFile))
+	if l.rendered[dir] {
+		return nil
+	}
+	l.charts = append(l.charts, dir)
+	name := reportPath(l.root, filepath.Join(dir, helm.ChartFile), filepath.Join(given, helm.ChartFile))
 	l.notes.Problems = append(l.notes.Problems, manifest.Problem{
 		Rule:     document.RuleUnrendered,
 		Message:  fmt.Sprintf("the Helm chart in %s is not rendered, so its templates were not audited", path.Dir(name)),
@@ -23,7 +26,7 @@ func (l *listing) chart(dir, given string, entries []fs.DirEntry) []fs.DirEntry 
 		Location: manifest.Location{File: name, Line: 1},
 	})
 	return slices.DeleteFunc(entries, func(e fs.DirEntry) bool {
-		if e.Name() == chartFile || e.Name() == "crds" {
+		if e.Name() == helm.ChartFile || e.Name() == "crds" {
 			return false
 		}
 		if e.Name()[0] != '.' && (e.IsDir() || hasManifestExtension(e.Name())) {

@@ -13,6 +13,8 @@ import (
 
 	"github.com/manifest-audit/audit/internal/document"
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/walker/helm"
+	"github.com/manifest-audit/audit/internal/walker/kustomize"
 )
 
 // file is a file or stream to be read.
@@ -33,6 +35,11 @@ type listing struct {
 	files []*file
 	// kustomizations are the kustomization files. They are not among files.
 	kustomizations []*file
+	// unlisted are the files under a named kustomization's directory. Those that its build does not read are skipped.
+	unlisted []*file
+	// charts are the directories of the charts that were found. rendered holds those that need no warning.
+	charts   []string
+	rendered map[string]bool
 	// notes holds the problems and skips that need no file to be read.
 	notes manifest.Input
 
@@ -44,10 +51,13 @@ type listing struct {
 func list(ctx context.Context, paths []string, options Options) (*listing, error) {
 	l := &listing{
 		root: resolveRoot(options.Root), reader: new(document.Reader),
-		seenFiles: map[string]*file{}, seenDirs: map[string]bool{}, excluded: map[string]bool{},
+		seenFiles: map[string]*file{}, seenDirs: map[string]bool{}, excluded: map[string]bool{}, rendered: map[string]bool{},
 	}
 	for _, path := range options.Exclude {
 		l.excluded[resolve(path)] = true
+	}
+	for _, chart := range options.Charts {
+		l.rendered[resolve(chart.Path)] = true
 	}
 	for _, path := range paths {
 		if path == StdinPath {
@@ -57,6 +67,8 @@ func list(ctx context.Context, paths []string, options Options) (*listing, error
 		info, err := os.Stat(path)
 		switch {
 		case err != nil:
+		case info.IsDir() && kustomize.Exists(path):
+			err = l.namedKustomization(ctx, resolve(path), path)
 		case info.IsDir():
 			err = l.directory(ctx, resolve(path), path)
 		case info.Mode().IsRegular():
@@ -91,11 +103,22 @@ func (l *listing) add(f *file) {
 		return
 	}
 	l.seenFiles[f.path] = f
-	if isKustomization(filepath.Base(f.path)) {
+	if kustomize.IsFileName(filepath.Base(f.path)) {
 		l.kustomizations = append(l.kustomizations, f)
 	} else {
 		l.files = append(l.files, f)
 	}
+}
+
+// namedKustomization lists a directory that stands for its build and nothing else.
+func (l *listing) namedKustomization(ctx context.Context, dir, given string) error {
+	within := *l
+	within.files, within.kustomizations, within.seenFiles, within.seenDirs = nil, nil, map[string]*file{}, map[string]bool{}
+	err := within.directory(ctx, dir, given)
+	l.unlisted = slices.Concat(l.unlisted, within.files, within.kustomizations)
+	name := filepath.Base(kustomize.FileIn(dir))
+	l.add(l.newFile(filepath.Join(dir, name), filepath.Join(given, name), true))
+	return err
 }
 
 // directory lists what is under dir, which the user's path spells as given.
@@ -108,7 +131,7 @@ func (l *listing) directory(ctx context.Context, dir, given string) error {
 	if err != nil {
 		return err
 	}
-	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == chartFile && !e.IsDir() }) {
+	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == helm.ChartFile && !e.IsDir() }) {
 		entries = l.chart(dir, given, entries)
 	}
 	for _, entry := range entries {
@@ -119,7 +142,7 @@ func (l *listing) directory(ctx context.Context, dir, given string) error {
 
 func (l *listing) entry(ctx context.Context, entry fs.DirEntry, path, given string) {
 	name, mode := entry.Name(), entry.Type()
-	wanted := hasManifestExtension(name) || isKustomization(name)
+	wanted := hasManifestExtension(name) || kustomize.IsFileName(name)
 	switch {
 	case strings.HasPrefix(name, "."), name == "vendor", name == "node_modules", l.excluded[path]:
 		return
@@ -157,16 +180,12 @@ func (l *listing) skip(name, reason string) {
 func Reads(path string) bool { return hasManifestExtension(path) || IsKustomization(path) }
 
 // IsKustomization reports whether a file has one of the names that kustomize looks for.
-func IsKustomization(path string) bool { return isKustomization(filepath.Base(path)) }
+func IsKustomization(path string) bool { return kustomize.IsFileName(filepath.Base(path)) }
 
 // hasManifestExtension is kubectl's test, which knows lower case only.
 func hasManifestExtension(name string) bool {
 	extension := filepath.Ext(name)
 	return extension == ".yaml" || extension == ".yml" || extension == ".json"
-}
-
-func isKustomization(name string) bool {
-	return name == "kustomization.yaml" || name == "kustomization.yml" || name == "Kustomization"
 }
 
 func unreadable(name string, err error) manifest.Input {

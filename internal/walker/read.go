@@ -22,20 +22,6 @@ const (
 	bufferSize = 256 << 10
 )
 
-// read returns the listing's notes, then what its files hold.
-func (l *listing) read(ctx context.Context, options Options) (manifest.Input, error) {
-	inputs, err := l.readFiles(ctx, l.files, options)
-	if err != nil {
-		return manifest.Input{}, err
-	}
-	var all manifest.Input
-	all.Append(l.notes)
-	for _, input := range inputs {
-		all.Append(input)
-	}
-	return all, nil
-}
-
 // readFiles reads files in parallel, and returns what each holds.
 func (l *listing) readFiles(ctx context.Context, files []*file, options Options) ([]manifest.Input, error) {
 	inputs, errs := make([]manifest.Input, len(files)), make([]error, len(files))

@@ -10,8 +10,12 @@ import (
 )
 
 // Trace points the objects of `helm template` output at their templates in the chart at dir. An object whose template
-// is not there, as when its subchart is an archive, keeps its place.
-func Trace(objects []*manifest.Object, dir string, name func(path string) string) {
+// is not there, as when its subchart is an archive, keeps its place. If dir is only a guess, they all do unless
+// the first comment has the chart's name.
+func Trace(objects []*manifest.Object, dir string, guessed bool, name func(path string) string) {
+	if guessed && (len(objects) == 0 || !strings.HasPrefix(document.SourceComment(objects[0].Origin), Metadata(dir).Get("name").Text()+"/")) {
+		return
+	}
 	for i, file := range sources(objects, dir) {
 		if file != "" {
 			objects[i].Origin = manifest.RenderedFrom(name(file))

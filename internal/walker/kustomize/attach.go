@@ -21,9 +21,15 @@ const (
 const originAnnotation = "config.kubernetes.io/origin"
 
 // Trace points objects that kustomize rendered from k at their sources. It needs no origin annotations, and uses those
-// that there are. An object that comes from a remote base or a plugin keeps its place.
-func (k *Kustomization) Trace(objects []*manifest.Object) {
+// that there are. An object that comes from a remote base or a plugin keeps its place. If it is only a guess that
+// they came from k, so does every object whose annotation names none of k's files.
+func (k *Kustomization) Trace(objects []*manifest.Object, guessed bool) {
 	t := k.tree()
+	if guessed {
+		objects = slices.DeleteFunc(slices.Clone(objects), func(o *manifest.Object) bool {
+			return t.declaredIn(o, "path") == nil && t.declaredIn(o, "configuredIn") == nil
+		})
+	}
 	if t.excess(size{maxTracedObjects, maxTracedKustomizations, maxTracedBytes}) == "" {
 		t.attach(objects, false)
 	}

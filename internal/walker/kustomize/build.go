@@ -154,4 +154,3 @@ func (k *Kustomization) onlyLists() bool {
 	rest.Resources, rest.Bases, rest.MetaData, rest.ConfigMapGenerator, rest.SecretGenerator = nil, nil, nil, nil, nil
 	return !k.unparsed && rest.CheckEmpty() != nil
 }
-

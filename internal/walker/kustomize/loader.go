@@ -29,7 +29,10 @@ func IsFileName(name string) bool {
 }
 
 // Exists reports whether dir has a kustomization.
-func Exists(dir string) bool { return len(kustomizationFiles(dir)) > 0 }
+func Exists(dir string) bool { return FileIn(dir) != "" }
+
+// FileIn returns the path of the kustomization in dir, or "".
+func FileIn(dir string) string { return cmp.Or(kustomizationFiles(dir)...) }
 
 func kustomizationFiles(dir string) []string {
 	var found []string

@@ -15,7 +15,7 @@ import (
 // Limits on one YAML file that a build reads. kustomize has none of its own.
 const (
 	maxDocumentBytes = 4 << 20
-	maxDepth = 200
+	maxDepth         = 200
 	// maxAliasedNodes bounds the nodes that a file reaches through aliases, all of which kustomize copies.
 	maxAliasedNodes = 100_000
 	// maxEntries bounds one mapping or list, because kustomize compares every key with every other.

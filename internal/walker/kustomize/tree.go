@@ -62,9 +62,6 @@ func (k *Kustomization) Files() []string {
 	return paths
 }
 
-// Uses returns the kustomizations that k refers to, directly or not.
-func (k *Kustomization) Uses() []*Kustomization { return k.tree().kustomizations[1:] }
-
 // Unparsed reports whether the kustomization file is so broken that what it refers to is not known.
 func (k *Kustomization) Unparsed() bool { return k.unparsed }
 
@@ -128,7 +125,9 @@ const minSecretLength = 4
 
 // withoutSecrets drops an excerpt that may hold a value which the tree gives to a Secret.
 func (t *tree) withoutSecrets(location manifest.Location) manifest.Location {
-	holds := func(secret string) bool { return len(secret) >= minSecretLength && strings.Contains(location.Excerpt, secret) }
+	holds := func(secret string) bool {
+		return len(secret) >= minSecretLength && strings.Contains(location.Excerpt, secret)
+	}
 	if len(t.secrets) > 0 && (slices.ContainsFunc(t.secrets, holds) || holds("literals") || holds("Secret")) {
 		location.Excerpt = ""
 	}

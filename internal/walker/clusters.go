@@ -1,0 +1,90 @@
+package walker
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"slices"
+
+	"github.com/manifest-audit/audit/internal/inventory"
+	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/walker/kustomize"
+)
+
+// RuleSeveralClusters reports that a walk was split into several targets.
+const RuleSeveralClusters = "input/several-clusters"
+
+// Clash is an object that two parts define differently, so that they cannot both be in one cluster.
+type Clash struct {
+	// Parts are indexes, the earlier first. Objects holds the definition in each.
+	Parts   [2]int
+	Objects [2]*manifest.Object
+}
+
+// Clashes yields each definition that differs from the first one of its identity. Objects without a namespace are
+// taken to be in the given one.
+func Clashes(parts []Part, namespace string) iter.Seq[Clash] {
+	type identity struct{ kind, namespace, name string }
+	type definition struct {
+		part   int
+		object *manifest.Object
+	}
+	bare := func(o *manifest.Object) manifest.Value {
+		return o.Value.With(manifest.Path{"metadata", "namespace"}, manifest.Value{})
+	}
+	return func(yield func(Clash) bool) {
+		first := map[identity]definition{}
+		for i, part := range parts {
+			for _, o := range part.Input.Objects {
+				id := identity{o.Type(), cmp.Or(o.Namespace, namespace, "default"), o.Name}
+				if inventory.KnownClusterScoped(o.Group(), o.Kind) {
+					id.namespace = ""
+				}
+				switch earlier, seen := first[id]; {
+				case !seen:
+					first[id] = definition{i, o}
+				case o.Name == "" || earlier.part == i || earlier.object.Value.Equal(o.Value) || bare(earlier.object).Equal(bare(o)):
+				case !yield(Clash{[2]int{earlier.part, i}, [2]*manifest.Object{earlier.object, o}}):
+					return
+				}
+			}
+		}
+	}
+}
+
+// clash returns the first reason why the roots are not one cluster.
+func (p *parts) clash(namespace string) (Clash, bool) {
+	if len(p.roots) > 1 {
+		for clash := range Clashes(p.roots, namespace) {
+			return clash, true
+		}
+	}
+	return Clash{}, false
+}
+
+// apart returns a cluster for each root, and one for the rest if there is anything in it to audit.
+func (p *parts) apart(clash Clash) []Cluster {
+	clusters := make([]Cluster, len(p.roots))
+	for i, root := range p.roots {
+		clusters[i] = Cluster{Root: p.nameOf(root.Path), Input: root.Input}
+	}
+	rest := p.unbuilt()
+	if len(rest.Objects) > 0 || slices.ContainsFunc(rest.Problems, func(p manifest.Problem) bool { return p.Lost }) {
+		clusters = append(clusters, Cluster{Input: rest})
+	} else {
+		clusters[0].Input.Append(rest)
+	}
+	earlier, later := &clusters[clash.Parts[0]], &clusters[clash.Parts[1]]
+	later.Input.Problems = append(later.Input.Problems, manifest.Problem{
+		Rule: RuleSeveralClusters,
+		Message: fmt.Sprintf("%q and %q define %s differently, so this is not one cluster: it was audited as %d targets, "+
+			"with nothing summed across them; run 'audit init' to say what belongs together",
+			earlier.Root, later.Root, clash.Objects[1].Label(), len(clusters)),
+		Location: manifest.Location{File: p.nameOf(kustomize.FileIn(p.roots[clash.Parts[1]].Path)), Line: 1},
+		Related: []manifest.Related{{
+			Message:  "the other kustomization",
+			Location: manifest.Location{File: p.nameOf(kustomize.FileIn(p.roots[clash.Parts[0]].Path)), Line: 1},
+		}},
+	})
+	return clusters
+}

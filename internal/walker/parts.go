@@ -1,0 +1,177 @@
+package walker
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"runtime"
+	"slices"
+
+	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/parallel"
+	"github.com/manifest-audit/audit/internal/walker/kustomize"
+)
+
+// Part is one thing that gives objects: a loose file, or the build of a kustomization.
+type Part struct {
+	// Path is the file, or the kustomization's directory: absolute, with links resolved.
+	Path string
+	// Reads holds the files that a build read, in the same form. It is nil for a loose file.
+	Reads []string
+	Input manifest.Input
+}
+
+// parts is all that some paths hold, before it is decided how many clusters that is.
+type parts struct {
+	*listing
+	loose, roots []Part
+	// others is what belongs to no part: notes on the walk, and rendered charts.
+	others manifest.Input
+}
+
+// Survey returns each part under dir, and the directories of the charts there, which it does not render.
+func Survey(ctx context.Context, dir string, options Options) (found []Part, charts []string, err error) {
+	l, err := list(ctx, nil, options)
+	if err == nil {
+		err = l.directory(ctx, resolve(dir), dir)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	p, err := l.readParts(ctx, options)
+	if err != nil {
+		return nil, nil, err
+	}
+	return slices.Concat(p.loose, p.roots), l.charts, nil
+}
+
+func readParts(ctx context.Context, paths []string, options Options) (*parts, error) {
+	l, err := list(ctx, paths, options)
+	if err != nil {
+		return nil, err
+	}
+	return l.readParts(ctx, options)
+}
+
+func (l *listing) readParts(ctx context.Context, options Options) (*parts, error) {
+	roots := l.claim(kustomize.NewLoader(l.nameOf))
+	inputs, err := l.readFiles(ctx, l.files, options)
+	if err != nil {
+		return nil, err
+	}
+	p := &parts{listing: l, others: l.notes, roots: make([]Part, len(roots))}
+	for i, f := range l.files {
+		if f.path == StdinPath {
+			if err := Trace(&inputs[i], options); err != nil {
+				return nil, err
+			}
+		}
+		p.loose = append(p.loose, Part{Path: f.path, Input: inputs[i]})
+	}
+	charts, errs := make([]manifest.Input, len(options.Charts)), make([]error, len(roots)+len(options.Charts))
+	parallel.For(runtime.GOMAXPROCS(0), len(errs), func(i int) {
+		if i >= len(roots) {
+			charts[i-len(roots)], errs[i] = options.Charts[i-len(roots)].Render(ctx, func(path string) string { return ReportPath(l.root, path) })
+			return
+		}
+		p.roots[i] = Part{Path: roots[i].Dir, Reads: roots[i].Files()}
+		p.roots[i].Input, errs[i] = roots[i].Build(ctx)
+	})
+	for _, chart := range charts {
+		p.others.Append(chart)
+	}
+	// A base that many overlays use is one file read.
+	counted := map[string]bool{}
+	for i, root := range p.roots {
+		for _, path := range root.Reads {
+			if !counted[path] {
+				counted[path] = true
+				p.roots[i].Input.Files++
+			}
+		}
+	}
+	return p, cmp.Or(errs...)
+}
+
+// nameOf returns the report path of a file that a kustomization leads to. Outside the root, it is absolute or relative
+// as the kustomizations' own paths were given.
+func (l *listing) nameOf(resolved string) string {
+	given := resolved
+	if !slices.ContainsFunc(l.kustomizations, func(k *file) bool { return filepath.IsAbs(k.name) }) {
+		if relative, err := filepath.Rel(resolve("."), resolved); err == nil {
+			given = relative
+		}
+	}
+	return reportPath(l.root, resolved, given)
+}
+
+// claim returns the kustomizations to build, and takes the files that belong to any kustomization off the listing.
+func (l *listing) claim(loader *kustomize.Loader) []*kustomize.Kustomization {
+	var all []*kustomize.Kustomization
+	build := map[*kustomize.Kustomization]bool{}
+	for _, f := range l.kustomizations {
+		k := loader.Load(filepath.Dir(f.path))
+		if _, seen := build[k]; k != nil && !seen {
+			all = append(all, k)
+		}
+		build[k] = build[k] || f.named
+	}
+	for _, k := range kustomize.Roots(all) {
+		build[k] = true
+	}
+	// reasons holds why each claimed file is skipped, which is "" if a build reads it.
+	reasons, unparsed := map[string]string{}, map[string]bool{}
+	var roots []*kustomize.Kustomization
+	for _, k := range all {
+		if unparsed[k.Dir] = k.Unparsed(); build[k] {
+			roots = append(roots, k)
+			for _, path := range k.Files() {
+				reasons[path] = ""
+			}
+		}
+	}
+	for _, k := range all {
+		if _, read := reasons[kustomize.FileIn(k.Dir)]; !read {
+			for _, file := range k.Files() {
+				if _, claimed := reasons[file]; !claimed {
+					reasons[file] = "part of the Component " + l.nameOf(k.Dir) + ", which no kustomization uses"
+					l.skip(l.nameOf(file), reasons[file])
+				}
+			}
+		}
+	}
+	l.files = slices.DeleteFunc(l.files, func(f *file) bool {
+		_, claimed := reasons[f.path]
+		// What a broken kustomization would have used as a patch must not be taken for a manifest.
+		if !claimed && !f.named && unparsed[filepath.Dir(f.path)] {
+			l.skip(f.name, "beside a kustomization that cannot be read")
+			return true
+		}
+		return claimed
+	})
+	for _, f := range l.unlisted {
+		if _, claimed := reasons[f.path]; !claimed && l.seenFiles[f.path] == nil {
+			reasons[f.path] = "not used by the kustomization above it"
+			l.skip(f.name, reasons[f.path])
+		}
+	}
+	return roots
+}
+
+// together returns everything as one input. Builds come last, so that they win over a stray copy of one of their objects.
+func (p *parts) together() manifest.Input {
+	all := p.unbuilt()
+	for _, root := range p.roots {
+		all.Append(root.Input)
+	}
+	return all
+}
+
+func (p *parts) unbuilt() manifest.Input {
+	var all manifest.Input
+	all.Append(p.others)
+	for _, part := range p.loose {
+		all.Append(part.Input)
+	}
+	return all
+}
