@@ -113,7 +113,7 @@ func TestNothingIsFetched(t *testing.T) {
 	defer server.Close()
 	const plugin = "transformers: [t.yaml]\n-- mid/t.yaml --\napiVersion: builtin\nmetadata: {name: t}\n"
 	for _, text := range []string{
-		"resources: [URL/a.yaml]", "resources: [URL/org/repo.git//dir?ref=v1]", "Resources: [URL/a.yaml]", "bases: [git::URL/org/repo]",
+		"resources: [URL/a.yaml]", "resources: ['URL/org/repo.git//dir?ref=v1']", "Resources: [URL/a.yaml]", "bases: [git::URL/org/repo]",
 		"components: [URL/org/repo//dir]", "crds: [URL/a]", "configurations: [URL/a]", "openapi: {path: URL/a}",
 		"patches: [{path: URL/a}]", "patchesStrategicMerge: [URL/a]", "patchesJson6902: [{path: URL/a, target: {name: a}}]",
 		"replacements: [{path: URL/a}]", "configMapGenerator: [{name: a, files: [k=URL/a]}]", "secretGenerator: [{name: a, envs: [URL/a]}]",

@@ -221,6 +221,7 @@ func (t *tree) redact(message string) string {
 	} {
 		message = regexp.MustCompile(dump).ReplaceAllString(message, "")
 	}
+	message = regexp.MustCompile(`\w+://[^\s")]*`).ReplaceAllStringFunc(message, withoutCredentials)
 	secrets := slices.Clone(t.secrets)
 	for _, f := range t.resourceFiles(t.kustomizations) {
 		for _, n := range objects(f.documents()) {

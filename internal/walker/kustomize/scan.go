@@ -75,7 +75,12 @@ func scan(text []byte) scanned {
 		if err := decoder.Decode(&second); err == nil && len(second.Content) > 0 && second.Content[0].Tag != yaml.NodeTagNull {
 			note(&s.dropped, &remark{second.Content[0].Line, lost})
 		} else if err != nil && !errors.Is(err, io.EOF) {
-			note(&s.dropped, &remark{syntaxError(err).line, lost})
+			// For this error the parser counts lines from 0, and leaves out a 0.
+			line := 1
+			if strings.Contains(err.Error(), "line ") {
+				line += syntaxError(err).line
+			}
+			note(&s.dropped, &remark{line, lost})
 		}
 	}
 	return s

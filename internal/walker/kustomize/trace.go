@@ -62,9 +62,11 @@ func counterpart(items, rendered []manifest.Value, index int, complete bool) int
 	return -1
 }
 
-// same compares a value as kubectl reads it with one that went through kustomize, which takes yes for a string.
+// same compares a value as kubectl reads it with one that went through kustomize, which takes yes for a string and
+// drops the line break that ends a document.
 func same(a, b manifest.Value) bool {
-	return a.Equal(b) || a.IsSet() && b.IsSet() && max(a.Kind(), b.Kind()) < manifest.List && a.Written() == b.Written()
+	return a.Equal(b) || a.IsSet() && b.IsSet() && max(a.Kind(), b.Kind()) < manifest.List &&
+		strings.TrimRight(a.Written(), "\n") == strings.TrimRight(b.Written(), "\n")
 }
 
 // tracedOrigin locates the fields of a rendered object in the sources of its build.
@@ -179,7 +181,7 @@ func (o *tracedOrigin) writer(f *field) (write, bool) {
 			break
 		}
 	}
-	if path, found := f.pathIn(o.resource.source.Value, 0, true); found && !replaced && o.resource.generator == nil {
+	if path, found := f.pathIn(o.resource.source.Value, 0, len(writes) == 0); found && !replaced && o.resource.generator == nil {
 		at := o.resource.source.at(path...)
 		if writes = append(writes, write{at: at, value: at.Value}); same(at.Value, f.value) {
 			return writes[len(writes)-1], true
