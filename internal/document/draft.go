@@ -37,7 +37,6 @@ func (d *draft) origin(path manifest.Path) *origin {
 		_, item, _ := d.tree().follow(path)
 		c.line = d.tree().location(d.tree().extent(item)).Line
 	}
-	//nolint:gosec // MaxFileSize keeps lines far below 2^31.
 	return &origin{source: d.source, sum: d.sum, span: d.piece.span, line: int32(c.line), path: path, list: d.list}
 }
 

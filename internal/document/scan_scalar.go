@@ -5,28 +5,28 @@ import (
 	"unicode/utf8"
 )
 
-// charSet is a set of ASCII characters, in a form that the compiler makes a constant of.
-type charSet struct{ low, high uint64 }
-
-func (set charSet) has(c byte) bool {
-	if c < 64 {
-		return set.low>>c&1 != 0
-	}
-	return set.high>>(c-64)&1 != 0
-}
+// charSet is a set of characters, as a bit in charSets.
+type charSet uint8
 
 // The characters at which an unquoted scalar may end, and those with which one may not start.
-var (
-	stopsInBlock = charSet{low: 1<<'\n' | 1<<'\t' | 1<<':' | 1<<'#'}
-	stopsInFlow  = charSet{
-		low:  1<<'\n' | 1<<'\t' | 1<<':' | 1<<'#' | 1<<',' | 1<<'?',
-		high: 1<<('['-64) | 1<<(']'-64) | 1<<('{'-64) | 1<<('}'-64),
-	}
-	indicators = charSet{
-		low:  1<<'\n' | 1<<'\t' | 1<<':' | 1<<'#' | 1<<',' | 1<<'?' | 1<<'&' | 1<<'*' | 1<<'!' | 1<<'>' | 1<<'\'' | 1<<'"' | 1<<'%',
-		high: 1<<('['-64) | 1<<(']'-64) | 1<<('{'-64) | 1<<('}'-64) | 1<<('|'-64) | 1<<('@'-64) | 1<<('`'-64),
-	}
+const (
+	stopsInBlock charSet = 1 << iota
+	stopsInFlow
+	indicators
+
+	inAll  = stopsInBlock | inFlow
+	inFlow = stopsInFlow | indicators
 )
+
+//nolint:gochecknoglobals // A table that is never written; Go has no constant arrays.
+var charSets = [256]charSet{
+	'\n': inAll, '\t': inAll, ':': inAll, '#': inAll,
+	',': inFlow, '?': inFlow, '[': inFlow, ']': inFlow, '{': inFlow, '}': inFlow,
+	'&': indicators, '*': indicators, '!': indicators, '|': indicators, '>': indicators,
+	'\'': indicators, '"': indicators, '%': indicators, '@': indicators, '`': indicators,
+}
+
+func (set charSet) has(c byte) bool { return charSets[c]&set != 0 }
 
 func (s *scanner) atPlain() bool { return !indicators.has(s.text[s.pos]) && !s.atDash() }
 

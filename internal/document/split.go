@@ -68,7 +68,6 @@ func (c *cursor) advance(to int) {
 // cut returns text[from:to] as a piece. Pieces must be cut in order.
 func (c *cursor) cut(from, to int, s syntax) piece {
 	c.advance(from)
-	//nolint:gosec // MaxFileSize keeps offsets, lines and columns far below 2^31.
 	return piece{
 		span: span{offset: int32(c.base + from), length: int32(to - from), line: int32(c.line), column: int32(c.column), syntax: s},
 		text: c.text[from:to],
