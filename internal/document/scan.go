@@ -1,6 +1,7 @@
 package document
 
 import (
+	"encoding/binary"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -57,6 +58,9 @@ func (s *scanner) scan(p piece) (manifest.Value, bool) {
 // onlyPrintable reports whether text has no character that the parser refuses or treats specially, tabs aside.
 func onlyPrintable(text string) bool {
 	for i := 0; i < len(text); i++ {
+		for i+8 < len(text) && plainASCII(text[i:i+8]) {
+			i += 8
+		}
 		if c := text[i]; c-' ' < 0x7f-' ' || c == '\n' || c == '\t' {
 			continue
 		}
@@ -67,6 +71,15 @@ func onlyPrintable(text string) bool {
 		i += size - 1
 	}
 	return true
+}
+
+// plainASCII reports whether eight bytes are each a line feed, or between the space and the tilde.
+func plainASCII(s string) bool {
+	const ones = 0x0101010101010101
+	x := binary.LittleEndian.Uint64([]byte(s))
+	// Below 0x80, these sums carry into no other byte, and set a byte's top bit if the named test holds.
+	notControl, isDelete, notLineFeed := x+0x60*ones, x+ones, (x^'\n'*ones)+0x7f*ones
+	return (x|isDelete|notLineFeed&^notControl)&(0x80*ones) == 0
 }
 
 func (s *scanner) root(kind syntax) bool {

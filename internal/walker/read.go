@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
 
 	"github.com/manifest-audit/audit/internal/document"
 	"github.com/manifest-audit/audit/internal/manifest"
@@ -20,6 +21,8 @@ const (
 	argoSkip = "+argocd:skip-file-rendering"
 	// bufferSize is how much is read at a time, and how much is looked at of a file that is too large.
 	bufferSize = 256 << 10
+	// openRegular does not hang if a pipe has taken a file's place, and spares the runtime four system calls.
+	openRegular = os.O_RDONLY | syscall.O_NONBLOCK
 )
 
 // readFiles reads files in parallel, and returns what each holds.
@@ -85,7 +88,11 @@ func (f *file) load(stdin io.Reader, buffer []byte) (document.File, error) {
 		}
 		return content, err
 	}
-	handle, err := os.Open(f.path)
+	flags := openRegular
+	if f.named {
+		flags = os.O_RDONLY // It may be a pipe, whose writer we must wait for.
+	}
+	handle, err := os.OpenFile(f.path, flags, 0)
 	if err != nil {
 		return content, err
 	}
@@ -128,11 +135,7 @@ func readText(r io.Reader, size int64, buffer []byte) (string, error) {
 type onDisk string
 
 func (path onDisk) ReadAt(p []byte, offset int64) (int, error) {
-	// Opening would block if a pipe has taken the file's place.
-	if info, err := os.Stat(string(path)); err != nil || !info.Mode().IsRegular() {
-		return 0, os.ErrNotExist
-	}
-	handle, err := os.Open(string(path))
+	handle, err := os.OpenFile(string(path), openRegular, 0)
 	if err != nil {
 		return 0, err
 	}

@@ -1,0 +1,12 @@
+package audit.rules.input.invalid_metadata_test
+
+import data.audit.lib.testing
+
+rule := "input/invalid-metadata"
+
+test_quotes_the_value_as_written if {
+	[finding] := testing.findings(rule, testing.example(rule))
+	contains(finding.message, "1.10")
+}
+
+test_quoted_number_is_quiet if testing.quiet(rule, replace(testing.example(rule), "1.10", `"1.10"`))
