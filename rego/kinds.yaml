@@ -30,3 +30,9 @@ recipe:
   - aicr.run/RecipeMetadata
   - aicr.run/RecipeMixin
   - aicr.run/RecipeResult
+
+# What shows that a target may hold applications. In `needs`, type#label is an object of that type with the label.
+application:
+  - apps.cozystack.io/*
+  - audit.k8s.local/Reservation
+  - helm.toolkit.fluxcd.io/HelmRelease#apps.cozystack.io/application.kind

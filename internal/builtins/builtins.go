@@ -23,6 +23,7 @@ func All() []*topdown.Builtin {
 		inventoryBuiltins(),
 		podBuiltins(),
 		quantityBuiltins(),
+		reservationBuiltins(),
 		shapeBuiltins(),
 		sidecarBuiltins(),
 		snapshotBuiltins(),

@@ -28,6 +28,16 @@ func inventoryBuiltins() []*topdown.Builtin {
 			}),
 		define1("inventory.all(type)", "The objects of one type in all namespaces, in input order.",
 			func(env *Env, typ string) ([]*manifest.Object, error) { return env.Inventory.OfType(typ), nil }),
+		define3("inventory.labelled(type, label, value)", "The objects of one type, in all namespaces, whose label has that value.",
+			func(env *Env, typ, label, value string) ([]*manifest.Object, error) {
+				return env.Inventory.ByLabel(typ, label)[value], nil
+			}),
+		define2("inventory.label_values(type, label)", "The values that a label has on the objects of one type, sorted.",
+			func(env *Env, typ, label string) ([]string, error) {
+				return slices.Sorted(maps.Keys(env.Inventory.ByLabel(typ, label))), nil
+			}),
+		define0("inventory.types()", "The types of which the target has an object, sorted.",
+			func(env *Env) ([]string, error) { return env.Inventory.Types(), nil }),
 		define1("inventory.count(type)", "How many objects of one type the target has.",
 			func(env *Env, typ string) (int, error) { return len(env.Inventory.OfType(typ)), nil }),
 		define1("inventory.kinds(namespace)",

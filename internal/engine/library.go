@@ -11,6 +11,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/manifest-audit/audit/internal/inventory"
 	"github.com/manifest-audit/audit/internal/parallel"
 	"github.com/manifest-audit/audit/policies"
 	"github.com/manifest-audit/audit/rego"
@@ -65,8 +66,21 @@ func embeddedLibrary() (*library, error) {
 func (lib *library) matches(kinds []string, typ string) bool {
 	return len(kinds) == 0 || slices.ContainsFunc(kinds, func(kind string) bool {
 		group, wholeGroup := strings.CutSuffix(kind, "*")
-		return kind == typ || wholeGroup && strings.HasPrefix(typ, group) || slices.Contains(lib.kindSets[kind], typ)
+		return kind == typ || wholeGroup && strings.HasPrefix(typ, group) || len(lib.kindSets[kind]) > 0 && lib.matches(lib.kindSets[kind], typ)
 	})
+}
+
+// labelledTypes returns the entries of the kind sets that have the form type#label, and that the target meets.
+func (lib *library) labelledTypes(inv *inventory.Inventory) []string {
+	var met []string
+	for _, set := range lib.kindSets {
+		for _, entry := range set {
+			if typ, label, ok := strings.Cut(entry, "#"); ok && len(inv.ByLabel(typ, label)) > 0 {
+				met = append(met, entry)
+			}
+		}
+	}
+	return met
 }
 
 // selection returns the modules to compile for a target that holds these types: those with an entry that can run, and

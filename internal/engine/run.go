@@ -69,7 +69,8 @@ func (e *Engine) run(ctx context.Context, target Target, render bool) (*run, err
 func (r *run) prepare(render bool) error {
 	types := r.env.Inventory.Types()
 	lib := r.engine.library
-	p, err := r.engine.program(lib.selection(types, func(kind entryKind) bool { return render || kind != objectEdits }))
+	held := slices.Concat(types, lib.labelledTypes(r.env.Inventory))
+	p, err := r.engine.program(lib.selection(held, func(kind entryKind) bool { return render || kind != objectEdits }))
 	if err != nil {
 		return err
 	}

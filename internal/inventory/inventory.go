@@ -161,6 +161,17 @@ func (inv *Inventory) OfTypeIn(typ, namespace string) []*manifest.Object {
 	return inv.byPlace[identity{typ: typ, namespace: namespace}]
 }
 
+// ByLabel groups the objects of one type that have a label by its value. It scans them on every call.
+func (inv *Inventory) ByLabel(typ, label string) map[string][]*manifest.Object {
+	groups := map[string][]*manifest.Object{}
+	for _, o := range inv.byType[typ] {
+		if value := o.Value.Get("metadata", "labels", label); value.Kind() == manifest.String {
+			groups[value.Str()] = append(groups[value.Str()], o)
+		}
+	}
+	return groups
+}
+
 // In returns the objects of one namespace, or the cluster-scoped ones for "".
 func (inv *Inventory) In(namespace string) []*manifest.Object { return inv.byNamespace[namespace] }
 

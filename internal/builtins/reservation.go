@@ -1,0 +1,179 @@
+package builtins
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+
+	"github.com/open-policy-agent/opa/v1/topdown"
+
+	"github.com/manifest-audit/audit/internal/document"
+	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/reservation"
+)
+
+const instanceTypeKind = "instancetype.kubevirt.io/VirtualMachineClusterInstancetype"
+
+// Declarations, schemas and values are passed as places. Each is then compiled once per target, and none is converted
+// to Rego and back.
+func reservationBuiltins() []*topdown.Builtin {
+	return []*topdown.Builtin{
+		define1("reservation.compile(declaration)",
+			"`{\"exempt\", \"empty\", \"problems\"}` for the declaration at a place, which has `\"cluster\": true` if it is a "+
+				"`spec.consumption`. `{\"builtin\": kind}` names a built-in one, and is undefined for a kind that has none.",
+			func(env *Env, at declarationPlace) (*compiledDeclaration, error) { return at.compile(env) }),
+		define1("reservation.check_schema(schema)",
+			"Why the OpenAPI schema at a place cannot be read, or undefined. With `\"text\": true` the place holds JSON text.",
+			func(env *Env, at schemaPlace) (*string, error) {
+				if _, err := at.read(env); err != nil {
+					return new(err.Error()), nil //nolint:nilerr // Bad input is data.
+				}
+				return nil, nil
+			}),
+		define3("reservation.evaluate(declaration, schema, values)",
+			"What the values at a place reserve: `{\"amounts\"}` or `{\"failure\"}`, with any `remarks`. `null` is no schema, or empty values.",
+			evaluateReservation),
+		define1("reservation.instance_type(object)",
+			"What a KubeVirt instance type reserves: `{\"amounts\", \"problems\"}`.",
+			func(_ *Env, o *manifest.Object) (classifiedType, error) {
+				amounts, problems := reservation.ClassifyInstanceType(o.Value.Get("spec"))
+				return classifiedType{amounts, problems}, nil
+			}),
+	}
+}
+
+type classifiedType struct {
+	Amounts  reservation.Amounts   `json:"amounts"`
+	Problems []reservation.Problem `json:"problems"`
+}
+
+// fieldPlace is a field of an object. Without an object, it holds nothing.
+type fieldPlace struct {
+	Object *manifest.Object `json:"object"`
+	Path   manifest.Path    `json:"path"`
+}
+
+func (p fieldPlace) value() manifest.Value {
+	if p.Object == nil {
+		return manifest.Value{}
+	}
+	return p.Object.Value.At(p.Path)
+}
+
+type schemaPlace struct {
+	fieldPlace
+	Text bool `json:"text"`
+}
+
+func (p schemaPlace) read(env *Env) (*reservation.Schema, error) {
+	type key struct {
+		object *manifest.Object
+		path   string
+		text   bool
+	}
+	return memoOrError(env, key{p.Object, p.Path.String(), p.Text}, func() (*reservation.Schema, error) {
+		switch value := p.value(); {
+		case !p.Text || !value.IsSet():
+			return reservation.NewSchema(value)
+		case value.Kind() != manifest.String:
+			return nil, fmt.Errorf("it is %s, not a string that holds JSON", value.Kind())
+		default:
+			return reservation.ParseSchema(value.Str())
+		}
+	})
+}
+
+type declarationPlace struct {
+	fieldPlace
+	Cluster bool   `json:"cluster"`
+	Builtin string `json:"builtin"`
+}
+
+type compiledDeclaration struct {
+	Exempt   bool                  `json:"exempt"`
+	Empty    bool                  `json:"empty"`
+	Problems []reservation.Problem `json:"problems"`
+	program  *reservation.Program
+}
+
+func (p declarationPlace) compile(env *Env) (*compiledDeclaration, error) {
+	type key struct {
+		object        *manifest.Object
+		path, builtin string
+		cluster       bool
+	}
+	return memoOrError(env, key{p.Object, p.Path.String(), p.Builtin, p.Cluster}, func() (*compiledDeclaration, error) {
+		value, dialect := p.value(), reservation.Extended
+		if p.Cluster {
+			dialect = reservation.Cluster
+		}
+		if p.Object == nil {
+			builtin, err := builtinDeclaration(env, p.Builtin)
+			if err != nil || !builtin.IsSet() {
+				return nil, err
+			}
+			value = builtin
+		}
+		compiler, err := reservationCompiler(env)
+		if err != nil {
+			return nil, err
+		}
+		program, problems := compiler.Compile(value, dialect)
+		if program == nil {
+			return &compiledDeclaration{Problems: problems}, nil
+		}
+		return &compiledDeclaration{Exempt: program.Exempt(), Empty: program.Empty(), program: program}, nil
+	})
+}
+
+// builtinDeclaration returns the spec of the embedded Reservation for a kind, which is absent if there is none.
+func builtinDeclaration(env *Env, kind string) (manifest.Value, error) {
+	value, err := readReservationCatalog(env, "declarations/"+strings.ToLower(kind))
+	if errors.Is(err, fs.ErrNotExist) || err == nil && value.Get("spec", "kind").Str() != kind {
+		return manifest.Value{}, nil
+	}
+	return value.Get("spec"), err
+}
+
+func readReservationCatalog(env *Env, name string) (manifest.Value, error) {
+	name = "reservation/" + name + ".yaml"
+	text, err := fs.ReadFile(env.Catalogs, name)
+	if err != nil {
+		return manifest.Value{}, err
+	}
+	return document.ParseValue(name, text)
+}
+
+func reservationCompiler(env *Env) (*reservation.Compiler, error) {
+	type key struct{}
+	return memoOrError(env, key{}, func() (*reservation.Compiler, error) {
+		tables, err := readReservationCatalog(env, "presets")
+		if err != nil {
+			return nil, err
+		}
+		catalog := reservation.Catalog{InstanceTypes: map[string]reservation.Amounts{}}
+		for _, o := range env.Inventory.OfType(instanceTypeKind) {
+			if amounts, problems := reservation.ClassifyInstanceType(o.Value.Get("spec")); problems == nil && o.Name != "" {
+				catalog.InstanceTypes[o.Name] = amounts
+			}
+		}
+		catalog.Presets, err = reservation.ReadPresets(tables)
+		return reservation.NewCompiler(catalog), err
+	})
+}
+
+func evaluateReservation(env *Env, declaration declarationPlace, schema schemaPlace, values fieldPlace) (*reservation.Outcome, error) {
+	compiled, err := declaration.compile(env)
+	if err != nil {
+		return nil, err
+	}
+	if compiled == nil || compiled.program == nil {
+		return nil, errors.New("the declaration is missing or invalid")
+	}
+	s, err := schema.read(env)
+	if err != nil {
+		return nil, fmt.Errorf("the schema is invalid: %w", err)
+	}
+	return compiled.program.Evaluate(values.value(), s), nil
+}

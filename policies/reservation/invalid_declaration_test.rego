@@ -1,0 +1,51 @@
+package audit.rules.reservation.invalid_declaration_test
+
+import data.audit.lib.testing
+
+rule := "reservation/invalid-declaration"
+
+example := testing.example(rule)
+
+test_fires if {
+	[finding] := testing.findings(rule, example)
+	finding.field == "spec.resources.cpu"
+	contains(finding.message, `Reservation/shard is invalid: key "cpu": Syntax error`)
+}
+
+valid := replace(example, " *", "")
+
+shard := "{apiVersion: db.example.com/v1, kind: Shard, metadata: {name: a}}"
+
+definition(spec) := concat("", [
+	"{apiVersion: cozystack.io/v1alpha1, kind: ApplicationDefinition, metadata: {name: a}, spec: {", spec, "}}",
+])
+
+test_valid_is_quiet if testing.quiet(rule, valid)
+
+test_missing_kind_fires if testing.fires(rule, replace(valid, "kind: Shard, ", ""))
+
+test_group_of_another_type_fires if testing.fires(rule, replace(valid, "db.example.com", "[]"))
+
+test_two_for_one_kind_must_agree if {
+	twin := replace(valid, "name: shard", "name: twin")
+	testing.quiet(rule, concat("---\n", [valid, twin]))
+	[finding] := testing.findings(rule, concat("---\n", [replace(twin, "cpu", "memory"), valid]))
+	finding.resource.name == "twin"
+}
+
+test_sum_is_not_for_the_cluster if {
+	testing.quiet(rule, replace(valid, "values.replicas", "sum([1])"))
+	[finding] := testing.findings(rule, definition(`application: {kind: A}, consumption: {resources: {a: "sum([1])"}}`))
+	contains(finding.message, "only a Reservation has sum()")
+}
+
+test_schema_must_be_json_text if {
+	testing.quiet(rule, definition(`application: {kind: A, openAPISchema: " "}`))
+	testing.fires(rule, definition(`application: {kind: A, openAPISchema: "{"}`))
+	testing.fires(rule, definition(`application: {kind: A, openAPISchema: {type: object}}`))
+}
+
+test_a_snapshot_is_reported_only_where_it_is_used if {
+	audit.check("{apiVersion: v1, kind: Namespace, metadata: {name: a}}", example).findings == []
+	[finding.rule | some finding in audit.check(shard, example).findings; finding.level == "error"] == [rule]
+}

@@ -1,0 +1,34 @@
+# METADATA
+# title: Application has no schema among the inputs
+# description: >-
+#   What an application reserves depends on the defaults of its schema, which change between releases. Without the
+#   ApplicationDefinition, or the version of the CRD that it is written for, it is not evaluated.
+# custom:
+#   level: error
+#   needs: [application]
+#   help: Export the definitions and instance types from the cluster, and pass the file with --snapshot.
+#   example: |
+#     apiVersion: apps.cozystack.io/v1alpha1
+#     kind: VMDisk
+#     metadata: {name: data, namespace: tenant-acme}
+#     spec: {storage: 5Gi}
+package audit.rules.reservation.no_definition
+
+import data.audit.core.reservation.cozystack
+import data.audit.core.reservation.sums
+
+namespace_findings contains object.union({"at": failure.at}, wording(failure.application)) if {
+	some failure in sums.failures
+	failure.code == "no-definition"
+}
+
+wording(app) := {
+	"message": sprintf("%s cannot be evaluated: %s does not have its version", [app.name, kind.crd]),
+	"help": sprintf("use one of %s, or update the CRD", [concat(", ", object.keys(kind.versions))]),
+} if {
+	kind := input._audit.cluster.reservation.kinds[app.type]
+	kind.crd
+} else := {"message": sprintf(
+	"%s cannot be evaluated without the ApplicationDefinition of %s: run `%s` and add `--snapshot cozystack.yaml`",
+	[app.name, trim_prefix(app.type, cozystack.type_of("")), cozystack.export_command],
+)}

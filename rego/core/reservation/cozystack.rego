@@ -1,0 +1,28 @@
+# METADATA
+# description: The names by which Cozystack's objects are recognised.
+package audit.core.reservation.cozystack
+
+group := "apps.cozystack.io"
+
+# The cluster stores every application as one of these, with the two labels below.
+release_type := "helm.toolkit.fluxcd.io/HelmRelease"
+
+group_label := "apps.cozystack.io/application.group"
+
+kind_label := "apps.cozystack.io/application.kind"
+
+definition_type := "cozystack.io/ApplicationDefinition"
+
+instance_type := "instancetype.kubevirt.io/VirtualMachineClusterInstancetype"
+
+export_command := "kubectl get applicationdefinitions,virtualmachineclusterinstancetypes -o yaml > cozystack.yaml"
+
+type_of(kind) := concat("/", [group, kind])
+
+# The kind of application that a HelmRelease with these labels is.
+labelled_kind(labels) := kind if {
+	labels[group_label] == group
+	kind := labels[kind_label]
+	is_string(kind)
+	kind != ""
+}

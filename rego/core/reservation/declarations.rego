@@ -1,0 +1,106 @@
+# METADATA
+# description: The declarations among the inputs, by the type that they describe, and what is wrong with them.
+package audit.core.reservation.declarations
+
+import data.audit.core.place
+import data.audit.core.reservation.cozystack
+
+all_definitions := inventory.all(cozystack.definition_type)
+
+all_reservations := inventory.all("audit.k8s.local/Reservation")
+
+# Each maps a type to the documents that describe it, by name. Normally there is one.
+definitions := by_type([{"type": defined_type(each), "document": each} | some each in all_definitions])
+
+reservations := by_type([{"type": reserved_type(each), "document": each} | some each in all_reservations])
+
+defined_type(definition) := cozystack.type_of(definition.spec.application.kind) if {
+	is_string(definition.spec.application.kind)
+}
+
+reserved_type(document) := trim_prefix(concat("/", [group, document.spec.kind]), "/") if {
+	names_kind(document)
+	group := group_of(document)
+	is_string(group)
+}
+
+names_kind(document) if {
+	is_string(document.spec.kind)
+	document.spec.kind != ""
+}
+
+group_of(document) := document.spec.group if document.spec.group != null
+
+else := ""
+
+by_type(entries) := {type: [pair[1] | some pair in sort(pairs)] |
+	some entry in entries
+	type := entry.type
+	pairs := [[other.document._audit.label, other.document] | some other in entries; other.type == type]
+}
+
+# The places of a definition's declaration and schema, and of a Reservation's declaration.
+consumption(definition) := {"object": definition._audit.id, "path": ["spec", "consumption"], "cluster": true} if {
+	definition.spec.consumption != null
+}
+
+schema(definition) := {"object": definition._audit.id, "path": ["spec", "application", "openAPISchema"], "text": true}
+
+body(document) := place.of(document, ["spec"])
+
+# Those of the documents for one type that disagree with the first.
+rivals(documents) := [other | some other in documents; other.spec != documents[0].spec]
+
+# Everything that makes a declaration invalid, whether or not an application uses it.
+problems contains compile_problem(document, at, problem) if {
+	some document in all_definitions
+	at := consumption(document)
+	some problem in reservation.compile(at).problems
+}
+
+problems contains compile_problem(document, at, problem) if {
+	some document in all_reservations
+	is_object(document.spec)
+	at := body(document)
+	some problem in reservation.compile(at).problems
+}
+
+problems contains problem_in(document, schema(document), sprintf("openAPISchema does not parse: %s", [why])) if {
+	some document in all_definitions
+	why := reservation.check_schema(schema(document))
+}
+
+problems contains problem_in(document, place.of(document, ["spec", "kind"]), "spec.kind does not name a kind") if {
+	some document in all_reservations
+	not names_kind(document)
+}
+
+problems contains problem_in(document, place.of(document, ["spec", "group"]), "spec.group is not a string") if {
+	some document in all_reservations
+	not is_string(group_of(document))
+}
+
+problems contains object.union(problem_in(rival, body(rival), detail), {"related": [related]}) if {
+	some table in [definitions, reservations]
+	some type, documents in table
+	some rival in rivals(documents)
+	detail := sprintf("%s describes %s too, with a different spec", [documents[0]._audit.label, type])
+	related := {"location": body(documents[0]), "message": "the other one"}
+}
+
+problem_in(document, at, detail) := {
+	"document": document._audit.label,
+	"type": described_type(document),
+	"at": at,
+	"detail": detail,
+}
+
+described_type(document) := type if {
+	type := defined_type(document)
+} else := type if {
+	type := reserved_type(document)
+} else := ""
+
+compile_problem(document, at, problem) := object.union(problem, problem_in(document, spot, problem.detail)) if {
+	spot := object.union(problem.spot, place.below(at, object.get(problem.spot, "path", [])))
+}

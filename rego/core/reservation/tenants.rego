@@ -1,0 +1,138 @@
+# METADATA
+# description: Tenants, with the namespace that each owns, its budget and the modules that it implies.
+package audit.core.reservation.tenants
+
+import data.audit.core.place
+import data.audit.core.reservation.cozystack
+
+tenant_type := cozystack.type_of("Tenant")
+
+max_name_length := 46
+
+max_namespace_length := 63
+
+written := array.concat(objects, releases)
+
+objects := [read(item, name_of(item), ["spec"]) | some item in inventory.all(tenant_type)]
+
+# The object wins over the release that stores it.
+releases := [read(item, name, ["spec", "values"]) |
+	some item in inventory.labelled(cozystack.release_type, cozystack.kind_label, "Tenant")
+	cozystack.labelled_kind(item.metadata.labels)
+	name := trim_prefix(name_of(item), "tenant-")
+	not inventory.has(tenant_type, item.metadata.namespace, name)
+]
+
+name_of(item) := item.metadata.name if is_string(item.metadata.name)
+
+else := ""
+
+read(item, name, path) := {
+	"label": item._audit.label,
+	"owns": owns,
+	"at": at,
+	"values": object.get(item, path, {}),
+	"quotas": quotas,
+	"naming": naming_problems(item, name, owns),
+	"entries": [entry(place.below(at, ["resourceQuotas", key]), key, value) | is_object(quotas); some key, value in quotas],
+} if {
+	owns := owned_namespace(item.metadata.namespace, name)
+	at := place.of(item, path)
+	quotas := object.get(item, array.concat(path, ["resourceQuotas"]), null)
+}
+
+owned_namespace(parent, name) := concat("-", ["tenant", name]) if parent == "tenant-root"
+
+else := concat("-", [parent, name])
+
+naming_problems(item, name, owns) := [{"at": place.of(item, ["metadata", "name"]), "detail": detail}] if {
+	not regex.match(`^[a-z][a-z0-9]*$`, name)
+	detail := sprintf("its name %.80q must be lower-case letters and digits, a letter first", [name])
+} else := [{"at": place.of(item, ["metadata", "name"]), "detail": detail}] if {
+	count(name) > max_name_length
+	detail := sprintf("its name has %d characters, and the limit is %d", [count(name), max_name_length])
+} else := [{"at": place.of(item, ["metadata", "namespace"]), "detail": detail}] if {
+	not startswith(item.metadata.namespace, "tenant-")
+	detail := sprintf("it is in namespace %.80q, whose name does not start with tenant-", [item.metadata.namespace])
+} else := [{"at": place.of(item, ["metadata", "name"]), "detail": detail}] if {
+	count(owns) > max_namespace_length
+	detail := sprintf("the namespace that it would own, %.80q, is over %d characters", [owns, max_namespace_length])
+} else := []
+
+# One entry of resourceQuotas has an `amount`, a `placeholder` or a `detail` of what is wrong.
+entry(at, key, value) := {"at": at, "written": key, "key": budget_key(key), "amount": amount} if {
+	amount := quantity.parse(value).value
+	not startswith(amount, "-")
+} else := {"at": at, "written": key, "placeholder": value} if {
+	is_placeholder(value)
+} else := {"at": at, "written": key, "detail": detail} if {
+	detail := sprintf("resourceQuotas.%s is %.80s, not a quantity of zero or more", [key, json.marshal(value)])
+}
+
+is_placeholder(value) if {
+	is_string(value)
+	regex.match(`\$\{|^ENC\[`, value)
+}
+
+budget_key(key) := trim_prefix(key, "requests.") if startswith(key, "requests.")
+
+else := trim_prefix(key, "limits.")
+
+problems(tenant) := array.flatten([
+	tenant.naming,
+	[each | some each in tenant.entries; each.detail],
+	[{"at": place.below(tenant.at, ["resourceQuotas"]), "detail": detail} |
+		not type_name(tenant.quotas) in {"object", "null"}
+		detail := sprintf("resourceQuotas is %.80s, not a mapping", [json.marshal(tenant.quotas)])
+	],
+])
+
+# For the rules: each problem, and each entry of a quota, with the label of its tenant.
+invalid := [[tenant.label, problem] | some tenant in written; some problem in problems(tenant)]
+
+entries := [[tenant.label, each] | some tenant in written; some each in tenant.entries]
+
+# The tenant that owns each namespace. Only releases named x and tenant-x can claim the same one.
+owners := {owns: claimants[0][1] |
+	some tenant in named
+	owns := tenant.owns
+	claimants := sort([[other.label, other] | some other in named; other.owns == owns])
+}
+
+named := [tenant | some tenant in written; tenant.naming == []]
+
+# The tenants that have a budget, by the namespace that they own. An invalid one bounds nothing.
+bounded[owns] := {
+	"tenant": tenant.label,
+	"at": place.below(tenant.at, ["resourceQuotas"]),
+	"budget": {key: each.amount | some key, each in holding},
+	"places": {key: each.at | some key, each in holding},
+	"resolved": [each | some each in tenant.entries; each.placeholder] == [],
+} if {
+	some owns, tenant in owners
+	tenant.entries != []
+	problems(tenant) == []
+	holding := {each.key: tightest(tenant.entries, each.key) | some each in tenant.entries}
+}
+
+# Where two spellings of a key meet, the smaller holds.
+tightest(candidates, key) := same[order[count(order) - 1]] if {
+	same := [each | some each in candidates; each.key == key]
+	order := quantity.rank([each.amount | some each in same])
+}
+
+# The other flags of a Tenant imply kinds that are exempt.
+module_flags := {"computeplane": "ComputePlane", "monitoring": "Monitoring"}
+
+modules[owns] := implied if {
+	some owns, tenant in owners
+	implied := [module(tenant, flag, kind) | some flag, kind in module_flags]
+	implied != []
+}
+
+module(tenant, flag, kind) := {"kind": kind, "tenant": tenant.label, "at": place.below(tenant.at, [flag])} if {
+	tenant.values[flag] == true
+} else := {"kind": kind, "tenant": tenant.label, "at": place.below(tenant.at, [flag]), "placeholder": value} if {
+	value := tenant.values[flag]
+	is_placeholder(value)
+}
