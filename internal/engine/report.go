@@ -28,7 +28,7 @@ func (r *run) report() *finding.Report {
 			report.Findings = append(report.Findings, r.fromProblem(p))
 		}
 	}
-	if len(in.Objects) == 0 {
+	if len(in.Objects) == 0 && !in.MayBeEmpty {
 		report.Findings = append(report.Findings, r.fromProblem(noObjects(in)))
 	}
 	report.Findings = ordered(report.Findings)

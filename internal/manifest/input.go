@@ -12,6 +12,8 @@ type Input struct {
 	Files int
 	// First is the report path of the first input, where a run that read nothing is reported.
 	First string
+	// MayBeEmpty marks one of several clusters that a walk found. The others have objects, so the run has read some.
+	MayBeEmpty bool
 }
 
 // Append adds what other holds after what in holds.

@@ -9,25 +9,55 @@ import (
 	"sync"
 
 	"github.com/manifest-audit/audit/internal/config"
+	"github.com/manifest-audit/audit/internal/constraint"
 	"github.com/manifest-audit/audit/internal/document"
 	"github.com/manifest-audit/audit/internal/engine"
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/walker"
+	"github.com/manifest-audit/audit/internal/walker/helm"
 )
 
-// read returns the clusters that a target's files make, ready for the engine.
+// read returns the clusters that a target's files and charts make, ready for the engine.
 func (j *Job) read(ctx context.Context, t config.Target) ([]engine.Target, error) {
-	var in manifest.Input
-	if len(t.Paths) > 0 {
-		opts := j.walkOptions()
-		opts.Exclude = slices.Concat(opts.Exclude, config.Names(t.Snapshots), config.Names(j.commonSnapshots()))
-		var err error
-		if in, err = walker.Read(ctx, config.Names(t.Paths), opts); err != nil {
+	opts := j.walkOptions()
+	opts.Exclude = slices.Concat(opts.Exclude, config.Names(t.Snapshots), config.Names(j.commonSnapshots()))
+	opts.SourceDir, opts.Namespace = j.SourceDir, cmp.Or(j.Namespace, t.Namespace)
+	if len(t.Charts) > 0 {
+		snapshots, err := j.readSnapshots(ctx, t)
+		if err != nil {
 			return nil, err
 		}
+		opts.ServerVersion = func(loose []*manifest.Object) string { return serverVersion(slices.Concat(snapshots.Objects, loose)) }
 	}
-	cluster, err := j.cluster(ctx, t, in)
-	return []engine.Target{cluster}, err
+	for _, c := range t.Charts {
+		opts.Charts = append(opts.Charts, helm.Chart{
+			Path: c.Path.Name, Values: config.Names(c.Values), Release: c.Release, Namespace: cmp.Or(c.Namespace, opts.Namespace),
+		})
+	}
+	found, err := walker.ReadClusters(ctx, config.Names(t.Paths), opts)
+	clusters := make([]engine.Target, len(found))
+	for i := 0; i < len(found) && err == nil; i++ {
+		part := t
+		switch root := found[i].Root; {
+		case root != "" && j.usesConfigTargets():
+			part.Name += ":" + root
+		case root != "":
+			part.Name = root
+		}
+		clusters[i], err = j.cluster(ctx, part, found[i].Input)
+	}
+	return clusters, err
+}
+
+// serverVersion returns the Kubernetes version in the first snapshot among objects that has one, or "".
+func serverVersion(objects []*manifest.Object) string {
+	types := constraint.SnapshotTypes()
+	for _, s := range constraint.Snapshots(slices.DeleteFunc(objects, func(o *manifest.Object) bool { return !slices.Contains(types, o.Type()) })) {
+		if version := s.Read("K8s.server.version", false).Readings[0].Value; version != "" {
+			return version
+		}
+	}
+	return ""
 }
 
 func (j *Job) walkOptions() walker.Options {
@@ -39,7 +69,7 @@ func (j *Job) cluster(ctx context.Context, t config.Target, manifests manifest.I
 	in, err := j.readSnapshots(ctx, t)
 	manifests = withoutConfigs(manifests)
 	// The engine counts a snapshot's objects too, and they must not make up for a renderer that printed nothing.
-	if len(manifests.Objects) == 0 && len(in.Objects) > 0 && !j.holdsSnapshot(t) {
+	if len(manifests.Objects) == 0 && !manifests.MayBeEmpty && len(in.Objects) > 0 && !j.holdsSnapshot(t) {
 		in.Problems = append(in.Problems, manifest.Problem{
 			Rule:     "input/no-objects",
 			Message:  "no Kubernetes object was read, apart from those of the snapshots",
@@ -47,7 +77,7 @@ func (j *Job) cluster(ctx context.Context, t config.Target, manifests manifest.I
 		})
 	}
 	in.Append(manifests)
-	in.First = manifests.First
+	in.First, in.MayBeEmpty = manifests.First, manifests.MayBeEmpty
 	criteria := map[string]string{}
 	maps.Copy(criteria, t.Criteria)
 	maps.Copy(criteria, j.Criteria)

@@ -74,6 +74,9 @@ func (p *parts) apart(clash Clash) []Cluster {
 	} else {
 		clusters[0].Input.Append(rest)
 	}
+	for i := range clusters {
+		clusters[i].Input.MayBeEmpty = true
+	}
 	earlier, later := &clusters[clash.Parts[0]], &clusters[clash.Parts[1]]
 	later.Input.Problems = append(later.Input.Problems, manifest.Problem{
 		Rule: RuleSeveralClusters,

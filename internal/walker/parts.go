@@ -68,10 +68,16 @@ func (l *listing) readParts(ctx context.Context, options Options) (*parts, error
 		}
 		p.loose = append(p.loose, Part{Path: f.path, Input: inputs[i]})
 	}
+	version := ""
+	if options.ServerVersion != nil {
+		version = options.ServerVersion(p.unbuilt().Objects)
+	}
 	charts, errs := make([]manifest.Input, len(options.Charts)), make([]error, len(roots)+len(options.Charts))
 	parallel.For(runtime.GOMAXPROCS(0), len(errs), func(i int) {
 		if i >= len(roots) {
-			charts[i-len(roots)], errs[i] = options.Charts[i-len(roots)].Render(ctx, func(path string) string { return ReportPath(l.root, path) })
+			chart := options.Charts[i-len(roots)]
+			chart.KubeVersion = version
+			charts[i-len(roots)], errs[i] = chart.Render(ctx, func(path string) string { return ReportPath(l.root, path) })
 			return
 		}
 		p.roots[i] = Part{Path: roots[i].Dir, Reads: roots[i].Files()}

@@ -26,6 +26,8 @@ type Options struct {
 	SourceDir string
 	// Charts are rendered, and count as loose files do.
 	Charts []helm.Chart
+	// ServerVersion, if set, gives the Kubernetes version to render Charts for. The loose objects may hold a snapshot.
+	ServerVersion func(loose []*manifest.Object) string
 	// Namespace is that of objects without one. The default is "default".
 	Namespace string
 	// Progress, if set, is told after each file how many are done. Calls do not overlap.

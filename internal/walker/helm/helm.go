@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/Masterminds/semver/v3"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/manifest-audit/audit/internal/document"
@@ -96,7 +97,8 @@ func (c Chart) arguments() ([]string, error) {
 		// The flag's value is read as CSV.
 		args = append(args, `--values="`+strings.ReplaceAll(values, `"`, `""`)+`"`)
 	}
-	if c.KubeVersion != "" {
+	// A version that helm cannot read is the snapshot's fault, and no reason to lose the chart.
+	if _, err := semver.NewVersion(c.KubeVersion); err == nil {
 		args = append(args, "--kube-version="+c.KubeVersion)
 	}
 	if hasRemoteSchema(c.Path) {
