@@ -101,7 +101,7 @@ func (s *Snapshot) subtype(typ, name string) (*subtype, *Problem) {
 		if s.Kubectl {
 			return nil, problemf(MissingReading, nil, "%s", kubectlLacks(typ, name))
 		}
-		return nil, problemf(MissingReading, ref(s.Object, manifest.Path{"measurements"}), "it has no %s.%s", typ, name)
+		return nil, problemf(MissingReading, ref(s.Object, manifest.Path{"measurements"}), "the snapshot has no %s.%s", typ, name)
 	}
 	return nil, problemf(Malformed, nil, "%s.%s cannot be read", typ, name)
 }

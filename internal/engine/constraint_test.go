@@ -67,7 +67,7 @@ func TestSnapshotsLibrary(t *testing.T) {
 		{gpu, `[r | r := lib.reading(lib.list[0], "GPU.smi.cuda")]`, `[]`},
 		{gpu, `lib.lookup(lib.list[0], "GPU.smi.cuda")`, `{"error": "GPU.smi has no key \"cuda\""}`},
 		{gpu, `lib.check(lib.list[0], "GPU.smi.driver", ">= 570")`, `{"passed": true}`},
-		{gpu, `lib.check(lib.list[0], "OS.release.ID", "!= cos")`, `{"error": "it has no OS.release"}`},
+		{gpu, `lib.check(lib.list[0], "OS.release.ID", "!= cos")`, `{"error": "the snapshot has no OS.release"}`},
 		{twoKubelets, `lib.reading(lib.list[0], "K8s.node.provider")`, `"eks"`},
 		{twoKubelets, `lib.values(lib.list[0], "K8s.node.kubelet-version")`, `["v1.33.1", "v1.31.0"]`},
 		{twoKubelets, `lib.lookup(lib.list[0], "K8s.node.kubelet-version")`, `{"error": "the nodes have 2 different values of K8s.node.kubelet-version"}`},

@@ -61,38 +61,16 @@ target_findings contains finding(documents.at(overlay, ["spec", "base"]), overla
 }
 
 target_findings contains object.union(finding(clash.at, documents.by_id[clash.at.object].label, detail), more) if {
-	some clash in clashes
-	other := documents.by_id[clash.other]
+	not limits.exceeded
+	some clash in chains.clashes
+	other := documents.by_id[clash.earlier.document]
 	detail := sprintf("the mixin %q repeats the constraint %s of %s, which AICR refuses", [
-		documents.by_id[clash.mixin].name, documents.quoted(clash.name), other.label,
+		documents.by_id[clash.entry.document].name, documents.quoted(clash.entry.name), other.label,
 	])
 	more := {
-		"subject": concat(" ", [clash.name, other.label]),
-		"related": [{"location": entry.at, "message": "declared here"} |
-			some id in [clash.mixin, clash.other]
-			some entry in documents.by_id[id].constraints
-			[entry.list, entry.name] == ["constraints", clash.name]
-		],
+		"subject": concat(" ", [clash.entry.name, other.label]),
+		"related": [{"location": entry.at, "message": "declared here"} | some entry in [clash.entry, clash.earlier]],
 	}
-}
-
-# Mixins only add: a name may be in no overlay of the chain, and in no other of its mixins.
-clashes contains {"at": mixin.at, "mixin": mixin.id, "name": name, "other": other} if {
-	not limits.exceeded
-	some chain in chains.chain
-	mixins := [mixin | some member in array.reverse(chain.members); some mixin in chains.own_mixins[member]]
-	mixins != []
-	holders := holders_by_name(array.concat(chain.members, [mixin.id | some mixin in mixins]))
-	some mixin in mixins
-	some name in chains.names[mixin.id]
-	other := holders[name][0]
-	other != mixin.id
-}
-
-holders_by_name(ids) := {name: holders |
-	pairs := [[name, id] | some id in ids; some name in chains.names[id]]
-	some name in {pair[0] | some pair in pairs}
-	holders := [pair[1] | some pair in pairs; pair[0] == name]
 }
 
 # What cannot be read is reported even in a --snapshot.

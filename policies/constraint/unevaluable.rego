@@ -2,7 +2,7 @@
 # title: A constraint cannot be decided from its reading
 # description: >-
 #   An ordering operator or a range met a reading that is not a version, a selector matches several items, or the
-#   target needs more than 100,000 checks.
+#   target is past a limit on the number of checks.
 # custom:
 #   level: error
 #   needs: [recipe, audit.k8s.local/Constraints, kindless/Chart]
@@ -25,7 +25,6 @@
 package audit.rules.constraint.unevaluable
 
 import data.audit.core.constraint.documents
-import data.audit.core.constraint.limits
 import data.audit.core.constraint.results
 import data.audit.core.constraint.wording
 
@@ -36,15 +35,9 @@ target_findings contains wording.finding(result) if {
 	not code in {"missing-reading", "no-nodes", "truncated-nodes", "corrupt-labels"}
 }
 
-target_findings contains too_many(limits.exceeded)
-
-target_findings contains too_many(sprintf("the constraints need %d comparisons", [results.comparisons])) if {
-	results.comparisons > limits.max_checks
-}
-
-too_many(why) := {
+target_findings contains {
 	"at": documents.at(documents.listed[0], ["kind"]),
-	"message": sprintf("%s, over the limit of %d, so no constraint is evaluated", [why, limits.max_checks]),
+	"message": sprintf("%s, so none is evaluated", [results.excess]),
 	"help": "Split the snapshots or the recipes over several targets.",
 	"always": true,
 }

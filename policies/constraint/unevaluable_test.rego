@@ -15,13 +15,24 @@ test_equality_falls_back_on_text if {
 
 times(text, n) := concat("", [text | some _ in numbers.range(1, n)])
 
-test_too_many_checks_give_one_finding_and_no_rows if {
+refuses(clusters, constraints, why) if {
 	report := testing.report(concat("", [
-		times("measurements: []\n---\n", 200),
-		testing.example(rule),
-		times("    - {name: OS.release.ID, value: cos}\n", 500),
+		clusters,
+		"---\n{apiVersion: aicr.run/v1, kind: RecipeResult, constraints: [",
+		times(`{name: OS.release.ID, value: "!= cos"},`, constraints),
+		"]}",
 	]))
 	[finding] := report.findings
-	contains(finding.message, "over the limit of 100000")
+	contains(finding.message, why)
 	report.constraints == []
+}
+
+test_too_many_pairs if refuses(times("---\nmeasurements: []\n", 200), 500, "100200 checks")
+
+test_too_many_rows if refuses(times("---\nmeasurements: []\n", 41), 500, "20500 rows")
+
+test_too_many_comparisons if {
+	long := times("0123456789", 20000)
+	cluster := sprintf("measurements: [{type: OS, subtypes: [{subtype: release, data: {ID: x%s}}]}]\n", [long])
+	refuses(cluster, 500, "100500 comparisons")
 }

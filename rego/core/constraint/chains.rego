@@ -41,10 +41,14 @@ own_mixins := {overlay.id: found |
 # The mixins of a whole chain.
 mixins(id) := {mixin.id | some member in chain[id].members; some mixin in own_mixins[member]}
 
-# By document: the names in its spec.constraints.
-names := {document.id: found |
+# By document and name: the first constraint of that name in spec.constraints. It is in an array of one, which
+# object.union_n replaces where it would merge objects.
+declared := {document.id: first |
 	some document in documents.listed
-	found := {entry.name | some entry in document.constraints; entry.list == "constraints"}
+	first := object.union_n([{entry.name: [entry]} |
+		some entry in array.reverse(document.constraints)
+		entry.list == "constraints"
+	])
 }
 
 # The ids of the constraints that an overlay brings to a cluster: its own, its ancestors' and its mixins'.
@@ -65,5 +69,18 @@ inherited(members) := {entry.id |
 replaced(entry, descendants) if {
 	entry.list == "constraints"
 	some descendant in descendants
-	entry.name in names[descendant]
+	declared[descendant][entry.name]
+}
+
+# Mixins only add: a name that one declares may be in no overlay of the chain, and in no earlier mixin.
+clashes contains {"at": mixin.at, "entry": entry, "earlier": earlier} if {
+	some each in chain
+	listed := [mixin | some member in array.reverse(each.members); some mixin in own_mixins[member]]
+	listed != []
+	in_order := array.concat(each.members, [mixin.id | some mixin in listed])
+	first := object.union_n([declared[id] | some id in array.reverse(in_order)])
+	some mixin in listed
+	some name, [entry] in declared[mixin.id]
+	[earlier] := first[name]
+	earlier != entry
 }

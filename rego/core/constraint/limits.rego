@@ -7,6 +7,8 @@ import data.audit.core.constraint.documents
 
 max_checks := 100000
 
+max_rows := 20000
+
 written := sum([size(document.id) | some document in documents.listed])
 
 size(id) := 1 + count(documents.by_id[id].constraints)
@@ -20,11 +22,11 @@ inherited := sum([with_mixins[member] | some chain in chains.chain; some member 
 
 pairs := written * count(documents.snapshots)
 
-exceeded := sprintf("%d constraints and documents against %d snapshots make %d checks", [
-	written, count(documents.snapshots), pairs,
+exceeded := sprintf("%d constraints and documents against %d snapshots make %d checks, over the limit of %d", [
+	written, count(documents.snapshots), pairs, max_checks,
 ]) if {
 	pairs > max_checks
-} else := sprintf("the overlays inherit %d constraints and documents in all", [inherited]) if {
+} else := sprintf("the overlays inherit %d constraints and documents, over the limit of %d", [inherited, max_checks]) if {
 	inherited > max_checks
 }
 

@@ -10,11 +10,21 @@ import data.audit.core.constraint.static
 
 # One for each row of the report. Status is pass, fail or error; an error that is not static has a problem.
 listed := [object.union(outcome(entry, cluster.id), {"constraint": id, "snapshot": cluster.id}) |
-	comparisons <= limits.max_checks
+	not excess
 	some cluster in documents.snapshots
 	some id in scope.constraints[cluster.id]
 	entry := limits.entries[id]
 ]
+
+# Why there is too much to check, if there is.
+excess := limits.exceeded if {
+	limits.exceeded
+} else := sprintf("the constraints make %d rows, over the limit of %d", [rows, limits.max_rows]) if {
+	rows := sum([count(ids) | some ids in scope.constraints])
+	rows > limits.max_rows
+} else := sprintf("the constraints need %d comparisons, over the limit of %d", [comparisons, limits.max_checks]) if {
+	comparisons > limits.max_checks
+}
 
 outcome(entry, cluster) := {"status": "error"} if {
 	entry.id in static.broken
@@ -60,17 +70,19 @@ comparisons := sum([weights[key] | some key in questions])
 # A constraint must hold on every node. The row is that of the first node with an error, else the first that fails.
 scalar(entry, lookup) := {"status": "error", "problem": lookup.partial} if {
 	lookup.partial
-} else := object.union(worst[0], {"affected": sum([each.count | some each in worst])}) if {
-	judged := [judge(entry, reading) | some reading in lookup.readings]
-	status := [status | some status in ["error", "fail", "pass"]; some each in judged; each.status == status][0]
-	worst := [each | some each in judged; each.status == status]
+} else := object.union_n([lookup.readings[worst[0]], verdicts[worst[0]], {"affected": affected}]) if {
+	grammar := static.grammar[entry.id]
+	want := object.get(entry, "rounded", entry.value)
+	verdicts := [judge(grammar, want, reading) | some reading in lookup.readings]
+	present := {each.status | some each in verdicts}
+	status := [each | some each in ["error", "fail", "pass"]; each in present][0]
+	worst := [i | some i, each in verdicts; each.status == status]
+	affected := sum([lookup.readings[i].count | status != "pass"; some i in worst])
 }
 
-judge(entry, reading) := object.union(reading, {"status": "error"}) if {
+judge(grammar, want, reading) := {"status": "error"} if {
 	reading.problem
-} else := object.union_n([reading, {"actual": reading.value}, verdict(comparison)]) if {
-	comparison := compare(static.grammar[entry.id], object.get(entry, "rounded", entry.value), reading.value)
-}
+} else := verdict(compare(grammar, want, reading.value), reading.value)
 
 compare("expression", want, actual) := constraint.match(want, actual)
 
@@ -78,11 +90,11 @@ compare("range", want, actual) := constraint.in_range(want, actual)
 
 compare("helm", want, actual) := constraint.helm_accepts(want, actual)
 
-verdict(comparison) := {"status": "pass"} if {
+verdict(comparison, actual) := {"status": "pass", "actual": actual} if {
 	comparison.passed
-} else := {"status": "error", "problem": {"code": "not-a-version", "detail": comparison.error}} if {
+} else := {"status": "error", "actual": actual, "problem": {"code": "not-a-version", "detail": comparison.error}} if {
 	comparison.error
-} else := {"status": "fail"}
+} else := {"status": "fail", "actual": actual}
 
 # Node sets
 

@@ -28,28 +28,23 @@ related(result) := [{"location": result.problem.at, "message": "in the snapshot"
 	result.problem.at
 } else := [{"location": result.at, "message": "the reading"} | result.at]
 
-message(result, entry) := sprintf("%s needs %s to be %s, which cannot be checked%s: %s", [
-	label(entry), subject(entry), expected(entry), cluster(result), reason(result),
-]) if {
+message(result, entry) := sprintf("%s, which cannot be checked%s: %s", [demand(entry), cluster(result), reason(result)]) if {
 	result.problem
-} else := sprintf("%s needs every GPU node to match %s, but %d of %d%s do not: %s", [
-	label(entry), expected(entry), result.node_set.offending, result.node_set.nodes, cluster(result),
-	results.offenders(result.node_set),
+} else := sprintf("%s, but it fails on %d of %d%s: %s", [
+	demand(entry), result.node_set.offending, result.node_set.nodes, cluster(result), results.offenders(result.node_set),
 ]) if {
 	result.node_set
 } else := sprintf("helm install would refuse %s: its kubeVersion is %s, but the server is %s%s", [
 	label(entry), expected(entry), documents.quoted(result.actual), cluster(result),
 ]) if {
 	documents.by_id[entry.document].kind == "Chart"
-} else := sprintf("%s needs %s to be %s, but it is %s%s%s", [
-	label(entry), entry.name, expected(entry), documents.quoted(result.actual), nodes(result), cluster(result),
-])
+} else := sprintf("%s, but it is %s%s%s", [demand(entry), documents.quoted(result.actual), nodes(result), cluster(result)])
 
 label(entry) := documents.by_id[entry.document].label
 
-subject(entry) := "the labels of every GPU node" if {
+demand(entry) := sprintf("%s needs every GPU node to match %s", [label(entry), expected(entry)]) if {
 	entry.name == documents.node_set_path
-} else := entry.name
+} else := sprintf("%s needs %s to be %s", [label(entry), entry.name, expected(entry)])
 
 expected(entry) := trim_space(concat(" ", [documents.quoted(entry.value), entry.unit]))
 
@@ -65,4 +60,4 @@ nodes(result) := "" if {
 	not result.node
 } else := sprintf(" on node %s", [result.node]) if {
 	result.affected == 1
-} else := sprintf(" on node %s (the first of %d such nodes)", [result.node, result.affected])
+} else := sprintf(" on node %s (the first of %d that do not pass)", [result.node, result.affected])
