@@ -2,7 +2,7 @@
 export CGO_ENABLED ?= 0
 export GOFLAGS += -trimpath
 
-.PHONY: build test bench
+.PHONY: build test bench dist
 
 build:
 	go build -o bin/audit ./cmd/audit
@@ -12,3 +12,11 @@ test:
 
 bench:
 	go test ./bench -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 60m
+
+# `make dist PLATFORMS=host` builds only this machine's archive.
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+VERSION ?= $(shell git describe --tags --match 'v[0-9]*' --dirty 2>/dev/null || echo 0.0.0-g$$(git rev-parse --short HEAD 2>/dev/null))
+DIST ?= dist
+
+dist:
+	packaging/dist.sh '$(DIST)' '$(VERSION)' $(patsubst host,$(shell go env GOHOSTOS)/$(shell go env GOHOSTARCH),$(PLATFORMS))

@@ -1,0 +1,58 @@
+package atomicfile
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestFailureLeavesTheOldFileAlone(t *testing.T) {
+	long := strings.Repeat("x", 3*bufferSize)
+	for name, fail := range map[string]func(cancel func()) error{
+		"error":     func(func()) error { return errors.New("no space left") },
+		"interrupt": func(cancel func()) error { cancel(); return nil },
+	} {
+		dir := t.TempDir()
+		path := filepath.Join(dir, "report")
+		if err := os.WriteFile(path, []byte("old"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		ctx, cancel := context.WithCancel(t.Context())
+		err := Write(ctx, path, func(w io.Writer) error {
+			_, _ = io.WriteString(w, long)
+			return fail(cancel)
+		})
+		cancel()
+		text, _ := os.ReadFile(path)
+		if files, _ := os.ReadDir(dir); err == nil || string(text) != "old" || len(files) != 1 {
+			t.Errorf("%s: error %v, text %.10q, %d files", name, err, text, len(files))
+		}
+	}
+}
+
+func TestLinkAndModeAreKept(t *testing.T) {
+	dir := t.TempDir()
+	link, file := filepath.Join(dir, "link"), filepath.Join(dir, "file")
+	if err := os.Symlink("file", link); err != nil {
+		t.Skip("this system has no links:", err)
+	}
+	for _, text := range []string{"first", "second"} {
+		err := Write(t.Context(), link, func(w io.Writer) error {
+			_, err := io.WriteString(w, text)
+			return err
+		})
+		if got, _ := os.ReadFile(file); err != nil || string(got) != text {
+			t.Fatalf("got %q, %v", got, err)
+		}
+		if text == "first" {
+			_ = os.Chmod(file, 0o640)
+		}
+	}
+	if info, err := os.Stat(file); err != nil || info.Mode().Perm() != 0o640 {
+		t.Errorf("got %v, %v", info, err)
+	}
+}
