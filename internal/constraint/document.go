@@ -113,7 +113,7 @@ func Documents(objects []*manifest.Object) []Document {
 
 func decodeDocument(object *manifest.Object) Document {
 	d := documentDecoder{Document: Document{
-		ID: object.ID, APIVersion: object.APIVersion, Kind: object.Kind, Name: object.Name, Label: object.Label(),
+		ID: object.ID, APIVersion: object.APIVersion, Kind: object.KindName(), Name: object.Name, Label: object.Label(),
 	}}
 	switch root := top(object); object.Kind {
 	case "Constraints":
@@ -193,8 +193,6 @@ func (d *documentDecoder) overlay(spec cursor) {
 }
 
 func (d *documentDecoder) chart(root cursor) {
-	d.Kind, d.Name = "Chart", root.Get("name").Written()
-	d.Label = manifest.Label(d.Kind, "", d.Name)
 	field := root.field("kubeVersion")
 	// Helm checks nothing when the field is empty.
 	value := d.text(field)

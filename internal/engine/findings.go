@@ -88,7 +88,7 @@ func (r *run) complete(f finding.Finding) finding.Finding {
 	f.Level, f.Help, f.Target = cmp.Or(rule.Level, finding.Error), cmp.Or(f.Help, rule.Help), r.target.Name
 	identity := f.Location.File
 	if o := f.Object; o != nil {
-		f.Resource = &finding.Resource{APIVersion: o.APIVersion, Kind: o.Kind, Namespace: o.Namespace, Name: o.Name}
+		f.Resource = &finding.Resource{APIVersion: o.APIVersion, Kind: o.KindName(), Namespace: o.Namespace, Name: o.Name}
 		if o.Name != "" {
 			identity = o.Type() + " " + o.Label()
 		}

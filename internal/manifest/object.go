@@ -62,14 +62,19 @@ func (o *Object) Type() string {
 
 // Label names the object for people: Kind/namespace/name, without the parts that it lacks.
 func (o *Object) Label() string {
-	kind, name := o.Kind, o.Name
-	if o.Kindless != "" {
-		_, kind, _ = strings.Cut(string(o.Kindless), "/")
-	}
+	name := o.Name
 	if name == "" {
 		name = o.Value.Get("metadata", "generateName").Str()
 	}
-	return Label(kind, o.Namespace, name)
+	return Label(o.KindName(), o.Namespace, name)
+}
+
+// KindName is Kind, or what stands for it in a document that has none: Chart, KubectlVersion or Measurements.
+func (o *Object) KindName() string {
+	if _, kind, found := strings.Cut(string(o.Kindless), "/"); found {
+		return kind
+	}
+	return o.Kind
 }
 
 // Label joins the parts that are not empty with slashes.
