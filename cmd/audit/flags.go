@@ -73,6 +73,9 @@ func (f *pairsFlag) Set(text string) error {
 		if key, value = strings.TrimSpace(key), strings.TrimSpace(value); key == "" || value == "" {
 			return fmt.Errorf("%q is not KEY=VALUE", pair)
 		}
+		if err := config.CheckCriterion(key, value); err != nil {
+			return err
+		}
 		(*f)[key] = value
 	}
 	return nil

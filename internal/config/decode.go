@@ -118,7 +118,15 @@ func (d *decoder) target(n node, names map[string]bool) Target {
 		"charts":    func(n node) { d.items(n, func(n node) { t.Charts = append(t.Charts, d.chart(n)) }) },
 		"criteria": func(n node) {
 			t.Criteria = map[string]string{}
-			d.entries(n, func(key string, n node) { t.Criteria[key] = d.text(n) })
+			d.entries(n, func(key string, n node) {
+				// nodes is a number, so any scalar will do for it.
+				if t.Criteria[key] = n.value.Written(); key != "nodes" {
+					t.Criteria[key] = d.text(n)
+				}
+				if err := CheckCriterion(key, t.Criteria[key]); err != nil {
+					d.errs.Add(d.at(n), "%v", err)
+				}
+			})
 		},
 	})
 	if len(d.errs) == before && len(t.Paths)+len(t.Charts) == 0 {
