@@ -22,6 +22,7 @@ func All() []*topdown.Builtin {
 		constraintBuiltins(),
 		inventoryBuiltins(),
 		podBuiltins(),
+		pairsBuiltins(),
 		quantityBuiltins(),
 		reservationBuiltins(),
 		shapeBuiltins(),

@@ -24,13 +24,14 @@ import data.audit.core.place
 import data.audit.core.reservation.application
 import data.audit.core.reservation.sums
 
+import input._audit.cluster.reservation as index
+
 namespace_findings contains finding if {
 	some failure in sums.failures
 	not failure.code in claimed
-	app := failure.application
 	finding := {
-		"at": app.values,
-		"message": sprintf("%s cannot be evaluated: %s", [app.name, sums.cause(failure)]),
+		"at": failure.application.values,
+		"message": sprintf("%s cannot be evaluated: %s", [failure.subject, sums.cause(failure)]),
 		"related": array.concat(
 			[{"location": failure.at, "message": "the value"} | failure.spot.path],
 			[{"location": at, "message": "the expression"} | at := expression(failure)],
@@ -39,7 +40,7 @@ namespace_findings contains finding if {
 }
 
 # Undefined for a built-in declaration, which is in no file of the user's.
-expression(failure) := place.below(application.kinds[failure.application.type].declaration, failure.step.path)
+expression(failure) := place.below(index.kinds[failure.application.type].declaration, failure.step.path)
 
 # The failures that other rules report.
 claimed := {
@@ -49,7 +50,7 @@ claimed := {
 
 object_findings contains {"at": ["kind"], "message": message} if {
 	input._audit.namespace == ""
-	application.current
-	not application.plan.exempt
+	kind := index.kinds[application.type]
+	not kind.plan.exempt
 	message := sprintf("%s is cluster-scoped, so no namespace can be charged for what it reserves", [input._audit.label])
 }

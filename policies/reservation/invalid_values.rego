@@ -26,7 +26,7 @@ import data.audit.core.reservation.sums
 namespace_findings contains {"at": failure.at, "message": message} if {
 	some failure in sums.failures
 	failure.code == "invalid-values"
-	message := sprintf("%s has invalid values: %s%s", [failure.application.name, sums.cause(failure), hint(failure)])
+	message := sprintf("%s has invalid values: %s%s", [failure.subject, sums.cause(failure), hint(failure)])
 }
 
 hint(failure) := sprintf("; write %s in quotes, or use a unit such as m", [failure.suggestion]) if failure.suggestion

@@ -24,6 +24,6 @@ namespace_findings contains {"at": remark.at, "message": message} if {
 	some remark in sums.remarks
 	remark.code == "legacy-preset"
 	message := sprintf("%s uses the deprecated preset %q; %q is the same size", [
-		remark.application.name, remark.name, remark.suggestion,
+		remark.subject, remark.name, remark.suggestion,
 	])
 }

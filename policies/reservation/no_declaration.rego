@@ -26,6 +26,7 @@ import data.audit.core.reservation.sums
 namespace_findings contains {"at": failure.at, "message": message} if {
 	some failure in sums.failures
 	failure.code == "no-declaration"
-	app := failure.application
-	message := sprintf("%s cannot be evaluated: nothing declares what %s reserves, or exempts it", [app.name, app.type])
+	message := sprintf("%s cannot be evaluated: nothing declares what %s reserves, or exempts it", [
+		failure.subject, failure.application.type,
+	])
 }

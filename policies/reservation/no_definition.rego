@@ -17,18 +17,18 @@ package audit.rules.reservation.no_definition
 import data.audit.core.reservation.cozystack
 import data.audit.core.reservation.sums
 
-namespace_findings contains object.union({"at": failure.at}, wording(failure.application)) if {
+namespace_findings contains object.union({"at": failure.at}, wording(failure.subject, failure.application.type)) if {
 	some failure in sums.failures
 	failure.code == "no-definition"
 }
 
-wording(app) := {
-	"message": sprintf("%s cannot be evaluated: %s does not have its version", [app.name, kind.crd]),
+wording(subject, type) := {
+	"message": sprintf("%s cannot be evaluated: %s does not have its version", [subject, kind.crd]),
 	"help": sprintf("use one of %s, or update the CRD", [concat(", ", object.keys(kind.versions))]),
 } if {
-	kind := input._audit.cluster.reservation.kinds[app.type]
+	kind := input._audit.cluster.reservation.kinds[type]
 	kind.crd
 } else := {"message": sprintf(
 	"%s cannot be evaluated without the ApplicationDefinition of %s: run `%s` and add `--snapshot cozystack.yaml`",
-	[app.name, trim_prefix(app.type, cozystack.type_of("")), cozystack.export_command],
+	[subject, trim_prefix(type, cozystack.type_of("")), cozystack.export_command],
 )}

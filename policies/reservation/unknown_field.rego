@@ -26,13 +26,12 @@ namespace_findings contains {"at": remark.at, "message": message} if {
 	some remark in sums.remarks
 	remark.code == "unknown-field"
 	message := sprintf("%s sets %s, which its schema does not have%s", [
-		remark.application.name, sums.field(remark), sums.hint(remark),
+		remark.subject, sums.field(remark), sums.hint(remark),
 	])
 }
 
-namespace_findings contains {"at": each.application.values, "message": message} if {
-	some each in sums.counted
-	message := sprintf("%s sets %d more fields that its schema does not have", [
-		each.application.name, each.outcome.unlisted,
-	])
+namespace_findings contains {"at": app.values, "message": message} if {
+	some remark in sums.remarks
+	app := remark.application
+	message := sprintf("%s sets %d more fields that its schema does not have", [app.resource, app.outcome.unlisted])
 }

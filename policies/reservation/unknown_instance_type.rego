@@ -33,7 +33,7 @@ namespace_findings contains finding if {
 	name := object.get(failure, "name", "")
 	finding := {
 		"at": failure.at,
-		"message": sprintf("%s needs instance type %q, which %s", [failure.application.name, name, reason(failure)]),
+		"message": sprintf("%s needs instance type %q, which %s", [failure.subject, name, reason(failure)]),
 		"related": [{"location": place.of(type, ["spec"]), "message": "the instance type"} |
 			type := inventory.get(cozystack.instance_type, "", name)
 		],

@@ -22,5 +22,5 @@ import data.audit.core.reservation.sums
 namespace_findings contains {"at": failure.at, "message": message} if {
 	some failure in sums.failures
 	failure.code == "unknown-preset"
-	message := sprintf("%s cannot be evaluated: %s%s", [failure.application.name, failure.detail, sums.hint(failure)])
+	message := sprintf("%s cannot be evaluated: %s%s", [failure.subject, failure.detail, sums.hint(failure)])
 }

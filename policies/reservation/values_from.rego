@@ -23,7 +23,7 @@ import data.audit.core.reservation.application
 object_findings contains {"at": ["spec", "valuesFrom", i], "message": message} if {
 	some i, source in input.spec.valuesFrom
 	not source.name == "cozystack-values"
-	application.current.stored
+	application.stored_type
 	message := sprintf("%s takes values from %s, which do not count towards what it reserves", [
 		input._audit.label, described(source),
 	])

@@ -6,35 +6,49 @@ package audit.core.reservation.application
 
 import data.audit.core.reservation.cozystack
 
-kinds := input._audit.cluster.reservation.kinds
+import input._audit.cluster.reservation as index
 
 # An application is a labelled HelmRelease, an object of Cozystack's group, or one whose type a Reservation names.
-# `values` and `kind_at` are places, and `name` is what messages call it.
-current := {
-	"type": cozystack.type_of(kind),
-	"name": input._audit.label,
-	"stored": true,
-	"release": object.get(input.metadata, "name", ""),
-	"values": {"object": input._audit.id, "path": ["spec", "values"]},
-	"kind_at": {"object": input._audit.id, "path": ["metadata", "labels", cozystack.kind_label]},
-} if {
-	input._audit.type == cozystack.release_type
-	kind := cozystack.labelled_kind(input.metadata.labels)
-} else := {
-	"type": input._audit.type,
-	"name": input._audit.label,
-	"release": sprintf("%s%v", [object.get(kind, "prefix", ""), object.get(input, ["metadata", "name"], "")]),
-	"values": {"object": input._audit.id, "path": ["spec"]},
-	"kind_at": {"object": input._audit.id, "path": ["kind"]},
-} if {
-	kind := kinds[input._audit.type]
+# Its type is undefined for any other object.
+type := stored_type if {
+	stored_type
+} else := input._audit.type if {
+	index.kinds[input._audit.type]
 }
 
-plan := object.get(kinds[current.type], ["versions", input.apiVersion], kinds[current.type].plan)
+stored_type := cozystack.type_of(cozystack.labelled_kind(input.metadata.labels)) if {
+	input._audit.type == "helm.toolkit.fluxcd.io/HelmRelease"
+}
 
-# `{"amounts"}` or `{"failure"}`, and perhaps `remarks`.
-outcome(how, values) := how.outcome if how.outcome
+# An application that is given in both forms is one, and the object wins over the release that stores it.
+replaced if {
+	prefix := index.kinds[stored_type].prefix
+	is_string(input.metadata.name)
+	startswith(input.metadata.name, prefix)
+	inventory.has(stored_type, input._audit.namespace, trim_prefix(input.metadata.name, prefix))
+}
 
-else := reservation.evaluate(how.declaration, how.schema, values)
+replaced if {
+	type == "apps.cozystack.io/ComputePlane"
+	index.rendered_planes[input._audit.namespace]
+}
 
-fact := {"application": current, "outcome": outcome(plan, current.values)}
+# The outcome is `{"amounts"}` or `{"failure"}`, and perhaps `remarks`.
+fact := {"type": type, "resource": input._audit.label, "values": values, "outcome": outcome} if {
+	type
+	not replaced
+	values := {"object": input._audit.id, "path": values_path}
+	outcome := follow(plan, values)
+}
+
+plan := versioned if {
+	versioned := index.kinds[type].versions[input.apiVersion]
+} else := index.kinds[type].plan
+
+values_path := ["spec", "values"] if stored_type
+
+else := ["spec"]
+
+follow(how, values) := reservation.evaluate(how.declaration, how.schema, values) if {
+	how.declaration
+} else := how.outcome

@@ -10,9 +10,9 @@ all_definitions := inventory.all(cozystack.definition_type)
 all_reservations := inventory.all("audit.k8s.local/Reservation")
 
 # Each maps a type to the documents that describe it, by name. Normally there is one.
-definitions := by_type([{"type": defined_type(each), "document": each} | some each in all_definitions])
+definitions := pairs.group([[defined_type(each), each] | some each in by_name(all_definitions)])
 
-reservations := by_type([{"type": reserved_type(each), "document": each} | some each in all_reservations])
+reservations := pairs.group([[reserved_type(each), each] | some each in by_name(all_reservations)])
 
 defined_type(definition) := cozystack.type_of(definition.spec.application.kind) if {
 	is_string(definition.spec.application.kind)
@@ -33,11 +33,8 @@ group_of(document) := document.spec.group if document.spec.group != null
 
 else := ""
 
-by_type(entries) := {type: [pair[1] | some pair in sort(pairs)] |
-	some entry in entries
-	type := entry.type
-	pairs := [[other.document._audit.label, other.document] | some other in entries; other.type == type]
-}
+# The order of the input must not decide which of two comes first.
+by_name(documents) := [pair[1] | some pair in sort([[each._audit.label, each] | some each in documents])]
 
 # The places of a definition's declaration and schema, and of a Reservation's declaration.
 consumption(definition) := {"object": definition._audit.id, "path": ["spec", "consumption"], "cluster": true} if {

@@ -97,8 +97,8 @@ custom_plans(type, declared) := {"plan": plan(declared, "missing"), "versions": 
 
 version_schema(crd, i) := place.of(crd, ["spec", "versions", i, "schema", "openAPIV3Schema", "properties", "spec"])
 
-crds := declarations.by_type([{"type": type, "document": crd} |
-	some crd in inventory.all("apiextensions.k8s.io/CustomResourceDefinition")
+crds := pairs.group([[type, crd] |
+	some crd in declarations.by_name(inventory.all("apiextensions.k8s.io/CustomResourceDefinition"))
 	type := sprintf("%v/%v", [crd.spec.group, crd.spec.names.kind])
 	type in custom_types
 	is_string(crd.spec.group)

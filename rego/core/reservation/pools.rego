@@ -20,9 +20,10 @@ enclosing(namespace) := [name | some name in lineage(namespace); bounded[name]]
 # The pools above each one.
 ancestors := {root: array.slice(enclosing(root), 1, max_depth) | some root, _ in bounded}
 
-placed := [{"root": enclosing(fact.namespace)[0], "fact": fact} | some fact in input.facts.reservation]
+# The facts of the namespaces in each pool, and the pools that are carved out of each.
+members_of := pairs.group([[enclosing(fact.namespace)[0], fact] | some fact in input.facts.reservation])
 
-nested := [{"root": root, "parent": above[0]} | some root, above in ancestors]
+children_of := pairs.group([[above[0], root] | some root, above in ancestors])
 
 pools[root] := {
 	"tenant": tenant,
@@ -33,8 +34,8 @@ pools[root] := {
 	"complete": complete(tenant, members, children),
 } if {
 	some root, tenant in bounded
-	members := [each.fact | some each in placed; each.root == root]
-	children := [each.root | some each in nested; each.parent == root]
+	members := object.get(members_of, root, [])
+	children := object.get(children_of, root, [])
 }
 
 default complete(_, _, _) := false

@@ -8,93 +8,68 @@ import data.audit.core.place
 import data.audit.core.reservation.application
 import data.audit.core.reservation.cozystack
 
-default written := []
+import input._audit.cluster.reservation as index
 
-written := input.facts.reservation
-
-# Every application that counts, as `{"application", "outcome"}`.
-counted := array.concat([each | some each in written; not replaced(each.application)], implied)
-
-# An application that is given in both forms is one, and the object wins over the release that stores it.
-replaced(app) if {
-	app.stored
-	[app.type, app.release] in objects
-}
-
-replaced(app) if {
-	app.type == "apps.cozystack.io/ComputePlane"
-	pools_are_rendered
-}
-
-objects contains [each.application.type, each.application.release] if {
-	some each in written
-	not each.application.stored
-}
-
-# Newer charts render a ComputePlane's pools as releases of their own, which a dump of the cluster holds.
-pools_are_rendered if {
-	some type in [cozystack.release_type, cozystack.type_of("KubernetesNodes")]
-	some item in inventory.list(type, input.name)
-	item.metadata.labels["helm.toolkit.fluxcd.io/name"] == "computeplane"
-	some each in written
-	each.application.values.object == item._audit.id
-	each.application.type == "apps.cozystack.io/KubernetesNodes"
-}
+# Every application that counts, in the form of application.fact.
+counted := array.concat(object.get(input.facts, "reservation", []), implied)
 
 # A Tenant's flag installs a module with empty values, unless the inputs say more about it.
-implied := [{"application": app, "outcome": implied_outcome(module, app.type)} |
-	some module in input._audit.cluster.reservation.modules[input.name]
+implied := [app |
+	some module in index.modules[input.name]
+	type := cozystack.type_of(module.kind)
+	not type in {each.type | some each in input.facts.reservation}
 	app := {
-		"type": cozystack.type_of(module.kind),
-		"name": sprintf("the %s that %s implies", [module.kind, module.tenant]),
+		"type": type,
 		"resource": concat("/", [module.kind, input.name, lower(module.kind)]),
+		"implied_by": module.tenant,
 		"values": module.at,
-		"kind_at": module.at,
+		"outcome": implied_outcome(module, type),
 	}
-	not app.type in {each.application.type | some each in written}
-	not replaced(app)
 ]
 
 implied_outcome(module, type) := {"failure": {"code": "unresolved", "name": module.placeholder, "spot": {}}} if {
 	module.placeholder
-} else := application.outcome(application.kinds[type].plan, null)
+} else := application.follow(index.kinds[type].plan, null)
 
 # The part of the namespace's total that comes from declarations. An application that failed adds nothing to it.
-reserved := amounts.sum([each.total | some each in contributors])
+reserved := amounts.sum([app.outcome.amounts | some app in counted])
 
-contributors := [{"resource": resource(app), "total": each.outcome.amounts, "declared": true, "location": start(app)} |
-	some each in counted
-	each.outcome.amounts != {}
-	app := each.application
+contributors := [{"resource": app.resource, "total": app.outcome.amounts, "declared": true, "location": location} |
+	some app in counted
+	app.outcome.amounts != {}
+	location := start(app)
 ]
 
-resource(app) := object.get(app, "resource", app.name)
-
-start(app) := app.values if app.resource
+start(app) := app.values if app.implied_by
 
 else := {"object": app.values.object}
 
-# Each failure and each remark, with its `application` and the place that it is `at`.
-failures := [located(each.application, each.outcome.failure) | some each in counted]
+# Each failure and remark, with its `application`, the `subject` of a message about it, and the place that it is `at`.
+failures := [located(app, app.outcome.failure) | some app in counted]
 
-remarks := [located(each.application, remark) |
-	some each in counted
-	each.outcome.remarks
-	some remark in each.outcome.remarks
-]
+remarks := [located(app, remark) | some app in counted; some remark in app.outcome.remarks]
 
-located(app, problem) := object.union(problem, {"application": app, "at": position(app, problem)})
+located(app, problem) := object.union(problem, {"application": app, "subject": name(app), "at": position(app, problem)})
 
-position(app, problem) := app.kind_at if {
-	not problem.spot
-} else := object.union(problem.spot, place.below(app.values, object.get(problem.spot, "path", [])))
+name(app) := sprintf("the %s that %s implies", [split(app.resource, "/")[0], app.implied_by]) if {
+	app.implied_by
+} else := app.resource
+
+# A problem without a spot is about the kind.
+position(app, problem) := app.values if {
+	app.implied_by
+} else := object.union(problem.spot, place.below(app.values, object.get(problem.spot, "path", []))) if {
+	problem.spot
+} else := {"object": app.values.object, "path": ["metadata", "labels", cozystack.kind_label]} if {
+	app.values.path == ["spec", "values"]
+} else := {"object": app.values.object, "path": ["kind"]}
 
 gaps := [gap |
 	some failure in failures
 	gap := {
 		"reason": failure.code,
-		"message": sprintf("%s could not be evaluated: %s", [failure.application.name, cause(failure)]),
-		"resource": resource(failure.application),
+		"message": sprintf("%s could not be evaluated: %s", [failure.subject, cause(failure)]),
+		"resource": failure.application.resource,
 		"location": failure.at,
 	}
 ]

@@ -31,7 +31,7 @@ read(item, name, path) := {
 	"label": item._audit.label,
 	"owns": owns,
 	"at": at,
-	"values": object.get(item, path, {}),
+	"flags": {flag: object.get(item, array.concat(path, [flag]), false) | some flag, _ in module_flags},
 	"quotas": quotas,
 	"naming": naming_problems(item, name, owns),
 	"entries": [entry(place.below(at, ["resourceQuotas", key]), key, value) | is_object(quotas); some key, value in quotas],
@@ -93,13 +93,9 @@ invalid := [[tenant.label, problem] | some tenant in written; some problem in pr
 entries := [[tenant.label, each] | some tenant in written; some each in tenant.entries]
 
 # The tenant that owns each namespace. Only releases named x and tenant-x can claim the same one.
-owners := {owns: claimants[0][1] |
-	some tenant in named
-	owns := tenant.owns
-	claimants := sort([[other.label, other] | some other in named; other.owns == owns])
+owners := {owns: min(claimants)[1] |
+	some owns, claimants in pairs.group([[tenant.owns, [tenant.label, tenant]] | some tenant in written; tenant.naming == []])
 }
-
-named := [tenant | some tenant in written; tenant.naming == []]
 
 # The tenants that have a budget, by the namespace that they own. An invalid one bounds nothing.
 bounded[owns] := {
@@ -112,12 +108,14 @@ bounded[owns] := {
 	some owns, tenant in owners
 	tenant.entries != []
 	problems(tenant) == []
-	holding := {each.key: tightest(tenant.entries, each.key) | some each in tenant.entries}
+	holding := {key: tightest(same) | some key, same in pairs.group([[each.key, each] | some each in tenant.entries])}
 }
 
 # Where two spellings of a key meet, the smaller holds.
-tightest(candidates, key) := same[order[count(order) - 1]] if {
-	same := [each | some each in candidates; each.key == key]
+tightest([only]) := only
+
+tightest(same) := same[order[count(order) - 1]] if {
+	count(same) > 1
 	order := quantity.rank([each.amount | some each in same])
 }
 
@@ -126,13 +124,30 @@ module_flags := {"computeplane": "ComputePlane", "monitoring": "Monitoring"}
 
 modules[owns] := implied if {
 	some owns, tenant in owners
-	implied := [module(tenant, flag, kind) | some flag, kind in module_flags]
+	implied := [module(tenant, flag, kind) |
+		some flag, kind in module_flags
+		tenant.flags[flag]
+		not is_rendered(kind, owns)
+	]
 	implied != []
 }
 
+is_rendered("ComputePlane", namespace) if rendered_planes[namespace]
+
+# Newer charts render a ComputePlane's pools as releases of their own. Where a dump holds those, they stand for it.
+rendered_planes contains item.metadata.namespace if {
+	some type in [cozystack.release_type, cozystack.type_of("KubernetesNodes")]
+	some item in inventory.labelled(type, "helm.toolkit.fluxcd.io/name", "computeplane")
+	is_node_pool(item)
+}
+
+is_node_pool(item) if item.kind == "KubernetesNodes"
+
+is_node_pool(item) if cozystack.labelled_kind(item.metadata.labels) == "KubernetesNodes"
+
 module(tenant, flag, kind) := {"kind": kind, "tenant": tenant.label, "at": place.below(tenant.at, [flag])} if {
-	tenant.values[flag] == true
+	tenant.flags[flag] == true
 } else := {"kind": kind, "tenant": tenant.label, "at": place.below(tenant.at, [flag]), "placeholder": value} if {
-	value := tenant.values[flag]
+	value := tenant.flags[flag]
 	is_placeholder(value)
 }
