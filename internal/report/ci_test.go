@@ -148,18 +148,19 @@ func TestURI(t *testing.T) {
 func TestLineHashes(t *testing.T) {
 	pod := []string{"95792c790ae82d24:1", "4d6b991d0131f793:1", "9e84518382ef0334:1"}
 	for text, want := range map[string][]string{
-		"kind: Pod\nspec:\n  x: 1\n":       pod,
-		"kind: Pod\r\nspec:\r\n  x: 1\r\n": pod,
-		"kind: Pod\rspec:\r\tx: 1\r":       pod,
-		"a: \U0001F600":                    {"aebc19692d3ec58b:1", ""},
-		strings.Repeat("- cpu: 1\n", 40):   {"759675fa7c1c2dc0:1", "759675fa7c1c2dc0:2"},
+		"kind: Pod\nspec:\n  x: 1\n":         pod,
+		"kind: Pod\r\nspec:\r\n  x: 1\r\n":   pod,
+		"kind: Pod\rspec:\r\tx: 1\r":         pod,
+		strings.Repeat("\n", maxHashedLines): {""},
+		"a: \U0001F600":                      {"aebc19692d3ec58b:1", ""},
+		strings.Repeat("- cpu: 1\n", 40):     {"759675fa7c1c2dc0:1", "759675fa7c1c2dc0:2"},
 	} {
 		var got []string
 		for i := range want {
 			got = append(got, lineHashes{}.at(manifest.Location{Line: i + 1, Source: sourceText(text)}))
 		}
 		if diff := cmp.Diff(want, got); diff != "" {
-			t.Errorf("%q:\n%s", text, diff)
+			t.Errorf("%.40q:\n%s", text, diff)
 		}
 	}
 }

@@ -108,7 +108,7 @@ func TestMarkdownEscapes(t *testing.T) {
 
 		"![a](b) *c* `d` a|b ${e}": "!\\[a\\](b) \\*c\\* \\`d\\` a\\|b \\${e}",
 		"<b>&lt;":                  "&lt;b>&amp;lt;",
-		"@team #12 :tada: a:3:4":     "@&#8203;team #&#8203;12 :&#8203;tada: a:3:4",
+		"@team #12 :tada: a:3:4":   "@&#8203;team #&#8203;12 :&#8203;tada: a:3:4",
 		"https://a.test www.a":     `https\://a.test www\.a`,
 		"# title":                  `\# title`,
 		"- item\n> quote":          `\- item\\n> quote`,

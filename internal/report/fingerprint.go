@@ -7,8 +7,13 @@ import (
 	"github.com/manifest-audit/audit/internal/manifest"
 )
 
-// hashWindow is how many UTF-16 code units go into the hash of a line.
-const hashWindow = 100
+const (
+	// hashWindow is how many UTF-16 code units go into the hash of a line.
+	hashWindow = 100
+	// A file with more bytes or lines than these gets no hashes, which would take many times its size in memory.
+	maxHashedBytes = 16 << 20
+	maxHashedLines = 500_000
+)
 
 // lineHashes computes the primaryLocationLineHash that GitHub's upload action would, once for each file. The action
 // logs a warning for any other value.
@@ -20,14 +25,14 @@ type lineHash struct {
 	repeat int
 }
 
-// at returns nothing where the file cannot be had. The action then fills the value in.
+// at returns nothing where the file cannot be had, or is too large. The action then fills the value in.
 func (h lineHashes) at(l manifest.Location) string {
 	if l.Source == nil {
 		return ""
 	}
 	lines, ok := h[l.Source]
 	if !ok {
-		if text, err := l.Source.Text(); err == nil {
+		if text, err := l.Source.Text(); err == nil && len(text) <= maxHashedBytes {
 			lines = hashLines(text)
 		}
 		h[l.Source] = lines
@@ -47,7 +52,9 @@ func hashLines(text string) []lineHash {
 		case r == ' ' || r == '\t' || r == '\n' && previous == '\r':
 		case r == '\n' || r == '\r':
 			units = append(units, '\n')
-			starts = append(starts, len(units))
+			if starts = append(starts, len(units)); len(starts) > maxHashedLines {
+				return nil
+			}
 		default:
 			units = utf16.AppendRune(units, r)
 		}
