@@ -69,7 +69,15 @@ func (a *auditFlags) run(ctx context.Context, std streams, paths []string) error
 	}
 	progress := terminal.StartProgress(std.err)
 	defer progress.Stop()
-	job, err := plan(ctx, std, progress, a.request, paths)
+	req, err := withStdin(ctx, std, progress, a.request, paths)
+	if err != nil {
+		return err
+	}
+	if isFunction(paths, req.Stdin) {
+		progress.Stop()
+		return a.function(ctx, std, req)
+	}
+	job, err := plan(progress, req)
 	if err != nil {
 		return err
 	}
@@ -96,19 +104,25 @@ func (a *auditFlags) run(ctx context.Context, std streams, paths []string) error
 	return err
 }
 
-// plan reads standard input if the command line calls for it, and works out the job.
-func plan(ctx context.Context, std streams, progress *terminal.Progress, req runner.Request, paths []string) (*runner.Job, error) {
-	warn := func(message string) { progress.Println("audit: " + message) }
+// withStdin adds the paths to a request, and reads standard input if the command line calls for it.
+func withStdin(ctx context.Context, std streams, progress *terminal.Progress, req runner.Request, paths []string) (runner.Request, error) {
 	req.Paths = paths
 	progress.Set("reading standard input")
-	if err := req.ReadStdin(ctx, std.in, warn); err != nil {
-		return nil, err
-	}
+	err := req.ReadStdin(ctx, std.in, warnOn(progress))
+	return req, err
+}
+
+func warnOn(progress *terminal.Progress) func(string) {
+	return func(message string) { progress.Println("audit: " + message) }
+}
+
+// plan works out the job.
+func plan(progress *terminal.Progress, req runner.Request) (*runner.Job, error) {
 	job, err := runner.Plan(req)
 	if err != nil {
 		return nil, err
 	}
-	job.Progress, job.Warn = progress.Set, warn
+	job.Progress, job.Warn = progress.Set, warnOn(progress)
 	return job, nil
 }
 

@@ -20,6 +20,8 @@ func commands() []command {
 		evalCommand(),
 		rulesCommand(),
 		explainCommand(),
+		initCommand(),
+		fnCommand(),
 		completionCommand(),
 		versionCommand(),
 	}

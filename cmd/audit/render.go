@@ -32,7 +32,11 @@ The values of Secrets are left out. What could not be read or expanded goes to s
 func render(ctx context.Context, std streams, req runner.Request, paths []string) error {
 	progress := terminal.StartProgress(std.err)
 	defer progress.Stop()
-	job, err := plan(ctx, std, progress, req, paths)
+	req, err := withStdin(ctx, std, progress, req, paths)
+	if err != nil {
+		return err
+	}
+	job, err := plan(progress, req)
 	if err != nil {
 		return err
 	}

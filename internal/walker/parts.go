@@ -50,6 +50,14 @@ func readParts(ctx context.Context, paths []string, options Options) (*parts, er
 	if err != nil {
 		return nil, err
 	}
+	switch {
+	case len(paths) > 0 && paths[0] == StdinPath:
+		l.notes.First = l.seenFiles[StdinPath].name
+	case len(paths) > 0:
+		l.notes.First = ReportPath(l.root, cmp.Or(kustomize.FileIn(paths[0]), paths[0]))
+	case len(options.Charts) > 0:
+		l.notes.First = ReportPath(l.root, options.Charts[0].Home())
+	}
 	return l.readParts(ctx, options)
 }
 

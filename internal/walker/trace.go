@@ -25,20 +25,25 @@ func Trace(in *manifest.Input, options Options) error {
 		return nil
 	}
 	l := &listing{root: resolveRoot(options.Root), kustomizations: []*file{{name: dir}}}
+	Relocate(in, func() {
+		rest := in.Objects
+		if isChart {
+			rest = helm.Trace(rest, dir, dir == "", func(path string) string { return ReportPath(l.root, path) })
+		}
+		if isKustomization && (dir != "" || slices.ContainsFunc(rest, kustomize.HasOrigin)) {
+			kustomize.NewLoader(l.nameOf).Load(resolve(filepath.Clean(dir))).Trace(rest, dir == "")
+		}
+	})
+	return nil
+}
+
+// Relocate calls move, which gives objects of in new origins. The problems in their metadata move with them.
+func Relocate(in *manifest.Input, move func()) {
 	before := make(map[*manifest.Object]manifest.Origin, len(in.Objects))
 	for _, o := range in.Objects {
 		before[o] = o.Origin
 	}
-	if isChart {
-		helm.Trace(in.Objects, dir, dir == "", func(path string) string { return ReportPath(l.root, path) })
-	}
-	if isKustomization {
-		rest := slices.DeleteFunc(slices.Clone(in.Objects), func(o *manifest.Object) bool { return o.Origin != before[o] })
-		if dir != "" || slices.ContainsFunc(rest, kustomize.HasOrigin) {
-			kustomize.NewLoader(l.nameOf).Load(resolve(filepath.Clean(dir))).Trace(rest, dir == "")
-		}
-	}
-	// The problems that reading found in an object's metadata move with it.
+	move()
 	in.Problems = slices.DeleteFunc(in.Problems, func(p manifest.Problem) bool {
 		return p.Rule == document.RuleInvalidMetadata && p.Object != nil && p.Object.Origin != before[p.Object]
 	})
@@ -47,5 +52,4 @@ func Trace(in *manifest.Input, options Options) error {
 			in.Problems = append(in.Problems, document.CheckMetadata(o)...)
 		}
 	}
-	return nil
 }

@@ -36,7 +36,7 @@ func (c Chart) failed(stderr string, name func(string) string) manifest.Input {
 		cause = strings.ToValidUTF8(cause[:maxLength], "") + "..."
 	}
 	p := manifest.Problem{
-		Rule: manifest.RuleBuildFailed, Location: manifest.Location{File: name(c.home()), Line: 1}, Lost: true, Subject: c.Release,
+		Rule: manifest.RuleBuildFailed, Location: manifest.Location{File: name(c.Home()), Line: 1}, Lost: true, Subject: c.Release,
 		Message: fmt.Sprintf("chart %q cannot be rendered: %s", name(c.Path), cause),
 		Help:    "Fix the chart or its values. Dependencies must already be in its charts directory: helm dependency build " + name(c.Path),
 	}

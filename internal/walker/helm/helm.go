@@ -121,8 +121,8 @@ func defaultRelease(dir string) string {
 	return "release-name"
 }
 
-// home returns the file that stands for the whole chart.
-func (c Chart) home() string {
+// Home returns the file that stands for the whole chart.
+func (c Chart) Home() string {
 	if path := filepath.Join(c.Path, ChartFile); isFile(path) {
 		return path
 	}
@@ -130,7 +130,7 @@ func (c Chart) home() string {
 }
 
 func (c Chart) read(output []byte, name func(string) string) manifest.Input {
-	home := manifest.RenderedFrom(name(c.home()))
+	home := manifest.RenderedFrom(name(c.Home()))
 	in := document.Read(string(home), output)
 	templates := map[string]bool{}
 	for i, file := range sources(in.Objects, c.Path) {
@@ -152,7 +152,7 @@ func (c Chart) read(output []byte, name func(string) string) manifest.Input {
 	}
 	in.Files = 1 + len(templates) + len(c.Values)
 	if Metadata(c.Path).Get("kubeVersion").IsSet() {
-		in.Objects = append(in.Objects, document.Read(string(home), readSmall(c.home())).Objects...)
+		in.Objects = append(in.Objects, document.Read(string(home), readSmall(c.Home())).Objects...)
 	}
 	return in
 }

@@ -11,16 +11,19 @@ import (
 
 // Trace points the objects of `helm template` output at their templates in the chart at dir. An object whose template
 // is not there, as when its subchart is an archive, keeps its place. If dir is only a guess, they all do unless
-// the first comment has the chart's name.
-func Trace(objects []*manifest.Object, dir string, guessed bool, name func(path string) string) {
+// the first comment has the chart's name. It returns those that kept their place.
+func Trace(objects []*manifest.Object, dir string, guessed bool, name func(path string) string) (rest []*manifest.Object) {
 	if guessed && (len(objects) == 0 || !strings.HasPrefix(document.SourceComment(objects[0].Origin), Metadata(dir).Get("name").Text()+"/")) {
-		return
+		return objects
 	}
 	for i, file := range sources(objects, dir) {
 		if file != "" {
 			objects[i].Origin = manifest.RenderedFrom(name(file))
+		} else {
+			rest = append(rest, objects[i])
 		}
 	}
+	return rest
 }
 
 // sources returns the path of each object's template, or "".

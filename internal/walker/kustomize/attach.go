@@ -1,9 +1,12 @@
 package kustomize
 
 import (
-	"path/filepath"
+	"cmp"
+	"os"
 	"slices"
 	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/resid"
 
 	"github.com/manifest-audit/audit/internal/document"
 	"github.com/manifest-audit/audit/internal/manifest"
@@ -27,19 +30,23 @@ func (k *Kustomization) Trace(objects []*manifest.Object, guessed bool) {
 	t := k.tree()
 	if guessed {
 		objects = slices.DeleteFunc(slices.Clone(objects), func(o *manifest.Object) bool {
-			return t.declaredIn(o, "path") == nil && t.declaredIn(o, "configuredIn") == nil
+			return !t.files[t.declaredIn(o, "path")] && !t.files[t.declaredIn(o, "configuredIn")]
 		})
 	}
+	t.trace(objects)
+}
+
+func (t *tree) trace(objects []*manifest.Object) {
 	if t.excess(size{maxTracedObjects, maxTracedKustomizations, maxTracedBytes}) == "" {
 		t.attach(objects, false)
 	}
 }
 
 // HasOrigin reports whether kustomize has recorded in object where it came from.
-func HasOrigin(object *manifest.Object) bool { return originOf(object).IsSet() }
+func HasOrigin(object *manifest.Object) bool { return originOf(object.Value).IsSet() }
 
-func originOf(object *manifest.Object) manifest.Value {
-	text := object.Value.Get("metadata", "annotations", originAnnotation).Str()
+func originOf(object manifest.Value) manifest.Value {
+	text := object.Get("metadata", "annotations", originAnnotation).Str()
 	if text == "" {
 		return manifest.Value{}
 	}
@@ -83,7 +90,7 @@ func (t *tree) attach(objects []*manifest.Object, built bool) {
 			return best != nil
 		})
 	}
-	objects = slices.DeleteFunc(slices.Clone(objects), func(o *manifest.Object) bool { return !built && originOf(o).Get("repo").IsSet() })
+	objects = slices.DeleteFunc(slices.Clone(objects), func(o *manifest.Object) bool { return !built && originOf(o.Value).Get("repo").IsSet() })
 	for _, anyNamespace := range []bool{false, true} {
 		for _, name := range []func(string) string{strings.Clone, withoutHash} {
 			pass(func(o *manifest.Object) []*resource {
@@ -108,19 +115,42 @@ func (t *tree) attach(objects []*manifest.Object, built bool) {
 		})
 	})
 	for _, o := range objects {
-		for _, field := range []string{"path", "configuredIn"} {
-			if f := t.declaredIn(o, field); f != nil {
-				o.Origin = manifest.RenderedFrom(f.name)
-			}
+		declared := t.declaredIn(o, "path")
+		if f := cmp.Or(declared, t.declaredIn(o, "configuredIn")); f != nil && (declared == nil || !t.root.loader.TraceTo(o, f.path)) {
+			o.Origin = manifest.RenderedFrom(f.name)
 		}
 	}
 }
 
-// declaredIn returns the file of the tree that a field of the object's origin annotation names, or nil.
+// TraceTo points an object at the document that it came from in the file at path, and reports whether there is one. A
+// field whose value differs there is reported at the document's first line.
+func (l *Loader) TraceTo(o *manifest.Object, path string) bool {
+	var best *resource
+	index := l.file(path).index()
+	score, candidates := 0, index[o.Type()+" "+o.Label()]
+	if len(candidates) == 0 {
+		candidates = index[o.Type()]
+	}
+	for _, n := range candidates {
+		if len(candidates) > 1 && !strings.Contains(o.Name, n.name) {
+			continue
+		}
+		r := &resource{source: n.node, ids: []resid.ResId{idOf(n.Value)}}
+		if s := likeness(r, o); best == nil || s > score {
+			best, score = r, s
+		}
+	}
+	if best != nil {
+		o.Origin = new(tree).origin(best, o.Value)
+	}
+	return best != nil
+}
+
+// declaredIn returns the file that a field of the object's origin annotation names, or nil if there is no such file.
 func (t *tree) declaredIn(o *manifest.Object, field string) *file {
-	if path := originOf(o).Get(field).Str(); path != "" {
-		if f := t.root.loader.file(filepath.Join(t.root.Dir, path)); t.files[f] {
-			return f
+	if path := originOf(o.Value).Get(field).Str(); path != "" {
+		if info, err := os.Stat(t.fromOrigin(path)); err == nil && info.Mode().IsRegular() {
+			return t.root.loader.file(t.fromOrigin(path))
 		}
 	}
 	return nil

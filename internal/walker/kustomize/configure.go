@@ -142,6 +142,11 @@ func (k *Kustomization) readPlugins() {
 		var kept []string
 		for i, text := range *list.entries {
 			configs := k.pluginConfigs(k.top.field(list.field).at(i), text)
+			for _, config := range configs {
+				if isAuditFunction(config) {
+					k.functions = append(k.functions, auditFunction{config, list.field == "validators"})
+				}
+			}
 			if len(configs) > 0 && !slices.ContainsFunc(configs, func(c node) bool { return !isAuditFunction(c) }) {
 				edited = true
 				continue

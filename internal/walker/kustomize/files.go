@@ -25,6 +25,13 @@ type file struct {
 	text       func() ([]byte, error)
 	scanned    func() scanned
 	parsed     func() ([]node, error)
+	// index holds the objects by type, and by type and label.
+	index func() map[string][]namedNode
+}
+
+type namedNode struct {
+	node
+	name string
 }
 
 func (l *Loader) file(path string) *file {
@@ -45,6 +52,16 @@ func (l *Loader) file(path string) *file {
 			return parse(&l.reader, f.name, string(text))
 		}
 		return nil, nil
+	})
+	f.index = sync.OnceValue(func() map[string][]namedNode {
+		index := map[string][]namedNode{}
+		for _, n := range objects(f.documents()) {
+			o := manifest.NewObject(n.Value, nil)
+			for _, key := range []string{o.Type(), o.Type() + " " + o.Label()} {
+				index[key] = append(index[key], namedNode{n, o.Name})
+			}
+		}
+		return index
 	})
 	l.files[path] = f
 	return f

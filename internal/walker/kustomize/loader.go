@@ -77,6 +77,7 @@ type Kustomization struct {
 	inputs     []reference
 	generators []*generator
 	steps      []step
+	functions  []auditFunction
 	faults     []fault
 	schema     schemaUse
 	// secrets are the values that it gives to Secrets.

@@ -3,6 +3,7 @@ package kustomize
 import (
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -21,10 +22,13 @@ type tree struct {
 	edited  map[*file][]byte
 	schema  schemaUse
 	secrets []string
+	// fromOrigin turns the path in an origin annotation into an absolute one, or "".
+	fromOrigin func(path string) string
 }
 
 func (k *Kustomization) tree() *tree {
 	t := &tree{root: k, via: map[*Kustomization]node{}, files: map[*file]bool{}, edited: map[*file][]byte{}}
+	t.fromOrigin = func(path string) string { return filepath.Join(k.Dir, path) }
 	t.add(k, node{})
 	return t
 }

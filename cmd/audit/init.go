@@ -1,0 +1,74 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/manifest-audit/audit/internal/atomicfile"
+	"github.com/manifest-audit/audit/internal/config"
+	"github.com/manifest-audit/audit/internal/scaffold"
+	"github.com/manifest-audit/audit/internal/terminal"
+)
+
+func initCommand() command {
+	return command{
+		name:    "init",
+		usage:   "[flags] [DIR]",
+		summary: "Write a first " + config.FileName + " from what the directory holds",
+		details: `Directories that share an environment's name (apps/staging, clusters/staging) become one target, together with
+what their Flux Kustomizations and Argo CD Applications deploy. Review the result: it is a guess.`,
+		examples: "audit init && audit\naudit init --print",
+		maxArgs:  1,
+		setup: func(flags *pflag.FlagSet) action {
+			onlyPrint := flags.Bool("print", false, "print the configuration, and write no file")
+			force := flags.Bool("force", false, "replace a configuration that is already there")
+			return func(ctx context.Context, std streams, args []string) error {
+				return writeConfig(ctx, std, append(args, ".")[0], *onlyPrint, *force)
+			}
+		},
+	}
+}
+
+func writeConfig(ctx context.Context, std streams, dir string, onlyPrint, force bool) error {
+	path := filepath.Join(dir, config.FileName)
+	if _, err := os.Lstat(path); err == nil && !onlyPrint && !force {
+		return fmt.Errorf("%s already exists; --print shows what would be written, and --force replaces it", path)
+	}
+	progress := terminal.StartProgress(std.err)
+	progress.Set("looking for manifests, kustomizations and charts")
+	draft, err := scaffold.Survey(ctx, dir)
+	if progress.Stop(); err != nil {
+		return err
+	}
+	text := func(w io.Writer) error {
+		_, err := io.WriteString(w, draft.YAML())
+		return err
+	}
+	if onlyPrint {
+		return std.print(ctx, text)
+	}
+	if err := atomicfile.Write(ctx, path, text); err != nil {
+		return err
+	}
+	return std.print(ctx, func(w io.Writer) error {
+		fmt.Fprintf(w, "Wrote %s. Each target is one cluster:\n", path)
+		for _, t := range draft.Targets {
+			sources := t.Paths
+			for _, chart := range t.Charts {
+				sources = append(sources, chart.Path+" (chart)")
+			}
+			fmt.Fprintln(w, scaffold.OneLine("  "+t.Name+": "+strings.Join(sources, ", ")))
+		}
+		for _, remark := range draft.Remarks {
+			fmt.Fprintln(w, "Note:", scaffold.OneLine(remark))
+		}
+		_, err := fmt.Fprintln(w, "Review it, then run: audit")
+		return err
+	})
+}

@@ -1,0 +1,105 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/manifest-audit/audit/internal/config"
+	"github.com/manifest-audit/audit/internal/finding"
+	"github.com/manifest-audit/audit/internal/krm"
+	"github.com/manifest-audit/audit/internal/walker"
+)
+
+// RuleInvalidConfig reports a mistake in the configuration of function mode.
+const RuleInvalidConfig = "function/invalid-config"
+
+// Function is one run as a KRM function.
+type Function struct {
+	List    *krm.List
+	Sources *krm.Sources
+	// Job and Outputs are set once the configuration has been accepted.
+	Job     *Job
+	Outputs []config.Output
+
+	request Request
+}
+
+// NewFunction reads the ResourceList in the request's standard input.
+func NewFunction(req Request) (*Function, error) {
+	list, err := krm.Parse(cmp.Or(req.StdinName, "stdin"), req.Stdin)
+	if err != nil {
+		return nil, err
+	}
+	req.Paths = nil
+	return &Function{List: list, Sources: list.Sources(req.Root, req.SourceDir), request: req}, nil
+}
+
+// Audit audits the items. Outputs are report files that the command line asks for.
+func (f *Function) Audit(ctx context.Context, outputs []config.Output, warn func(string)) (*finding.Report, error) {
+	job, target, err := f.plan()
+	if err != nil {
+		return nil, err
+	}
+	job.Warn = warn
+	eng, err := job.NewEngine()
+	if err != nil {
+		return nil, err
+	}
+	if f.Outputs, err = job.Outputs(outputs); err != nil {
+		return nil, err
+	}
+	f.Job = job
+	return job.AuditInput(ctx, eng, target, f.List.Input(f.Sources))
+}
+
+// plan takes the configuration from the functionConfig if that sets anything, and else from where any other run would.
+func (f *Function) plan() (*Job, config.Target, error) {
+	req, target := f.request, config.Target{Name: DefaultTarget}
+	settings, err := f.List.Settings(f.Sources)
+	switch {
+	case err != nil:
+		return nil, target, err
+	case req.Base != "" || req.Baseline != "":
+		return nil, target, errors.New("--base and --baseline cannot be used in function mode")
+	case len(req.Only) > 1:
+		return nil, target, errors.New("the items of a function are one target, so --target can be given only once")
+	case settings.Config != nil && req.ConfigFile != "":
+		return nil, target, errors.New("--config cannot be used with a functionConfig that has settings of its own")
+	}
+	req.Namespace = cmp.Or(req.Namespace, settings.Namespace)
+	job, err := NewJob(req, settings.Config)
+	if err == nil && settings.Config == nil {
+		err = job.loadConfig()
+	}
+	if err == nil && len(req.Only) > 0 {
+		if err = job.pickTargets(); err == nil {
+			target = job.Targets[0]
+		}
+	}
+	if err != nil {
+		return nil, target, err
+	}
+	// The items stand where piped input would, so waivers for anything else do not count as unused.
+	target.Paths, target.Charts = nil, nil
+	job.Paths, job.Targets = []string{walker.StdinPath}, []config.Target{target}
+	return job, target, nil
+}
+
+// ConfigFindings returns the mistakes in the configuration that err reports, if it reports any.
+func (f *Function) ConfigFindings(err error) []finding.Finding {
+	mistakes, _ := errors.AsType[config.Errors](err)
+	if one, ok := errors.AsType[config.Error](err); ok {
+		mistakes = config.Errors{one}
+	}
+	var findings []finding.Finding
+	for _, m := range slices.DeleteFunc(slices.Clone(mistakes), func(m config.Error) bool { return m.Location.File == "" }) {
+		found := finding.Finding{Rule: RuleInvalidConfig, Level: finding.Error, Message: m.Message, Location: m.Location}
+		if found.Resource = f.List.ConfigResource(); found.Resource != nil && found.Resource.Kind == config.Kind {
+			found.Field = m.Field.String()
+		}
+		findings = append(findings, found)
+	}
+	return findings
+}
