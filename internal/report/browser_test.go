@@ -37,7 +37,7 @@ func startBrowser(t *testing.T) *browser {
 	t.Helper()
 	program := testenv.Tool(t, "chromium")
 	b := &browser{t: t}
-	profile, err := os.MkdirTemp("", "chromium") // not t.TempDir, which fails if a child process is slow to leave it
+	profile, err := os.MkdirTemp("", "chromium") //nolint:usetesting // t.TempDir fails the test if a child process is slow to leave it
 	b.must(err)
 	args := []string{
 		"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",

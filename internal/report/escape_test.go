@@ -33,8 +33,8 @@ func filledWith(s string) *finding.Report {
 				visit(v.Index(i))
 			}
 		case reflect.Struct:
-			for i := range v.NumField() {
-				visit(v.Field(i))
+			for _, field := range v.Fields() {
+				visit(field)
 			}
 		case reflect.Map:
 			if amounts, ok := v.Interface().(finding.Amounts); ok && amounts != nil {

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/manifest-audit/audit/internal/finding"
+	"github.com/manifest-audit/audit/internal/manifest"
 )
 
 // writeJSON streams the report with one row of a table on each line. It takes the fields from the type, so that a new
@@ -50,8 +51,8 @@ func withoutNulls(v reflect.Value) any {
 func fill(v reflect.Value) {
 	switch v.Kind() {
 	case reflect.Struct:
-		for i := range v.NumField() {
-			if field := v.Field(i); field.CanSet() && holdsCollections(field.Type()) {
+		for _, field := range v.Fields() {
+			if field.CanSet() && holdsCollections(field.Type()) {
 				fill(field)
 			}
 		}
@@ -84,7 +85,7 @@ func holdsCollections(t reflect.Type) bool {
 	case reflect.Struct, reflect.Slice, reflect.Map:
 		return true
 	case reflect.Pointer:
-		return t != reflect.TypeOf(finding.Finding{}.Object) // never written
+		return t != reflect.TypeFor[*manifest.Object]() // never written
 	default:
 		return false
 	}

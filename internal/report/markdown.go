@@ -130,19 +130,19 @@ func (m markdownWriter) findings(opts Options) {
 	}))
 	m.section("### Findings\n\n", markdownFindingsBytes, len(list), 0, "finding", func(i int) string {
 		f := list[i]
-		text := fmt.Sprintf("- %s **%s** %s at %s<br>\n  %s\n", levelTone(f.Level).emoji(),
+		lines := []string{fmt.Sprintf("- %s **%s** %s at %s<br>\n  %s", levelTone(f.Level).emoji(),
 			markdown(joinSet(" ", string(f.Change), string(f.Level))), markdown(f.Rule),
-			markdown(fileLine(anchored(f.Location))), markdown(standalone(m.report, f)))
+			markdown(fileLine(anchored(f.Location))), markdown(standalone(m.report, f)))}
 		if f.Edited != nil {
-			text += "  - " + markdown(fileLine(f.Edited.Location)+": "+f.Edited.Message) + "\n"
+			lines = append(lines, markdown(fileLine(f.Edited.Location)+": "+f.Edited.Message))
 		}
 		if i < markdownShares {
 			shares, _ := head(sharesOf(f.Overrun), markdownRows)
 			for _, s := range shares {
-				text += "  - " + markdown(clip(s.Amount+" "+joinSet(", ", s.Resource, s.Working, fileLine(s.Location)), markdownText/3)) + "\n"
+				lines = append(lines, markdown(clip(s.Amount+" from "+joinSet(", ", s.Resource, s.Working, fileLine(s.Location)), markdownText/3)))
 			}
 		}
-		return text
+		return strings.Join(lines, "\n  - ") + "\n"
 	})
 }
 

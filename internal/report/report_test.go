@@ -17,7 +17,7 @@ import (
 	"github.com/manifest-audit/audit/internal/finding"
 )
 
-var update = flag.Bool("update", false, "rewrite the files in testdata")
+var update = flag.Bool("update", false, "rewrite the files in testdata") //nolint:gochecknoglobals // a flag must exist before the tests start
 
 func TestGolden(t *testing.T) {
 	for _, test := range []struct {

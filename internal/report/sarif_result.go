@@ -142,16 +142,21 @@ func (s *sarifResult) link(rel manifest.Related) string {
 		location.ID = i + 1
 		s.RelatedLocations = append(s.RelatedLocations, location)
 	}
-	return fmt.Sprintf("[%s](%d)", linkEscaper.Replace(location.Message.Text), i+1)
+	return fmt.Sprintf("[%s](%d)", replaceInTurn(location.Message.Text, `\`, `\\`, "[", `\[`, "]", `\]`), i+1)
 }
 
-var (
-	// Braces would be placeholders, "](" would end a link, and GitHub drops backquotes.
-	sarifEscaper = strings.NewReplacer("{", "{{", "}", "}}", "](", "] (", "`", "'")
-	linkEscaper  = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`)
-)
+// sarifEscape guards a message: braces would be placeholders, "](" would end a link, and GitHub drops backquotes.
+func sarifEscape(s string) string {
+	return replaceInTurn(s, "{", "{{", "}", "}}", "](", "] (", "`", "'")
+}
 
-func sarifEscape(s string) string { return sarifEscaper.Replace(s) }
+// replaceInTurn takes pairs of old and new text. For short strings it is far cheaper than making a strings.Replacer.
+func replaceInTurn(s string, pairs ...string) string {
+	for pair := range slices.Chunk(pairs, 2) {
+		s = strings.ReplaceAll(s, pair[0], pair[1])
+	}
+	return s
+}
 
 func endSentence(s string) string {
 	if strings.HasSuffix(s, ".") || strings.HasSuffix(s, "?") {
