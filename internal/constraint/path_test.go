@@ -32,7 +32,7 @@ func TestParsePath(t *testing.T) {
 func TestNearest(t *testing.T) {
 	paths := []string{"K8s.node.provider-id", "K8s.node.provider", "K8s.server.version"}
 	for name, want := range map[string]string{
-		"K8s.server.verison": "K8s.server.version", "K8S.node.providers": "K8s.node.provider", "K8s.server.release": "",
+		"K8s.server.vresion": "K8s.server.version", "K8S.node.providers": "K8s.node.provider", "K8s.server.release": "",
 	} {
 		if got := Nearest(name, paths); got != want {
 			t.Errorf("Nearest(%q) = %q, want %q", name, got, want)

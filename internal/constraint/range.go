@@ -10,7 +10,7 @@ import (
 )
 
 // rangeSyntax matches what only a semver range would hold.
-var rangeSyntax = sync.OnceValue(func() *regexp.Regexp {
+var rangeSyntax = sync.OnceValue(func() *regexp.Regexp { //nolint:gochecknoglobals // Compiled once, never changed.
 	return regexp.MustCompile(strings.Join([]string{
 		`(^|[\s,|])(\^|~>?)\s*v?\d`,                    // ^1.32, ~1.32.4
 		`(^|[\s,|<>=])v?\d+(\.\d+)?\.[xX*]($|[\s,|.])`, // 1.32.x
@@ -20,7 +20,9 @@ var rangeSyntax = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // rangeSuffix finds the suffixes in a range. The hyphen of a hyphen range has blanks around it, so it is not one.
-var rangeSuffix = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[0-9xX*]([-+][^\s,|]*)`) })
+var rangeSuffix = sync.OnceValue(func() *regexp.Regexp { //nolint:gochecknoglobals // Compiled once, never changed.
+	return regexp.MustCompile(`[0-9xX*]([-+][^\s,|]*)`)
+})
 
 // IsRange reports whether a value is written as a semver range. Syntax alone decides, because the two grammars give
 // different answers for much of what both accept.

@@ -39,9 +39,10 @@ target_findings contains finding(documents.at(overlay, ["spec", "profile", "defa
 	some overlay in documents.overlays
 	profile := overlay.profile
 	not profile["default"] in profile.values
-	detail := sprintf("the profile's default %s is not among its values (%s)", [
-		documents.quoted(profile["default"]), concat(", ", profile.values),
-	])
+	detail := sprintf(
+		"the profile's default %s is not among its values (%s)",
+		[documents.quoted(profile["default"]), concat(", ", profile.values)],
+	)
 }
 
 # A cycle is one mistake, reported on its first member by name.
@@ -64,9 +65,10 @@ target_findings contains object.union(finding(clash.at, documents.by_id[clash.at
 	not limits.exceeded
 	some clash in chains.clashes
 	other := documents.by_id[clash.earlier.document]
-	detail := sprintf("the mixin %q repeats the constraint %s of %s, which AICR refuses", [
-		documents.by_id[clash.entry.document].name, documents.quoted(clash.entry.name), other.label,
-	])
+	detail := sprintf(
+		"the mixin %q repeats the constraint %s of %s, which AICR refuses",
+		[documents.by_id[clash.entry.document].name, documents.quoted(clash.entry.name), other.label],
+	)
 	more := {
 		"subject": concat(" ", [clash.entry.name, other.label]),
 		"related": [{"location": entry.at, "message": "declared here"} | some entry in [clash.entry, clash.earlier]],

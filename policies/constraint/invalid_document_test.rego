@@ -13,9 +13,10 @@ test_a_severity_in_any_case_is_quiet if {
 	testing.quiet(rule, replace(testing.example(rule), "fatal", "ERROR"))
 }
 
-recipe(kind, name, spec) := sprintf("---\n{apiVersion: aicr.run/v1beta1, kind: %s, metadata: {name: %s}, spec: %s}\n", [
-	kind, name, spec,
-])
+recipe(kind, name, spec) := sprintf(
+	"---\n{apiVersion: aicr.run/v1beta1, kind: %s, metadata: {name: %s}, spec: %s}\n",
+	[kind, name, spec],
+)
 
 overlay(name, spec) := recipe("RecipeMetadata", name, spec)
 
@@ -24,7 +25,11 @@ needs_os := "{constraints: [{name: OS.release.ID, value: ubuntu}]}"
 test_each_mistake_is_one_finding if {
 	every why, parts in {
 		"spec.constraints must be a list, not a mapping": [overlay("a", "{constraints: {name: x}}")],
-		"spec.constraints[0].valeu is not a field": [replace(testing.example(rule), `value: ">= 1.32", severity: fatal`, "valeu: x")],
+		"spec.constraints[0].valeu is not a field": [replace(
+			testing.example(rule),
+			`value: ">= 1.32", severity: fatal`,
+			"valeu: x",
+		)],
 		"a -> b -> a": [overlay("b", "{base: a}"), overlay("a", "{base: b}"), overlay("c", "{base: a}")],
 		`default "x" is not among its values (one)`: [overlay("a", "{profile: {default: x, values: {one: {}}}}")],
 		`"m" repeats the constraint "OS.release.ID" of RecipeMetadata/a`: [

@@ -27,11 +27,15 @@ target_findings contains finding if {
 
 message(entry, why) := sprintf("kubeVersion %s blocks every install: %s", [documents.quoted(entry.value), why]) if {
 	static.grammar[entry.id] == "helm"
-} else := sprintf("the value of %s is empty; quote a value that starts with ! or >, as YAML reads !key as a tag", [
-	documents.quoted(entry.name),
-]) if {
+} else := sprintf(
+	"the value of %s is empty; quote a value that starts with ! or >, as YAML reads !key as a tag",
+	[documents.quoted(entry.name)],
+) if {
 	trim_space(entry.value) == ""
-} else := sprintf("the value %s of %s is invalid: %s", [documents.quoted(entry.value), documents.quoted(entry.name), why])
+} else := sprintf(
+	"the value %s of %s is invalid: %s",
+	[documents.quoted(entry.value), documents.quoted(entry.name), why],
+)
 
 advice(entry) := {"help": remedies[static.grammar[entry.id]]} if {
 	static.grammar[entry.id] != "expression"

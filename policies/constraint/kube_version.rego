@@ -29,7 +29,10 @@ target_findings contains object.union(wording.finding(result), advice(entry, res
 }
 
 # When the same release without its vendor suffix would do, the range is at fault and not the cluster.
-advice(entry, server) := {"help": sprintf("Quote it: Helm reads the number %s as %s.", [entry.value, entry.rounded])} if {
+advice(entry, server) := {"help": sprintf(
+	"Quote it: Helm reads the number %s as %s.",
+	[entry.value, entry.rounded],
+)} if {
 	entry.rounded
 } else := {"help": concat("", [
 	"Helm reads the server's suffix as a pre-release. Admit it by ending the lower bound in -0, as in ",

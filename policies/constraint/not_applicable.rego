@@ -43,8 +43,9 @@ why(document) := concat("; ", {difference(document, key, cluster) |
 	document.kind == "RecipeMixin"
 } else := "it has no criteria, and no overlay that applies is based on it"
 
-difference(document, key, cluster) := sprintf("it is for %s %s, not %s", [
-	key, documents.quoted(document.criteria[key]), documents.quoted(cluster[key]),
-]) if {
+difference(document, key, cluster) := sprintf(
+	"it is for %s %s, not %s",
+	[key, documents.quoted(document.criteria[key]), documents.quoted(cluster[key])],
+) if {
 	cluster[key]
 } else := sprintf("it is for %s %s, and the cluster's is unknown", [key, documents.quoted(document.criteria[key])])

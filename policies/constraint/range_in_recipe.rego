@@ -23,7 +23,8 @@ import data.audit.core.constraint.static
 target_findings contains static.finding(entry, entry.value_at, message) if {
 	some id in static.range_in_recipe
 	entry := limits.entries[id]
-	message := sprintf("the value %s of %s is a semver range, which AICR does not understand", [
-		documents.quoted(entry.value), documents.quoted(entry.name),
-	])
+	message := sprintf(
+		"the value %s of %s is a semver range, which AICR does not understand",
+		[documents.quoted(entry.value), documents.quoted(entry.name)],
+	)
 }

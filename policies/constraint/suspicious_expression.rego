@@ -23,12 +23,16 @@ target_findings contains finding if {
 	some id, entry in limits.entries
 	not id in static.broken
 	some doubt in doubts(entry)
-	finding := {"at": entry.value_at, "subject": doubt.about, "message": sprintf("%s: in the value %s of %s, %s", [
-		documents.by_id[entry.document].label, documents.quoted(entry.value), entry.name, doubt.why,
-	])}
+	finding := {"at": entry.value_at, "subject": doubt.about, "message": sprintf(
+		"%s: in the value %s of %s, %s",
+		[documents.by_id[entry.document].label, documents.quoted(entry.value), entry.name, doubt.why],
+	)}
 }
 
-doubts(entry) := [{"about": "", "why": sprintf("YAML drops the unquoted %s as a tag; quote the whole value", [entry.tag])}] if {
+doubts(entry) := [{"about": "", "why": sprintf(
+	"YAML drops the unquoted %s as a tag; quote the whole value",
+	[entry.tag],
+)}] if {
 	entry.tag
 } else := [] if {
 	static.grammar[entry.id] != "expression"
@@ -41,20 +45,25 @@ doubts(entry) := [{"about": "", "why": sprintf("YAML drops the unquoted %s as a 
 	some term in constraint.parse_expression(entry.value).terms
 ]
 
-why(entry, term) := sprintf("%s is compared as text; the operators are >=, <=, >, <, == and !=", [documents.quoted(term.operand)]) if {
+why(entry, term) := sprintf(
+	"%s is compared as text; the operators are >=, <=, >, <, == and !=",
+	[documents.quoted(term.operand)],
+) if {
 	substring(term.operand, 0, 1) in {"<", ">", "=", "!"}
 } else := sprintf("%s ignores the suffix %s", [term.operator, documents.quoted(term.version.suffix)]) if {
 	term.version.suffix != ""
 	not orders_builds(term)
-} else := sprintf("%s has no operator, so it is compared as text with a version that starts with v; put == or >= before it", [
-	documents.quoted(term.operand),
-]) if {
+} else := sprintf(
+	"%s has no operator, so it is compared as text with a version that starts with v; put == or >= before it",
+	[documents.quoted(term.operand)],
+) if {
 	entry.name in kubernetes_versions
 	term.operator == ""
 	not startswith(term.operand, "v")
-} else := sprintf("%s %s compares with %s.0 alone; use >= and <= to cover every patch release", [
-	term.operator, term.operand, term.operand,
-]) if {
+} else := sprintf(
+	"%s %s compares with %s.0 alone; use >= and <= to cover every patch release",
+	[term.operator, term.operand, term.operand],
+) if {
 	entry.name in kubernetes_versions
 	term.operator in {"==", "!="}
 	term.version.precision == 2

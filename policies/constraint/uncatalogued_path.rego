@@ -30,7 +30,8 @@ target_findings contains {"at": entry.name_at, "message": message} if {
 	entry.name in paths.recorded
 	document := documents.by_id[entry.document]
 	documents.is_aicr(document)
-	message := sprintf("%s: %s is in a snapshot but not in AICR's catalog, so AICR would refuse the recipe", [
-		document.label, documents.quoted(entry.name),
-	])
+	message := sprintf(
+		"%s: %s is in a snapshot but not in AICR's catalog, so AICR would refuse the recipe",
+		[document.label, documents.quoted(entry.name)],
+	)
 }

@@ -37,8 +37,9 @@ applying := [overlay | some overlay in documents.overlays; overlay.id in scope.u
 
 finding(overlay, path, role, name) := {
 	"at": documents.at(overlay, path),
-	"message": sprintf("%s names the %s %s, which is not in the input, so its constraints are not checked", [
-		overlay.label, role, documents.quoted(name),
-	]),
+	"message": sprintf(
+		"%s names the %s %s, which is not in the input, so its constraints are not checked",
+		[overlay.label, role, documents.quoted(name)],
+	),
 	"always": true,
 }

@@ -31,9 +31,10 @@ target_findings contains finding if {
 	result.kind == "RecipeResult"
 	finding := {
 		"at": documents.at(result, ["criteria", "service"]),
-		"message": sprintf("%s is for service %s and the cluster's is %s, so none of its constraints is checked", [
-			result.label, documents.quoted(result.criteria.service), services,
-		]),
+		"message": sprintf(
+			"%s is for service %s and the cluster's is %s, so none of its constraints is checked",
+			[result.label, documents.quoted(result.criteria.service), services],
+		),
 		"always": true,
 	}
 }

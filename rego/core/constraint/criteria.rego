@@ -22,7 +22,7 @@ detect("service", id) := service if {
 
 detect("os", id) := agreed(id, "os", "OS.release.ID")
 
-detect("accelerator", id) := accelerator(product(id))
+detect("accelerator", id) := accelerator(gpu_model(id))
 
 # The value on which the GPU nodes agree. One page of a list of Nodes will do: the recipes then apply and say that the
 # list is partial, where an unknown criterion would skip them.
@@ -44,7 +44,7 @@ canonical(key, value) := object.get(catalog.aliases, [key, text], text) if {
 
 # Several products in one cluster leave the accelerator unknown; the model of the one node that was measured does not
 # settle it.
-product(id) := labelled[0] if {
+gpu_model(id) := labelled[0] if {
 	labelled := snapshot.label_values(id, "nvidia.com/gpu.product", "gpu")
 	count(labelled) == 1
 } else := models[0] if {

@@ -22,11 +22,15 @@ inherited := sum([with_mixins[member] | some chain in chains.chain; some member 
 
 pairs := written * count(documents.snapshots)
 
-exceeded := sprintf("%d constraints and documents against %d snapshots make %d checks, over the limit of %d", [
-	written, count(documents.snapshots), pairs, max_checks,
-]) if {
+exceeded := sprintf(
+	"%d constraints and documents against %d snapshots make %d checks, over the limit of %d",
+	[written, count(documents.snapshots), pairs, max_checks],
+) if {
 	pairs > max_checks
-} else := sprintf("the overlays inherit %d constraints and documents, over the limit of %d", [inherited, max_checks]) if {
+} else := sprintf(
+	"the overlays inherit %d constraints and documents, over the limit of %d",
+	[inherited, max_checks],
+) if {
 	inherited > max_checks
 }
 

@@ -40,11 +40,12 @@ is_catalogued(path) if {
 }
 
 # The end of a message about a name that is no known path.
-hint(name) := sprintf("; did you mean %q?", [constraint.nearest(name, candidates(name))]) if {
-	true
-} else := sprintf("; the items of %s.%s have %s, and are chosen as in %s[0].%s", [
-	path.type, path.subtype, concat(", ", keys), path.subtype, keys[0],
-]) if {
+hint(name) := sprintf("; did you mean %q?", [nearest]) if {
+	nearest := constraint.nearest(name, candidates(name))
+} else := sprintf(
+	"; the items of %s.%s have %s, and are chosen as in %s[0].%s",
+	[path.type, path.subtype, concat(", ", keys), path.subtype, keys[0]],
+) if {
 	path := parsed[name].path
 	keys := listing(path).item_keys
 	wants_item(path)

@@ -17,8 +17,8 @@ listed := [object.union(outcome(entry, cluster.id), {"constraint": id, "snapshot
 ]
 
 # Why there is too much to check, if there is.
-excess := limits.exceeded if {
-	limits.exceeded
+excess := why if {
+	why := limits.exceeded
 } else := sprintf("the constraints make %d rows, over the limit of %d", [rows, limits.max_rows]) if {
 	rows := sum([count(ids) | some ids in scope.constraints])
 	rows > limits.max_rows
@@ -108,9 +108,10 @@ node_set(match) := {"status": "error", "problem": match.problem} if {
 	match.problem
 } else := {"status": "pass", "actual": sprintf("%d of %d GPU nodes match", [match.nodes, match.nodes])} if {
 	match.offending == 0
-} else := {"status": "fail", "node_set": match, "actual": sprintf("%d of %d GPU nodes do not match: %s", [
-	match.offending, match.nodes, offenders(match),
-])}
+} else := {"status": "fail", "node_set": match, "actual": sprintf(
+	"%d of %d GPU nodes do not match: %s",
+	[match.offending, match.nodes, offenders(match)],
+)}
 
 offenders(match) := concat(", ", match.offenders) if {
 	match.offending == count(match.offenders)

@@ -15,7 +15,10 @@ recipe(kind, name, spec) := sprintf(
 	[kind, name, spec],
 )
 
-overlay(name, fields, version) := recipe("RecipeMetadata", name, sprintf("constraints: %s, %s", [at_least(version), fields]))
+overlay(name, fields, version) := recipe("RecipeMetadata", name, sprintf(
+	"constraints: %s, %s",
+	[at_least(version), fields],
+))
 
 at_least(version) := sprintf(`[{name: K8s.server.version, value: ">= %s"}]`, [version])
 
@@ -35,7 +38,13 @@ node(name, labels, image) := sprintf(
 	[name, labels, image],
 )
 
-is_chosen(cluster, criteria) if rows(array.concat(cluster, [overlay("o", sprintf("criteria: {%s}", [criteria]), "1.30")])) != []
+is_chosen(cluster, criteria) if rows(array.concat(cluster, [overlay(
+	"o", sprintf(
+		"criteria: {%s}",
+		[criteria],
+	),
+	"1.30",
+)])) != []
 
 test_criteria_are_derived if {
 	is_chosen([measured("ocid1.instance.x", "AMZN", "NVIDIA-GB200")], "service: oke, os: amazonlinux, accelerator: gb200")
@@ -69,20 +78,29 @@ test_what_two_overlays_bring_is_checked_once if {
 		eks,
 		recipe("RecipeMetadata", "a", "criteria: {}, base: top"),
 		recipe("RecipeMetadata", "b", "criteria: {}, base: top"),
-		recipe("RecipeMetadata", "top", sprintf("mixins: [m], validation: {readiness: {constraints: %s}}", [at_least("1.31")])),
+		recipe("RecipeMetadata", "top", sprintf(
+			"mixins: [m], validation: {readiness: {constraints: %s}}",
+			[at_least("1.31")],
+		)),
 		recipe("RecipeMixin", "m", sprintf("constraints: %s", [at_least("1.32")])),
 	]) == ["RecipeMetadata/top >= 1.31 pass", "RecipeMixin/m >= 1.32 pass"]
 }
 
 test_only_the_default_of_a_profile_has_rows if {
-	profile := sprintf("profile: {default: a, values: {a: {readinessConstraints: %s}, b: {constraints: %s}}}", [
-		at_least("1.31"), at_least("1.99"),
-	])
+	profile := sprintf(
+		"profile: {default: a, values: {a: {readinessConstraints: %s}, b: {constraints: %s}}}",
+		[at_least("1.31"), at_least("1.99")],
+	)
 	rows([eks, recipe("RecipeMetadata", "base", profile)]) == ["RecipeMetadata/base >= 1.31 pass"]
 }
 
 test_each_snapshot_is_checked_on_its_own if {
-	report := testing.report(stream([eks, eks, measured("gke", "cos", "x"), overlay("o", "criteria: {os: ubuntu}", "1.34")]))
+	report := testing.report(stream([
+		eks,
+		eks,
+		measured("gke", "cos", "x"),
+		overlay("o", "criteria: {os: ubuntu}", "1.34"),
+	]))
 	[row.status | some row in report.constraints] == ["fail", "fail"]
 	count({finding.id | some finding in report.findings}) == 2
 }
@@ -102,7 +120,10 @@ test_recipes_given_as_a_snapshot_still_fail if {
 }
 
 test_a_malformed_snapshot_is_one_finding_and_no_pass if {
-	report := audit.check(overlay("base", "", "1.30"), "measurements: [{type: K8s, subtypes: [{subtype: server, data: v1}]}]")
+	report := audit.check(
+		overlay("base", "", "1.30"),
+		"measurements: [{type: K8s, subtypes: [{subtype: server, data: v1}]}]",
+	)
 	rules(report) == {"constraint/invalid-document"}
 	report.constraints[0].status == "error"
 }

@@ -48,8 +48,8 @@ value_error("helm", entry) := constraint.parse_kube_version(entry.value).error
 value_error("range", entry) := constraint.parse_range(entry.value).error
 
 # AICR finds a bad operand only on a cluster where it reaches that term. It is a mistake on all of them.
-value_error("expression", entry) := constraint.parse_expression(entry.value).error if {
-	true
+value_error("expression", entry) := why if {
+	why := constraint.parse_expression(entry.value).error
 } else := [sprintf("%s needs a version, and %s is not one", [term.operator, documents.quoted(term.operand)]) |
 	some term in constraint.parse_expression(entry.value).terms
 	term.operator in {"<", "<=", ">", ">="}

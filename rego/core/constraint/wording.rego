@@ -28,17 +28,25 @@ related(result) := [{"location": result.problem.at, "message": "in the snapshot"
 	result.problem.at
 } else := [{"location": result.at, "message": "the reading"} | result.at]
 
-message(result, entry) := sprintf("%s, which cannot be checked%s: %s", [demand(entry), cluster(result), reason(result)]) if {
+message(result, entry) := sprintf(
+	"%s, which cannot be checked%s: %s",
+	[demand(entry), cluster(result), reason(result)],
+) if {
 	result.problem
-} else := sprintf("%s, but it fails on %d of %d%s: %s", [
-	demand(entry), result.node_set.offending, result.node_set.nodes, cluster(result), results.offenders(result.node_set),
-]) if {
+} else := sprintf(
+	"%s, but it fails on %d of %d%s: %s",
+	[demand(entry), result.node_set.offending, result.node_set.nodes, cluster(result), results.offenders(result.node_set)],
+) if {
 	result.node_set
-} else := sprintf("helm install would refuse %s: its kubeVersion is %s, but the server is %s%s", [
-	label(entry), expected(entry), documents.quoted(result.actual), cluster(result),
-]) if {
+} else := sprintf(
+	"helm install would refuse %s: its kubeVersion is %s, but the server is %s%s",
+	[label(entry), expected(entry), documents.quoted(result.actual), cluster(result)],
+) if {
 	documents.by_id[entry.document].kind == "Chart"
-} else := sprintf("%s, but it is %s%s%s", [demand(entry), documents.quoted(result.actual), nodes(result), cluster(result)])
+} else := sprintf(
+	"%s, but it is %s%s%s",
+	[demand(entry), documents.quoted(result.actual), nodes(result), cluster(result)],
+)
 
 label(entry) := documents.by_id[entry.document].label
 
