@@ -55,14 +55,11 @@ func (h *harvest) reject(d *draft, o *manifest.Object, path manifest.Path, isIte
 	if isItem {
 		p.Message = "the list item is not a Kubernetes object and was not audited: " + reason
 	}
-	// Parsing a large data file only to quote its first line would cost far more than reading it did.
-	if d.parsed != nil || len(d.piece.text) < largeSize {
-		p.Location = d.tree().locate(manifest.Spot{Path: path})
-		if o.Value.Kind() != manifest.Map {
-			p.Location.Excerpt = "" // Loose text may be what a misplaced separator cut off a Secret.
-		}
-	}
+	// Only what is nearly an object is quoted. Anything else may be a file of passwords, or the cut-off end of a Secret.
 	halfHeader := o.Value.Get("apiVersion").IsSet() || o.Value.Get("kind").IsSet()
+	if halfHeader {
+		p.Location = d.tree().locate(manifest.Spot{Path: path})
+	}
 	if isItem || halfHeader && (o.Value.Get("metadata").Kind() != manifest.Absent || o.Value.Get("spec").Kind() != manifest.Absent) {
 		h.Problems = append(h.Problems, p)
 	} else {

@@ -34,7 +34,7 @@ const (
 const (
 	// MaxFileSize is the most bytes in one file or stream.
 	MaxFileSize = 256 << 20
-	// maxDocuments is the most documents in a file, and the most items in a list.
+	// maxDocuments is the most documents in a file. A list with more items than this counts as one document.
 	maxDocuments = 500_000
 	// maxDocumentSize is the most bytes in a document. The items of a list count one by one.
 	maxDocumentSize = 16 << 20

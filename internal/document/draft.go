@@ -162,6 +162,11 @@ func (t *tree) remarkProblems(remarks []remark) []manifest.Problem {
 	for i, r := range remarks {
 		name := r.path[len(r.path)-1]
 		earlier := t.location(t.extent(r.earlier))
+		// A Secret's value that lacks its quotes can parse as a mapping, and then its keys are the secret.
+		data := slices.IndexFunc(r.path, func(step any) bool { return step == "data" || step == "stringData" })
+		if data >= 0 && data+2 < len(r.path) && t.isSecret(t.extent(r.later)) {
+			r.path = r.path[:data+2].With("*")
+		}
 		p := manifest.Problem{Rule: r.rule, Subject: r.path.String(), Location: t.location(t.extent(r.later))}
 		switch {
 		case i == joined:

@@ -12,43 +12,54 @@ import (
 // json cuts off the JSON values that a text starts with, and returns the offset at which YAML takes over. kubectl
 // falls back to YAML if the first or second value is not JSON, and fails if a later one is not.
 func (s *splitter) json(from int) int {
-	for count := 0; ; count++ {
+	if start := skipSpace(s.text, from); start == len(s.text) || !startsJSON(s.text[start:]) {
+		return from
+	}
+	for count, broken := 0, false; ; count++ {
 		start := skipSpace(s.text, from)
 		if start == len(s.text) {
 			return start
 		}
-		rest := s.text[start:]
-		if count == 0 && !startsJSON(rest) {
-			return from
+		// After one broken value no search runs past the next, so that many of them cost no more than the text.
+		text := s.text
+		if broken {
+			text = text[:nextJSON(text, start)]
 		}
-		end := endOfJSON(s.text, start)
-		valid := end > 0 && (count > 1 || json.Valid([]byte(s.text[start:end])))
-		if !valid && count <= 1 && (!startsJSON(rest) || parsesAsYAML(s.text[start:nextSeparator(s.text, start)])) {
-			if count == 1 && lineAfter(s.text, from) <= start {
-				return lineAfter(s.text, from)
-			}
-			return from
-		}
-		if !valid {
-			end = nextJSON(s.text, start)
-		}
-		p := s.cutJSON(start, end)
-		separated := strings.HasPrefix(rest, "---")
-		if separated {
-			p = s.cutJSON(start, lineAfter(s.text, start))
-			p.fault = &fault{
-				message: `"---" cannot follow two or more JSON values: kubectl reads the rest of the file as JSON`,
-				help:    `Put "---" between all the documents, or between none.`,
-			}
-		}
+		end := endOfJSON(text, start)
 		switch {
-		case !s.add(p):
+		case end > 0 && (count > 1 || json.Valid([]byte(text[start:end]))):
+		case count <= 1 && (!startsJSON(text[start:]) || parsesAsYAML(text[start:nextSeparator(text, start)])):
+			if next := lineAfter(text, from); count == 1 && next <= start {
+				return next
+			}
+			return from
+		case strings.HasPrefix(text[start:], "---"):
+			return s.lateSeparator(start, broken)
+		default:
+			end, broken = nextJSON(s.text, start), true
+		}
+		if !s.add(s.cutJSON(start, end)) {
 			return len(s.text)
-		case separated, !valid && strings.HasPrefix(s.text[end:], "---"):
-			return start + len(p.text)
 		}
 		from = end
 	}
+}
+
+// lateSeparator deals with a separator after two or more JSON values, and returns the offset at which YAML takes over.
+func (s *splitter) lateSeparator(start int, alreadyRefused bool) int {
+	if alreadyRefused {
+		return start
+	}
+	end := lineAfter(s.text, start)
+	p := s.cutJSON(start, end)
+	p.fault = &fault{
+		message: `"---" cannot follow two or more JSON values: kubectl reads the rest of the file as JSON`,
+		help:    `Put "---" between all the documents, or between none.`,
+	}
+	if !s.add(p) {
+		return len(s.text)
+	}
+	return end
 }
 
 // startsJSON reports whether text starts like a JSON object, or like an array of them.

@@ -89,11 +89,16 @@ func split(text string) []piece {
 
 // add keeps a piece, and reports whether there is room for more.
 func (s *splitter) add(p piece) bool {
-	if len(s.pieces) == maxDocuments {
-		p.fault = &fault{message: fmt.Sprintf("the file has more than the limit of %d documents", maxDocuments), limit: true}
+	if len(s.pieces) < maxDocuments {
+		s.pieces = append(s.pieces, p)
+		return true
 	}
-	s.pieces = append(s.pieces, p)
-	return len(s.pieces) <= maxDocuments
+	p.doubtful, p.fault = false, &fault{
+		message: fmt.Sprintf("the file has more than the limit of %d documents, so none of them was read", maxDocuments),
+		help:    "Split it into several files.", limit: true,
+	}
+	s.pieces = []piece{p}
+	return false
 }
 
 func (s *splitter) yaml(from int) {
@@ -112,9 +117,11 @@ func (s *splitter) yaml(from int) {
 		}
 		from = lineAfter(s.text, end)
 		f := checkSeparator(s.text[end:from])
-		if f != nil && strings.Contains(strings.TrimRight(s.text[end:from], "\r\n"), "\r") {
-			// With CR line ends, the whole file is one line that starts with a separator.
+		// With CR line ends, the whole file is one line that starts with a separator.
+		if cr := strings.IndexByte(strings.TrimRight(s.text[end:from], "\r\n"), '\r'); cr >= 0 && f != nil {
 			f.help = "End the lines with LF or CRLF, not with CR alone."
+		} else if cr >= 0 {
+			from = end + cr
 		}
 		if doubtful = f != nil; doubtful {
 			p := s.cut(end, from, yamlDocument)
