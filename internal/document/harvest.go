@@ -95,7 +95,7 @@ func (h *harvest) settle(name string, walked bool, text string) manifest.Input {
 	} else if len(h.Problems) > 0 && (!hasKey(text, "apiVersion") || !hasKey(text, "kind")) {
 		// A directory holds all sorts of YAML and JSON, and this was never meant to be a manifest.
 		if slices.ContainsFunc(h.Problems, func(p manifest.Problem) bool { return p.Lost }) {
-			h.Skipped = []manifest.Skip{{File: name, Reason: "cannot be parsed, and has no apiVersion and kind"}}
+			h.Skipped = []manifest.Skip{{File: name, Reason: "cannot be parsed, and lacks apiVersion or kind"}}
 		}
 		h.Problems = slices.DeleteFunc(h.Problems, func(p manifest.Problem) bool { return p.Rule != RuleNotAManifest })
 	}

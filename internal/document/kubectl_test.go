@@ -60,7 +60,7 @@ var scalars = strings.Fields(`y Y yes Yes YES on On ON n N no No NO off Off OFF 
 
 func TestScalarsAreKubectls(t *testing.T) {
 	for _, text := range append(scalars, ".inf", "-.Inf", ".NAN", "aGk=", "/w==", "''") {
-		for _, tag := range []string{"", "!!str ", "!!int ", "!!float ", "!!bool ", "!!null ", "!!binary ", "!!timestamp ", "!Ref "} {
+		for _, tag := range []string{"", "!!str ", "!!int ", "!!float ", "!!bool ", "!!null ", "!!binary ", "!!timestamp ", "!Ref ", "! "} {
 			checkAgainstKubectl(t, "a: "+tag+text)
 			checkAgainstKubectl(t, tag+text+": a")
 			checkAgainstKubectl(t, "a: "+tag+`"`+text+`"`)

@@ -90,10 +90,23 @@ func (t *tree) parseYAML() {
 			return
 		case first:
 			t.root = document.Content[0]
+			if strings.Contains(t.text, "!") {
+				t.restoreBareTags(t.root)
+			}
 		case document.Content[0].Tag != yaml.NodeTagNull:
 			t.dropped = max(t.offsetOf(document.Content[0]), 1)
 			return
 		}
+	}
+}
+
+// restoreBareTags puts back the tag "!", which makes a scalar a string for kubectl and which the parser drops.
+func (t *tree) restoreBareTags(n *yaml.Node) {
+	if n.Kind == yaml.ScalarNode && n.Style == 0 && !isMerge(n) && t.text[t.offsetOf(n)] == '!' {
+		n.Style, n.Tag = yaml.TaggedStyle, yaml.NodeTagString
+	}
+	for _, child := range n.Content {
+		t.restoreBareTags(child)
 	}
 }
 
