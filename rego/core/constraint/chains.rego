@@ -78,7 +78,8 @@ clashes contains {"at": mixin.at, "entry": entry, "earlier": earlier} if {
 	listed := [mixin | some member in array.reverse(each.members); some mixin in own_mixins[member]]
 	listed != []
 	in_order := array.concat(each.members, [mixin.id | some mixin in listed])
-	first := object.union_n([declared[id] | some id in array.reverse(in_order)])
+	last_to_first := array.reverse(in_order)
+	first := object.union_n([declared[id] | some id in last_to_first])
 	some mixin in listed
 	some name, [entry] in declared[mixin.id]
 	[earlier] := first[name]
