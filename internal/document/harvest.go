@@ -3,10 +3,9 @@ package document
 import (
 	"runtime"
 	"slices"
-	"sync"
-	"sync/atomic"
 
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/parallel"
 )
 
 // harvest is what some pieces of a file gave.
@@ -34,20 +33,11 @@ func (s *source) readAll(pieces []piece, read func(*source, piece, *harvest)) ha
 		}
 	}
 	results := make([]harvest, max(len(batches), 1))
-	var next atomic.Int64
-	work := func() {
-		for i := next.Add(1) - 1; i < int64(len(batches)); i = next.Add(1) - 1 {
-			for _, p := range batches[i] {
-				read(s, p, &results[i])
-			}
+	parallel.For(runtime.GOMAXPROCS(0), len(batches), func(i int) {
+		for _, p := range batches[i] {
+			read(s, p, &results[i])
 		}
-	}
-	var wg sync.WaitGroup
-	for i := 1; i < len(batches) && i < runtime.GOMAXPROCS(0); i++ {
-		wg.Go(work)
-	}
-	work()
-	wg.Wait()
+	})
 	for _, result := range results[1:] {
 		results[0].add(result)
 	}

@@ -151,22 +151,26 @@ func (l *listing) entry(ctx context.Context, entry fs.DirEntry, path, given stri
 			l.notes.Append(unreadable(reportPath(l.root, path, given), err))
 		}
 		return
-	case !wanted:
-		return
 	case mode&fs.ModeSymlink != 0:
 		info, err := os.Stat(path)
-		if err != nil {
+		switch {
+		case err == nil && info.IsDir():
+			l.skip(reportPath(l.root, path, given), "a link to a directory, which is followed only when named")
+			return
+		case !wanted:
+			return
+		case err != nil:
 			l.notes.Append(unreadable(reportPath(l.root, path, given), fmt.Errorf("its link is broken: %w", cause(err))))
 			return
 		}
 		path, mode = resolve(path), info.Mode()
+	case !wanted:
+		return
 	}
 	switch f := l.newFile(path, given, false); {
 	case l.excluded[path]:
 	case mode.IsRegular():
 		l.add(f)
-	case mode.IsDir():
-		l.skip(f.name, "a link to a directory, which is followed only when named")
 	default:
 		l.skip(f.name, "not a regular file")
 	}

@@ -9,11 +9,11 @@ import (
 	"runtime"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"syscall"
 
 	"github.com/manifest-audit/audit/internal/document"
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/parallel"
 )
 
 const (
@@ -28,29 +28,26 @@ const (
 // readFiles reads files in parallel, and returns what each holds.
 func (l *listing) readFiles(ctx context.Context, files []*file, options Options) ([]manifest.Input, error) {
 	inputs, errs := make([]manifest.Input, len(files)), make([]error, len(files))
-	var (
-		next atomic.Int64
-		wg   sync.WaitGroup
-		mu   sync.Mutex
-		done int
-	)
-	for range min(runtime.GOMAXPROCS(0), len(files)) {
-		wg.Go(func() {
-			buffer := make([]byte, bufferSize)
-			for i := next.Add(1) - 1; i < int64(len(files)) && ctx.Err() == nil; i = next.Add(1) - 1 {
-				inputs[i], errs[i] = l.readFile(files[i], options.Stdin, buffer)
-				mu.Lock()
-				if done++; options.Progress != nil && ctx.Err() == nil {
-					options.Progress(done, len(files))
-				}
-				mu.Unlock()
-			}
-		})
+	buffers := sync.Pool{New: func() any { return new([bufferSize]byte) }}
+	var mu sync.Mutex
+	done := 0
+	read := func(i int) {
+		if ctx.Err() != nil {
+			return
+		}
+		buffer := buffers.Get().(*[bufferSize]byte)
+		inputs[i], errs[i] = l.readFile(files[i], options.Stdin, buffer[:])
+		buffers.Put(buffer)
+		mu.Lock()
+		defer mu.Unlock()
+		if done++; options.Progress != nil && ctx.Err() == nil {
+			options.Progress(done, len(files))
+		}
 	}
 	// A read from a pipe cannot be interrupted, so an ended context does not wait for the workers.
 	finished := make(chan struct{})
 	go func() {
-		wg.Wait()
+		parallel.For(runtime.GOMAXPROCS(0), len(files), read)
 		close(finished)
 	}()
 	select {
