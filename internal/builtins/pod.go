@@ -1,6 +1,8 @@
 package builtins
 
 import (
+	"slices"
+
 	"github.com/open-policy-agent/opa/v1/topdown"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -22,8 +24,8 @@ func podBuiltins() []*topdown.Builtin {
 			func(_ *Env, value manifest.Value, total int, roundUp bool) (int, error) {
 				return intstr.GetScaledValueFromIntOrPercent(new(intstr.Parse(value.Text())), total, roundUp)
 			}),
-		define1("kube.container_lists(namespace)",
-			"`[{\"object\", \"type\", \"path\"}]`: each object whose `spec` has, at any depth, a `containers` list with an `image`.",
+		define2("kube.container_lists(namespace, except)",
+			"`[{\"object\", \"path\"}]`: each object, not of a type in `except`, whose `spec` has, at any depth, a `containers` list with an `image`.",
 			containerLists),
 		define3("kube.node_fit(pod_spec, placement, requests)",
 			"Holds the pod spec at a place against the target's Nodes: `{\"matching\", \"fitting\", \"closest\"}`, or `{\"error\"}`. "+
@@ -37,17 +39,14 @@ func podBuiltins() []*topdown.Builtin {
 	}
 }
 
-type containerList struct {
-	Object int           `json:"object"`
-	Type   string        `json:"type"`
-	Path   manifest.Path `json:"path"`
-}
-
-func containerLists(env *Env, namespace string) ([]containerList, error) {
-	var lists []containerList
+func containerLists(env *Env, namespace string, except []string) ([]manifest.Ref, error) {
+	var lists []manifest.Ref
 	for _, o := range env.Inventory.In(namespace) {
-		if path, found := pod.FindContainers(o.Value.Get("spec")); found && inventory.Applied(o) {
-			lists = append(lists, containerList{o.ID, o.Type(), manifest.Path{"spec"}.With(path...)})
+		if !o.Value.MayContain("containers") || slices.Contains(except, o.Type()) || !inventory.Applied(o) {
+			continue
+		}
+		if path, found := pod.FindContainers(o.Value.Get("spec")); found {
+			lists = append(lists, manifest.Ref{Object: o.ID, Spot: manifest.Spot{Path: manifest.Path{"spec"}.With(path...)}})
 		}
 	}
 	return lists, nil

@@ -87,6 +87,9 @@ func view(env *Env, o *manifest.Object) (*ast.Term, error) {
 	if owner, ok := inventory.ControllerOf(o); ok {
 		pairs = append(pairs, entry("owner", term.Encode(owner, env)))
 	}
+	if o.Creator != nil {
+		pairs = append(pairs, entry("created", ast.InternedTerm(true)))
+	}
 	for key, field := range read.Value.Entries() {
 		pairs = append(pairs, entry(key, term.FromValue(field)))
 	}

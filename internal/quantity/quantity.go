@@ -107,3 +107,10 @@ func IsWhole(q resource.Quantity) bool { return q.Cmp(RoundUp(q, 0)) == 0 }
 func Ratio(a, b resource.Quantity) float64 {
 	return a.AsApproximateFloat64() / b.AsApproximateFloat64()
 }
+
+// CompareRatio compares a / b with ratio exactly. If b is zero, any a above zero is above the ratio.
+func CompareRatio(a, b, ratio resource.Quantity) int {
+	bound := b.DeepCopy()
+	product := bound.AsDec()
+	return a.AsDec().Cmp(product.Mul(product, ratio.AsDec()))
+}

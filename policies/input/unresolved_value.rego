@@ -1,0 +1,36 @@
+# METADATA
+# title: A value that the audit needs is a placeholder
+# description: >-
+#   A quantity, a count or a namespace holds a ${VARIABLE} or an encrypted value. Nothing is substituted, not even a
+#   default, so the object is left out and the sum is incomplete.
+# custom:
+#   level: warning
+#   help: Substitute first, for example with `kustomize build DIR | flux envsubst | audit -`.
+#   kinds: [workload]
+#   example: |
+#     apiVersion: apps/v1
+#     kind: Deployment
+#     metadata: {name: web}
+#     spec:
+#       replicas: ${REPLICAS}
+#       template:
+#         spec:
+#           containers: [{name: app, image: web, resources: {requests: {cpu: 500m}}}]
+package audit.rules.input.unresolved_value
+
+import data.audit.core.pod.workload
+import data.audit.core.quota.cluster
+import data.audit.core.quota.objects
+import data.audit.core.view
+
+object_findings contains _finding(problem) if some problem in workload.problems
+
+namespace_findings contains _finding(problem) if some problem in objects.problems
+
+target_findings contains _finding(problem) if some problem in cluster.problems
+
+target_findings contains _finding(problem) if some problem in input._audit.cluster.sidecar.unresolved
+
+_finding(problem) := {"at": problem.at, "message": $"{problem.of.label}: {view.complaint(problem)}", "always": true} if {
+	problem.code == "placeholder"
+}

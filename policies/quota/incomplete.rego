@@ -1,0 +1,38 @@
+# METADATA
+# title: A namespace with a quota has a sum that is only a lower bound
+# description: >-
+#   Part of what the namespace will use cannot be known from the inputs, so fitting the quota here does not show that
+#   it fits in the cluster.
+# custom:
+#   level: warning
+#   help: Supply what is missing, for example Nodes or classes with --snapshot, or leave room for it in the quota.
+#   needs: [ResourceQuota]
+#   example: |
+#     apiVersion: apps/v1
+#     kind: DaemonSet
+#     metadata: {name: web}
+#     spec:
+#       template:
+#         spec:
+#           containers: [{name: app, image: web, resources: {requests: {cpu: 500m}}}]
+#     ---
+#     {apiVersion: v1, kind: ResourceQuota, metadata: {name: compute}, spec: {hard: {requests.cpu: 1}}}
+package audit.rules.quota.incomplete
+
+import data.audit.core.quota.gaps
+
+namespace_findings contains {
+	"at": _at(gap),
+	"subject": $"{input.name} {gap.reason} {gap.resource}",
+	"message": $`the sums of namespace "{input.name}" are incomplete: {gap.message}`,
+} if {
+	input._audit.local.quota.quotas != []
+	some gap in gaps.all
+	not gap.reported
+}
+
+# A snapshot is not the user's to edit, so its gaps are shown on the quota that they put in doubt.
+_at(gap) := {"object": quota.id, "path": ["metadata", "name"]} if {
+	gap.snapshot
+	quota := [each | some each in input._audit.local.quota.quotas; not each.snapshot][0]
+} else := gap.location

@@ -1,0 +1,41 @@
+# METADATA
+# title: The API server would refuse these resources or counts
+# description: >-
+#   A request is above its limit, a quantity or count cannot be read, or a field that the sums depend on has the wrong
+#   shape. An object that cannot be read is left out, and its namespace is marked incomplete.
+# custom:
+#   level: error
+#   help: >-
+#     Correct the value. Quantities are written like 500m, 2, 128Mi or 1.5Gi, and counts are unquoted whole numbers.
+#   kinds: [workload]
+#   example: |
+#     apiVersion: apps/v1
+#     kind: Deployment
+#     metadata: {name: web}
+#     spec:
+#       template:
+#         spec:
+#           containers: [{name: app, image: web, resources: {requests: {memory: 1GB}}}]
+package audit.rules.quota.invalid_resources
+
+import data.audit.core.pod.validity
+import data.audit.core.pod.workload
+import data.audit.core.quota.cluster
+import data.audit.core.quota.objects
+import data.audit.core.view
+
+object_findings contains {"at": fault.at, "subject": fault.subject, "message": message, "related": fault.related} if {
+	some fault in validity.faults
+	message := $"the pods of {input._audit.label} will be refused: {fault.text}"
+}
+
+object_findings contains _unreadable(problem) if some problem in workload.problems
+
+namespace_findings contains _unreadable(problem) if some problem in objects.problems
+
+target_findings contains _unreadable(problem) if some problem in cluster.problems
+
+# This claims every problem that is not a value to come, whatever its code.
+_unreadable(problem) := {"at": problem.at, "message": $"{problem.of.label}: {view.complaint(problem)}", "always": true} if {
+	view.refused(problem)
+}

@@ -1,0 +1,7 @@
+# Kinds whose controller creates pods that the manifest does not spell out. One of them leaves its namespace's sums
+# incomplete. Flux HelmReleases, Argo CD Applications and kro instances are handled in rego/core/quota/gaps.rego.
+- kafka.strimzi.io/Kafka
+- monitoring.coreos.com/Alertmanager
+- monitoring.coreos.com/Prometheus
+- monitoring.coreos.com/ThanosRuler
+- postgresql.cnpg.io/Cluster

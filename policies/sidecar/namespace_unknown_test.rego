@@ -1,0 +1,14 @@
+package audit.rules.sidecar.namespace_unknown_test
+
+import data.audit.lib.testing
+
+rule := "sidecar/namespace-unknown"
+
+test_fires if {
+	[finding] := testing.findings(rule, testing.example(rule))
+	contains(finding.message, `namespace "default"`)
+}
+
+test_quiet_when_the_name_decides if {
+	testing.quiet(rule, replace(testing.example(rule), `tier: production`, `kubernetes.io/metadata.name: default`))
+}

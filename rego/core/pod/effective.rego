@@ -1,0 +1,42 @@
+# METADATA
+# description: The pod that the cluster will create. It is worked out once, and every rule and table reads it.
+package audit.core.pod.effective
+
+import data.audit.core.pod.own
+import data.audit.core.pod.workload
+import data.audit.core.sidecar.injection
+
+containers := injection.containers if {
+	injection.containers
+} else := own.containers
+
+# A Pod read back from a cluster has its overhead filled in already.
+overhead := workload.spec.overhead if {
+	workload.spec.overhead
+} else := runtime_class.overhead.podFixed if {
+	runtime_class
+} else := {}
+
+runtime_class := input._audit.cluster.quota.runtime_classes[workload.spec.runtimeClassName]
+
+# The requests and limits of the whole pod.
+resources := kube.pod_resources(containers, own.pod_level, overhead)
+
+# Where a container was written: in the workload, or in its SidecarSet.
+at(c) := c.sidecar.at if {
+	c.sidecar
+} else := workload.at(["spec", c.list, c.index])
+
+# Where one of its quantities comes from; the container, if that is a LimitRange.
+quantity_at(c, kind, name) := _quantity_at(c, kind, name) if {
+	_quantity_at(c, kind, name)
+} else := _quantity_at(c, "limits", name) if {
+	_quantity_at(c, "limits", name)
+} else := at(c)
+
+_quantity_at(c, kind, name) := c.sidecar.places[kind][name]
+
+_quantity_at(c, kind, name) := workload.at(["spec", c.list, c.index, "resources", kind, name]) if {
+	not c.sidecar
+	own.written(c)[kind][name]
+}

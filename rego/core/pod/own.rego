@@ -1,0 +1,40 @@
+# METADATA
+# description: The pod before any webhook sees it, with the API server's and the LimitRanges' defaults.
+package audit.core.pod.own
+
+import data.audit.core.pod.container
+import data.audit.core.pod.workload
+
+containers := [{
+	"name": entry.name,
+	"role": container.role(list, entry),
+	"requests": container.requests(entry.resources),
+	"limits": container.limits(entry.resources),
+	"list": list,
+	"index": index,
+} |
+	some list in ["initContainers", "containers"]
+	some index, entry in spec[list]
+] if {
+	spec := workload.spec
+}
+
+none := {"requests": {}, "limits": {}}
+
+# Pod-level resources. Beside a limit, a missing request is what the containers request, or else that limit.
+pod_level := {"requests": requests, "limits": given.limits} if {
+	given := workload.spec.resources
+	given.limits != {}
+	asked := object.filter(kube.pod_resources(_before_limit_ranges, none, {}).requests, ["cpu", "memory"])
+	requests := object.union_n([given.limits, asked, given.requests])
+} else := {"requests": workload.spec.resources.requests, "limits": {}} if {
+	workload.spec.resources
+} else := none
+
+_before_limit_ranges := [{"role": c.role, "requests": object.union(resources.limits, resources.requests)} |
+	some c in containers
+	resources := written(c)
+]
+
+# A container's resources as the manifest has them.
+written(c) := workload.spec[c.list][c.index].resources

@@ -1,0 +1,76 @@
+# METADATA
+# description: What the API server's validation refuses in the workload's own pod, after defaults.
+package audit.core.pod.validity
+
+import data.audit.core.pod.container
+import data.audit.core.pod.effective
+import data.audit.core.pod.own
+import data.audit.core.pod.workload
+import data.audit.core.sidecar.refusals
+
+# The pod gets as far as the LimitRange and quota checks.
+valid if {
+	own.containers
+	faults == []
+	not refusals.refused
+}
+
+# [{"at", "subject", "text", "related"}]
+faults := array.concat(_container_faults, _pod_faults)
+
+_container_faults := [_explained(c, fault) | some c in own.containers; some fault in container.faults(c)]
+
+# The manifest shows no limit at all when a LimitRange supplies it, so the message has to say where it is from.
+_explained(c, fault) := {
+	"at": effective.quantity_at(c, fault.kind, fault.name),
+	"subject": $"{c.name} {fault.name}",
+	"text": $`container "{c.name}" {fault.text} (the default limit is from {source.label})`,
+	"related": [{"location": source.at, "message": "the default limit"}],
+} if {
+	not own.written(c).limits[fault.name]
+	source := input._audit.local.quota.defaults.sources.limits[fault.name]
+} else := {
+	"at": effective.quantity_at(c, fault.kind, fault.name),
+	"subject": $"{c.name} {fault.name}",
+	"text": $`container "{c.name}" {fault.text}`,
+	"related": [],
+}
+
+unknown_names contains name if {
+	some c in own.containers
+	some name, _ in c.requests
+	not container.known(name)
+}
+
+default _pod_faults := []
+
+_pod_faults := [{"at": workload.at(array.concat(["spec"], path)), "subject": "", "text": text, "related": []} |
+	some [path, text] in _pod_level
+] if {
+	own.pod_level != own.none
+}
+
+_pod_level contains [["resources", kind, name], $"pod-level resources take cpu, memory and huge pages, not {name}"] if {
+	some kind in ["requests", "limits"]
+	some name, _ in workload.spec.resources[kind]
+	not name in {"cpu", "memory"}
+	not startswith(name, "hugepages-")
+}
+
+_pod_level contains [["resources", "requests", name], text] if {
+	some name in amounts.above(own.pod_level.requests, own.pod_level.limits)
+	text := $"the pod requests {own.pod_level.requests[name]} of {name}, above its limit of {own.pod_level.limits[name]}"
+}
+
+_pod_level contains [["resources", "requests", name], text] if {
+	asked := kube.pod_resources(own.containers, own.none, {}).requests
+	some name in amounts.above(asked, own.pod_level.requests)
+	text := $"the pod-level request of {own.pod_level.requests[name]} {name} is below the {asked[name]} of its containers"
+}
+
+_pod_level contains [[c.list, c.index, "resources", "limits", name], text] if {
+	some c in own.containers
+	c.role == "app"
+	some name in amounts.above(c.limits, own.pod_level.limits)
+	text := $`container "{c.name}" has a {name} limit of {c.limits[name]}, above the pod's {own.pod_level.limits[name]}`
+}

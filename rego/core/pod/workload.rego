@@ -1,0 +1,82 @@
+# METADATA
+# description: The workload of the object phase, and its pod template as written.
+package audit.core.pod.workload
+
+import data.audit.core.quota.owners
+import data.audit.core.view
+
+item := shape.read(input._audit.id)
+
+# Where a kind keeps its pod template, if not at spec.template. Of several places, the one that is set counts.
+_template_paths := {
+	"Pod": [[]],
+	"batch/CronJob": [["spec", "jobTemplate", "spec", "template"]],
+	"keda.sh/ScaledJob": [["spec", "jobTargetRef", "template"]],
+	"apps.kruise.io/AdvancedCronJob": [
+		["spec", "template", "jobTemplate", "spec", "template"],
+		["spec", "template", "broadcastJobTemplate", "spec", "template"],
+	],
+	"apps.kruise.io/UnitedDeployment": [
+		["spec", "template", "deploymentTemplate", "spec", "template"],
+		["spec", "template", "statefulSetTemplate", "spec", "template"],
+		["spec", "template", "advancedStatefulSetTemplate", "spec", "template"],
+		["spec", "template", "cloneSetTemplate", "spec", "template"],
+	],
+}
+
+# The object that holds the template. A Rollout can borrow another workload's.
+source := item if not item.spec.workloadRef
+
+source := shape.get(concat("/", ["apps", kind]), item.namespace, ref.name) if {
+	ref := item.spec.workloadRef
+	kind := object.get(ref, "kind", "Deployment")
+}
+
+path := [candidate |
+	some candidate in _template_paths[source.type]
+	object.get(source, candidate, false)
+][0] if {
+	_template_paths[source.type]
+} else := ["spec", "template"]
+
+# The fields that could not be read. With any, the workload is left out of the figures.
+problems := view.located(item, [problem |
+	some problem in item.problems
+	array.slice(problem.path, 0, 2) != ["spec", "template"] # Argo Rollouts leaves an empty one there.
+]) if {
+	item.spec.workloadRef
+} else := view.located(item, [view.invalid(["spec", "template"], "missing", "set, unless there is a workloadRef")]) if {
+	item.type == "argoproj.io/Rollout"
+	not item.spec.template
+} else := view.located(item, item.problems) if {
+	item.problems != []
+} else := view.located(item, _pending_labels) if {
+	input._audit.cluster.sidecar.sets != []
+	item.created
+} else := []
+
+_pending_labels := [{"code": "pending", "path": at, "field": concat(".", at), "found": value} |
+	some key, value in object.get(source, path, {}).metadata.labels
+	contains(value, "<pending: ")
+	at := array.concat(path, ["metadata", "labels", key])
+]
+
+# The pod template: undefined if it cannot be read, or if the workload's owner is charged and judged in its place.
+template := object.get(source, path, null) if {
+	problems == []
+	not owners.stand_in(item)
+	_source_is_readable
+	object.get(source, path, false)
+}
+
+_source_is_readable if source.id == item.id
+
+_source_is_readable if source.problems == []
+
+finished if item.status.phase in {"Succeeded", "Failed"}
+
+# The spec of the pods that admission will see.
+spec := template.spec if not finished
+
+# A place in the pod template.
+at(steps) := {"object": source.id, "path": array.concat(path, steps)}

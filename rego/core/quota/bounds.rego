@@ -1,0 +1,64 @@
+# METADATA
+# description: How a container, pod or claim breaks the bounds of the namespace's LimitRanges.
+package audit.core.quota.bounds
+
+import data.audit.core.place
+
+# [{"kind", "name", "subject", "text", "related"}], where the text follows the name of what was judged.
+breaches(type, resources) := [_explained(breach, entry, field, name) |
+	some entry in input._audit.local.quota.limit_ranges
+	entry.type == type
+	some field in _fields[type]
+	some name, bound in entry[field]
+	breach := _breach(field, bound, name, resources)
+]
+
+_explained(breach, entry, field, name) := {
+	"kind": breach.kind,
+	"name": name,
+	"subject": $"{entry.label} {field} {name}",
+	"text": $"{breach.text}, but {entry.label} sets a {field} of {entry[field][name]} per {entry.type}",
+	"related": [{"location": place.below(entry.at, [field, name]), "message": $"the {field}"}],
+}
+
+_fields := {
+	"Container": ["min", "max", "maxLimitRequestRatio"],
+	"Pod": ["min", "max", "maxLimitRequestRatio"],
+	"PersistentVolumeClaim": ["min", "max"],
+}
+
+_breach("min", bound, name, resources) := _lacks("requests", name) if {
+	not resources.requests[name]
+} else := _has("requests", name, resources) if {
+	quantity.compare(resources.requests[name], bound) < 0
+} else := _has("limits", name, resources) if {
+	quantity.compare(resources.limits[name], bound) < 0
+}
+
+_breach("max", bound, name, resources) := _lacks("limits", name) if {
+	not resources.limits[name]
+	not resources.claim
+} else := _has("limits", name, resources) if {
+	quantity.compare(resources.limits[name], bound) > 0
+} else := _has("requests", name, resources) if {
+	quantity.compare(resources.requests[name], bound) > 0
+}
+
+_breach("maxLimitRequestRatio", bound, name, resources) := _lacks("requests", name) if {
+	quantity.compare(object.get(resources.requests, name, 0), 0) == 0
+} else := _lacks("limits", name) if {
+	quantity.compare(object.get(resources.limits, name, 0), 0) == 0
+} else := {"kind": "limits", "text": $"has a {name} limit of {limit} for a request of {request}"} if {
+	[limit, request] := [resources.limits[name], resources.requests[name]]
+	quantity.compare_ratio(limit, request, bound) > 0
+}
+
+_lacks(kind, name) := {"kind": kind, "text": $`has no {name} {trim_suffix(kind, "s")}`}
+
+_has(kind, name, resources) := {"kind": kind, "text": $`has a {name} {trim_suffix(kind, "s")} of {resources[kind][name]}`}
+
+claim_breaches(claim) := breaches("PersistentVolumeClaim", {
+	"requests": claim.spec.resources.requests,
+	"limits": {},
+	"claim": true,
+})

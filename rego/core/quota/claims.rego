@@ -1,0 +1,47 @@
+# METADATA
+# description: What one PersistentVolumeClaim or ResourceClaim is charged.
+package audit.core.quota.claims
+
+size(claim) := claim.spec.resources.requests.storage
+
+# "" is no class. Undefined if the cluster's default would decide, and that is not among the inputs.
+class(claim) := name if {
+	name := _written_class(claim)
+	not contains(name, "${")
+} else := input._audit.cluster.quota.default_storage_class if {
+	not _written_class(claim)
+}
+
+_written_class(claim) := claim.metadata.annotations["volume.beta.kubernetes.io/storage-class"] if {
+	claim.metadata.annotations["volume.beta.kubernetes.io/storage-class"]
+} else := claim.spec.storageClassName
+
+volume_charge(claim, counts) := {
+	"counts": counts,
+	"each": object.union({"requests.storage": size(claim), "persistentvolumeclaims": "1"}, _class_keys(claim)),
+	"claim": object.get(claim.spec, "volumeAttributesClassName", ""),
+}
+
+_class_keys(claim) := {
+	concat(".", [name, "storageclass.storage.k8s.io/requests.storage"]): size(claim),
+	concat(".", [name, "storageclass.storage.k8s.io/persistentvolumeclaims"]): "1",
+} if {
+	name := class(claim)
+	name != ""
+} else := {}
+
+# Of alternatives, the largest count of each class is charged.
+device_amounts(spec) := amounts.sum([amounts.max([_devices(option) | some option in _options(request)]) |
+	some request in spec.devices.requests
+])
+
+_options(request) := request.firstAvailable if {
+	request.firstAvailable
+} else := [object.get(request, "exactly", request)]
+
+_devices(option) := {concat(".", [option.deviceClassName, "deviceclass.resource.k8s.io/devices"]): _device_count(option)}
+
+# All is charged as the most that a claim can be given.
+_device_count(option) := 32 if {
+	option.allocationMode == "All"
+} else := object.get(option, "count", 1)

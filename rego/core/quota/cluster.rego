@@ -1,0 +1,37 @@
+# METADATA
+# description: The cluster-scoped objects that change what a namespace is charged.
+package audit.core.quota.cluster
+
+import data.audit.core.view
+
+_runtime_classes := shape.all("node.k8s.io/RuntimeClass")
+
+runtime_classes := {item.name: item | some item in _runtime_classes; item.problems == []}
+
+# Of several defaults the cluster takes the one with the lowest value.
+default default_priority_class := ""
+
+default_priority_class := min([[object.get(item, "value", 0), item.name] |
+	some item in shape.all("scheduling.k8s.io/PriorityClass")
+	item.globalDefault == true
+])[1]
+
+# Of several defaults the cluster takes the newest, and then the first by name.
+default_storage_class := min([item.name | some item in _default_classes; _created(item) == newest]) if {
+	newest := max([_created(item) | some item in _default_classes])
+}
+
+_created(item) := object.get(item.metadata, "creationTimestamp", "")
+
+_default_classes contains item if {
+	some item in shape.all("storage.k8s.io/StorageClass")
+	some key in ["storageclass.kubernetes.io/is-default-class", "storageclass.beta.kubernetes.io/is-default-class"]
+	item.metadata.annotations[key] == "true"
+}
+
+unreadable_nodes := [shape.read(id) | some id in kube.unreadable_nodes()]
+
+problems := [problem |
+	some item in array.concat(_runtime_classes, unreadable_nodes)
+	some problem in view.located(item, item.problems)
+]

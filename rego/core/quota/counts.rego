@@ -1,0 +1,134 @@
+# METADATA
+# description: How many pods the workload has, in steady state, with autoscalers at their maximum, and in a rollout.
+package audit.core.quota.counts
+
+import data.audit.core.pod.workload
+import data.audit.core.quota.nodes
+
+import input._audit.local.quota as local
+
+_spec := workload.item.spec
+
+_replicated := {
+	"ReplicationController", "apps/Deployment", "apps/ReplicaSet", "apps/StatefulSet",
+	"apps.kruise.io/CloneSet", "apps.kruise.io/StatefulSet", "argoproj.io/Rollout",
+}
+
+# Undefined for a kind whose number of pods is not known.
+pods := {"total": _range[0], "ceiling": _range[1], "peak": _range[1] + surge(_range[1])} if workload.spec
+
+# [total, ceiling]
+_range := _scaled(_replicas) if {
+	input._audit.type in _replicated
+} else := [nodes.daemon_pods, nodes.daemon_pods] if {
+	nodes.is_daemon_set
+} else := [runs[0] * size, runs[1] * size] if {
+	runs
+	size := _job_pods(_job, object.get(workload.item, "status", {}))
+} else := [1, 1] if {
+	input._audit.type == "Pod"
+}
+
+_replicas := 0 if {
+	[input._audit.type, workload.item.name] in local.scaled_down
+} else := object.get(_spec, "replicas", 1)
+
+# With several autoscalers the largest figure counts.
+_scaled(replicas) := [max([r[0] | some r in ranges]), max([r[1] | some r in ranges])] if {
+	autoscalers := local.autoscalers[concat("/", [input._audit.type, workload.item.name])]
+	ranges := [_autoscaled(autoscaler, replicas) | some autoscaler in autoscalers]
+} else := [replicas, replicas]
+
+# The controller brings replicas into range without waiting for metrics. An HPA leaves a target at zero alone.
+_autoscaled(autoscaler, 0) := [0, 0] if {
+	autoscaler.off_at_zero
+} else := [autoscaler.min, autoscaler.max]
+
+_autoscaled(autoscaler, replicas) := [min([max([replicas, autoscaler.min]), autoscaler.max]), autoscaler.max] if {
+	replicas > 0
+}
+
+# How many Jobs run, as [total, ceiling].
+runs := [1, 1] if input._audit.type == "batch/Job"
+
+runs := [0, _cron_runs] if input._audit.type == "batch/CronJob"
+
+runs := [min([object.get(_spec, "minReplicaCount", 0), most]), most] if {
+	input._audit.type == "keda.sh/ScaledJob"
+	most := object.get(_spec, "maxReplicaCount", 100)
+}
+
+# A run that a dump shows in progress is charged as the Job that it is.
+_cron_runs := 0 if {
+	_spec.suspend
+} else := 0 if {
+	some name in inventory.children(input._audit.id, "batch/Job")
+	not _done(object.get(shape.get("batch/Job", input._audit.namespace, name), "status", {}))
+} else := 1
+
+_job := _spec.jobTemplate.spec if {
+	_spec.jobTemplate
+} else := object.get(_spec, "jobTargetRef", _spec)
+
+_job_pods(job, status) := 0 if {
+	job.suspend
+} else := 0 if {
+	_done(status)
+} else := max([0, min([object.get(job, "parallelism", 1), left])]) if {
+	left := job.completions - object.get(status, "succeeded", 0)
+} else := object.get(job, "parallelism", 1)
+
+_done(status) if {
+	some condition in status.conditions
+	condition.type in {"Complete", "Failed"}
+	condition.status in {"True", true}
+}
+
+# The extra pods of a rolling update, when there are n.
+surge(n) := min([n, kube.scale(rolling.maxSurge, n, true)]) if {
+	rolling
+} else := 0
+
+# The update strategy with its defaults. Undefined if it never adds a pod.
+rolling := object.union({"maxSurge": "25%", "maxUnavailable": "25%"}, _rolling_update("strategy")) if {
+	input._audit.type == "apps/Deployment"
+	not _spec.strategy.type == "Recreate"
+}
+
+# A DaemonSet that surges takes no pod down first.
+rolling := {"maxSurge": _spec.updateStrategy.rollingUpdate.maxSurge, "maxUnavailable": 0} if {
+	nodes.is_daemon_set
+	not _spec.updateStrategy.type == "OnDelete"
+}
+
+rolling := object.union_n([{"maxSurge": 0, "maxUnavailable": "20%"}, strategy, _rolling_update("updateStrategy")]) if {
+	input._audit.type == "apps.kruise.io/CloneSet"
+	strategy := object.get(_spec, "updateStrategy", {})
+}
+
+rolling := _rollout(object.get(_spec, "strategy", {})) if input._audit.type == "argoproj.io/Rollout"
+
+_rolling_update(field) := object.get(_spec, [field, "rollingUpdate"], {})
+
+# Blue-green and traffic-routed rollouts bring up a whole second set.
+_rollout(strategy) := {"maxSurge": "100%", "maxUnavailable": 0, "whole_set": true} if {
+	strategy.blueGreen
+} else := object.union(strategy.canary, {"maxSurge": "100%", "maxUnavailable": 0, "whole_set": true}) if {
+	strategy.canary.trafficRouting
+} else := object.union({"maxSurge": "25%", "maxUnavailable": "25%"}, object.get(strategy, "canary", {}))
+
+# The pods that must be admitted before a rollout can take its first old pod down. Undefined if none must.
+headroom_needed := _first_step if {
+	kube.scale(rolling.maxUnavailable, pods.total, false) == 0
+	surge(pods.total) > 0
+	not rolling.dynamicStableScale
+}
+
+_first_step := pods.total if {
+	rolling.whole_set
+} else := 1
+
+# Admission checks are made for a workload that can have a pod.
+judged if pods.ceiling > 0
+
+judged if nodes.is_daemon_set

@@ -1,0 +1,99 @@
+# METADATA
+# description: The claims and other objects that the control plane creates for the workload, unless the inputs hold them.
+package audit.core.quota.implied
+
+import data.audit.core.pod.workload
+import data.audit.core.quota.claims
+import data.audit.core.quota.counts
+import data.audit.core.view
+
+import input._audit.local.quota as local
+
+# [{"claim", "at", "counts"}]
+volume_claims := array.concat(_from_templates, _ephemeral)
+
+_from_templates := [{"claim": claim, "at": at, "counts": _template_counts(name)} |
+	some i, claim in workload.item.spec.volumeClaimTemplates
+	at := view.at(workload.item, ["spec", "volumeClaimTemplates", i])
+	name := concat("-", [object.get(claim.metadata, "name", ""), workload.item.name])
+]
+
+_ephemeral := [{"claim": claim, "at": at, "counts": _less(count(held))} |
+	some i, volume in workload.spec.volumes
+	claim := volume.ephemeral.volumeClaimTemplate
+	at := workload.at(["spec", "volumes", i, "ephemeral", "volumeClaimTemplate"])
+	held := {name | some name in _pod_claims(volume.name); endswith(name, concat("", ["-", volume.name]))}
+]
+
+_pod_claims(volume) := [name | inventory.has("PersistentVolumeClaim", input._audit.namespace, name)] if {
+	input._audit.type == "Pod"
+	name := concat("-", [workload.item.name, volume])
+} else := _dumped("PersistentVolumeClaim")
+
+# The claims in a dump that belong to this workload's pods. They are charged as themselves.
+_dumped(type) := [claim.name |
+	some claim in local.owned_claims[concat("/", [input._audit.type, workload.item.name])]
+	claim.type == type
+]
+
+_less(held) := {figure: max([0, n - held]) | some figure, n in counts.pods}
+
+_template_counts(stem) := _less(count([name | some name in _dumped("PersistentVolumeClaim"); startswith(name, stem)])) if {
+	input._audit.type == "apps.kruise.io/CloneSet"
+} else := {figure: (n - count([slot | some slot in slots; slot < n])) | some figure, n in counts.pods} if {
+	# A StatefulSet's claims are named <template>-<set>-<ordinal>.
+	slots := [_slot(ordinal) | some ordinal in local.numbered_claims[stem]]
+	slots != []
+} else := counts.pods
+
+# Which replica, from 0, has that ordinal. Undefined if none ever does.
+_slot(ordinal) := (ordinal - start) - skipped if {
+	start := object.get(workload.item.spec, ["ordinals", "start"], 0)
+	ordinal >= start
+	every range in _reserved {
+		true in {ordinal < range[0], ordinal > range[1]}
+	}
+	skipped := sum([max([0, (range[1] + 1) - max([range[0], start])]) | some range in _reserved; range[1] < ordinal])
+}
+
+_reserved contains [entry, entry] if {
+	some entry in workload.item.spec.reserveOrdinals
+	is_number(entry)
+}
+
+_reserved contains [to_number(ends[0]), to_number(ends[count(ends) - 1])] if {
+	some entry in workload.item.spec.reserveOrdinals
+	is_string(entry)
+	regex.match(`^\s*\d{1,9}\s*(-\s*\d{1,9}\s*)?$`, entry)
+	ends := regex.find_n(`\d+`, entry, 2)
+}
+
+# The charges that come with each pod.
+claim_charges := array.concat(
+	[claims.volume_charge(each.claim, each.counts) | some each in volume_claims],
+	[{"counts": _less(count(held)), "each": each} |
+		some entry in workload.spec.resourceClaims
+		each := local.device_templates[entry.resourceClaimTemplateName]
+		held := [name | some name in _dumped("resource.k8s.io/ResourceClaim"); contains(name, $"-{entry.name}-")]
+	],
+)
+
+_history := {
+	"apps/Deployment": "apps/ReplicaSet",
+	"argoproj.io/Rollout": "apps/ReplicaSet",
+	"apps/DaemonSet": "apps/ControllerRevision",
+	"apps/StatefulSet": "apps/ControllerRevision",
+	"apps.kruise.io/CloneSet": "apps/ControllerRevision",
+	"apps.kruise.io/DaemonSet": "apps/ControllerRevision",
+	"apps.kruise.io/StatefulSet": "apps/ControllerRevision",
+}
+
+_count_keys := {"apps/ReplicaSet": "count/replicasets.apps", "apps/ControllerRevision": "count/controllerrevisions.apps"}
+
+object_charges := [{"counts": {"total": 1, "ceiling": 1, "peak": 1}, "each": {_count_keys[type]: "1"}}] if {
+	type := _history[input._audit.type]
+	inventory.children(input._audit.id, type) == []
+} else := [{"counts": {"total": n, "ceiling": most, "peak": most}, "each": {"count/jobs.batch": "1"}}] if {
+	input._audit.type != "batch/Job"
+	[n, most] := counts.runs
+} else := []

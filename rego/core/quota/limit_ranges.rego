@@ -1,0 +1,104 @@
+# METADATA
+# description: The namespace's LimitRanges, as the API server would complete, take or reject them.
+# custom:
+#   needs: [LimitRange]
+package audit.core.quota.limit_ranges
+
+import data.audit.core.place
+import data.audit.core.view
+
+items := shape.list("LimitRange", input._audit.namespace)
+
+_entries(item) := [object.union(_completed(entry), {"at": at, "label": item.label, "written": entry}) |
+	some i, entry in item.spec.limits
+	at := view.at(item, ["spec", "limits", i])
+]
+
+# So `max` alone makes every bare container request that much.
+_completed(entry) := object.union(entry, {"default": limits, "defaultRequest": requests}) if {
+	entry.type == "Container"
+	limits := object.union(entry.max, entry.default)
+	requests := object.union_n([entry.min, limits, entry.defaultRequest])
+} else := entry
+
+# By the LimitRange's id: a set of {"at", "text"}.
+faults := {item.id: found | some item in items; found := _faults(item); found != set()}
+
+accepted := [entry | some item in items; not faults[item.id]; some entry in _entries(item)]
+
+_faults(item) := unreadable if {
+	unreadable := {{"at": view.at(item, p.path), "text": view.complaint(p)} | some p in item.problems; view.refused(p)}
+	unreadable != set()
+} else := {{"at": entry.at, "text": _fault(entry, array.slice(entries, 0, i))} | some i, entry in entries} if {
+	entries := _entries(item)
+}
+
+_fault(entry, earlier) := $`"{entry.type}" is not a type of limit; use Container, Pod or PersistentVolumeClaim` if {
+	not entry.type in {"Container", "Pod", "PersistentVolumeClaim", ""}
+	not contains(entry.type, "/")
+} else := $"there are two items of type {entry.type}" if {
+	entry.type in {other.type | some other in earlier}
+} else := "an item of type Pod cannot have defaults" if {
+	entry.type == "Pod"
+	object.union(entry.default, entry.defaultRequest) != {}
+} else := "an item of type PersistentVolumeClaim needs a min or a max for storage" if {
+	entry.type == "PersistentVolumeClaim"
+	not entry.min.storage
+	not entry.max.storage
+} else := _disorder(entry)[0] if {
+	_disorder(entry) != []
+} else := [_ratio_fault(entry, name) | some name, _ in entry.maxLimitRequestRatio][0]
+
+_order := ["min", "defaultRequest", "default", "max"]
+
+_disorder(entry) := [$"the {low} of {name}, {entry[low][name]}, is above its {high}, {entry[high][name]}" |
+	some i, low in _order
+	some high in array.slice(_order, i + 1, 4)
+	some name in amounts.above(entry[low], entry[high])
+]
+
+_ratio_fault(entry, name) := $"the maxLimitRequestRatio of {name} is below 1" if {
+	quantity.compare(entry.maxLimitRequestRatio[name], 1) < 0
+} else := $"the maxLimitRequestRatio of {name} is above max/min, {entry.max[name]}/{entry.min[name]}" if {
+	quantity.compare_ratio(entry.max[name], entry.min[name], entry.maxLimitRequestRatio[name]) < 0
+}
+
+# What each Container item offers for a missing request or limit, in input order.
+_offers(field, name) := [{"amount": entry[field][name], "label": entry.label, "at": _written_at(entry, field, name)} |
+	some entry in accepted
+	entry.type == "Container"
+]
+
+_written_at(entry, field, name) := place.below(entry.at, [[source, name] |
+	some source in [field, "default", "max", "min"]
+	entry.written[source][name]
+][0])
+
+_fields := {"requests": "defaultRequest", "limits": "default"}
+
+_offered[kind] := {name: _offers(field, name) |
+	some entry in accepted
+	entry.type == "Container"
+	some name, _ in entry[field]
+} if {
+	some kind, field in _fields
+}
+
+# Of differing defaults the cluster takes whichever it lists first. The smaller keeps the sum a lower bound.
+_chosen[kind] := {name: offers[order[count(order) - 1]] |
+	some name, offers in by_name
+	order := quantity.rank([offer.amount | some offer in offers])
+} if {
+	some kind, by_name in _offered
+}
+
+defaults := {
+	"requests": {name: offer.amount | some name, offer in _chosen.requests},
+	"limits": {name: offer.amount | some name, offer in _chosen.limits},
+	"sources": _chosen,
+	"conflicts": [{"kind": kind, "name": name, "earlier": offers[0], "later": rivals[0]} |
+		some kind, by_name in _offered
+		some name, offers in by_name
+		rivals := [offer | some offer in offers; quantity.compare(offer.amount, offers[0].amount) != 0]
+	],
+}

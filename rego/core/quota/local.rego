@@ -1,0 +1,96 @@
+# METADATA
+# description: What the workloads of a namespace refer to, worked out once before them.
+package audit.core.quota.local
+
+import data.audit.core.quota.autoscalers
+import data.audit.core.quota.gap
+import data.audit.core.quota.held
+import data.audit.core.quota.limit_ranges
+import data.audit.core.quota.quotas
+import data.audit.core.view
+
+# A part whose module is not loaded, because the target has no object for it, keeps its empty value.
+index := object.union_n(array.flatten([
+	{
+		"quotas": [],
+		"limit_ranges": [],
+		"defaults": {"requests": {}, "limits": {}},
+		"rejected": {"resourcequotas": count(_quota_faults), "count/limitranges": count(_range_faults)},
+		"policy_faults": object.union(_quota_faults, _range_faults),
+		"scaled_down": _scaled_down,
+		"mesh": _mesh,
+		"unreadable_claims": 0,
+		"problems": _problems,
+		"oddities": [each | some item in _items; item.oddities != []; some each in view.located(item, item.oddities)],
+	},
+	[part | some part in _parts],
+]))
+
+_parts["quotas"] := {
+	"quotas": quotas.accepted,
+	"scoped": [quota | some quota in quotas.accepted; quota.scopes != []] != [],
+	"limits_classes": [1 | contains(quotas.accepted[_].limits[_].key, ".storageclass.storage.k8s.io/")] != [],
+}
+
+_parts["limit_ranges"] := {"limit_ranges": limit_ranges.accepted, "defaults": limit_ranges.defaults} if {
+	limit_ranges.accepted != []
+}
+
+_parts["autoscalers"] := {"autoscalers": autoscalers.by_target, "orphan_autoscalers": autoscalers.orphans}
+
+_parts["claims"] := {
+	"volume_claims": readable,
+	"unreadable_claims": count(held.volume_claims) - count(readable),
+	"device_claims": [item | some item in held.device_claims; item.problems == []],
+	"device_templates": held.device_templates,
+	"numbered_claims": held.numbered,
+	"owned_claims": held.owned,
+} if {
+	held.items != []
+	readable := [item | some item in held.volume_claims; item.problems == []]
+}
+
+default _quota_faults := {}
+
+_quota_faults := quotas.faults
+
+default _range_faults := {}
+
+_range_faults := limit_ranges.faults
+
+_items := array.flatten([
+	[item | some item in quotas.items; not _quota_faults[item.id]],
+	[item | some item in limit_ranges.items; not _range_faults[item.id]],
+	[item | some item in held.items],
+])
+
+_problems := array.concat(
+	[each | some item in _items; item.problems != []; some each in view.located(item, item.problems)],
+	[each | some each in autoscalers.problems],
+)
+
+# The workloads that a Rollout has taken over and scales to zero.
+_scaled_down contains [concat("/", ["apps", object.get(ref, "kind", "Deployment")]), ref.name] if {
+	some item in view.applied("argoproj.io/Rollout")
+	ref := item.spec.workloadRef
+	ref.scaleDown in {"onsuccess", "progressively"}
+}
+
+_namespace := shape.get("Namespace", "", input.name)
+
+_mesh["istio"] := _meshed("Istio", ["metadata", "labels", "istio-injection"]) if {
+	_namespace.metadata.labels["istio-injection"] == "enabled"
+}
+
+_mesh["istio"] := _meshed("Istio", ["metadata", "labels", "istio.io/rev"]) if {
+	_namespace.metadata.labels["istio.io/rev"]
+	not _namespace.metadata.labels["istio-injection"]
+}
+
+_mesh["linkerd"] := _meshed("Linkerd", ["metadata", "annotations", "linkerd.io/inject"]) if {
+	_namespace.metadata.annotations["linkerd.io/inject"] in {"enabled", "ingress"}
+}
+
+_meshed(mesh, path) := gap.new("mesh-injection", _namespace, view.at(_namespace, path), message) if {
+	message := $"pods are counted without the proxy that {mesh} injects in {_namespace.label}"
+}

@@ -1,0 +1,33 @@
+# METADATA
+# description: The workload's pods against the Nodes among the inputs.
+package audit.core.quota.nodes
+
+import data.audit.core.pod.effective
+import data.audit.core.pod.workload
+
+is_daemon_set if input._audit.type in {"apps/DaemonSet", "apps.kruise.io/DaemonSet"}
+
+# A DaemonSet gets a pod on every matching node, whether or not it fits there.
+daemon_pods := daemon_placement.matching
+
+daemon_placement := kube.node_fit(workload.at(["spec"]), {"extra": {"tolerations": _daemon_tolerations}}, {})
+
+# What the DaemonSet controller adds to its pods.
+_daemon_tolerations contains _toleration(name, "NoExecute") if some name in ["not-ready", "unreachable"]
+
+_daemon_tolerations contains _toleration(name, "NoSchedule") if {
+	some name in ["disk-pressure", "memory-pressure", "pid-pressure", "unschedulable"]
+}
+
+_daemon_tolerations contains _toleration("network-unavailable", "NoSchedule") if workload.spec.hostNetwork == true
+
+_toleration(name, effect) := {"key": $"node.kubernetes.io/{name}", "operator": "Exists", "effect": effect}
+
+# Where one pod could run once cordons and the node conditions have passed.
+fit := kube.node_fit(workload.at(["spec"]), {"extra": _scheduling, "tolerate": "node.kubernetes.io/"}, requests) if {
+	requests := effective.resources.requests
+}
+
+default _scheduling := {}
+
+_scheduling := effective.runtime_class.scheduling

@@ -1,0 +1,85 @@
+# METADATA
+# description: What the namespace's objects other than workloads are charged.
+package audit.core.quota.objects
+
+import data.audit.core.quota.claims
+import data.audit.core.quota.keys
+import data.audit.core.view
+
+import input._audit.local.quota as local
+
+_once := {"total": 1, "ceiling": 1, "peak": 1}
+
+_services := view.applied("Service")
+
+# The fields that could not be read. Such an object adds only to its object count.
+problems := array.concat(local.problems, [problem |
+	some item in _services
+	item.problems != []
+	some problem in view.located(item, item.problems)
+])
+
+# The objects that are charged more than their count, in the form of a workload's fact.
+sources := array.flatten([
+	[_source(item, claims.volume_charge(item, _once)) | some item in local.volume_claims],
+	[_source(item, {"counts": _once, "each": claims.device_amounts(item.spec)}) | some item in local.device_claims],
+	[_source(item, {"counts": _once, "each": _exposure(item.spec)}) | some item in _services; item.spec.type in _exposed],
+])
+
+_source(item, charge) := {
+	"charges": [charge],
+	"row": {"resource": item.label, "total": amounts.sum([charge.each]), "location": {"object": item.id}},
+	"at": view.at(item, ["spec"]),
+}
+
+_exposed := {"NodePort", "LoadBalancer"}
+
+_exposure(spec) := {
+	"services.loadbalancers": count({1 | spec.type == "LoadBalancer"}),
+	"services.nodeports": count([port | some port in spec.ports; _takes_node_port(spec, port)]),
+}
+
+_takes_node_port(spec, _) if spec.type == "NodePort"
+
+_takes_node_port(spec, _) if not spec.allocateLoadBalancerNodePorts == false
+
+_takes_node_port(_, port) if port.nodePort != 0
+
+# Object counts, and what the control plane adds to them.
+counted := {"counts": _once, "each": amounts.weighted_sum([
+	[1, {_count_key(kind): kind.count | some kind in inventory.kinds(input.name); not kind.type in _not_by_kind}],
+	[1, {"persistentvolumeclaims": local.unreadable_claims}],
+	[-1, local.rejected],
+	[1, _endpoints],
+	[1, given],
+	[1, _api_service],
+])}
+
+# Events are never charged. Pods and claims are counted with their other charges, so that scopes apply to them.
+_not_by_kind := {"Event", "events.k8s.io/Event", "Pod", "PersistentVolumeClaim"}
+
+_count_key(kind) := kind.resource if {
+	kind.resource in keys.named_counts
+} else := concat("/", ["count", kind.resource])
+
+_selecting := [item | some item in _services; item.spec.selector != {}; not item.spec.type == "ExternalName"]
+
+_endpoints := {
+	"count/endpoints": count([item | some item in _selecting; not inventory.has("Endpoints", input.name, item.name)]),
+	"count/endpointslices.discovery.k8s.io": count([item | some item in _selecting; not inventory.owns(item.id)]),
+}
+
+# What every namespace is given.
+given["configmaps"] := 1 if not inventory.has("ConfigMap", input.name, "kube-root-ca.crt")
+
+given["count/serviceaccounts"] := 1 if not inventory.has("ServiceAccount", input.name, "default")
+
+# "default" is also where objects without a namespace are put, so it is the real one only if a quota names it.
+default _api_service := {}
+
+_api_service := {"services": 1, "count/endpoints": 1, "count/endpointslices.discovery.k8s.io": 1} if {
+	input.name == "default"
+	not inventory.has("Service", "default", "kubernetes")
+	some quota in local.quotas
+	shape.read(quota.id).metadata.namespace == "default"
+}

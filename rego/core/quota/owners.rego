@@ -1,0 +1,46 @@
+# METADATA
+# description: A dump of a cluster holds owners and their children. This says which of them is charged.
+package audit.core.quota.owners
+
+# The kinds whose number of pods is known.
+modelled := {
+	"Pod", "ReplicationController",
+	"apps/DaemonSet", "apps/Deployment", "apps/ReplicaSet", "apps/StatefulSet",
+	"apps.kruise.io/CloneSet", "apps.kruise.io/DaemonSet", "apps.kruise.io/StatefulSet",
+	"argoproj.io/Rollout", "batch/CronJob", "batch/Job", "keda.sh/ScaledJob",
+}
+
+# The workload among the inputs whose template is charged instead of this Pod or ReplicaSet.
+stand_in(item) := _direct(item) if {
+	item.owner
+	not object.get(item, ["status", "phase"], "") in {"Succeeded", "Failed"}
+	item.type == "Pod"
+}
+
+stand_in(item) := item.owner if {
+	item.owner.type in {"apps/Deployment", "argoproj.io/Rollout"}
+	item.type == "apps/ReplicaSet"
+	inventory.has(item.owner.type, item.namespace, item.owner.name)
+}
+
+_direct(pod) := pod.owner if {
+	pod.owner.type in modelled
+	inventory.has(pod.owner.type, pod.namespace, pod.owner.name)
+} else := {"type": "apps/Deployment", "name": name} if {
+	# The dump lacks the ReplicaSet, whose name is the Deployment's and the hash.
+	pod.owner.type == "apps/ReplicaSet"
+	suffix := concat("", ["-", pod.metadata.labels["pod-template-hash"]])
+	endswith(pod.owner.name, suffix)
+	name := trim_suffix(pod.owner.name, suffix)
+	inventory.has("apps/Deployment", pod.namespace, name)
+}
+
+# The workload that is charged in the end for a Pod, or for anything else that owns a claim.
+charged_for(item) := _through_replica_set(stand_in(item), item.namespace) if {
+	stand_in(item)
+} else := {"type": item.type, "name": item.name}
+
+_through_replica_set(owner, namespace) := stand_in(set) if {
+	owner.type == "apps/ReplicaSet"
+	set := shape.get(owner.type, namespace, owner.name)
+} else := owner

@@ -1,0 +1,41 @@
+# METADATA
+# description: The objects from which a controller makes pods that no manifest shows, by the namespace that gets them.
+package audit.core.quota.pod_makers
+
+_makers contains {"namespace": item.namespace, "item": item} if {
+	some type in data.audit.catalog.quota.pod_makers
+	some item in shape.all(type)
+}
+
+_makers contains {"namespace": _named(item, ["spec", "targetNamespace"], item.namespace), "item": item} if {
+	some item in shape.all("helm.toolkit.fluxcd.io/HelmRelease")
+}
+
+# An Application without a chart points at manifests, which can be audited themselves.
+_makers contains {"namespace": _named(item, ["spec", "destination", "namespace"], "default"), "item": item} if {
+	some item in shape.all("argoproj.io/Application")
+	some source in array.concat([object.get(item.spec, "source", {})], object.get(item.spec, "sources", []))
+	source.chart
+}
+
+_makers contains {"namespace": item.namespace, "item": item} if {
+	some type in inventory.types()
+	startswith(type, "kro.run/")
+	not type in ({"kro.run/Graph", "kro.run/ResourceGraphDefinition"} | kro_kinds)
+	some item in shape.all(type)
+	item.namespace != ""
+}
+
+_named(item, path, otherwise) := name if {
+	name := object.get(item, path, "")
+	is_string(name)
+	name != ""
+} else := otherwise
+
+by_namespace := pairs.group([[maker.namespace, maker.item] | some maker in _makers; maker.item.applied])
+
+# The kinds that the kro definitions among the inputs define.
+kro_kinds contains $`{object.get(schema, "group", "kro.run")}/{schema.kind}` if {
+	some item in shape.all("kro.run/ResourceGraphDefinition")
+	schema := item.spec.schema
+}

@@ -1,0 +1,92 @@
+# METADATA
+# description: The namespace's ResourceQuotas, as the API server would take or reject them.
+# custom:
+#   needs: [ResourceQuota]
+package audit.core.quota.quotas
+
+import data.audit.core.quota.keys
+import data.audit.core.view
+
+items := shape.list("ResourceQuota", input._audit.namespace)
+
+# By the quota's id: a set of {"at", "text"}.
+faults := {item.id: found | some item in items; found := _faults(item); found != set()}
+
+accepted := [_accept(item) | some item in items; not faults[item.id]]
+
+_accept(item) := {
+	"id": item.id,
+	"name": item.name,
+	"label": item.label,
+	"snapshot": item.snapshot,
+	"scopes": array.flatten(_scope_lists(item)),
+	"limits": limits,
+	"required": {kind: {name | some name in ["cpu", "memory"]; concat(".", [kind, name]) in limited} |
+		some kind in ["requests", "limits"]
+	},
+	"ineffective": object.keys(item.spec.hard) - {limit.written | some limit in limits},
+	"used": object.get(item, ["status", "used"], {}),
+} if {
+	limits := [{"written": key, "key": keys.canonical(key), "hard": hard} | some key, hard in item.spec.hard]
+	limited := {limit.key | some limit in limits}
+}
+
+_scope_lists(item) := [
+	[{"scopeName": name, "operator": "Exists", "values": [], "path": ["spec", "scopes", i]} |
+		some i, name in item.spec.scopes
+	],
+	[object.union(term, {"path": ["spec", "scopeSelector", "matchExpressions", i]}) |
+		some i, term in item.spec.scopeSelector.matchExpressions
+	],
+]
+
+_faults(item) := union({
+	{{"at": view.at(item, p.path), "text": view.complaint(p)} | some p in item.problems; view.refused(p)},
+	{{"at": view.at(item, ["spec", "hard", key]), "text": _key_fault(key, hard)} | some key, hard in item.spec.hard},
+	{{"at": view.at(item, term.path), "text": _scope_fault(item, term, list)} |
+		some list in _scope_lists(item)
+		some term in list
+	},
+})
+
+_key_fault(key, hard) := $`"{key}" is not a resource that a quota can limit` if {
+	not contains(key, "/")
+	not keys.canonical(key)
+} else := $"{key} is {hard}, but must be a whole number" if {
+	not quantity.is_whole(hard)
+	keys.counts_things(key)
+}
+
+_compute := {"pods", "cpu", "memory", "requests.cpu", "requests.memory", "limits.cpu", "limits.memory"}
+
+# The keys without a slash that each scope can carry.
+_carries := {
+	"BestEffort": {"pods"},
+	"NotBestEffort": _compute,
+	"Terminating": _compute,
+	"NotTerminating": _compute,
+	"PriorityClass": _compute,
+	"CrossNamespacePodAffinity": _compute,
+	"VolumeAttributesClass": {"persistentvolumeclaims", "requests.storage"},
+}
+
+_scope_fault(item, term, list) := $`"{term.scopeName}" is not a scope; use {concat(", ", object.keys(_carries))}` if {
+	not _carries[term.scopeName]
+} else := $"the scopes {term.scopeName} and {other.scopeName} exclude each other" if {
+	some other in list
+	term.scopeName == concat("", ["Not", other.scopeName])
+} else := $`the scope {term.scopeName} takes only the operator Exists, not "{term.operator}"` if {
+	term.operator != "Exists"
+	not term.scopeName in {"PriorityClass", "VolumeAttributesClass"}
+} else := $`"{term.operator}" is not an operator; use In, NotIn, Exists or DoesNotExist` if {
+	not term.operator in {"In", "NotIn", "Exists", "DoesNotExist"}
+} else := $"the operator {term.operator} needs values" if {
+	term.operator in {"In", "NotIn"}
+	term.values == []
+} else := $"the operator {term.operator} takes no values" if {
+	term.operator in {"Exists", "DoesNotExist"}
+	term.values != []
+} else := $`the scope {term.scopeName} cannot be applied to {concat(", ", foreign)}` if {
+	foreign := {key | some key, _ in item.spec.hard; not contains(key, "/")} - _carries[term.scopeName]
+	foreign != set()
+}

@@ -1,0 +1,37 @@
+# METADATA
+# description: The namespace's row of the reservations table.
+package audit.core.quota.row
+
+import data.audit.core.quota.gaps
+import data.audit.core.quota.sums
+
+row := {
+	"namespace": input.name,
+	"complete": _gaps == [],
+	"total": _figure("total"),
+	"ceiling": _figure("ceiling"),
+	"peak": _figure("peak"),
+	"reserved": {},
+	"sidecars": amounts.weighted_sum([[fact.row.pods.total, fact.row.sidecars] | some fact in input.facts.quota]),
+	"quotas": [_quota(each) | some each in sums.quotas],
+	"contributors": [source.row | some source in sums.sources],
+	"incomplete": _gaps,
+}
+
+_gaps := [gap | some gap in gaps.all]
+
+# A key that a quota limits is shown even at zero.
+_limited := {use.key: "0" | some use in sums.usage}
+
+_figure(name) := object.union(_limited, sums.figures[name])
+
+_quota(each) := {
+	"name": each.quota.name,
+	"scopes": [_scope(term) | some term in each.quota.scopes],
+	"usage": each.usage,
+	"location": {"object": each.quota.id},
+}
+
+_scope(term) := term.scopeName if {
+	term.operator == "Exists"
+} else := trim_space($`{term.scopeName} {term.operator} {concat(", ", term.values)}`)

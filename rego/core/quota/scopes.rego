@@ -1,0 +1,40 @@
+# METADATA
+# description: Which charges a quota sees.
+package audit.core.quota.scopes
+
+# A charge must satisfy every term. So a scoped quota sees only pods or, with VolumeAttributesClass, only claims.
+sees(quota, charge) if {
+	every term in quota.scopes {
+		_holds(term, charge)
+	}
+}
+
+_holds(term, charge) if term.scopeName in charge.pod.scopes
+
+_holds(term, charge) if {
+	term.scopeName == "PriorityClass"
+	_selects(term, charge.pod.priority_class)
+}
+
+_holds(term, charge) if {
+	term.scopeName == "VolumeAttributesClass"
+	_selects(term, charge.claim)
+}
+
+_selects(term, name) if {
+	term.operator == "Exists"
+	name != ""
+}
+
+_selects(term, "") if term.operator in {"DoesNotExist", "NotIn"}
+
+_selects(term, name) if {
+	term.operator == "In"
+	name != ""
+	name in term.values
+}
+
+_selects(term, name) if {
+	term.operator == "NotIn"
+	not name in term.values
+}

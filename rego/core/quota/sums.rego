@@ -1,0 +1,47 @@
+# METADATA
+# description: The namespace's three figures, and those of each quota against its limits.
+package audit.core.quota.sums
+
+import data.audit.core.quota.objects
+import data.audit.core.quota.scopes
+
+# Each workload, claim and Service that is charged, with its `charges` and its `row` among the contributors.
+sources := array.concat([fact | some fact in input.facts.quota; fact.row], objects.sources)
+
+_charges := array.flatten([
+	[charge | some fact in input.facts.quota; some charge in array.concat(fact.charges, fact.implied)],
+	[source.charges[0] | some source in objects.sources],
+	objects.counted,
+])
+
+add_up(charges, figure) := amounts.weighted_sum([[charge.counts[figure], charge.each] | some charge in charges])
+
+_figures(charges) := {figure: add_up(charges, figure) | some figure in ["total", "ceiling", "peak"]}
+
+figures := _figures(_charges)
+
+# Every quota is judged on its own, over the charges in its scope.
+_seen_by(quota) := figures if {
+	quota.scopes == []
+} else := _figures([charge | some charge in _charges; scopes.sees(quota, charge)])
+
+quotas := [{"quota": quota, "usage": [_usage(quota, limit, seen) | some limit in quota.limits]} |
+	some quota in input._audit.local.quota.quotas
+	seen := _seen_by(quota)
+]
+
+_usage(quota, limit, seen) := {
+	"quota": quota,
+	"key": limit.key,
+	"written": limit.written,
+	"at": {"object": quota.id, "path": ["spec", "hard", limit.written]},
+	"hard": limit.hard,
+	"total": object.get(seen.total, limit.key, "0"),
+	"ceiling": object.get(seen.ceiling, limit.key, "0"),
+	"peak": object.get(seen.peak, limit.key, "0"),
+}
+
+usage := [use | some each in quotas; some use in each.usage]
+
+# Only these can be over their limit in any figure.
+tight := [use | some use in usage; quantity.compare(use.peak, use.hard) > 0]

@@ -1,0 +1,50 @@
+# METADATA
+# description: What a quota's scopes can ask about the workload's pod.
+package audit.core.quota.traits
+
+import data.audit.core.pod.effective
+import data.audit.core.pod.own
+import data.audit.core.pod.workload
+
+default all := {}
+
+all := {"scopes": _scopes, "priority_class": _priority_class} if input._audit.local.quota.scoped
+
+# Unlike workload.spec, this is there for a finished Pod too, which a scoped quota still counts.
+_spec := object.get(workload.source, workload.path, {}).spec
+
+_priority_class := _spec.priorityClassName if {
+	_spec.priorityClassName != ""
+} else := input._audit.cluster.quota.default_priority_class
+
+_scopes contains "Terminating" if _spec.activeDeadlineSeconds
+
+_scopes contains "NotTerminating" if not _spec.activeDeadlineSeconds
+
+_scopes contains "NotBestEffort" if _asks_for_compute
+
+_scopes contains "BestEffort" if not _asks_for_compute
+
+_scopes contains "CrossNamespacePodAffinity" if {
+	some affinity in _spec.affinity
+	some terms in affinity
+	some entry in terms
+	_crosses_namespaces(object.get(entry, "podAffinityTerm", entry))
+}
+
+_crosses_namespaces(term) if term.namespaceSelector
+
+_crosses_namespaces(term) if term.namespaces[0]
+
+_asks_for_compute if {
+	some resources in _qos_resources
+	some kind in ["requests", "limits"]
+	some name in ["cpu", "memory"]
+	quantity.compare(resources[kind][name], 0) > 0
+}
+
+_qos_resources := [own.pod_level] if {
+	own.pod_level != own.none
+} else := effective.containers if {
+	effective.containers
+} else := [c.resources | some list in ["initContainers", "containers"]; some c in _spec[list]]

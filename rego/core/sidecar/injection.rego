@@ -1,0 +1,101 @@
+# METADATA
+# description: The size of each sidecar of the workload's pods, and the pod that results.
+# custom:
+#   needs: [apps.kruise.io/SidecarSet]
+package audit.core.sidecar.injection
+
+import data.audit.core.pod.container
+import data.audit.core.pod.own
+import data.audit.core.sidecar.matching
+
+# A policy sizes by the pod's own running containers, less any that a matching SidecarSet declares.
+candidates := [c | some c in own.containers; c.role != "init"; not c.name in declared] if {
+	declared := union({each.declared | some each in matching.sets})
+}
+
+# One per container to inject: {"sidecar", "targets", "leaves"}.
+sized := [_size(sidecar) | some each in matching.sets; some sidecar in each.sidecars]
+
+_size(sidecar) := {"sidecar": sidecar, "targets": targets, "leaves": leaves} if {
+	policy := sidecar.policy
+	policy != false
+	targets := [c | some c in candidates; regex.match(policy.regex, c.name)]
+	aggregate := {
+		"requests": _aggregate(policy.mode, [c.requests | some c in targets]),
+		"limits": _aggregate(policy.mode, [c.limits | some c in targets]),
+	}
+	leaves := [_evaluate(leaf, targets, aggregate) | targets != []; some leaf in policy.leaves]
+} else := {"sidecar": sidecar, "leaves": []}
+
+_aggregate("sum", list) := amounts.sum(list)
+
+_aggregate("max", list) := amounts.max(list)
+
+# If any target is unlimited then so is the aggregate, and a limit's expression is skipped, even a constant.
+# A missing request counts as zero.
+_evaluate(leaf, targets, aggregate) := {"leaf": leaf, "unlimited": unlimited} if {
+	leaf.kind == "limits"
+	unlimited := [c.name | some c in targets; not c.limits[leaf.name]][0]
+} else := {"leaf": leaf, "amount": amount, "result": kruise.size(leaf.expr, leaf.variable, amount)} if {
+	amount := object.get(aggregate[leaf.kind], leaf.name, "0")
+}
+
+# Every evaluated expression: {"leaf", "amount", "result"} or {"leaf", "unlimited"}.
+leaves := [evaluated | some each in sized; some evaluated in each.leaves]
+
+# The webhook refuses the pod.
+failed if sized[_].targets == []
+
+failed if leaves[_].result.error
+
+failed if leaves[_].result.overflow
+
+# The injected containers, which then get the same defaults as the pod's own.
+sidecars := [{
+	"name": each.sidecar.name,
+	"role": each.sidecar.role,
+	"list": each.sidecar.list,
+	"requests": container.requests(given),
+	"limits": container.limits(given),
+	"given": given,
+	"sidecar": each.sidecar,
+} |
+	some each in sized
+	given := _given(each)
+] if {
+	sized != []
+	not failed
+}
+
+_given(each) := {
+	"requests": {e.leaf.name: e.result.value | some e in each.leaves; e.leaf.kind == "requests"},
+	"limits": {e.leaf.name: e.result.value | some e in each.leaves; e.leaf.kind == "limits"},
+} if {
+	each.targets
+} else := each.sidecar.resources
+
+# A sidecar takes the place of the pod's container of the same name in the same list.
+replacements := {i: sidecar |
+	some i, c in own.containers
+	sidecar := [s | some s in sidecars; s.name == c.name; s.list == c.list][0]
+}
+
+kept := [c | some i, c in own.containers; not replacements[i]]
+
+_added := sidecars if {
+	replacements == {}
+} else := [s | some s in sidecars; not s in replacements]
+
+# OpenKruise injects init containers in the order of their names, which can change what the pod costs.
+_ordered := array.concat(
+	[_added[i] | some [_, i] in sort([[s.name, j] | some j, s in _added; s.list == "initContainers"])],
+	[s | some s in _added; s.list == "containers"],
+)
+
+containers := array.flatten([
+	[s | some s in _ordered; s.sidecar.before],
+	[object.get(replacements, [i], c) | some i, c in own.containers],
+	[s | some s in _ordered; not s.sidecar.before],
+]) if {
+	sidecars
+}

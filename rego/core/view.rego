@@ -1,0 +1,37 @@
+# METADATA
+# description: Helpers for views, which are what shape.read returns.
+package audit.core.view
+
+at(item, path) := {"object": item.id, "path": path}
+
+# The views of a namespace that deploying the input creates.
+applied(type) := [item | some item in shape.list(type, input._audit.namespace); item.applied]
+
+# Remarks of a view, each with its place and the name of its object.
+located(item, remarks) := [object.union(remark, {"at": at(item, remark.path), "of": of(item)}) | some remark in remarks]
+
+of(item) := {"label": item.label, "type": item.type, "snapshot": item.snapshot}
+
+# A problem that only a policy can see, in the form that shape.read gives them.
+invalid(path, found, want) := {
+	"code": "invalid",
+	"path": path,
+	"field": concat(".", path),
+	"found": found,
+	"want": want,
+}
+
+# What is wrong with a field, as the rest of a sentence.
+complaint(problem) := $"{problem.field} is missing or empty" if {
+	problem.code == "missing"
+} else := $"{problem.field} is {problem.found}, but must be {problem.want}" if {
+	problem.code == "invalid"
+} else := $"{problem.field} is {problem.found}, which is not known until it is deployed"
+
+# The cluster refuses the field, as opposed to its value being unknown for now.
+refused(problem) if not problem.code in {"placeholder", "pending"}
+
+# The end of a message about an unknown field.
+hint(remark) := $`; did you mean "{remark.want}"?` if {
+	remark.want != ""
+} else := ""

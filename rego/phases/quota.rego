@@ -1,0 +1,65 @@
+# METADATA
+# description: Namespace sums. Each workload gives a fact; the namespace phase adds them up.
+# custom:
+#   kinds: [workload]
+package audit.phases.quota
+
+import data.audit.core.pod.workload
+import data.audit.core.quota.charges
+import data.audit.core.quota.cluster
+import data.audit.core.quota.counts
+import data.audit.core.quota.implied
+import data.audit.core.quota.local
+import data.audit.core.quota.pod_makers
+import data.audit.core.quota.row
+import data.audit.core.quota.sums
+import data.audit.core.quota.workload_gaps
+import data.audit.core.sidecar.injection
+import data.audit.core.view
+
+cluster_index := object.union({"default_storage_class": name | name := cluster.default_storage_class}, {
+	"runtime_classes": cluster.runtime_classes,
+	"default_priority_class": cluster.default_priority_class,
+	"pod_makers": pod_makers.by_namespace,
+	"kro_kinds": pod_makers.kro_kinds,
+})
+
+extra_namespaces := object.keys(input._audit.cluster.quota.pod_makers)
+
+namespace_index := local.index
+
+object_fact := object.union(_contribution, {
+	"charges": charges.of_pods,
+	"implied": implied.object_charges,
+	"gaps": workload_gaps.all,
+})
+
+default _contribution := {}
+
+_contribution := {
+	"row": {
+		"resource": input._audit.label,
+		"total": sums.add_up(charges.of_pods, "total"),
+		"pods": counts.pods,
+		"pod": charges.per_pod,
+		"sidecars": charges.sidecars,
+		"location": {"object": input._audit.id},
+	},
+	"at": view.at(workload.item, _count_path),
+	"sidecar_names": [c.name | some c in injection.sidecars],
+	"rollout": [{"pods": n, "at": view.at(workload.item, _strategy_path)} | n := counts.headroom_needed],
+} if {
+	charges.counted
+}
+
+_count_path := ["spec", "replicas"] if {
+	workload.item.spec.replicas
+} else := ["kind"]
+
+_strategy_path := ["spec", "strategy"] if {
+	workload.item.spec.strategy
+} else := ["spec", "updateStrategy"] if {
+	workload.item.spec.updateStrategy
+} else := _count_path
+
+namespace_rows := {"reservations": [row.row]}

@@ -1,0 +1,56 @@
+# METADATA
+# description: What admission changes in a workload, for `audit render`.
+# custom:
+#   kinds: [workload]
+package audit.phases.render
+
+import data.audit.core.pod.effective
+import data.audit.core.pod.own
+import data.audit.core.pod.workload
+
+_spec := object.get(input, array.concat(workload.path, ["spec"]), {})
+
+# A Rollout that borrows a template has none to change.
+object_edits := [{"path": array.concat(workload.path, ["spec", field]), "value": value} | some field, value in _changed] if {
+	workload.source.id == input._audit.id
+	effective.containers
+}
+
+_changed[list] := containers if {
+	some list in ["initContainers", "containers"]
+	containers := [_container(c) | some c in effective.containers; c.list == list]
+	containers != []
+}
+
+_changed["resources"] := _with_resources({}, own.pod_level).resources if own.pod_level != own.none
+
+_changed["overhead"] := effective.overhead if effective.overhead != {}
+
+_changed["volumes"] := array.concat(present, sort(added)) if {
+	present := [volume | some volume in _spec.volumes]
+	added := {volume |
+		some c in effective.containers
+		some volume in _sidecar_set(c).spec.volumes
+		volume.name in {mount.name | some mount in _declared(c).volumeMounts}
+		not volume.name in {other.name | some other in present}
+	}
+	added != set()
+}
+
+_container(c) := _with_resources(object.union(object.remove(_declared(c), _kruise_fields), {"name": c.name}), c) if {
+	c.sidecar
+} else := _with_resources(_spec[c.list][c.index], c)
+
+_sidecar_set(c) := inventory.get("apps.kruise.io/SidecarSet", "", c.sidecar.set)
+
+_declared(c) := object.get(_sidecar_set(c), c.sidecar.at.path, {})
+
+_kruise_fields := {
+	"podInjectPolicy", "resourcePolicy", "resourcesPolicy", "shareVolumeDevicePolicy", "shareVolumePolicy",
+	"transferEnv", "upgradeStrategy",
+}
+
+_with_resources(entry, sizes) := object.union(entry, {"resources": resources}) if {
+	resources := {kind: sizes[kind] | some kind in ["requests", "limits"]; sizes[kind] != {}}
+	resources != {}
+} else := entry

@@ -1,0 +1,65 @@
+# METADATA
+# description: SidecarSets are validated once, matched to each namespace once, and sized for each workload.
+# custom:
+#   kinds: [workload]
+#   needs: [apps.kruise.io/SidecarSet]
+package audit.phases.sidecar
+
+import data.audit.core.sidecar.injection
+import data.audit.core.sidecar.matching
+import data.audit.core.sidecar.sets
+
+import input._audit.cluster.sidecar as index
+
+cluster_index := {
+	"items": sets.items,
+	"refusals": sets.refusals,
+	"conflicts": sets.conflicts,
+	"unresolved": sets.unresolved,
+	"sets": sets.accepted,
+	"selectors": [each.selector | some each in sets.accepted],
+	"namespace_selectors": [each.namespace_selector | some each in sets.accepted],
+}
+
+_namespace := shape.get("Namespace", "", input.name)
+
+# Every namespace has the label with its name. For one that is not among the inputs, only that is assumed.
+_labels := object.union(_namespace.metadata.labels, {"kubernetes.io/metadata.name": input.name}) if {
+	_namespace
+} else := {"kubernetes.io/metadata.name": input.name}
+
+namespace_index := {
+	"selected": {i | some i in selector.matching(index.namespace_selectors, _labels)},
+	"excluded": _excluded,
+}
+
+# The namespaces that OpenKruise's Helm chart hides from its webhook.
+_excluded if {
+	input.name in {"kube-system", "kruise-system"}
+} else if {
+	_labels["control-plane"] == "openkruise"
+} else := false
+
+object_rows := {"sidecars": [{
+	"workload": input._audit.label,
+	"container": c.name,
+	"sidecarSet": c.sidecar.set,
+	"init": c.list == "initContainers",
+	"requests": c.requests,
+	"limits": c.limits,
+} |
+	some c in injection.sidecars
+]}
+
+object_fact := {
+	"id": input._audit.id,
+	"by_labels": matching.by_labels,
+	"doubled": [c.sidecar.at | some c in injection.sidecars; c.name != c.sidecar.declared],
+}
+
+namespace_fact := {
+	"selected": {i | some fact in input.facts.sidecar; some i in fact.by_labels} & input._audit.local.sidecar.selected,
+	"doubled": {at | some fact in input.facts.sidecar; some at in fact.doubled},
+} if {
+	input.facts.sidecar
+}
