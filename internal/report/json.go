@@ -51,8 +51,9 @@ func withoutNulls(v reflect.Value) any {
 func fill(v reflect.Value) {
 	switch v.Kind() {
 	case reflect.Struct:
-		for _, field := range v.Fields() {
-			if field.CanSet() && holdsCollections(field.Type()) {
+		fields := v.NumField() // Value.Fields would describe each field too, which doubles the cost of the format
+		for i := range fields {
+			if field := v.Field(i); field.CanSet() && holdsCollections(field.Type()) {
 				fill(field)
 			}
 		}
