@@ -1,0 +1,256 @@
+package expand
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/manifest-audit/audit/internal/graph"
+	"github.com/manifest-audit/audit/internal/graph/compile"
+	"github.com/manifest-audit/audit/internal/graph/expr"
+	"github.com/manifest-audit/audit/internal/manifest"
+)
+
+// evaluation is the work on one node.
+type evaluation struct {
+	*frame
+	node      *compile.Node
+	outcome   outcome
+	iterators []iterator
+	// waiting is the first expression that is pending.
+	waiting *waiting
+	// quiet keeps failures and pending values from being reported.
+	quiet, failed bool
+	// live says that an expression read something that a cluster could change.
+	live bool
+	// partialItems says that forEach is over a selection of which the cluster may hold more.
+	partialItems bool
+}
+
+type iterator struct {
+	name  string
+	value expr.Value
+	live  bool
+}
+
+type waiting struct {
+	spot   manifest.Spot
+	source string
+	// tooMany says that nothing is missing, but forEach has more items than are expanded.
+	tooMany bool
+}
+
+// Variable implements expr.Variables.
+func (e *evaluation) Variable(name string) (expr.Value, bool) {
+	for _, i := range e.iterators {
+		if i.name == name {
+			return i.value, true
+		}
+	}
+	if name == compile.Schema && e.definition.Instances != nil {
+		return e.schema, true
+	}
+	if slices.ContainsFunc(e.node.ForEach, func(i graph.Iterator) bool { return i.Name == name }) && e.node.Scope.Lookup(name) == nil {
+		return expr.Pending(name), true
+	}
+	n := e.node.Scope.Lookup(name)
+	if n == nil {
+		return expr.Value{}, false
+	}
+	return e.valueOf(n), true
+}
+
+func (e *evaluation) valueOf(n *compile.Node) expr.Value {
+	out := e.outcomes[n]
+	if out == nil { // A soft dependency that itself waits for this node.
+		return expr.Undecided(n.ID)
+	}
+	value := out.value
+	if out.partial {
+		value.Marks |= expr.Partial
+	}
+	return value
+}
+
+// Dependencies implements expr.Variables.
+func (e *evaluation) Dependencies() []expr.Value {
+	values := make([]expr.Value, len(e.node.Edges))
+	for i, edge := range e.node.Edges {
+		values[i] = e.valueOf(edge.To)
+	}
+	return values
+}
+
+// isLive reports whether a later event in a cluster could change a variable.
+func (e *evaluation) isLive(use expr.Use) bool {
+	for _, i := range e.iterators {
+		if i.name == use.Name {
+			return i.live
+		}
+	}
+	n := e.node.Scope.Lookup(use.Name)
+	return n != nil && (e.outcomes[n] == nil || !e.outcomes[n].settled)
+}
+
+// whole evaluates a condition or a forEach, and leaves its marks in e.Marks.
+func (e *evaluation) whole(text *compile.Text) (expr.Value, bool) {
+	e.Marks = 0
+	if source, pending := text.Value.FirstPending(); pending && !text.Standalone() {
+		e.wait(text.Spot(), source)
+		return expr.Pending(source), true
+	}
+	return e.evaluate(&text.Parts[0])
+}
+
+// evaluate evaluates one expression. It is false if that failed.
+func (e *evaluation) evaluate(part *compile.Part) (expr.Value, bool) {
+	if part.Expression == nil { // The parent left some of its source pending.
+		source, _ := manifest.PendingSource(part.Content)
+		e.wait(part.Spot, source)
+		return expr.Pending(source), true
+	}
+	if e.overspent(e.place(part.Spot)) {
+		e.failed = true
+		return expr.Absent(), false
+	}
+	uses := part.Expression.Uses
+	live := slices.ContainsFunc(uses, e.isLive)
+	e.live = e.live || live
+	value, err := e.Eval(part.Expression, e)
+	var missing *expr.MissingError
+	switch {
+	case errors.As(err, &missing) && live:
+		value = expr.Pending(e.pathTo(missing.Key, slices.DeleteFunc(slices.Clone(uses), func(u expr.Use) bool { return !e.isLive(u) })))
+	case missing != nil:
+		e.waitForEver(part, missing)
+		return expr.Absent(), false
+	case err != nil:
+		e.fail(part, err)
+		return expr.Absent(), false
+	}
+	if source, pending := value.Pending(); pending {
+		// Say what was wanted of a value that is pending as a whole.
+		if i := slices.IndexFunc(uses, func(u expr.Use) bool { return u.Name == source || strings.HasPrefix(pathOf(u), source+".") }); i >= 0 {
+			source = pathOf(uses[i])
+			value = expr.Pending(source)
+		}
+		e.wait(part.Spot, source)
+	}
+	return value, true
+}
+
+func pathOf(use expr.Use) string {
+	if len(use.Path) == 0 || strings.HasPrefix(use.Path[0], "__") {
+		return use.Name
+	}
+	return use.Name + "." + use.Field()
+}
+
+// pathTo names the value that a missing key belongs to, as nearly as the expression's field paths tell.
+func (e *evaluation) pathTo(key string, uses []expr.Use) string {
+	for _, use := range uses {
+		if i := slices.Index(use.Path, key); i >= 0 {
+			return use.Name + "." + strings.Join(use.Path[:i+1], ".")
+		}
+	}
+	if len(uses) == 0 {
+		return ""
+	}
+	return pathOf(uses[0])
+}
+
+func (e *evaluation) wait(spot manifest.Spot, source string) {
+	if e.waiting != nil || e.quiet {
+		return
+	}
+	if out := e.outcomeBehind(source); out == nil || out.fate != failed {
+		e.waiting = &waiting{spot: spot, source: source}
+	}
+}
+
+// outcomeBehind finds the node that a pending value comes from, perhaps in an inline graph.
+func (e *evaluation) outcomeBehind(source string) *outcome {
+	id, _, _ := strings.Cut(source, ".")
+	if n := e.node.Scope.Lookup(id); n != nil {
+		return e.outcomes[n]
+	}
+	for _, edge := range e.node.Edges {
+		if inner := edge.To.Inner; inner != nil && inner.Lookup(id) != nil {
+			return e.outcomes[inner.Lookup(id)]
+		}
+	}
+	return nil
+}
+
+func (e *evaluation) notePending() {
+	if e.waiting == nil {
+		return
+	}
+	node := written(e.place(manifest.Spot{Path: e.node.Path}))
+	if !e.isNew(string(graph.Pending), node, "") {
+		return
+	}
+	note := graph.Problem{Code: graph.Pending, Place: written(e.place(e.waiting.spot))}
+	what := "waits for " + e.waiting.source + ", which only a live cluster knows"
+	switch behind := e.outcomeBehind(e.waiting.source); {
+	case e.waiting.tooMany:
+		what = fmt.Sprintf("has more than %d items, and is not expanded", MaxItems)
+		note.Help = "Nothing, if that many are meant. What the node creates is left out of the sums."
+	case behind != nil && behind.remedy != "":
+		what = "waits for " + e.waiting.source + "; to settle it, add " + behind.remedy + " to the inputs"
+	default:
+		note.Help = "No input can settle it. Sums that depend on it are marked incomplete."
+	}
+	note.Message = fmt.Sprintf("in %s, node %q %s", e.owner.Label(), e.node.ID, what)
+	e.pending = append(e.pending, pendingNote{note, keyOf(node)})
+}
+
+// fail reports a bug at run time.
+func (e *evaluation) fail(part *compile.Part, err error) {
+	if errors.Is(err, expr.ErrTooCostly) {
+		e.stop(e.place(part.Spot), "in %s, %v", expr.Quote(part.Content), err)
+		e.failed = true
+		return
+	}
+	reason := err.Error()
+	if e.Marks&expr.Secret != 0 && !errors.Is(err, expr.ErrBytes) {
+		reason = "the reason is withheld, because it could quote a Secret's value"
+	}
+	problem := e.failAt(part.Spot, "%s fails: %.200s", expr.Quote(part.Content), reason)
+	if errors.Is(err, expr.ErrBytes) {
+		problem.Help = "Convert it with string(...). For a Secret's data: " + compile.BytesHelp
+	}
+}
+
+func (e *evaluation) failAt(spot manifest.Spot, format string, args ...any) *graph.Problem {
+	if e.failed = true; e.quiet {
+		return &graph.Problem{}
+	}
+	problem := e.report(graph.EvaluationFailed, e.place(spot), "in %s, node %q: %s", e.owner.Label(), e.node.ID, fmt.Sprintf(format, args...))
+	problem.Related = e.rootAsRelated(problem.Place)
+	return problem
+}
+
+// waitForEver reports a value that is missing and that nothing will supply.
+func (e *evaluation) waitForEver(part *compile.Part, missing *expr.MissingError) {
+	if e.failed = true; e.quiet {
+		return
+	}
+	what := expr.Quote(part.Content)
+	if path := e.pathTo(missing.Key, part.Expression.Uses); missing.Key != "" && strings.HasSuffix(path, "."+missing.Key) {
+		what = path
+	} else if e.Marks&expr.Secret == 0 {
+		what += fmt.Sprintf(" (%.80s)", missing.Error())
+	}
+	expression := e.place(part.Spot)
+	at := expression
+	if e.definition.Instances != nil {
+		at = placeIn(e.owner.Object, "spec")
+	}
+	problem := e.reportAbout(what, graph.MissingValue, at, "%s would wait for ever: node %q reads %s, which has no value", e.owner.Label(), e.node.ID, what)
+	if e.definition.Instances != nil {
+		problem.Related = []graph.Related{{Place: written(expression), Message: "read here"}}
+	}
+	problem.Related = append(problem.Related, e.rootAsRelated(problem.Place)...)
+}

@@ -1,0 +1,147 @@
+package expand
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/manifest-audit/audit/internal/graph"
+	"github.com/manifest-audit/audit/internal/manifest"
+)
+
+type identity struct{ typ, namespace, name string }
+
+func identityOf(o *manifest.Object) identity { return identity{o.Type(), o.Namespace, o.Name} }
+
+// merge puts the trees together, in order.
+func (x *expander) merge(trees []*tree) *Result {
+	result := &Result{Declared: map[string]bool{}}
+	trees = withoutReplaced(trees)
+	taken, suffixes := map[identity]*manifest.Object{}, map[identity]int{}
+	for _, t := range trees {
+		dropped := map[*manifest.Object]bool{}
+		for _, o := range t.objects {
+			id := identityOf(o)
+			if suffixes[id]++; manifest.IsPending(o.Name) && suffixes[id] > 1 {
+				rename(o, o.Name+"-"+strconv.Itoa(suffixes[id]))
+				id = identityOf(o)
+			}
+			earlier, input := taken[id], x.inventory.Get(id.typ, id.namespace, id.name)
+			if dropped[o] = dropped[o.Creator] || earlier != nil || o.Snapshot && input != nil && !input.Snapshot; !dropped[o] {
+				taken[id], result.Objects = o, append(result.Objects, o)
+			} else if earlier != nil && !dropped[o.Creator] {
+				t.duplicate(earlier, o)
+			}
+		}
+	}
+	x.mergeGaps(trees, result)
+	x.mergeDefinitions(trees, result)
+	mergeProblems(trees, result)
+	return result
+}
+
+// withoutReplaced drops the roots that another root creates: a dump of a cluster holds both.
+func withoutReplaced(trees []*tree) []*tree {
+	roots := make(map[identity]*tree, len(trees))
+	for _, t := range trees {
+		roots[identityOf(t.root)] = t
+	}
+	replaced, recreates := map[*tree]bool{}, map[*tree]bool{}
+	for _, t := range trees {
+		for _, o := range t.owners {
+			if other := roots[identityOf(o)]; other == t {
+				recreates[t] = true
+			} else if other != nil && (other.root.Snapshot || !t.root.Snapshot) {
+				replaced[other] = true
+			}
+		}
+	}
+	// Roots that create one another must not all vanish.
+	return slices.DeleteFunc(trees, func(t *tree) bool { return replaced[t] && !recreates[t] })
+}
+
+func rename(o *manifest.Object, name string) {
+	o.Name, o.Value = name, o.Value.With(manifest.Path{"metadata", "name"}, manifest.StringValue(name))
+}
+
+func (x *expander) mergeGaps(trees []*tree, result *Result) {
+	inhabited := map[string]bool{"": true}
+	for _, o := range result.Objects {
+		inhabited[o.Namespace] = true
+	}
+	for _, t := range trees {
+		for _, gap := range t.gaps {
+			// A namespace with nothing in it has no row, and the gap would go unseen.
+			if !inhabited[gap.Namespace] && len(x.inventory.In(gap.Namespace)) == 0 && t.root.Namespace != "" {
+				gap.Namespace = t.root.Namespace
+			}
+			result.Gaps = append(result.Gaps, gap)
+		}
+	}
+}
+
+func (x *expander) mergeDefinitions(trees []*tree, result *Result) {
+	byRoot := make(map[*manifest.Object]*tree, len(x.graphs))
+	for _, t := range trees {
+		if x.graphs[t.root] != nil {
+			byRoot[t.root] = t
+		}
+	}
+	for _, d := range x.Definitions {
+		row, t := Row{d.Row(), d.Object}, cmp.Or(byRoot[d.Object], &tree{})
+		row.Valid = row.Valid && !t.invalidChild
+		result.Rows = append(result.Rows, row)
+		if d.Instances != nil {
+			result.Declared[manifest.TypeOf(manifest.GroupOf(d.Instances.APIVersion), d.Instances.Kind)] = true
+		}
+		for _, problem := range d.List {
+			problem = inDefinition(problem, d.Object)
+			if instant, known := t.instants[keyOf(problem.Place)]; known && problem.Code == graph.TimeGate {
+				const marker = "wakes at "
+				problem.Message = strings.Replace(problem.Message, marker, marker+instant+", which is ", 1)
+			}
+			result.Problems = append(result.Problems, Problem{Problem: problem})
+		}
+	}
+}
+
+// inDefinition gives a compiler's problem the places that the user can edit.
+func inDefinition(problem graph.Problem, definition *manifest.Object) graph.Problem {
+	problem.Place = written(graph.Place{Object: definition, Spot: problem.Spot})
+	problem.Related = slices.Clone(problem.Related)
+	for i := range problem.Related {
+		related := &problem.Related[i]
+		related.Place = written(graph.Place{Object: cmp.Or(related.Object, definition), Spot: related.Spot})
+	}
+	return problem
+}
+
+// mergeProblems reports each problem of a root once, and each pending node once for all its instances.
+func mergeProblems(trees []*tree, result *Result) {
+	type note struct{ index, others int }
+	var nodes []spotKey
+	notes := map[spotKey]*note{}
+	for _, t := range trees {
+		if t.root.Snapshot {
+			continue
+		}
+		for _, problem := range t.problems {
+			result.Problems = append(result.Problems, Problem{Problem: *problem, Always: true})
+		}
+		for _, pending := range t.pending {
+			if first := notes[pending.node]; first != nil {
+				first.others++
+				continue
+			}
+			notes[pending.node], nodes = &note{index: len(result.Problems)}, append(nodes, pending.node)
+			result.Problems = append(result.Problems, Problem{Problem: pending.Problem, Always: true})
+		}
+	}
+	for _, node := range nodes {
+		if first := notes[node]; first.others > 0 {
+			result.Problems[first.index].Message += fmt.Sprintf(" (and likewise for %d more)", first.others)
+		}
+	}
+}

@@ -1,0 +1,198 @@
+package expand
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/manifest-audit/audit/internal/graph"
+	"github.com/manifest-audit/audit/internal/graph/compile"
+	"github.com/manifest-audit/audit/internal/graph/expr"
+	"github.com/manifest-audit/audit/internal/graph/schema"
+	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/quantity"
+)
+
+// item renders the body once. It returns the value that readers see, and the object to emit if there is one.
+func (e *evaluation) item() (expr.Value, owner) {
+	r, n := e.render(), e.node
+	switch {
+	case e.failed:
+		return expr.Absent(), owner{}
+	case n.Body.Reads():
+		return r.lookUp(), owner{}
+	case n.Body.Writes():
+		return r.object()
+	default:
+		return e.Wrap(expr.Document{Name: n.ID, Value: r.value, Marked: r.marked()}), owner{}
+	}
+}
+
+// header is where a rendered manifest or reference belongs.
+type header struct {
+	compile.Kind
+	apiVersion, kind, namespace string
+	// pending is the source of the first of these that is not known.
+	pending string
+}
+
+// header reads the kind and the namespace of a body. The namespace is empty if the body has none, or the kind.
+func (r *rendering) header(body manifest.Value) (header, bool) {
+	n := r.node
+	h := header{Kind: n.Kind, apiVersion: body.Get("apiVersion").Str(), kind: body.Get("kind").Str()}
+	for _, text := range []string{body.Str(), h.apiVersion, h.kind} {
+		if source, pending := manifest.PendingSource(text); pending {
+			return header{pending: source}, true
+		}
+	}
+	if h.apiVersion == "" || h.kind == "" {
+		r.failAt(n.Content.Spot(), "the rendered %s has no apiVersion and kind", n.Body)
+		return h, false
+	}
+	if n.Dynamic {
+		if h.Kind = r.Compiler.Kind(h.apiVersion, h.kind); h.Missing != "" {
+			r.failAt(n.Content.Get("kind").Spot(), "%s", h.Missing)
+			return h, false
+		}
+	}
+	metadata := body.Get("metadata")
+	if h.ClusterScoped = r.inventory.ClusterScoped(manifest.GroupOf(h.apiVersion), h.kind); !h.ClusterScoped {
+		h.namespace = metadata.Get("namespace").Str()
+	}
+	h.pending, _ = manifest.PendingSource(metadata.Str() + h.namespace)
+	return h, true
+}
+
+func (r *rendering) object() (expr.Value, owner) {
+	n, shown := r.node, r.withoutSecrets()
+	h, ok := r.header(shown)
+	switch {
+	case !ok:
+		return expr.Absent(), owner{}
+	case h.pending != "":
+		if n.Body == graph.Template {
+			message := fmt.Sprintf("the kind or namespace of what node %q of %s creates depends on %s", n.ID, r.owner.Label(), h.pending)
+			r.gap(Gap{Namespace: r.owner.Namespace, Message: message, Place: r.place(graph.At(n.Path, "id"))})
+		}
+		return r.Wrap(expr.Document{Name: n.ID, Value: r.value, Type: n.Kind.Type, Live: true, Marked: r.marked()}), owner{}
+	case shown.Get("metadata", "name").Str() == "":
+		r.failAt(n.Content.Get("metadata").Get("name").Spot(), "metadata.name must be a string that is not empty")
+	case n.Dynamic && n.Body == graph.Patch:
+		r.check(compile.PatchType(r.definition.Dialect, h.Type), shown, nil, false)
+	case n.Dynamic:
+		r.check(h.Type, shown, nil, false)
+	}
+	if !h.ClusterScoped {
+		h.namespace = cmp.Or(h.namespace, r.namespace())
+	}
+	// The server ignores a status in what is applied.
+	actual := inNamespace(r.value, h.namespace)
+	readable := actual.With(manifest.Path{"status"}, manifest.Value{})
+	value := r.Wrap(expr.Document{Name: n.ID, Value: readable, Type: h.Type, Live: true, Marked: append(r.marked(), secretFields(h.apiVersion, h.kind)...)})
+	if n.Body != graph.Template || r.failed {
+		return value, owner{}
+	}
+	if shown != r.value {
+		shown = inNamespace(shown, h.namespace)
+	} else {
+		shown = actual
+	}
+	o := manifest.NewObject(shown, &origin{r.expander, r.definition.Object, n.Content, r.omitted})
+	o.Creator, o.Snapshot = r.owner.Object, r.owner.Snapshot
+	r.notePartialCharges(o)
+	return value, owner{Object: o, value: actual, marked: r.marked(), depth: r.owner.depth + 1, stamped: n.Stamped}
+}
+
+// secretFields marks where an object of the kind keeps secrets.
+func secretFields(apiVersion, kind string) []expr.Marked {
+	if apiVersion != "v1" || kind != "Secret" {
+		return nil
+	}
+	return []expr.Marked{
+		{Path: []string{"data"}, Marks: expr.Secret},
+		{Path: []string{"stringData"}, Marks: expr.Secret},
+		{Path: []string{"metadata", "annotations", "kubectl.kubernetes.io/last-applied-configuration"}, Marks: expr.Secret},
+	}
+}
+
+// withoutSecrets returns the rendered value as rules and people may see it. Text that came from a Secret is as good as
+// pending to them. Numbers and quantities stay, because sums depend on them.
+func (r *rendering) withoutSecrets() manifest.Value {
+	value := r.value
+	for _, leaf := range r.leaves {
+		if leaf.marks&expr.Secret != 0 && value.At(leaf.path).IsSet() {
+			var b manifest.Builder
+			writeHidden(&b, value.At(leaf.path), leaf.field.Type)
+			value = value.With(leaf.path, b.Finish())
+			r.ChargeBytes(value.Size())
+		}
+		if r.Spent > MaxRootCost {
+			return manifest.StringValue(manifest.Pending(secretSource))
+		}
+	}
+	return value
+}
+
+const secretSource = "a Secret's value"
+
+func writeHidden(b *manifest.Builder, v manifest.Value, t *schema.Type) {
+	switch v.Kind() {
+	case manifest.String:
+		if _, err := quantity.Parse(v.Text()); err == nil && t.Is(schema.Quantity) {
+			b.Value(v)
+		} else {
+			b.Str(manifest.Pending(secretSource))
+		}
+	case manifest.List, manifest.Map:
+		collection := b.Open(v.Kind())
+		for _, item := range v.Items() {
+			writeHidden(b, item, t.Item())
+		}
+		for key, value := range v.Entries() {
+			field, _ := t.Field(key)
+			b.Key(key)
+			writeHidden(b, value, field)
+		}
+		b.Close(collection)
+	default:
+		b.Value(v)
+	}
+}
+
+// notePartialCharges records a gap if a charge was worked out from a selection of which the cluster may hold more.
+// An instance or Graph passes such marks on to its own expansion.
+func (r *rendering) notePartialCharges(o *manifest.Object) {
+	for _, leaf := range r.leaves {
+		if leaf.marks&expr.Partial == 0 || o.Namespace == "" || r.createsMore(o.APIVersion, o.Kind) || !r.bearsCharge(o, leaf.path) {
+			continue
+		}
+		message := fmt.Sprintf("%s of %s depends on a selection of which the cluster may hold more", cmp.Or(leaf.path.String(), "all"), o.Label())
+		gap := Gap{Namespace: o.Namespace, Message: message, Place: r.place(leaf.field.Spot()), Group: o.Group(), Kind: o.Kind}
+		if o.Type() == "Service" {
+			gap.Kind = ""
+		}
+		r.gap(gap)
+	}
+}
+
+// bearsCharge reports whether a field is, or holds, one that decides what a workload, claim or Service costs.
+func (x *expander) bearsCharge(o *manifest.Object, path manifest.Path) bool {
+	keys := slices.DeleteFunc(slices.Clone(path), func(step any) bool { _, isKey := step.(string); return !isKey })
+	among := func(names ...any) bool {
+		return slices.ContainsFunc(keys, func(key any) bool { return slices.Contains(names, key) })
+	}
+	switch {
+	case len(keys) == 0:
+		return true
+	case among("labels") || keys[len(keys)-1] == "metadata":
+		return x.sidecarSets && (keys[0] == "spec" || o.Type() == "Pod")
+	case keys[0] != "spec":
+		return false
+	case o.Type() == "Service":
+		return len(keys) == 1 || among("type", "ports")
+	default:
+		holders := []any{"spec", "template", "jobTemplate", "containers", "initContainers", "volumes", "volumeClaimTemplates"}
+		return slices.Contains(holders, keys[len(keys)-1]) ||
+			among("replicas", "parallelism", "completions", "resources", "overhead", "priorityClassName", "runtimeClassName", "storageClassName")
+	}
+}

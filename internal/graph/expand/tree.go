@@ -1,0 +1,282 @@
+package expand
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/manifest-audit/audit/internal/graph"
+	"github.com/manifest-audit/audit/internal/graph/compile"
+	"github.com/manifest-audit/audit/internal/graph/expr"
+	"github.com/manifest-audit/audit/internal/graph/schema"
+	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/suggest"
+)
+
+// tree is the expansion of one root.
+type tree struct {
+	*expander
+	expr.State
+	root *manifest.Object
+	// objects are all that it creates, and owners those of them that create more. made also counts the dropped.
+	objects, owners []*manifest.Object
+	made            int
+	taken           map[identity]*manifest.Object
+
+	problems []*graph.Problem
+	pending  []pendingNote
+	gaps     []Gap
+	said     map[remark]bool
+	// instants are the times at which the root's gates open.
+	instants map[spotKey]string
+	// invalidChild says that a child Graph, which could be compiled only once it was rendered, did not compile.
+	invalidChild bool
+	// stopped says that a limit was passed.
+	stopped bool
+}
+
+// remark identifies a problem, a note or a gap, none of which is worth making twice for one root.
+type remark struct {
+	kind    string
+	place   spotKey
+	subject string
+}
+
+type pendingNote struct {
+	graph.Problem
+	node spotKey
+}
+
+// owner is an instance or Graph that is to be expanded.
+type owner struct {
+	*manifest.Object
+	// value is the object with no Secret's value hidden, and marked says where those are.
+	value  manifest.Value
+	marked []expr.Marked
+	depth  int
+	// stamped says that a Graph was compiled with its parent.
+	stamped bool
+}
+
+func (x *expander) grow(root *manifest.Object) *tree {
+	t := &tree{expander: x, root: root, taken: map[identity]*manifest.Object{}}
+	t.expand(owner{Object: root, value: root.Value})
+	if t.stopped {
+		// Half of a runaway is of no use, and would only slow the rest of the audit.
+		for _, o := range append(t.objects, root) {
+			if o.Namespace != "" || o == root {
+				t.gap(Gap{Namespace: o.Namespace, Message: "the expansion of " + root.Label() + " was stopped at a limit", Place: placeIn(root, "kind")})
+			}
+		}
+		t.objects, t.owners, t.pending = nil, nil, nil
+	}
+	t.taken = nil
+	return t
+}
+
+func (t *tree) isNew(kind string, place graph.Place, subject string) bool {
+	key := remark{kind, keyOf(place), subject}
+	if t.said[key] {
+		return false
+	}
+	if t.said == nil {
+		t.said = map[remark]bool{}
+	}
+	t.said[key] = true
+	return true
+}
+
+// report records a problem unless the root has it already, and returns it for the caller to add to.
+func (t *tree) report(code graph.Code, place graph.Place, format string, args ...any) *graph.Problem {
+	return t.reportAbout("", code, place, format, args...)
+}
+
+func (t *tree) reportAbout(subject string, code graph.Code, place graph.Place, format string, args ...any) *graph.Problem {
+	problem := &graph.Problem{Code: code, Place: written(place), Subject: t.root.Label() + " " + subject}
+	if len(t.problems) < graph.MaxProblems && t.isNew(string(code), problem.Place, subject) {
+		problem.Message = fmt.Sprintf(format, args...)
+		t.problems = append(t.problems, problem)
+	}
+	return problem
+}
+
+// stop ends the root's expansion at a limit.
+func (t *tree) stop(place graph.Place, format string, args ...any) {
+	if !t.stopped {
+		t.stopped = true
+		t.report(graph.EvaluationFailed, place, "the expansion of %s was stopped: %s", t.root.Label(), fmt.Sprintf(format, args...)).
+			Related = t.rootAsRelated(written(place))
+	}
+}
+
+func (t *tree) rootAsRelated(of graph.Place) []graph.Related {
+	if of.Object == t.root {
+		return nil
+	}
+	return []graph.Related{{Place: placeIn(t.root, "metadata", "name"), Message: "while expanding " + t.root.Label()}}
+}
+
+// overspent checks the root's cost, and reports whether the expansion has stopped.
+func (t *tree) overspent(place graph.Place) bool {
+	if t.Spent > MaxRootCost {
+		t.stop(place, "it costs more than the limit of %d steps", MaxRootCost)
+	}
+	return t.stopped
+}
+
+func (t *tree) gap(gap Gap) {
+	if gap.Place, gap.Root = written(gap.Place), t.root; t.isNew("gap", gap.Place, gap.Namespace+" "+gap.Kind) {
+		t.gaps = append(t.gaps, gap)
+	}
+}
+
+func (t *tree) duplicate(earlier, later *manifest.Object) {
+	makers := "by " + later.Creator.Label() + " twice"
+	if earlier.Creator != later.Creator {
+		makers = "by both " + earlier.Creator.Label() + " and " + later.Creator.Label()
+	}
+	problem := t.report(graph.DuplicateObject, placeIn(later, "metadata", "name"), "%s is created %s", later.Label(), makers)
+	if first := written(placeIn(earlier, "metadata", "name")); keyOf(first) != keyOf(problem.Place) {
+		problem.Related = []graph.Related{{Place: first, Message: "first created here"}}
+	}
+	problem.Related = append(problem.Related, t.rootAsRelated(problem.Place)...)
+}
+
+// emit takes an object that a template made, and expands it in turn if it is an instance or a Graph.
+func (t *tree) emit(made owner) {
+	o := made.Object
+	if t.made++; t.made > MaxRootObjects {
+		t.stop(placeIn(o, "kind"), "it creates more than the limit of %d objects", MaxRootObjects)
+		return
+	}
+	if !manifest.IsPending(o.Name) {
+		if earlier := t.taken[identityOf(o)]; earlier != nil {
+			t.duplicate(earlier, o)
+			return
+		}
+		t.taken[identityOf(o)] = o
+	}
+	t.objects = append(t.objects, o)
+	if !t.createsMore(o.APIVersion, o.Kind) {
+		return
+	}
+	if t.owners = append(t.owners, o); made.depth > compile.MaxDepth {
+		t.stop(placeIn(o, "kind"), "instances and Graphs create one another more than %d levels deep", compile.MaxDepth)
+		return
+	}
+	t.expand(made)
+}
+
+func (x *expander) createsMore(apiVersion, kind string) bool {
+	dialect := x.DialectOf(apiVersion, kind)
+	return dialect != nil && !dialect.HasSchema || x.DefinitionOf(apiVersion, kind) != nil
+}
+
+func (t *tree) expand(o owner) {
+	f := &frame{tree: t, owner: o, definition: t.DefinitionOf(o.APIVersion, o.Kind)}
+	var obstacle string
+	if f.definition != nil {
+		obstacle = f.admitInstance()
+	} else {
+		obstacle = f.admitGraph()
+	}
+	if obstacle != "" {
+		t.gap(Gap{Namespace: o.Namespace, Message: o.Label() + " was not expanded: " + obstacle, Place: placeIn(o.Object, "kind")})
+		return
+	}
+	f.run(f.definition.Scope)
+	if o.Object == t.root && f.definition.Instances == nil {
+		f.solveTimers()
+	}
+}
+
+// admitInstance defaults and validates an instance. It says what keeps it from being expanded, if anything does.
+func (f *frame) admitInstance() string {
+	o, kind := f.owner, f.definition.Instances
+	if f.definition.Invalid {
+		return "its definition " + f.definition.Object.Label() + " is invalid"
+	}
+	faults := unknownTopFields(o.value)
+	spec, fits := kind.Spec.WithDefaults(o.value.Get("spec"))
+	if f.ChargeBytes(spec.Size()); !fits {
+		message := fmt.Sprintf("spec is larger than %d MiB once its defaults are filled in", schema.MaxObjectSize>>20)
+		faults = append(faults, schema.Fault{Spot: graph.At(nil, "spec"), Message: message})
+	} else if spec.IsSet() {
+		validator := schema.Validator{Holds: f.RuleChecker(&f.State), Discreet: slices.ContainsFunc(o.marked, isSecret)}
+		faults = append(faults, validator.Validate(kind.Spec, spec, manifest.Path{"spec"})...)
+	}
+	for _, fault := range faults {
+		problem := f.reportAbout(fault.Subject, graph.InvalidInstance, graph.Place{Object: o.Object, Spot: fault.Spot}, "%s is invalid: %s", o.Label(), fault.Message)
+		problem.Related = f.rootAsRelated(problem.Place)
+	}
+	if len(faults) > 0 {
+		return "it is invalid"
+	}
+	value := inNamespace(o.value, o.Namespace).With(manifest.Path{"spec"}, spec)
+	f.schema = f.Wrap(expr.Document{Name: compile.Schema, Value: value, Type: kind.Variable, Live: true, Marked: o.marked})
+	return ""
+}
+
+func isSecret(m expr.Marked) bool { return m.Marks&expr.Secret != 0 }
+
+func unknownTopFields(instance manifest.Value) []schema.Fault {
+	known := []string{"apiVersion", "kind", "metadata", "spec", "status"}
+	var faults []schema.Fault
+	for key := range instance.Entries() {
+		// SOPS keeps its keys at the top of the object, and the deployer removes them.
+		if !slices.Contains(known, key) && key != "sops" {
+			faults = append(faults, schema.Fault{Spot: graph.KeyAt(nil, key), Message: fmt.Sprintf("it has no field %.80q%s", key, suggest.Hint(key, known))})
+		}
+	}
+	return faults
+}
+
+// inNamespace writes an object's effective namespace into it.
+func inNamespace(v manifest.Value, namespace string) manifest.Value {
+	path := manifest.Path{"metadata", "namespace"}
+	switch {
+	case v.At(path).Str() == namespace:
+		return v
+	case namespace == "":
+		return v.With(path, manifest.Value{})
+	default:
+		return v.With(path, manifest.StringValue(namespace))
+	}
+}
+
+// admitGraph is admitInstance for a Graph, which it compiles if a template made it.
+func (f *frame) admitGraph() string {
+	o := f.owner
+	if f.definition = f.graphs[o.Object]; f.definition == nil {
+		if !f.DialectOf(o.APIVersion, o.Kind).IsSettled(o.Value) {
+			return "its nodes are pending"
+		}
+		const bytesPerStep = 4
+		f.Spent += int64(o.Value.Size() / bytesPerStep)
+		f.definition = f.Rendered(o.Object)
+		f.reportChild()
+	}
+	if f.definition.Invalid {
+		return "it is invalid"
+	}
+	if slices.ContainsFunc(o.marked, func(m expr.Marked) bool { return m.Marks&expr.Partial != 0 }) {
+		f.gap(Gap{Namespace: o.Namespace, Message: o.Label() + " depends on a selection of which the cluster may hold more", Place: placeIn(o.Object, "kind")})
+	}
+	return ""
+}
+
+// reportChild reports what the compiler found in a rendered Graph. If the Graph was compiled with its parent, only
+// an error is news, and then it is the parent's values that caused it.
+func (f *frame) reportChild() {
+	for _, found := range f.definition.List {
+		if f.owner.stamped && !found.Code.Invalidates() {
+			continue
+		}
+		found = inDefinition(found, f.owner.Object)
+		if f.owner.stamped {
+			found.Code = graph.EvaluationFailed
+		}
+		f.invalidChild = f.invalidChild || found.Code.Invalidates()
+		problem := f.reportAbout(found.Subject, found.Code, found.Place, "in %s, as rendered: %s", f.owner.Label(), found.Message)
+		problem.Help, problem.Related = found.Help, found.Related
+	}
+}

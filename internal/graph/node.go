@@ -1,0 +1,318 @@
+package graph
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/manifest-audit/audit/internal/graph/scan"
+	"github.com/manifest-audit/audit/internal/graph/schema"
+	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/suggest"
+)
+
+// MaxNodes bounds a list of nodes in the dialects whose controller does not.
+const MaxNodes = 2000
+
+// Placeholders stand in a child graph, until it is rendered, for what its parent computes. They are of one length.
+const (
+	placeholderPrefix = "__kro_parent_"
+	// DynPlaceholder is any value.
+	DynPlaceholder = placeholderPrefix + "expr__"
+	// TextPlaceholder fits any field too, but in a def it is a string, as when the prototype precompiles a child.
+	TextPlaceholder = placeholderPrefix + "text__"
+)
+
+// IsComputed reports whether a value of a child graph is not known yet: it holds a placeholder, or is pending.
+func IsComputed(v manifest.Value) bool { return v.Kind() == manifest.String && HoldsComputed(v) }
+
+// HoldsComputed is IsComputed for anything inside the value.
+func HoldsComputed(v manifest.Value) bool { return v.MayContain(placeholderPrefix) || v.HoldsPending() }
+
+// Written is a value, and its path in the definition.
+type Written struct {
+	Value manifest.Value
+	Path  manifest.Path
+}
+
+// Get returns a field of the value.
+func (w Written) Get(key string) Written { return Written{w.Value.Get(key), w.Path.With(key)} }
+
+// Spot returns where the value is.
+func (w Written) Spot() manifest.Spot { return manifest.Spot{Path: w.Path} }
+
+// Iterator is one dimension of a forEach.
+type Iterator struct {
+	Name string
+	List Written
+}
+
+// Node is one entry of a definition, in any dialect.
+type Node struct {
+	ID   string
+	Path manifest.Path
+	// Body is empty if the node has none, or several. Its readers then see it as dyn.
+	Body    Body
+	Content Written
+	// Malformed says that Content lacks the shape of its Body.
+	Malformed bool
+	// Repeats says that the node has a forEach, even if a broken one.
+	Repeats                               bool
+	ForEach                               []Iterator
+	IncludeWhen, ReadyWhen, PropagateWhen []Written
+	Finalizes                             string
+	// Nodes are those of an inline graph.
+	Nodes []*Node
+}
+
+// Selector returns the selector of a reference or a watch, which is absent if it has none.
+func (n *Node) Selector() Written {
+	if top := n.Content.Get("selector"); n.Body == Watch && top.Value.IsSet() {
+		return top
+	}
+	return n.Content.Get("metadata").Get("selector")
+}
+
+// ReadsList reports whether the node looks up a list of objects.
+func (n *Node) ReadsList() bool {
+	return n.Body == Watch || n.Body.Reads() && n.Selector().Value.IsSet()
+}
+
+// Outline is a definition's nodes, with nothing yet known about their expressions.
+type Outline struct {
+	Nodes []*Node
+	// BadNames are the ids and iterators that were reported. An expression that trips over one adds nothing new.
+	BadNames []string
+}
+
+// IsSettled reports whether a child graph's nodes, their ids and their iterators are all known.
+func (d *Dialect) IsSettled(definition manifest.Value) bool {
+	spec := definition.Get("spec")
+	return !IsComputed(spec) && isSettled(spec.Get(d.NodesKey))
+}
+
+func isSettled(nodes manifest.Value) bool {
+	for _, node := range nodes.Items() {
+		inline, forEach := node.Get(string(Inline)), node.Get("forEach")
+		if slices.ContainsFunc([]manifest.Value{node, node.Get("id"), inline, forEach}, IsComputed) || !isSettled(inline.Get("nodes")) {
+			return false
+		}
+		for _, dimension := range forEach.Items() {
+			if IsComputed(dimension) {
+				return false
+			}
+		}
+	}
+	return !IsComputed(nodes)
+}
+
+// reader is the front end of every dialect.
+type reader struct {
+	*Dialect
+	*Problems
+	outline Outline
+}
+
+// Read finds a definition's nodes, and what is wrong with their shape and names.
+func (d *Dialect) Read(definition manifest.Value, problems *Problems) Outline {
+	r := reader{Dialect: d, Problems: problems}
+	spec := Written{Value: definition}.Get("spec")
+	if r.isMapping(spec) {
+		if d.Strict {
+			r.onlyKeys(spec, append([]string{d.NodesKey}, d.OtherKeys...)...)
+		}
+		r.outline.Nodes = r.nodes(spec.Get(d.NodesKey))
+	}
+	return r.outline
+}
+
+func (r *reader) invalid(spot manifest.Spot, format string, args ...any) *Problem {
+	return r.Add(InvalidStructure, spot, format, args...)
+}
+
+// is checks a value's JSON type. A value that the parent computes is not wrong, but is not of the kind either.
+func (r *reader) is(kind manifest.Kind, w Written) bool {
+	switch {
+	case w.Value.Kind() == kind:
+		return true
+	case !w.Value.IsSet():
+		r.invalid(w.Spot(), "%s is required", w.Path).Subject = w.Path.String()
+	case !IsComputed(w.Value):
+		r.invalid(w.Spot(), "%s must be %s, not %s", w.Path, kind, schema.Describe(w.Value))
+	}
+	return false
+}
+
+func (r *reader) isMapping(w Written) bool { return r.is(manifest.Map, w) }
+
+// onlyKeys reports the other keys of a mapping, and returns whether there was none.
+func (r *reader) onlyKeys(w Written, known ...string) bool {
+	ok := true
+	for key := range w.Value.Entries() {
+		if !slices.Contains(known, key) {
+			r.invalid(KeyAt(w.Path, key), "%s has no field %.80q%s", w.Path, key, suggest.Hint(key, known))
+			ok = false
+		}
+	}
+	return ok
+}
+
+func (r *reader) nodes(list Written) []*Node {
+	if r.HasSchema && !list.Value.IsSet() || !r.is(manifest.List, list) {
+		return nil
+	}
+	count := list.Value.Len()
+	if count < r.MinNodes {
+		r.invalid(list.Spot(), "%s is empty; a Graph needs at least one node", list.Path)
+	}
+	if count > r.MaxNodes {
+		r.invalid(list.Spot(), "%s has %d nodes, and the limit is %d", list.Path, count, r.MaxNodes)
+	}
+	if count > MaxNodes {
+		return nil
+	}
+	var nodes []*Node
+	for i, item := range list.Value.Items() {
+		if w := (Written{item, list.Path.With(i)}); r.isMapping(w) {
+			nodes = append(nodes, r.node(w))
+		}
+	}
+	r.checkNames(nodes)
+	r.checkFinalizers(nodes)
+	return nodes
+}
+
+func (r *reader) node(w Written) *Node {
+	n := &Node{ID: w.Value.Get("id").Str(), Path: w.Path}
+	if id := w.Get("id"); r.is(manifest.String, id) && n.ID == "" {
+		r.Add(InvalidID, id.Spot(), "the id is empty")
+	}
+	var bodies []Body
+	known := true
+	for key, value := range w.Value.Entries() {
+		switch {
+		case slices.Contains(r.Bodies, Body(key)):
+			if value.IsSet() {
+				bodies = append(bodies, Body(key))
+			}
+		case slices.Contains(r.Modifiers, key):
+			if value.IsSet() {
+				r.modifier(n, key, w.Get(key))
+			}
+		case key != "id":
+			r.unknownKey(n, key)
+			known = false
+		}
+	}
+	switch {
+	case len(bodies) == 1:
+		n.Body, n.Content = bodies[0], w.Get(string(bodies[0]))
+		r.body(n, w)
+	case len(bodies) > 1:
+		r.invalid(KeyAt(w.Path, string(bodies[1])), "node %q has both %s and %s, and may have only one", n.ID, bodies[0], bodies[1])
+	case known || !r.Strict: // Otherwise the unknown key was probably meant as the body.
+		r.invalid(w.Spot(), "node %q needs one of: %s", n.ID, strings.Join(r.bodyNames(), ", "))
+	}
+	return n
+}
+
+func (r *reader) bodyNames() []string {
+	names := make([]string, len(r.Bodies))
+	for i, body := range r.Bodies {
+		names[i] = string(body)
+	}
+	return names
+}
+
+func (r *reader) unknownKey(n *Node, key string) {
+	hint := suggest.Hint(key, slices.Concat([]string{"id"}, r.bodyNames(), r.Modifiers))
+	spot := KeyAt(n.Path, key)
+	if !r.Strict {
+		r.Add(IgnoredKey, spot, "node %q has the unknown key %.80q, which the controller ignores%s", n.ID, key, hint)
+		return
+	}
+	problem := r.invalid(spot, "node %q has the unknown key %.80q%s", n.ID, key, hint)
+	switch key {
+	case string(Watch), "propagateWhen", "lifecycle":
+		problem.Help = fmt.Sprintf("Only the experimental Graph has %s. To read a list of objects, use %s with metadata.selector.", key, r.Bodies[1])
+	case "dependsOn":
+		problem.Help = "Remove it: a node depends on the nodes that its expressions read."
+	}
+}
+
+func (r *reader) modifier(n *Node, key string, w Written) {
+	switch key {
+	case "includeWhen":
+		n.IncludeWhen = r.conditions(w)
+	case "readyWhen":
+		n.ReadyWhen = r.conditions(w)
+	case "propagateWhen":
+		n.PropagateWhen = r.conditions(w)
+	case "forEach":
+		r.forEach(n, w)
+	case "finalizes":
+		if r.is(manifest.String, w) {
+			n.Finalizes = w.Value.Str()
+		}
+	case "lifecycle":
+		if apply := w.Get("apply"); r.isMapping(w) && apply.Value.IsSet() && apply.Value.Str() != "Force" && !IsComputed(apply.Value) {
+			r.invalid(apply.Spot(), "lifecycle.apply can only be Force, not %s", schema.Describe(apply.Value))
+		}
+	}
+}
+
+func (r *reader) conditions(list Written) []Written {
+	if IsComputed(list.Value) {
+		return []Written{list}
+	}
+	if !r.is(manifest.List, list) {
+		return nil
+	}
+	var conditions []Written
+	for i, item := range list.Value.Items() {
+		if w := (Written{item, list.Path.With(i)}); r.is(manifest.String, w) {
+			conditions = append(conditions, w)
+		}
+	}
+	if r.MaxConditions > 0 && len(conditions) > r.MaxConditions {
+		r.invalid(list.Spot(), "%s has %d conditions, and the limit is %d", list.Path, len(conditions), r.MaxConditions)
+	}
+	return conditions
+}
+
+func (r *reader) forEach(n *Node, w Written) {
+	dimensions := []Written{w}
+	if w.Value.Kind() != manifest.Map {
+		dimensions = nil
+		for i, item := range w.Value.Items() {
+			dimensions = append(dimensions, Written{item, w.Path.With(i)})
+		}
+	}
+	n.Repeats = len(dimensions) > 0
+	if r.MaxIterators > 1 && len(dimensions) > r.MaxIterators || len(dimensions) > MaxNodes {
+		r.invalid(w.Spot(), "forEach has %d dimensions, and the limit is %d", len(dimensions), cmp.Or(r.MaxIterators, MaxNodes))
+		dimensions = dimensions[:min(len(dimensions), MaxNodes)]
+	}
+	wellFormed := w.Value.Kind() == manifest.List || r.MaxIterators == 1 && n.Repeats
+	for _, dimension := range dimensions {
+		wellFormed = wellFormed && dimension.Value.Kind() == manifest.Map && dimension.Value.Len() == 1
+		for name := range dimension.Value.Entries() {
+			if len(n.ForEach) < MaxNodes {
+				n.ForEach = append(n.ForEach, Iterator{name, dimension.Get(name)})
+				r.is(manifest.String, dimension.Get(name))
+			}
+		}
+	}
+	switch {
+	case r.MaxIterators == 1 && (!wellFormed || len(n.ForEach) != 1):
+		r.invalid(w.Spot(), "forEach of node %q must have exactly one variable, as in {name: ${list}}", n.ID)
+	case !wellFormed:
+		r.invalid(w.Spot(), "forEach of node %q must be a list of one-entry maps, as in [{name: ${list}}]", n.ID)
+	}
+}
+
+// HasExpression reports whether a value is a string with something to evaluate in it.
+func (d *Dialect) HasExpression(v manifest.Value) bool {
+	return slices.ContainsFunc(d.Syntax.Split(v.Str()), func(p scan.Part) bool { return p.Kind == scan.Expression || p.Kind == scan.Nested })
+}

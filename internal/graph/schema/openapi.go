@@ -1,0 +1,85 @@
+package schema
+
+import "github.com/manifest-audit/audit/internal/manifest"
+
+// FromOpenAPI returns the type that a CRD's schema describes.
+func FromOpenAPI(v manifest.Value) *Type {
+	if v.Get("x-kubernetes-int-or-string").IsTrue() {
+		return Of(IntOrString)
+	}
+	switch v.Get("type").Str() {
+	case "boolean":
+		return Of(Bool)
+	case "integer":
+		return Of(Int)
+	case "number":
+		return Of(Double)
+	case "string":
+		return Of(formatted(v.Get("format").Str()))
+	case "array":
+		return ListOf(FromOpenAPI(v.Get("items")))
+	case "object":
+		return objectFromOpenAPI(v)
+	default:
+		return nil
+	}
+}
+
+func formatted(format string) Kind {
+	switch format {
+	case "byte":
+		return Bytes
+	case "date", "date-time":
+		return Timestamp
+	case "duration":
+		return Duration
+	default:
+		return String
+	}
+}
+
+func objectFromOpenAPI(v manifest.Value) *Type {
+	additional := v.Get("additionalProperties")
+	if additional.Kind() == manifest.Map {
+		return MapOf(FromOpenAPI(additional))
+	}
+	t := StructOf(map[string]*Type{})
+	t.Open = additional.IsTrue() || v.Get("x-kubernetes-preserve-unknown-fields").IsTrue()
+	for name, property := range v.Get("properties").Entries() {
+		t.Fields[name] = FromOpenAPI(property)
+	}
+	if v.Get("x-kubernetes-embedded-resource").IsTrue() {
+		return Resource(t)
+	}
+	return t
+}
+
+// OpenAPI returns the schema of a type that SimpleSchema made, as JSON values.
+func (t *Type) OpenAPI() map[string]any {
+	if t.IsDyn() {
+		return map[string]any{"x-kubernetes-preserve-unknown-fields": true}
+	}
+	out := map[string]any{}
+	t.Rules.addOpenAPI(out)
+	switch t.Kind {
+	case List:
+		out["type"], out["items"] = "array", t.Elem.OpenAPI()
+	case Map:
+		out["type"], out["additionalProperties"] = "object", t.Elem.OpenAPI()
+	case Struct:
+		out["type"] = "object"
+		properties := make(map[string]any, len(t.Fields))
+		for name, field := range t.Fields {
+			properties[name] = field.OpenAPI()
+		}
+		if len(properties) > 0 {
+			out["properties"] = properties
+		}
+		if t.Open {
+			out["x-kubernetes-preserve-unknown-fields"] = true
+		}
+	default:
+		out["type"] = map[Kind]string{Bool: "boolean", Int: "integer", Double: "number", String: "string"}[t.Kind]
+	}
+	return out
+}
