@@ -36,3 +36,9 @@ application:
   - apps.cozystack.io/*
   - audit.k8s.local/Reservation
   - helm.toolkit.fluxcd.io/HelmRelease#apps.cozystack.io/application.kind
+
+# The three dialects of kro definition.
+graph:
+  - experimental.kro.run/Graph
+  - kro.run/Graph
+  - kro.run/ResourceGraphDefinition

@@ -21,6 +21,7 @@ func All() []*topdown.Builtin {
 	all := slices.Concat(
 		constraintBuiltins(),
 		inventoryBuiltins(),
+		kroBuiltins(),
 		podBuiltins(),
 		pairsBuiltins(),
 		quantityBuiltins(),

@@ -10,6 +10,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/topdown"
 
 	"github.com/manifest-audit/audit/internal/builtins/term"
+	"github.com/manifest-audit/audit/internal/graph/expand"
 	"github.com/manifest-audit/audit/internal/inventory"
 	"github.com/manifest-audit/audit/internal/manifest"
 )
@@ -21,6 +22,8 @@ type Env struct {
 	Criteria map[string]string
 	// Catalogs is the embedded policies folder, for its YAML files.
 	Catalogs fs.FS
+	// Graphs is what compiling and expanding the kro definitions found.
+	Graphs expand.Result
 	// Harness lets Rego tests run the pipeline.
 	Harness *Harness
 	memos   sync.Map
