@@ -42,7 +42,7 @@ func (t textWriter) gauges(indent string, gauges []gauge) {
 		shade := g.tone()
 		reading := cell{text: g.reading()}
 		if shade == bad {
-			reading = cell{text: g.reading() + " over", style: bad.style()}
+			reading = cell{text: g.reading() + ", over", style: bad.style()}
 		}
 		rows[i] = []cell{{text: g.key}, {text: g.bar(), style: shade.style()}, reading, {text: g.detail(), style: dim}}
 	}

@@ -52,14 +52,18 @@ func (g gauge) tone() tone {
 // reading returns "9500m of 8 (119%)".
 func (g gauge) reading() string {
 	text := atLeast(g.incomplete) + figure(g.key, g.used)
-	if g.limit == "" {
-		return text
+	if g.limit != "" {
+		text += " of " + figure(g.key, g.limit)
 	}
-	text += " of " + figure(g.key, g.limit)
-	if share := percent(g.used, g.limit); share != "" {
-		text += " (" + share + ")"
+	return text + g.share(g.used)
+}
+
+// share returns " (119%)", or nothing where there is no limit to take a share of.
+func (g gauge) share(amount string) string {
+	if share := percent(amount, g.limit); share != "" {
+		return " (" + share + ")"
 	}
-	return text
+	return ""
 }
 
 // detail gives the figures that reading leaves out, where they differ from it.
@@ -69,10 +73,10 @@ func (g gauge) detail() string {
 	}
 	var parts []string
 	if compareAmounts(g.ceiling, g.used) > 0 {
-		parts = append(parts, "ceiling "+figure(g.key, g.ceiling))
+		parts = append(parts, "ceiling "+figure(g.key, g.ceiling)+g.share(g.ceiling))
 	}
 	if compareAmounts(g.peak, cmp.Or(g.ceiling, g.used)) > 0 {
-		parts = append(parts, "peak "+figure(g.key, g.peak))
+		parts = append(parts, "peak "+figure(g.key, g.peak)+g.share(g.peak))
 	}
 	return strings.Join(parts, ", ")
 }
