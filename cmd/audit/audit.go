@@ -48,11 +48,11 @@ type auditFlags struct {
 }
 
 func (a *auditFlags) declare(flags *pflag.FlagSet) {
-	flags.Var(choiceFlag{&a.format, report.Formats()}, "format", "`FORMAT` of standard output: "+strings.Join(report.Formats(), ", "))
+	flags.Var(choiceFlag{&a.format, report.Formats()}, "format", "`FORMAT` of standard output: text (default), "+strings.Join(report.Formats()[1:], ", "))
 	flags.Var(&a.outputs, "output", "also write a report to a file, as `FORMAT=FILE` (repeatable)")
 	flags.Var(choiceFlag{&a.failOn, config.FailLevels()}, "fail-on",
 		"lowest `LEVEL` that gives exit code 1: error (default), warning, note, never")
-	flags.Var(textFlag{&a.request.Base}, "base", "compare with the merge base of git revision `REF`; only new and worse findings fail")
+	flags.Var(textFlag{&a.request.Base}, "base", "compare with the merge base of `REF`; only new and worse findings fail")
 	flags.Var(textFlag{&a.request.Baseline}, "baseline", "compare with the earlier JSON report in `FILE`, in the same way")
 	inputFlags(flags, &a.request)
 	flags.StringVar(&a.report.Category, "category", "", "`NAME` of the SARIF category")

@@ -107,7 +107,6 @@ func (c command) misused(message string) error {
 }
 
 func (c command) writeHelp(w io.Writer, flags *pflag.FlagSet) error {
-	const width = 110
 	fmt.Fprintf(w, "%s.\n\nUsage:\n  %s\n", c.summary, c.synopsis())
 	if c.name == "" {
 		fmt.Fprint(w, "  audit COMMAND ...\n")
@@ -125,8 +124,19 @@ func (c command) writeHelp(w io.Writer, flags *pflag.FlagSet) error {
 			fmt.Fprintf(w, "  %-12s%s\n", sub.name, sub.summary)
 		}
 	}
-	_, err := fmt.Fprintf(w, "\nFlags:\n%s", flags.FlagUsagesWrapped(width))
-	return err
+	fmt.Fprint(w, "\nFlags:\n")
+	flags.VisitAll(func(f *pflag.Flag) {
+		short := ""
+		if f.Shorthand != "" {
+			short = "-" + f.Shorthand + ","
+		}
+		value, usage := pflag.UnquoteUsage(f)
+		if f.NoOptDefVal != "" {
+			value = ""
+		}
+		fmt.Fprintf(w, "  %-3s %-26s%s\n", short, "--"+f.Name+" "+value, usage)
+	})
+	return nil
 }
 
 // print gives fill a buffer on stdout, and returns the error of any write to it.

@@ -17,10 +17,10 @@ import (
 // inputFlags declares the flags that say what to read.
 func inputFlags(flags *pflag.FlagSet, req *runner.Request) {
 	flags.StringArrayVar(&req.Snapshots, "snapshot", nil,
-		"`PATH` of the cluster as it stands: an AICR snapshot, kubectl get -o yaml, CRDs (repeatable)")
+		"`PATH` of the cluster as it stands: AICR, kubectl get -o yaml, CRDs (repeatable)")
 	flags.StringVarP(&req.Namespace, "namespace", "n", "", "`NAME` of the namespace for objects without one (default \"default\")")
 	flags.Var((*pairsFlag)(&req.Criteria), "criteria", "AICR criteria that a snapshot cannot tell, as `KEY=VALUE,...`")
-	flags.Var(textFlag{&req.ConfigFile}, "config", "configuration `FILE` (default: .audit.yaml, looked for up to the repository root)")
+	flags.Var(textFlag{&req.ConfigFile}, "config", "configuration `FILE` (default: the nearest .audit.yaml in the repository)")
 	flags.StringArrayVar(&req.Only, "target", nil, "run only the configuration's target of this `NAME` (repeatable)")
 	flags.StringVar(&req.Root, "root", "", "`DIR` that reported paths are relative to (default: the repository root)")
 	flags.StringVar(&req.StdinName, "stdin-filename", "", "`NAME` to report for standard input")

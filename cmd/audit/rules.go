@@ -20,7 +20,7 @@ func rulesCommand() command {
 		examples: "audit rules\naudit rules --format json",
 		setup: func(flags *pflag.FlagSet) action {
 			format := "text"
-			flags.Var(choiceFlag{&format, []string{"text", "json"}}, "format", "`FORMAT` of the list: text, json")
+			flags.Var(choiceFlag{&format, []string{"text", "json"}}, "format", "`FORMAT` of the list: text (default), json")
 			return func(ctx context.Context, std streams, _ []string) error { return listRules(ctx, std, format) }
 		},
 	}

@@ -5,7 +5,9 @@ import (
 	"flag"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -23,6 +25,9 @@ func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"audit": main
 //	needs PROGRAM...              skip the story where a program is missing (in CI: fail)
 //	shared                        set $SHARED to ../shared, or skip in the same way
 //	json FILE PATH WANT           expect a value in a JSON file or stdout; see checkJSON
+//	edit FILE OLD NEW             replace the first OLD in a file; \n stands for a line break
+//	shop DIR                      copy testdata/shop: a quota of 8 cpu, 4400m in use, one sidecar
+//	commit                        commit the working directory to git, starting a repository on main if need be
 //	$REPO                         the root of this repository
 func TestScript(t *testing.T) {
 	root := testenv.Root(t)
@@ -39,8 +44,13 @@ func TestScript(t *testing.T) {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": exits,
-			"json":  checkJSON,
+			"exits":  exits,
+			"edit":   edit,
+			"commit": commit,
+			"shop": func(ts *testscript.TestScript, _ bool, args []string) {
+				ts.Check(os.CopyFS(ts.MkAbs(args[0]), os.DirFS(filepath.Join("testdata", "shop"))))
+			},
+			"json": checkJSON,
 			"needs": func(ts *testscript.TestScript, _ bool, programs []string) {
 				for _, program := range programs {
 					testenv.Tool(testOf(ts), program)
@@ -68,4 +78,25 @@ func exits(ts *testscript.TestScript, negated bool, args []string) {
 	if strconv.Itoa(code) != args[0] {
 		ts.Fatalf("exit code %d, want %s", code, args[0])
 	}
+}
+
+func edit(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) != 3 {
+		ts.Fatalf("usage: edit FILE OLD NEW")
+	}
+	breaks := strings.NewReplacer(`\n`, "\n")
+	before, after, found := strings.Cut(ts.ReadFile(args[0]), breaks.Replace(args[1]))
+	if !found {
+		ts.Fatalf("%s does not hold %q", args[0], args[1])
+	}
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(before+breaks.Replace(args[2])+after), 0o600))
+}
+
+func commit(ts *testscript.TestScript, _ bool, _ []string) {
+	testenv.Tool(testOf(ts), "git")
+	if _, err := os.Stat(ts.MkAbs(".git")); err != nil {
+		ts.Check(ts.Exec("git", "init", "--quiet", "--initial-branch=main"))
+	}
+	ts.Check(ts.Exec("git", "add", "--all"))
+	ts.Check(ts.Exec("git", "commit", "--quiet", "--allow-empty", "--message=step"))
 }
