@@ -25,13 +25,19 @@ type State struct {
 
 // Compare sets the Comparison of after's report, and the Change and Edited of its findings, each of which must be of
 // one target. Targets that only before has are passed over: they were not audited, so nothing in them is fixed.
-func Compare(name string, before, after State) {
+// Family returns the target of the run that a target is, or was split from.
+func Compare(name string, before, after State, family func(target string) string) {
 	r := after.Report
 	r.Comparison = &finding.Comparison{Base: name}
 	was, is := before.byTarget(), after.byTarget()
+	earlier := counterparts(before.Report.Targets, r.Targets, was, is, family)
 	// Findings about the configuration belong to no target.
+	earlier[""] = ""
 	for _, target := range append(slices.Clone(r.Targets), "") {
-		p := &pair{target: target, before: was.of(target), after: is.of(target), out: r.Comparison, diffs: map[*manifest.Object][]field{}}
+		p := &pair{target: target, before: sides{}.of(target), after: is.of(target), out: r.Comparison, diffs: map[*manifest.Object][]field{}}
+		if other, found := earlier[target]; found {
+			p.before = was.of(other)
+		}
 		p.findings()
 		p.sums()
 		p.sidecars()
@@ -61,7 +67,8 @@ type side struct {
 	lost        bool
 
 	objects []*manifest.Object
-	// byLabel and byKind are built when they are first needed.
+	// These are built when they are first needed.
+	traits  map[string]bool
 	byLabel map[string][]*manifest.Object
 	byKind  map[[2]string][]*manifest.Object
 }
@@ -110,7 +117,8 @@ func (s State) byTarget() sides {
 		t := all.of(r.Constraints[i].Target)
 		t.constraints = append(t.constraints, &r.Constraints[i])
 	}
-	for target, t := range all {
+	for _, target := range r.Targets {
+		t := all.of(target)
 		t.objects, t.lost = s.Objects[target], s.Lost[target]
 	}
 	return all

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -58,9 +59,25 @@ func (j *Job) Audit(ctx context.Context, eng *engine.Engine) (*finding.Report, e
 		return nil, err
 	}
 	if earlier != nil {
-		compare.Compare(cmp.Or(j.Base, j.Baseline), before, after)
+		compare.Compare(cmp.Or(j.Base, j.Baseline), before, after, j.family)
 	}
 	return share(after.Report), nil
+}
+
+// family returns the job's target that a reported one is, or was split from.
+func (j *Job) family(name string) string {
+	if !j.usesConfigTargets() {
+		return DefaultTarget
+	}
+	if slices.ContainsFunc(j.Config.Targets, func(t config.Target) bool { return t.Name == name }) {
+		return name
+	}
+	for _, t := range j.Config.Targets {
+		if strings.HasPrefix(name, t.Name+":") {
+			return t.Name
+		}
+	}
+	return name
 }
 
 // AuditInput audits manifests that were read already as the one target of the job. It adds the snapshots, and applies

@@ -24,9 +24,9 @@ func (j *Job) applyWaivers(r *finding.Report) []finding.Finding {
 		expired[i] = w.Expired(j.Now)
 	}
 	r.Findings = slices.DeleteFunc(r.Findings, func(f finding.Finding) bool {
-		waived, file := false, j.relativeTo(dir, f.Location.File)
+		waived, file, family := false, j.relativeTo(dir, f.Location.File), j.family(f.Target)
 		for i, w := range waivers {
-			if expired[i] || !covers(w, &f, file) {
+			if expired[i] || !covers(w, &f, file, family) {
 				continue
 			}
 			if !waived {
@@ -52,9 +52,9 @@ func (j *Job) applyWaivers(r *finding.Report) []finding.Finding {
 	return findings
 }
 
-func covers(w config.Waiver, f *finding.Finding, file string) bool {
+func covers(w config.Waiver, f *finding.Finding, file, family string) bool {
 	return w.Rule.Match(f.Rule) &&
-		(w.Target == "" || w.Target.Match(f.Target)) &&
+		(w.Target == "" || w.Target.Match(f.Target) || w.Target.Match(family)) &&
 		(w.Resource == "" || f.Resource != nil && w.Resource.Match(f.Resource.String())) &&
 		(w.File == "" || w.File.MatchFile(file))
 }
