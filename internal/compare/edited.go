@@ -46,15 +46,16 @@ func (p *pair) edited(f *finding.Finding) *manifest.Related {
 	if size(limit)-size(f.Overrun.Limit) >= worst.weight {
 		return nil
 	}
-	return &manifest.Related{Message: worst.field.String(), Location: worst.field.object.Origin.Locate(manifest.Spot{Path: worst.field.path})}
+	at := worst.field.object.Origin.Locate(manifest.Spot{Path: worst.field.path})
+	if worst.field.object.Kind == valuesKind {
+		at.Excerpt = "" // The line may also hold what a template puts in a Secret.
+	}
+	return &manifest.Related{Message: worst.field.String(), Location: at}
 }
 
 // String says what the edit was. It quotes only figures: other text may be long, or not meant for a report.
 func (f field) String() string {
-	where := f.object.Label()
-	if len(f.path) > 0 {
-		where = f.path.String() + " of " + where
-	}
+	where := f.path.String() + " of " + strings.TrimPrefix(f.object.Label(), valuesKind+"/")
 	if before, _, isFigure := f.figures(); isFigure && before != 0 {
 		return fmt.Sprintf("%s went from %s to %s, which adds most", where, f.before.Text(), f.after.Text())
 	}
@@ -77,40 +78,11 @@ func (b *blame) add(weight float64, fields ...*field) {
 		return
 	}
 	f = b.source(f)
-	id := fmt.Sprint(f.object.ID, f.path)
+	id := fmt.Sprintf("%p %v", f.object, f.path)
 	if _, known := b.at[id]; !known {
 		b.at[id], b.suspects = len(b.suspects), append(b.suspects, suspect{field: *f})
 	}
 	b.suspects[b.at[id]].weight += weight
-}
-
-// source follows a field of an object that kro creates back to the edit: in the instance, or else in its definition.
-func (b *blame) source(f *field) *field {
-	creator := f.object.Creator
-	if creator == nil {
-		return f
-	}
-	for creator.Creator != nil {
-		creator = creator.Creator
-	}
-	sameValue := func(other field) float64 {
-		switch {
-		case !f.after.IsSet() || other.after.Text() != f.after.Text():
-			return 0
-		case other.name() == f.name():
-			return 2
-		default:
-			return 1
-		}
-	}
-	definitions := slices.DeleteFunc(b.after.ofKind("", "ResourceGraphDefinition"), func(o *manifest.Object) bool {
-		return o.Value.Get("spec", "schema", "kind").Str() != creator.Kind
-	})
-	instance, definition := b.changed(creator), b.changed(definitions...)
-	return cmp.Or(
-		best(instance, sameValue), best(definition, sameValue), best(definition, named(f.name())),
-		best(instance, growing(b.key)), best(definition, growing(b.key)), f,
-	)
 }
 
 func (b *blame) blameNamespace() {

@@ -111,7 +111,8 @@ func (j *Job) state(ctx context.Context, eng *engine.Engine) (compare.State, err
 	}
 	state := compare.State{Report: j.settle(parts, eng.Rules()), Objects: map[string][]*manifest.Object{}, Lost: map[string]bool{}}
 	for _, part := range parts {
-		state.Objects[part.Targets[0]], state.Lost[part.Targets[0]] = part.Objects, part.Lost
+		name := part.Targets[0]
+		state.Objects[name], state.Lost[name] = append(slices.Clip(part.Objects), j.chartValues(name)...), part.Lost
 	}
 	return state, nil
 }

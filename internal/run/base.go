@@ -11,8 +11,10 @@ import (
 
 	"github.com/manifest-audit/audit/internal/compare"
 	"github.com/manifest-audit/audit/internal/config"
+	"github.com/manifest-audit/audit/internal/document"
 	"github.com/manifest-audit/audit/internal/engine"
 	"github.com/manifest-audit/audit/internal/gitrev"
+	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/walker"
 )
 
@@ -109,6 +111,28 @@ func (j *Job) auditBase(ctx context.Context, eng *engine.Engine, repo gitrev.Rep
 		f.Location.File = strings.TrimPrefix(f.Location.File, filepath.ToSlash(checkout.Dir()))
 	}
 	return state, nil
+}
+
+// chartValues returns the values files of a target's charts, the one that wins first, if the job has a base to
+// compare them with.
+func (j *Job) chartValues(target string) []*manifest.Object {
+	i := slices.IndexFunc(j.Targets, func(t config.Target) bool { return t.Name == j.family(target) })
+	if j.Base == "" || i < 0 {
+		return nil
+	}
+	var objects []*manifest.Object
+	for _, chart := range j.Targets[i].Charts {
+		files := append([]string{filepath.Join(chart.Path.Name, "values.yaml")}, config.Names(chart.Values)...)
+		for _, file := range slices.Backward(files) {
+			// Helm reports a file that cannot be read.
+			text, _ := readFile(file, document.MaxFileSize)
+			documents, _ := new(document.Reader).Documents(document.File{Name: walker.ReportPath(j.Root, file), Text: string(text)})
+			if len(documents) > 0 {
+				objects = append(objects, compare.Values(documents[0].Value, documents[0].Origin))
+			}
+		}
+	}
+	return objects
 }
 
 // baseCopy turns a job into the same job at the base, and copies from the base what that will read.
