@@ -10,7 +10,7 @@ import (
 )
 
 // checkJSON is the script command `json FILE PATH WANT`. The steps of PATH are separated by colons. In a list, a step is
-// an index, # for the length, or KEY=VALUE to keep the items that have it; any other step is taken in each item. What
+// an index, len for the length, or KEY=VALUE to keep the items that have it; any other step is taken in each item. What
 // is found, joined by spaces, must be WANT: `json stdout findings:rule=quota/exceeded:location:line '8 21'`.
 func checkJSON(ts *testscript.TestScript, negated bool, args []string) {
 	if len(args) != 3 {
@@ -37,7 +37,7 @@ func take(value any, step string) any {
 		return nil
 	case err == nil:
 		return list[index]
-	case step == "#":
+	case step == "len":
 		return len(list)
 	}
 	key, want, filter := strings.Cut(step, "=")

@@ -3,6 +3,7 @@
 package compare
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -70,7 +71,9 @@ type side struct {
 	// These are built when they are first needed.
 	traits  map[string]bool
 	byLabel map[string][]*manifest.Object
+	// byKind is by namespace and kind, and scalers by the workload that they scale.
 	byKind  map[[2]string][]*manifest.Object
+	scalers map[string][]*manifest.Object
 }
 
 type sides map[string]*side
@@ -103,7 +106,7 @@ func (s State) byTarget() sides {
 	for i := range r.Pools {
 		pool := &r.Pools[i]
 		t := all.of(pool.Target)
-		t.pools = append(t.pools, pool)
+		t.pools, t.poolOf[pool.Namespace] = append(t.pools, pool), pool
 		for _, namespace := range pool.Namespaces {
 			t.poolOf[namespace] = pool
 		}
@@ -143,9 +146,6 @@ func (s *side) pool(name string) *finding.Pool {
 	if pool := s.poolOf[name]; pool != nil && pool.Namespace == name {
 		return pool
 	}
-	if i := slices.IndexFunc(s.pools, func(pool *finding.Pool) bool { return pool.Namespace == name }); i >= 0 {
-		return s.pools[i]
-	}
 	return &finding.Pool{}
 }
 
@@ -154,9 +154,15 @@ func (s *side) index() {
 		return
 	}
 	s.byLabel, s.byKind = make(map[string][]*manifest.Object, len(s.objects)), map[[2]string][]*manifest.Object{}
+	s.scalers = map[string][]*manifest.Object{}
 	for _, o := range s.objects {
 		label, kind := o.Label(), [2]string{o.Namespace, o.Kind}
 		s.byLabel[label], s.byKind[kind] = append(s.byLabel[label], o), append(s.byKind[kind], o)
+		if o.Kind == "HorizontalPodAutoscaler" || o.Kind == "ScaledObject" {
+			ref := o.Value.Get("spec", "scaleTargetRef")
+			workload := manifest.Label(cmp.Or(ref.Get("kind").Str(), "Deployment"), o.Namespace, ref.Get("name").Str())
+			s.scalers[workload] = append(s.scalers[workload], o)
+		}
 	}
 }
 

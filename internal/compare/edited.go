@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/gobuffalo/flect"
 
@@ -123,26 +124,31 @@ func (b *blame) blameCounted() {
 
 func (b *blame) blamePool(pool *finding.Pool) {
 	for _, child := range b.after.pools {
-		if growth := size(child.Budget[b.key]) - size(b.before.pool(child.Namespace).Budget[b.key]); child.Parent == pool.Namespace {
+		if child.Parent == pool.Namespace {
+			growth := size(child.Budget[b.key]) - size(b.before.pool(child.Namespace).Budget[b.key])
 			b.add(growth, best(b.changed(b.after.labelled(child.Tenant)...), named(b.key, "requests."+b.key, "limits."+b.key)))
 		}
 	}
 	if strings.HasSuffix(b.finding.Rule, "/overcommitted") {
 		return
 	}
+	declaration := sync.OnceValue(b.declaration)
 	for _, name := range pool.Namespaces {
 		for _, m := range movesOf(b.before.namespace(name), b.after.namespace(name)) {
 			if growth := size(m.is.Total[b.key]) - size(m.was.Total[b.key]); m.is.Declared && growth > 0 {
-				declarations := b.after.ofKind("", "ApplicationDefinition", "Reservation", "VirtualMachineClusterInstancetype")
-				b.add(growth, best(b.changed(b.after.labelled(m.is.Resource)...), growing(b.key)), b.declaration(declarations))
+				f := best(b.changed(b.after.labelled(m.is.Resource)...), growing(b.key))
+				if f == nil {
+					f = declaration()
+				}
+				b.add(growth, f)
 			}
 		}
 	}
 }
 
 // declaration returns the edit that made an unchanged application reserve more.
-func (b *blame) declaration(declarations []*manifest.Object) *field {
-	fields := b.changed(declarations...)
+func (b *blame) declaration() *field {
+	fields := b.changed(b.after.ofKind("", "ApplicationDefinition", "Reservation", "VirtualMachineClusterInstancetype")...)
 	return cmp.Or(best(fields, named(b.key)), best(fields, beneath("consumption")), best(fields, growing(b.key)))
 }
 
@@ -172,14 +178,15 @@ func (b *blame) blameContributor(m move) {
 	if pods <= podsBefore && each <= eachBefore {
 		return
 	}
-	objects := b.after.labelled(m.is.Resource)
-	own := b.changed(objects...)
+	own := b.changed(b.after.labelled(m.is.Resource)...)
 	amountField := best(own, sizing(b.key))
 	if m.was.Resource == "" {
 		b.add(pods*each, best(own, named("replicas", "parallelism")), amountField, best(own, named("namespace", "name")), best(own, beneath("spec")))
 		return
 	}
-	b.add((pods-podsBefore)*each, b.countField(objects, own))
+	if pods > podsBefore {
+		b.add((pods-podsBefore)*each, b.countField(m.is.Resource, own))
+	}
 	// Rounding must not make a suspect of a part that did not move.
 	const noise = 1e-9
 	sidecars := size(m.is.Sidecars[b.key]) - size(m.was.Sidecars[b.key])
@@ -193,23 +200,29 @@ func (b *blame) blameContributor(m move) {
 }
 
 // countField returns the edit that gave a workload more pods.
-func (b *blame) countField(objects []*manifest.Object, own []field) *field {
-	scalers := slices.DeleteFunc(b.after.ofKind(b.finding.Overrun.Namespace, "HorizontalPodAutoscaler", "ScaledObject"), func(scaler *manifest.Object) bool {
-		return len(objects) == 0 || scaler.Value.Get("spec", "scaleTargetRef", "name").Str() != objects[0].Name
-	})
-	bounds := named("minReplicas", "minReplicaCount", "maxReplicas", "maxReplicaCount")
+func (b *blame) countField(workload string, own []field) *field {
+	b.after.index()
+	scalers, replicas := b.changed(b.after.scalers[workload]...), best(own, named("replicas", "parallelism", "completions", "suspend"))
+	least, most := best(scalers, named("minReplicas", "minReplicaCount")), best(scalers, named("maxReplicas", "maxReplicaCount"))
+	f := cmp.Or(replicas, least, most)
 	if strings.Contains(b.finding.Rule, "-at-") {
-		bounds = named("maxReplicas", "maxReplicaCount", "minReplicas", "minReplicaCount")
+		f = cmp.Or(most, f)
 	}
-	scaler, replicas := best(b.changed(scalers...), bounds), best(own, named("replicas", "parallelism", "completions", "suspend"))
-	if !strings.Contains(b.finding.Rule, "-at-") {
-		scaler, replicas = replicas, scaler
+	f = cmp.Or(f, best(own, beneath("strategy", "updateStrategy", "nodeSelector", "tolerations", "affinity", "replicas")))
+	if f == nil && strings.Contains(workload, "DaemonSet/") {
+		return b.newNode()
 	}
-	return cmp.Or(
-		scaler, replicas,
-		best(own, beneath("strategy", "updateStrategy", "nodeSelector", "tolerations", "affinity", "replicas")),
-		best(b.changed(b.after.ofKind("", "Node")...), named("name")),
-	)
+	return f
+}
+
+// newNode returns the name of the first Node that the base does not have.
+func (b *blame) newNode() *field {
+	for _, node := range b.after.byKind[[2]string{"", "Node"}] {
+		if !node.Snapshot && len(b.before.labelled(node.Label())) == 0 {
+			return best(b.changed(node), named("name"))
+		}
+	}
+	return nil
 }
 
 // blameSidecars finds why sidecars grew: their own definition changed, or the containers that they are sized from did,
