@@ -260,8 +260,8 @@ func sameScalar(a, b *yaml.Node) bool {
 // remark notes a mistake where it is written, and not again wherever an alias copies it.
 func (c *converter) remark(rule, name string, earlier, later *yaml.Node) {
 	// Each remark holds a path, so a deep document gets fewer.
-	const maxSteps = 1 << 20
-	if len(c.aliases) == 0 && !c.discarding && len(c.remarks)*len(c.path) < maxSteps {
+	const maxRemarks, usualDepth = 100_000, 10
+	if len(c.aliases) == 0 && !c.discarding && len(c.remarks)*(1+len(c.path)/usualDepth) < maxRemarks {
 		c.remarks = append(c.remarks, remark{rule, c.path.With(name), earlier, later})
 	}
 }

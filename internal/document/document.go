@@ -38,6 +38,8 @@ const (
 	maxDocuments = 500_000
 	// maxDocumentSize is the most bytes in a document. The items of a list count one by one.
 	maxDocumentSize = 16 << 20
+	// maxNodes is the most keys and values in a document that the scanner cannot read. Each takes the parser 200 bytes.
+	maxNodes = 1_000_000
 	// maxDepth is the deepest nesting of mappings and lists.
 	maxDepth = 1000
 	// maxAliasGrowth is how many times its own size aliases may add to a document, up to maxDocumentSize.

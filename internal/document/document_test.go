@@ -119,6 +119,26 @@ func TestDocuments(t *testing.T) {
 	})
 }
 
+func TestParseErrorsNameTheirCause(t *testing.T) {
+	for text, want := range map[string]string{
+		pod("a") + "spec:\n\ta: b\n":               "5 tab",
+		pod("a") + "spec:\n  a:\u00a0b\n  c: d\n":  "5 no-break space",
+		"```yaml\n" + pod("a"):                     "1 Markdown",
+		"// c\n" + podJSON("a"):                    "1 style of comment",
+		pod("a") + "<<<<<<< HEAD\na: 1\n=======\n": "4 merge conflict",
+		pod("a") + "\x1b[36ma\x1b[0m: 1\n":         "4 colour",
+		"// c\n{\n  \"a\": 1\n}":                   "1 style of comment",
+		"a: |\n  // c\nb: c: d\n":                  "3 mapping values",
+		"%YAML 1.2\n":                              "1 directives",
+		"a\x00:\x00":                               "1 UTF-16",
+	} {
+		line, cause, _ := strings.Cut(want, " ")
+		if p := Read("f", []byte(text)).Problems[0]; fmt.Sprint(p.Location.Line) != line || !strings.Contains(p.Message, cause) {
+			t.Errorf("%q: got %s: %s, want line %s", text, p.Location, p.Message, want)
+		}
+	}
+}
+
 func TestJSON(t *testing.T) {
 	a, b, c := podJSON("a"), podJSON("b"), podJSON("c")
 	checkReads(t, false, []readCase{
@@ -202,6 +222,8 @@ func TestLimits(t *testing.T) {
 		{"alias bomb", pod("a") + bomb + after, "Pod/b@16 parse-error!@8"},
 		{"merge bomb", pod("a") + merges + after, "Pod/b@16 parse-error!@8"},
 		{"large document", pod("a") + "y:\n" + big + "z:\n" + big + after, "Pod/b@10 parse-error!@1"},
+		{"many values", pod("a") + "x: [" + strings.Repeat("xx, ", maxNodes) + "]", "Pod/a@1"},
+		{"many values and an anchor", pod("a") + "x: &x [" + strings.Repeat("xx, ", maxNodes) + "]" + after, "Pod/b@6 parse-error!@1"},
 		{"large list", listHead + item("a") + big + item("b") + big + "- a: b: c\n", "Pod/a@4 Pod/b@8 parse-error!@12"},
 	})
 	pieces := split(strings.Repeat("a\n---\n", maxDocuments+9))

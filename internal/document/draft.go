@@ -1,12 +1,6 @@
 package document
 
-import (
-	"fmt"
-	"slices"
-	"strings"
-
-	"github.com/manifest-audit/audit/internal/manifest"
-)
+import "github.com/manifest-audit/audit/internal/manifest"
 
 // draft is a piece while it is being read. It gets a tree only if the scanner gives up or a problem needs a place.
 type draft struct {
@@ -34,8 +28,7 @@ func (d *draft) origin(path manifest.Path) *origin {
 	if len(path) == 0 {
 		c.advance(skipComments(c.text, 0))
 	} else {
-		_, item, _ := d.tree().follow(path)
-		c.line = d.tree().location(d.tree().extent(item)).Line
+		c.line = d.tree().locate(manifest.Spot{Path: path}).Line
 	}
 	return &origin{source: d.source, sum: d.sum, span: d.piece.span, line: int32(c.line), path: path, list: d.list}
 }
@@ -72,140 +65,4 @@ func (d *draft) parsedValue() (manifest.Value, []manifest.Problem) {
 		problems = append(problems, d.droppedProblem())
 	}
 	return value, problems
-}
-
-func (t *tree) faultProblem(f *fault) manifest.Problem {
-	if p, ok := t.templateProblem(); ok && !f.limit {
-		return p
-	}
-	p := manifest.Problem{Rule: RuleParseError, Message: f.message, Help: f.help, Lost: true}
-	if f.discreet != "" && t.maybeSecret() {
-		p.Message = f.discreet
-	}
-	p.Subject = p.Message
-	if f.node != nil {
-		p.Location = t.location(t.extent(f.node))
-	} else {
-		p.Location = t.location(t.restOfLine(min(f.offset, len(t.text)-1)))
-	}
-	if line := strings.TrimSpace(t.text); len(line) < maxExcerpt && strings.Trim(line, "-") == "" {
-		p.Location.Excerpt = line
-	}
-	return p
-}
-
-// templateProblem explains a document that cannot be read by the placeholders in it, if it has any.
-func (t *tree) templateProblem() (manifest.Problem, bool) {
-	p := manifest.Problem{Rule: RuleUnrendered, Lost: true}
-	at, closer := strings.Index(t.text, "{{"), "}}"
-	switch {
-	case t.span.syntax == jsonValue && !hasBareTemplate(t.text):
-		return p, false
-	case at >= 0:
-		p.Message = "the document is a template: it is not valid YAML until its {{ }} parts are filled in, so it was not audited"
-		p.Help = "Audit the rendered output instead: helm template CHART | audit -"
-	default:
-		// Elsewhere ${ } is valid YAML, so it is to blame only if the document parses without it.
-		at, closer = strings.Index(t.text, "${"), "}"
-		if at < 0 || t.root != nil || !parsesAsYAML(withoutVariables(t.text)) {
-			return p, false
-		}
-		p.Message = "the document is not valid YAML until its ${ } variables are substituted, so it was not audited"
-		p.Help = "Audit the substituted text instead: flux envsubst < FILE | audit -"
-	}
-	place := t.restOfLine(at)
-	if n := strings.Index(t.text[at:place.end], closer); n >= 0 {
-		place.end = at + n + len(closer)
-	}
-	p.Location = t.location(place)
-	if t.maybeSecret() {
-		p.Location.Excerpt = ""
-	}
-	return p, true
-}
-
-// hasBareTemplate reports whether JSON has a placeholder outside its strings.
-func hasBareTemplate(text string) bool {
-	for i := 0; i >= 0 && i < len(text); i++ {
-		if strings.HasPrefix(text[i:], "{{") || strings.HasPrefix(text[i:], "${") {
-			return true
-		}
-		if text[i] == '"' {
-			if i = endOfString(text, i) - 1; i < 0 {
-				break
-			}
-		}
-	}
-	return false
-}
-
-// withoutVariables replaces each ${...} with a word.
-func withoutVariables(text string) string {
-	var out strings.Builder
-	for {
-		before, rest, found := strings.Cut(text, "${")
-		out.WriteString(before)
-		end := strings.IndexAny(rest, "}\n")
-		if !found || end < 0 {
-			return out.String()
-		}
-		out.WriteString("x")
-		text = strings.TrimPrefix(rest[end:], "}")
-	}
-}
-
-func (t *tree) remarkProblems(remarks []remark) []manifest.Problem {
-	var problems []manifest.Problem
-	joined := slices.IndexFunc(remarks, func(r remark) bool {
-		return r.rule == RuleDuplicateKey && len(r.path) == 1 && (r.path[0] == "kind" || r.path[0] == "apiVersion")
-	})
-	for i, r := range remarks {
-		name := r.path[len(r.path)-1]
-		earlier := t.location(t.extent(r.earlier))
-		// A Secret's value that lacks its quotes can parse as a mapping, and then its keys are the secret.
-		data := slices.IndexFunc(r.path, func(step any) bool { return step == "data" || step == "stringData" })
-		if data >= 0 && data+2 < len(r.path) && t.isSecret(t.extent(r.later)) {
-			r.path = r.path[:data+2].With("*")
-		}
-		p := manifest.Problem{Rule: r.rule, Subject: r.path.String(), Location: t.location(t.extent(r.later))}
-		switch {
-		case i == joined:
-			p.Rule, p.Help = RuleDroppedContent, `Put a line with "---" between the objects.`
-			p.Message = fmt.Sprintf(`%s is given twice with no "---" between: kubectl merges the two objects into one, and the first is lost`, name)
-			p.Related = []manifest.Related{{Message: "the second object has it here", Location: p.Location}}
-			p.Location = t.locate(manifest.Spot{})
-		case joined >= 0 && len(r.path) == 1:
-			continue // The other keys of the two objects are the same mistake.
-		case r.rule == RuleMergeOrder:
-			p.Message = fmt.Sprintf("the merge replaces %s, which is written before it: kubectl takes the merged value, but kustomize the written one", r.path)
-			p.Related = []manifest.Related{{Message: "kubectl ignores this value", Location: earlier}}
-		default:
-			p.Message = fmt.Sprintf("%s is given more than once: kubectl keeps only the last value, and kustomize refuses the file", r.path)
-			if isMerge(r.later) {
-				p.Message = fmt.Sprintf("%s is given more than once: kubectl applies each merge in turn, but kustomize refuses the file", r.path)
-				p.Help = "Merge a list instead, in which the first wins: <<: [*second, *first]"
-			}
-			p.Related = []manifest.Related{{Message: "also given here", Location: earlier}}
-		}
-		problems = append(problems, p)
-	}
-	return problems
-}
-
-func (d *draft) droppedProblem() manifest.Problem {
-	t := d.tree()
-	cause, help := "the first value of the document has ended", `Put a line with "---" before it, or correct the indentation.`
-	switch {
-	case strings.Count(d.piece.text, "\r") > strings.Count(d.piece.text, "\r\n"):
-		cause, help = `it does not see a "---" between lines that end in CR alone`, "End the lines with LF or CRLF."
-	case strings.Contains(t.text[:t.dropped], "\n..."):
-		cause, help = `"..." has ended the document`, `Replace "..." with "---".`
-	case t.text[t.dropped] == '{':
-		cause = "it reads several JSON objects only from a file that starts with one"
-		help = `Remove what is above the first object, or put a line with "---" between the objects.`
-	}
-	return manifest.Problem{
-		Rule: RuleDroppedContent, Message: "kubectl silently ignores the text from here on, because " + cause, Help: help,
-		Location: t.location(t.restOfLine(t.dropped)),
-	}
 }

@@ -69,11 +69,10 @@ func startsJSON(text string) bool {
 }
 
 func parsesAsYAML(text string) bool {
-	if len(text) > maxDocumentSize {
+	if tooMuchToParse(text) != nil {
 		return false
 	}
-	var root yaml.Node
-	return yaml.NewDecoder(strings.NewReader(text)).Decode(&root) == nil
+	return decodeNext(yaml.NewDecoder(strings.NewReader(text)), new(yaml.Node)) == nil
 }
 
 // nextJSON finds where to go on after the broken value at from: at a line that starts with a brace or a separator.

@@ -53,13 +53,13 @@ func checkAgainstKubectl(t rapid.TB, text string) {
 	}
 }
 
-var scalars = strings.Fields(`y Y yes Yes YES on On ON n N no No NO off Off OFF true True TRUE tRue yEs false ~ null Null NULL nULL
+const scalars = `y Y yes Yes YES on On ON n N no No NO off Off OFF true True TRUE tRue yEs false ~ null Null NULL nULL
 	0 -0 0644 0o644 089 0x1F 0X_1f 0b101 -0b101 0b-1 1_000 +1 1.0 1. 1.10 .5 -.5 ._5 1e3 129e6 1234e56 1e21 1e-7 1e999 1_0.5
 	9007199254740993 9223372036854775807 9223372036854775808 18446744073709551616 -9223372036854775809
-	12:30:45 100m 1Gi 1E = 2024-01-02 2024-01-02T03:04:05Z 1.2.3 + . 0x 0x1p3 Inf nan a-b é`)
+	12:30:45 100m 1Gi 1E = 2024-01-02 2024-01-02T03:04:05Z 1.2.3 + . 0x 0x1p3 Inf nan a-b é`
 
 func TestScalarsAreKubectls(t *testing.T) {
-	for _, text := range append(scalars, ".inf", "-.Inf", ".NAN", "aGk=", "/w==", "''") {
+	for _, text := range append(strings.Fields(scalars), ".inf", "-.Inf", ".NAN", "aGk=", "/w==", "''") {
 		for _, tag := range []string{"", "!!str ", "!!int ", "!!float ", "!!bool ", "!!null ", "!!binary ", "!!timestamp ", "!Ref ", "! "} {
 			checkAgainstKubectl(t, "a: "+tag+text)
 			checkAgainstKubectl(t, tag+text+": a")
@@ -77,7 +77,7 @@ func TestSamplesAreKubectls(t *testing.T) {
 	} {
 		checkAgainstKubectl(t, anchors+text)
 	}
-	for _, text := range ordinary {
+	for _, text := range ordinary() {
 		checkAgainstKubectl(t, text)
 	}
 }
@@ -93,6 +93,8 @@ func (w *yamlWriter) pick(options ...string) string {
 	return rapid.SampledFrom(options).Draw(w.t, "choice")
 }
 
+func (w *yamlWriter) word() string { return w.pick(strings.Fields(scalars)...) }
+
 func (w *yamlWriter) count() int { return rapid.IntRange(1, 4).Draw(w.t, "count") }
 
 // key never returns two spellings of one key, between which kubectl would choose at random.
@@ -104,15 +106,15 @@ func (w *yamlWriter) scalar(indent string) string {
 	next := func() string { return w.pick(" ", " ", "\n"+indent, "\n\n"+indent, " \n"+indent+" ") }
 	switch w.pick("plain", "plain", "words", "single", "double", "tagged") {
 	case "words":
-		return w.pick(scalars...) + next() + w.pick("x", "- y", "a#b", "'")
+		return w.word() + next() + w.pick("x", "- y", "a#b", "'")
 	case "single":
-		return "'" + w.pick(scalars...) + next() + w.pick("", "''", `\`, "# c", "a: b") + "'"
+		return "'" + w.word() + next() + w.pick("", "''", `\`, "# c", "a: b") + "'"
 	case "double":
-		return `"` + w.pick(scalars...) + w.pick("", "\\\n"+indent) + next() + w.pick("", `\"`, `\n`, `\u00e9`, `\ `, "\t") + `"`
+		return `"` + w.word() + w.pick("", "\\\n"+indent) + next() + w.pick("", `\"`, `\n`, `\u00e9`, `\ `, "\t") + `"`
 	case "tagged":
-		return w.pick("!!str ", "!Ref ") + w.pick(scalars...)
+		return w.pick("!!str ", "!Ref ") + w.word()
 	}
-	return w.pick(scalars...)
+	return w.word()
 }
 
 func (w *yamlWriter) flow(indent string, depth int) string {
@@ -167,14 +169,15 @@ func (w *yamlWriter) block(outer string, depth int) string {
 }
 
 func (w *yamlWriter) mapping(indent string, depth int) string {
-	text := ""
+	var text strings.Builder
 	for range w.count() {
 		if len(w.anchors) > 0 && w.pick("merge", "key", "key") == "merge" {
-			text += indent + "<<: " + w.pick("*"+w.pick(w.anchors...), "[*"+w.pick(w.anchors...)+", *"+w.pick(w.anchors...)+"]") + "\n"
+			first, second := "*"+w.pick(w.anchors...), "*"+w.pick(w.anchors...)
+			text.WriteString(indent + "<<: " + w.pick(first, "["+first+", "+second+"]") + "\n")
 		}
-		text += indent + w.key() + ":" + w.block(indent, depth)
+		text.WriteString(indent + w.key() + ":" + w.block(indent, depth))
 	}
-	return text
+	return text.String()
 }
 
 func TestValuesAreKubectls(t *testing.T) {
@@ -184,7 +187,7 @@ func TestValuesAreKubectls(t *testing.T) {
 }
 
 func FuzzScalar(f *testing.F) {
-	for _, text := range scalars {
+	for text := range strings.FieldsSeq(scalars) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

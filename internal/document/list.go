@@ -80,7 +80,7 @@ func (s *source) readList(p piece, h *harvest) bool {
 	}
 	list := (&draft{source: s, piece: above}).origin(nil)
 	// An item that fails alone may use an anchor of another, so the verdict is the whole document's if that can be had.
-	canRetry := len(p.text) <= maxDocumentSize
+	canRetry := tooMuchToParse(p.text) == nil
 	var failed atomic.Bool
 	all := s.readAll(items, func(s *source, item piece, h *harvest) {
 		if canRetry && failed.Load() {

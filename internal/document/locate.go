@@ -14,7 +14,9 @@ const maxExcerpt = 4096
 // locate returns the place of a spot, whose path starts at the root.
 func (t *tree) locate(spot manifest.Spot) manifest.Location {
 	if t.root == nil {
-		return t.location(t.restOfLine(min(skipComments(t.text, 0), len(t.text)-1)))
+		start := t.location(t.restOfLine(min(skipComments(t.text, 0), len(t.text)-1)))
+		start.Note = "the document is too large to find the field in it"
+		return start
 	}
 	key, value, exact := t.follow(spot.Path)
 	isCollection := value.Kind == yaml.MappingNode || value.Kind == yaml.SequenceNode

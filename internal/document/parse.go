@@ -4,11 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strconv"
 	"strings"
 	"sync"
 
-	kubectlyaml "go.yaml.in/yaml/v2"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
 
@@ -46,15 +44,10 @@ type tree struct {
 
 func parse(src *source, p piece) *tree {
 	t := &tree{source: src, span: p.span, fault: p.fault}
-	if len(p.text) > maxDocumentSize {
-		p.text = p.text[:maxDocumentSize]
-		if t.fault == nil {
-			t.fault = &fault{
-				message: fmt.Sprintf("the document is larger than the limit of %d MiB", maxDocumentSize>>20),
-				help:    "Split it into several documents.", offset: skipComments(p.text, 0), limit: true,
-			}
-		}
+	if t.fault == nil {
+		t.fault = tooMuchToParse(p.text)
 	}
+	p.text = p.text[:min(len(p.text), maxDocumentSize)]
 	t.layout = newLayout(normalize(p.text), p.syntax != jsonValue)
 	t.secrets, t.maybeSecret = sync.OnceValue(t.findSecrets), sync.OnceValue(func() bool { return mayHoldSecret(t.text) })
 	switch {
@@ -72,6 +65,24 @@ func parse(src *source, p piece) *tree {
 		}
 	}
 	return t
+}
+
+// tooMuchToParse returns the limit, if any, that keeps a text from the parser.
+func tooMuchToParse(text string) *fault {
+	// Counting punctuation overrates what is inside strings, so nothing that the API server could take is judged by it.
+	const largestRequest = 3 << 20
+	var message string
+	switch {
+	case len(text) <= largestRequest:
+		return nil
+	case len(text) > maxDocumentSize:
+		message = fmt.Sprintf("the document is larger than the limit of %d MiB", maxDocumentSize>>20)
+	case 2*strings.Count(text, ":")+strings.Count(text, ",")+strings.Count(text, "- ")+strings.Count(text, "-\n") > maxNodes:
+		message = fmt.Sprintf("the document has anchors, tags or mistakes, and more than the limit of %d keys and values for such a document", maxNodes)
+	default:
+		return nil
+	}
+	return &fault{message: message, help: "Split it into several documents.", offset: skipComments(text, 0), limit: true}
 }
 
 func (t *tree) parseYAML() {
@@ -124,90 +135,4 @@ func decodeNext(decoder *yaml.Decoder, document *yaml.Node) (err error) {
 func (t *tree) startOfRest(err error) int {
 	line, _ := splitError(err)
 	return skipSpace(t.text, t.parserLineStart(line))
-}
-
-// splitError returns the line of a parser's error, counted from 1, and its words.
-func splitError(err error) (line int, problem string) {
-	problem = strings.TrimPrefix(err.Error(), "yaml: ")
-	if where, rest, found := strings.Cut(problem, ": "); found && strings.HasPrefix(where, "line ") {
-		line, _ = strconv.Atoi(strings.TrimPrefix(where, "line "))
-		problem = rest
-	}
-	// The libraries count from 1 for a bad token, but from 0 for a good token in the wrong place.
-	for _, misplaced := range []string{"key", "node content", "'-' indicator", "',' or", "<document start>"} {
-		if strings.HasPrefix(problem, "did not find expected "+misplaced) {
-			line++
-		}
-	}
-	return max(line, 1), problem
-}
-
-// explain places a syntax error on its line, and names the likely cause.
-func (t *tree) explain(err error) *fault {
-	line, problem := splitError(err)
-	f := &fault{message: "invalid YAML: " + problem}
-	switch {
-	case strings.HasPrefix(problem, "control characters"):
-		f.offset = max(strings.IndexFunc(t.text, isControl), 0)
-		if strings.HasPrefix(t.text[f.offset:], "\x1b[") {
-			f.message += "; these are terminal colour codes"
-			f.help = "Turn colour off in the program that wrote the text."
-		}
-		return f
-	case strings.HasPrefix(problem, "unknown anchor '"):
-		name := strings.TrimSuffix(strings.TrimPrefix(problem, "unknown anchor '"), "' referenced")
-		f.offset, f.discreet = findAlias(t.text, name), "invalid YAML: unknown anchor referenced"
-		f.help = "Define the anchor earlier in the same document, or quote a value that starts with *."
-		return f
-	case strings.HasPrefix(problem, "exceeded max depth"):
-		f = tooDeep(nil)
-	case strings.HasPrefix(problem, "could not find expected ':'"), strings.HasPrefix(problem, "found unexpected end of stream"):
-		// The mistake is where the key or the quote began, which is the line that we have.
-	default:
-		// kyaml's parser gives the line where the enclosing mapping starts. kubectl's gives that of the mistake.
-		if err := kubectlyaml.Unmarshal([]byte(t.text), new(unread)); err != nil {
-			line, _ = splitError(err)
-		}
-	}
-	start := t.parserLineStart(line)
-	text := t.text[start : lineAfter(t.text, start)-1]
-	indent := text[:skipSpace(text, 0)]
-	f.offset = start + len(indent)
-	switch {
-	case strings.Contains(indent, "\t"):
-		f.offset, f.help = start, "Indent with spaces: YAML does not allow tabs there."
-	case strings.HasPrefix(t.text[skipComments(t.text, 0):], "%"):
-		f.message, f.offset = "invalid YAML: kubectl does not take directives such as %YAML", skipComments(t.text, 0)
-		f.help = "Remove the line."
-	case strings.HasPrefix(problem, "mapping values are not allowed"):
-		f.help = `Check the indentation of the line, and quote any value that holds ": ".`
-	}
-	return f
-}
-
-// unread is a target that makes a decoder check syntax and nothing else.
-type unread struct{}
-
-// UnmarshalYAML discards the value.
-func (*unread) UnmarshalYAML(func(any) error) error { return nil }
-
-// isControl reports whether YAML forbids r anywhere in a document.
-func isControl(r rune) bool {
-	return r < ' ' && r != '\t' && r != '\n' && r != '\r' || r >= 0x7f && r < 0xa0 && r != 0x85 || r == 0xfffe || r == 0xffff
-}
-
-// findAlias returns the offset of the first *name that stands where a value could.
-func findAlias(text, name string) int {
-	for i := 0; ; i++ {
-		n := strings.Index(text[i:], "*"+name)
-		if n < 0 {
-			return 0
-		}
-		i += n
-		before := strings.TrimRight(text[:i], " \t")
-		if (before == "" || strings.IndexByte("\n:-[{,?", before[len(before)-1]) >= 0) &&
-			strings.IndexByte(" \t\n,]}:", text[i+1+len(name)]) >= 0 {
-			return i
-		}
-	}
 }

@@ -121,7 +121,8 @@ func resolveNode(n *yaml.Node) (scalar, *fault) {
 }
 
 func resolveTagged(n *yaml.Node) (scalar, *fault) {
-	s, fits := resolve(n.Value), false
+	var fits bool
+	s := resolve(n.Value)
 	switch n.Tag {
 	case yaml.NodeTagNull:
 		fits = s.kind == manifest.Null

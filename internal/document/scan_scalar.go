@@ -94,8 +94,8 @@ func (s *scanner) plain(parent int) bool {
 		text = s.plainRun(stopsInBlock)
 	}
 	if len(folded) > 0 {
-		s.scratch = append(folded, text...)
-		text = string(s.scratch)
+		folded = append(folded, text...)
+		s.scratch, text = folded, string(folded)
 	}
 	return s.writePlain(text) && s.endLine()
 }
@@ -164,8 +164,9 @@ func (s *scanner) quoted() (string, bool) {
 			return run, true
 		default:
 			s.pos++
-			s.scratch = append(text, run...)
-			return string(s.scratch), true
+			text = append(text, run...)
+			s.scratch = text
+			return string(text), true
 		}
 	}
 }

@@ -124,7 +124,7 @@ func (l *listing) namedKustomization(ctx context.Context, dir, given string) err
 // directory lists what is under dir, which the user's path spells as given.
 func (l *listing) directory(ctx context.Context, dir, given string) error {
 	if l.seenDirs[dir] || ctx.Err() != nil {
-		return nil
+		return ctx.Err()
 	}
 	l.seenDirs[dir] = true
 	entries, err := os.ReadDir(dir)
