@@ -78,6 +78,7 @@ func TestSumChanges(t *testing.T) {
 		{finding.SumChange{Before: "10", After: "9", LimitBefore: "8", Limit: "8"}, "10 -> 9 of 8 (125% -> 113%)", doubt},
 		{finding.SumChange{Before: "2", After: "1", Incomplete: true}, "2 -> unknown, at least 1", doubt},
 		{finding.SumChange{Before: "2", After: "1", Incomplete: true, IncompleteBefore: true}, "at least 2 -> unknown, at least 1", doubt},
+		{finding.SumChange{Before: "2", After: "0", Limit: "8", Incomplete: true}, "2 -> unknown", doubt},
 		{finding.SumChange{Before: "2", After: "2", Incomplete: true}, "2 -> at least 2", doubt},
 		{finding.SumChange{Before: "2", After: "3", IncompleteBefore: true}, "at least 2 -> 3", neutral},
 	} {

@@ -111,7 +111,7 @@ func sumChanges(r *finding.Report) []change {
 	rows := rowsByPlace(r)
 	var changes []change
 	var previous string
-	for _, c := range rankSums(slices.Concat(r.Changes, r.Uncertain)) {
+	for _, c := range rankSums(withoutEchoes(slices.Concat(r.Changes, r.Uncertain))) {
 		name := inTarget(r, c.Target, c.Namespace)
 		text := name + ": " + c.Key + " " + movement(c)
 		// One edit moves several keys. Its reason is given once.
@@ -121,6 +121,20 @@ func sumChanges(r *finding.Report) []change {
 		changes = append(changes, change{text, c.Target, sumTone(c), c})
 	}
 	return changes
+}
+
+// withoutEchoes drops a change of count/pods that nothing limits and that only repeats the change of pods.
+func withoutEchoes(changes []finding.SumChange) []finding.SumChange {
+	move := func(c finding.SumChange) [4]string { return [4]string{c.Target, c.Namespace, c.Before, c.After} }
+	ofPods := map[[4]string]bool{}
+	for _, c := range changes {
+		if c.Key == "pods" {
+			ofPods[move(c)] = true
+		}
+	}
+	return slices.DeleteFunc(changes, func(c finding.SumChange) bool {
+		return c.Key == "count/pods" && c.Limit == "" && c.LimitBefore == "" && ofPods[move(c)]
+	})
 }
 
 // vanished says that a sum fell to a lower bound, which is no saving.
@@ -133,6 +147,9 @@ func movement(c *finding.SumChange) string {
 	before := atLeast(c.IncompleteBefore) + decimal(c.Key, c.Before)
 	after := atLeast(c.Incomplete) + decimal(c.Key, c.After)
 	if vanished(c) {
+		if rough(c.After) == 0 {
+			return before + " -> unknown"
+		}
 		after = "unknown, " + after
 	}
 	if c.LimitBefore != "" && (c.Limit == "" || compareAmounts(c.Limit, c.LimitBefore) != 0) {
@@ -151,7 +168,11 @@ func movement(c *finding.SumChange) string {
 
 // reason returns the rest of the sentence that movement begins.
 func reason(c *finding.SumChange, row *finding.Reservation) string {
-	causes, rest := head(c.Causes, maxCauses)
+	causes := c.Causes
+	if c.Incomplete && !c.IncompleteBefore { // what seems to have shrunk may be what could not be read
+		causes = slices.DeleteFunc(slices.Clone(causes), func(cause finding.Cause) bool { return compareAmounts(cause.After, cause.Before) < 0 })
+	}
+	causes, rest := head(causes, maxCauses)
 	var parts []string
 	for _, cause := range causes {
 		parts = append(parts, cmp.Or(cause.Message,
@@ -169,7 +190,7 @@ func reason(c *finding.SumChange, row *finding.Reservation) string {
 	}
 	text += "; the sum is incomplete"
 	if row != nil && len(row.Incomplete) > 0 {
-		text += ": " + gapText(row.Incomplete[0])
+		text += ": " + joinSet(", at ", gapText(row.Incomplete[0]), fileLine(row.Incomplete[0].Location))
 		if rest := len(row.Incomplete) - 1; rest > 0 {
 			text += " (and " + more(rest, "reason") + ")"
 		}

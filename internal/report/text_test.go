@@ -108,6 +108,15 @@ func TestUrgentChangesSurviveTheLimit(t *testing.T) {
 	}
 }
 
+func TestUnreadObjectIsNotCalledRemoved(t *testing.T) {
+	causes := []finding.Cause{{Before: "4", After: "8", Message: "web grew"}, {Before: "3", After: "0", Message: "db was removed"}}
+	r := &finding.Report{Comparison: &finding.Comparison{Base: "main", Changes: []finding.SumChange{
+		{Namespace: "shop", Key: "count/pods", Before: "7", After: "8", Incomplete: true, Causes: causes},
+		{Namespace: "shop", Key: "pods", Before: "7", After: "8", Incomplete: true, Causes: causes},
+	}}}
+	contains(t, render(t, "text", r, Options{}), "main\n  shop: pods 7 -> at least 8, because web grew; the sum is incomplete\n\n")
+}
+
 func TestBrief(t *testing.T) {
 	r := sample()
 	r.Tables, r.Waived, r.Findings = finding.Tables{}, nil, r.Findings[2:]
