@@ -2,13 +2,17 @@
 export CGO_ENABLED ?= 0
 export GOFLAGS += -trimpath
 
-.PHONY: build test bench dist
+.PHONY: capabilities build test bench dist
 
 build:
 	go build -o bin/audit ./cmd/audit
 
 test:
 	go test ./...
+
+# Rewrites rego/capabilities.json, which tells Regal and editors the builtins.
+capabilities:
+	go test ./internal/engine -run TestCapabilitiesFile -update
 
 bench:
 	go test ./bench -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 60m

@@ -19,6 +19,7 @@ import (
 // All returns every builtin, sorted by name.
 func All() []*topdown.Builtin {
 	all := slices.Concat(
+		conftestBuiltins(),
 		constraintBuiltins(),
 		inventoryBuiltins(),
 		kroBuiltins(),
@@ -67,6 +68,8 @@ type call struct {
 	env  *Env
 	args []*ast.Term
 	err  error
+	// file is the Rego file that the call is in.
+	file string
 }
 
 func argument[T any](c *call, i int) T {
@@ -91,6 +94,9 @@ func define[R any](signature, doc string, f any, run func(*call) (R, error)) *to
 		Decl: decl,
 		Func: func(ctx topdown.BuiltinContext, args []*ast.Term, yield func(*ast.Term) error) error {
 			c := call{env: envFrom(ctx), args: args}
+			if ctx.Location != nil {
+				c.file = ctx.Location.File
+			}
 			result, err := run(&c)
 			if err != nil {
 				return &topdown.Error{Code: topdown.BuiltinErr, Message: decl.Name + ": " + err.Error(), Location: ctx.Location}

@@ -26,7 +26,9 @@ type Env struct {
 	Graphs expand.Result
 	// Harness lets Rego tests run the pipeline.
 	Harness *Harness
-	memos   sync.Map
+	// Files reads what lies beside the user's policies.
+	Files FileReader
+	memos sync.Map
 }
 
 type envKey struct{}

@@ -55,8 +55,6 @@ func inventoryBuiltins() []*topdown.Builtin {
 				}
 				return names, nil
 			}),
-		define0("inventory.types()", "The types of which the target has an object, sorted.",
-			func(env *Env) ([]string, error) { return env.Inventory.Types(), nil }),
 	}
 }
 

@@ -23,10 +23,14 @@ func sidecarBuiltins() []*topdown.Builtin {
 			}),
 		define2("kruise.trial(expr, variable)",
 			"`kruise.size` as it runs when a SidecarSet is applied, with the variable as the number 1. `malformed` lists the literals that are read as 0.",
-			func(_ *Env, expr, variable string) (calculation, error) { return calculated(calc.Trial(expr, variable)), nil }),
+			func(_ *Env, expr, variable string) (calculation, error) {
+				return calculated(calc.Trial(expr, variable)), nil
+			}),
 		define1("kruise.conflicts(sets)",
 			"Admits `[{\"name\", \"base\", \"selector\", \"namespace_selector\", \"claims\"}]` in order, and returns `[{\"index\", \"claim\", \"holder\"}]` for each claim that an overlapping earlier set holds.",
-			func(_ *Env, sets []selector.Claimant) ([]selector.Conflict, error) { return selector.Conflicts(sets), nil }),
+			func(_ *Env, sets []selector.Claimant) ([]selector.Conflict, error) {
+				return selector.Conflicts(sets), nil
+			}),
 		define1("selector.error(selector)", "Why a label selector is not valid; undefined if it is.",
 			func(_ *Env, s *metav1.LabelSelector) (*string, error) {
 				if _, err := selector.Compile([]*metav1.LabelSelector{s}); err != nil {
