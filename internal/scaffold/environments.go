@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/manifest-audit/audit/internal/manifest"
 )
 
 // holdsEnvironments reports whether each entry of a directory of that name is by convention a cluster or an environment.
@@ -65,6 +67,34 @@ func (s *survey) nameEnvironments() {
 			}
 		}
 		u.environment = strings.Join(names, "-")
+	}
+	s.nameFiles()
+}
+
+// nameFiles gives an environment to files of workloads whose names differ only in it, as shop-dev.yaml and shop-prod.yaml
+// do. One such name alone says little, and so do two without workloads: a cluster has issuer-staging beside issuer-prod.
+func (s *survey) nameFiles() {
+	siblings := map[string]map[*unit]string{}
+	for _, u := range s.units {
+		name := words(path.Base(u.path))
+		i := slices.IndexFunc(name, isEnvironment)
+		if i < 0 || u.isRoot() || u.environment != "" || !slices.ContainsFunc(u.Input.Objects, func(o *manifest.Object) bool {
+			return o.Value.Get("spec", "template").IsSet()
+		}) {
+			continue
+		}
+		key := path.Join(path.Dir(u.path), strings.Replace(strings.ToLower(path.Base(u.path)), name[i], "*", 1))
+		if siblings[key] == nil {
+			siblings[key] = map[*unit]string{}
+		}
+		siblings[key][u] = name[i]
+	}
+	for _, files := range siblings {
+		for u, environment := range files {
+			if len(files) > 1 {
+				u.environment = environment
+			}
+		}
 	}
 }
 
