@@ -92,6 +92,10 @@ func (r *run) complete(f finding.Finding) finding.Finding {
 		if o.Name != "" {
 			identity = o.Type() + " " + o.Label()
 		}
+		// No line of a template can show the field.
+		if _, rendered := o.Origin.(manifest.RenderedFrom); rendered && !strings.Contains(f.Message, f.Field) {
+			f.Message += " (at " + f.Field + ")"
+		}
 		if creator := o.Creator; creator != nil {
 			f.Message += " (created by " + creator.Label() + ")"
 			f.Related = append(f.Related, manifest.Related{Message: "created by " + creator.Label(), Location: creator.Origin.Start()})

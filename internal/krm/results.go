@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -121,7 +122,7 @@ func withResults(text []byte, results []result) ([]byte, error) {
 		return nil, err
 	}
 	before, _ := Parse("", text)
-	appended := append(bytes.Clone(text), added...)
+	appended := slices.Concat(bytes.TrimSuffix(text, []byte("\n")), []byte("\n"), added)
 	if after, err := Parse("", appended); err == nil && before.Value.Get("results").Kind() == manifest.Absent &&
 		after.Value.With(manifest.Path{"results"}, manifest.Value{}).Equal(before.Value) {
 		return appended, nil

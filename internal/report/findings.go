@@ -78,7 +78,7 @@ func standalone(r *finding.Report, f *finding.Finding) string {
 	if f.Resource != nil && !strings.Contains(f.Message, f.Resource.Name) {
 		resource = f.Resource.String()
 	}
-	if f.Location.Note != "" {
+	if f.Location.Note != "" && !strings.Contains(f.Message, f.Field) {
 		field = f.Field // the line does not show it
 	}
 	message := clip(strings.TrimSpace(cmp.Or(f.Message, f.Rule)), maxMessage)
