@@ -89,7 +89,7 @@ func (l *List) Advice(s *Sources) string {
 		return ""
 	}
 	return "this kustomization also has transformers or generators, so list audit under transformers; " +
-		"as a validator, kustomize will say that it modified the resources"
+		"as a validator, kustomize may say that it modified the resources"
 }
 
 // Reply returns the list to send back: the same items, and the findings after any results that it came with.

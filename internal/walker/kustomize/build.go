@@ -55,7 +55,9 @@ func (k *Kustomization) Build(ctx context.Context) (manifest.Input, error) {
 
 // run returns the objects of a build by way of JSON, which is also what the kustomize command makes its YAML from.
 func run(disk filesys.FileSystem, dir string) ([]manifest.Value, error) {
-	built, err := krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(disk, dir)
+	options := krusty.MakeDefaultOptions()
+	options.Reorder = krusty.ReorderOptionUnspecified // As the command has it, so that rows come in the same order.
+	built, err := krusty.MakeKustomizer(options).Run(disk, dir)
 	if err != nil {
 		return nil, err
 	}

@@ -271,7 +271,7 @@ data: {a: "2", <<: *x}
 	}
 	want := []string{
 		"input/dropped-content prod/a.json:2", "input/merge-order prod/b.yaml:8",
-		"input/not-a-manifest prod/b.yaml:1", "input/invalid-metadata prod/b.yaml:6",
+		"input/invalid-metadata prod/b.yaml:6", "input/not-a-manifest prod/b.yaml:1",
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("(-want +got)\n%s", diff)
