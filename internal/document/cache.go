@@ -13,8 +13,10 @@ type cache struct {
 }
 
 const (
-	// shelfLength is the most trees on a shelf. Their texts together are at most twice maxDocumentSize.
+	// A shelf holds up to shelfLength trees of shelfSize bytes of text, and alwaysKept trees whatever their size.
 	shelfLength = 32
+	shelfSize   = 4 << 20
+	alwaysKept  = 4
 	largeSize   = 16 << 10
 )
 
@@ -45,7 +47,7 @@ func (c *cache) get(key cacheKey, load func() *tree) *tree {
 	*shelf = slices.Insert(*shelf, 0, wanted)
 	size := 0
 	for i, e := range *shelf {
-		if size += int(e.key.span.length); i == shelfLength || size > 2*maxDocumentSize {
+		if size += int(e.key.span.length); i == shelfLength || i >= alwaysKept && size > shelfSize {
 			*shelf = slices.Delete(*shelf, i, len(*shelf))
 			break
 		}
