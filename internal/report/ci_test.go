@@ -85,17 +85,13 @@ func TestUnchangedFindingsRaiseNoAlert(t *testing.T) {
 	}
 }
 
-func TestOverrunIsRaisedOnTheEditedLine(t *testing.T) {
-	results, _ := sarifResults(t, compared())
-	got := []sarifLocation{results[0].Locations[0], results[0].RelatedLocations[0]}
-	for i, want := range []string{"shop/web.yaml:9", "shop/quota.yaml:3"} {
-		if l := got[i].PhysicalLocation; fileLine(at(l.ArtifactLocation.URI, l.Region.StartLine)) != want {
-			t.Errorf("got %+v, want %s", l, want)
-		}
-	}
-	contains(t, results[0].Message.Text, "went from 4 to 8", "[the limit in ResourceQuota/shop/compute](1)")
-	contains(t, render(t, "github", compared(), Options{}), "::error file=shop/web.yaml,line=9,", "shop/quota.yaml:3: the limit")
-	contains(t, render(t, "gitlab", compared(), Options{}), `"path":"shop/web.yaml","lines":{"begin":9}`)
+func TestOverrunOnTheEditedLineSaysWhatTheEditWas(t *testing.T) {
+	r := compared()
+	f := &r.Findings[2]
+	f.Location, f.Related = f.Edited.Location, []manifest.Related{{Message: "the limit of 8", Location: f.Location}}
+	results, _ := sarifResults(t, r)
+	contains(t, results[0].Message.Text, "quota of 8; spec.replicas of Deployment/shop/web went from 4 to 8", "See [the limit of 8](1), [Deployment")
+	contains(t, render(t, "github", r, Options{}), "::error file=shop/web.yaml,line=9,", "went from 4 to 8", "shop/quota.yaml:3: the limit of 8")
 }
 
 func TestWaivedFindingsAreInJSONAlone(t *testing.T) {

@@ -78,10 +78,13 @@ func standalone(r *finding.Report, f *finding.Finding) string {
 	if f.Resource != nil && !strings.Contains(f.Message, f.Resource.Name) {
 		resource = f.Resource.String()
 	}
-	if f.Location.Note != "" && !strings.Contains(f.Message, f.Field) {
+	message := cmp.Or(f.Message, f.Rule)
+	if onEditedLine(f) {
+		message += "; " + f.Edited.Message
+	} else if f.Location.Note != "" && !strings.Contains(f.Message, f.Field) {
 		field = f.Field // the line does not show it
 	}
-	message := clip(strings.TrimSpace(cmp.Or(f.Message, f.Rule)), maxMessage)
+	message = clip(strings.TrimSpace(message), maxMessage)
 	if extra := joinSet("; ", resource, field, f.Location.Note, targetsOf(r, f)); extra != "" {
 		message += " (" + clip(extra, maxMessage/2) + ")"
 	}
@@ -117,14 +120,18 @@ func sharesOf(o *finding.Overrun) []finding.Share {
 	if o.RestCount > 0 {
 		shares = append(shares, finding.Share{Amount: o.Rest, Resource: more(o.RestCount, "contributor")})
 	}
+	for i, amount := range inOneUnit(o.Key, amountsOf(shares)) {
+		shares[i].Amount = amount
+	}
+	return shares
+}
+
+func amountsOf(shares []finding.Share) []string {
 	amounts := make([]string, len(shares))
 	for i, share := range shares {
 		amounts[i] = share.Amount
 	}
-	for i, amount := range inOneUnit(o.Key, amounts) {
-		shares[i].Amount = amount
-	}
-	return shares
+	return amounts
 }
 
 // explanation returns the lines that follow the message where there is no room for excerpts. They are not yet escaped.
@@ -155,7 +162,7 @@ const (
 // already gives.
 func relatedOf(f *finding.Finding) []manifest.Related {
 	var places []manifest.Related
-	if f.Edited != nil {
+	if f.Edited != nil && !onEditedLine(f) {
 		places = append(places, *f.Edited)
 	}
 	for _, rel := range f.Related {
@@ -168,31 +175,11 @@ func relatedOf(f *finding.Finding) []manifest.Related {
 	return places
 }
 
-// onEditedLine moves an overrun to the edit that caused it, and makes its limit a related place. A pull request shows
-// an alert only on a line that it changes.
-func onEditedLine(f *finding.Finding) *finding.Finding {
-	if f.Edited == nil {
-		return f
-	}
-	moved := *f
-	moved.Location, moved.Field, moved.Edited = f.Edited.Location, "", nil
-	moved.Message = joinSet("; ", f.Message, f.Edited.Message)
-	limit := manifest.Related{Message: "the limit", Location: f.Location}
-	if f.Resource != nil {
-		limit.Message += " in " + f.Resource.String()
-	}
-	moved.Related = append([]manifest.Related{limit}, f.Related...)
-	return &moved
-}
+// onEditedLine says that the finding was moved from its limit to the edit that caused it.
+func onEditedLine(f *finding.Finding) bool { return f.Edited != nil && f.Edited.Location == f.Location }
 
 // alerts returns the findings to raise on a pull request's lines, the most severe first.
-func alerts(r *finding.Report) []*finding.Finding {
-	list := severestFirst(selectFindings(r, fresh))
-	for i, f := range list {
-		list[i] = onEditedLine(f)
-	}
-	return list
-}
+func alerts(r *finding.Report) []*finding.Finding { return severestFirst(selectFindings(r, fresh)) }
 
 // distinct hands out keys that no earlier call returned, by numbering the repeats.
 type distinct map[string]int

@@ -27,7 +27,7 @@ func writeGitLab(w *bufio.Writer, r *finding.Report, _ Options) error {
 	fingerprints := distinct{} // equal ones are shown once
 	out := newJSONWriter(w)
 	out.rows("", len(r.Findings), func(i int) any {
-		f := onEditedLine(&r.Findings[i])
+		f := &r.Findings[i]
 		issue := gitlabIssue{
 			Description: plain(standalone(r, f)), CheckName: f.Rule,
 			Fingerprint: fingerprints.of(f.ID), Severity: severities[f.Level],

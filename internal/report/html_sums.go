@@ -176,7 +176,7 @@ func contributorRow(rank int, c *finding.Contributor, keys []string) template.HT
 			b.WriteString(text(figure(key, c.Total[key])))
 		}
 		if nonZero(key, c.Sidecars[key]) {
-			b.WriteString(" <small>" + text(figure(key, c.Sidecars[key])) + " a pod in sidecars</small>")
+			b.WriteString(" <small>sidecars " + text(figure(key, c.Sidecars[key])) + "/pod</small>")
 		}
 	}
 	b.WriteString("<td>" + text(fileLine(c.Location)))

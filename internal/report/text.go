@@ -166,7 +166,11 @@ func (t textWriter) diagnostic(f *finding.Finding) {
 		remark("at", joinSet("; ", f.Field, f.Location.Note))
 	}
 	if shares := sharesOf(f.Overrun); len(shares) > 0 {
-		remark("largest contributors", "")
+		var total string // if the rows are in another unit than the message
+		if inRows := inOneUnit(f.Overrun.Key, append(amountsOf(shares), f.Overrun.Used))[len(shares)]; inRows != f.Overrun.Used {
+			total = inRows + " in all"
+		}
+		remark("largest contributors", total)
 		rows := make([][]cell, len(shares))
 		for i, s := range shares {
 			rows[i] = []cell{{text: s.Amount, right: true}, {text: s.Resource}, {text: s.Working}, {text: fileLine(s.Location), style: dim}}

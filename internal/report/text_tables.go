@@ -17,11 +17,11 @@ func (t textWriter) tables() {
 		func(c finding.Constraint) []cell {
 			return append(cells(statusTone(c.Status).style(), c.Status), cells("", constraintRow(r, c)...)...)
 		})
-	textTable(t, "Graphs", r.Graphs, []string{"status", "graph", "dialect", "order", "declared at"},
+	textTable(t, "Graphs", r.Graphs, []string{"status", "graph", "dialect", "declared at", "order"},
 		func(g finding.Graph) []cell {
 			status, shade := graphStatus(&g)
 			return append(cells(shade.style(), status),
-				cells("", graphName(r, &g), g.Dialect, strings.Join(g.Order, ", "), fileLine(g.Location))...)
+				cells("", graphName(r, &g), g.Dialect, fileLine(g.Location), strings.Join(g.Order, ", "))...)
 		})
 	textTable(t, "Skipped", r.Skipped, nil,
 		func(s manifest.Skip) []cell { return cells("", skipPlace(s), s.Reason) })

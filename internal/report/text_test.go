@@ -117,6 +117,14 @@ func TestUnreadObjectIsNotCalledRemoved(t *testing.T) {
 	contains(t, render(t, "text", r, Options{}), "main\n  shop: pods 7 -> at least 8, because web grew; the sum is incomplete\n\n")
 }
 
+func TestSharesGiveTheTotalInTheirUnit(t *testing.T) {
+	r := sample()
+	r.Findings[2].Overrun = &finding.Overrun{Key: "requests.memory", Used: "2Gi", Shares: []finding.Share{
+		{Resource: "a", Amount: "1Gi"}, {Resource: "b", Amount: "512Mi"},
+	}, Rest: "512Mi", RestCount: 3}
+	contains(t, render(t, "text", r, Options{}), "largest contributors: 2048Mi in all\n       1024Mi  a\n        512Mi  b\n        512Mi  3 more")
+}
+
 func TestBrief(t *testing.T) {
 	r := sample()
 	r.Tables, r.Waived, r.Findings = finding.Tables{}, nil, r.Findings[2:]
