@@ -53,6 +53,7 @@ func newTenant(pool *finding.Pool, rows map[place]*finding.Reservation) *tenant 
 		})
 	}
 	t.add(t.gauges)
+	listed := map[finding.Gap]bool{}
 	for _, name := range pool.Namespaces {
 		row := rows[place{pool.Target, name}]
 		if row == nil {
@@ -63,8 +64,10 @@ func newTenant(pool *finding.Pool, rows map[place]*finding.Reservation) *tenant 
 				t.applications = append(t.applications, &row.Contributors[i])
 			}
 		}
-		if !pool.Complete {
-			t.unevaluated = append(t.unevaluated, row.Incomplete...)
+		for _, gap := range row.Incomplete {
+			if !pool.Complete && !listed[gap] { // a file that could not be read is a gap of every namespace
+				t.unevaluated, listed[gap] = append(t.unevaluated, gap), true
+			}
 		}
 	}
 	rankContributors(t.applications, t.gauges)

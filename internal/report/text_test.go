@@ -125,6 +125,20 @@ func TestSharesGiveTheTotalInTheirUnit(t *testing.T) {
 	contains(t, render(t, "text", r, Options{}), "largest contributors: 2048Mi in all\n       1024Mi  a\n        512Mi  b\n        512Mi  3 more")
 }
 
+func TestOneLostFileIsGivenOnce(t *testing.T) {
+	r := sample()
+	for i := range r.Reservations {
+		r.Reservations[i].Complete = false
+		r.Reservations[i].Incomplete = []finding.Gap{{Message: "part of the input could not be read", Location: at("bad.yaml", 3)}}
+	}
+	if n := strings.Count(render(t, "text", r, Options{}), "bad.yaml:3"); n != 1 {
+		t.Errorf("given %d times", n)
+	}
+	if _, pools := tenantTree(r); len(pools[0].Namespaces) != 2 || len(pools[0].unevaluated) != 1 {
+		t.Errorf("pool of %v lists %v", pools[0].Namespaces, pools[0].unevaluated)
+	}
+}
+
 func TestBrief(t *testing.T) {
 	r := sample()
 	r.Tables, r.Waived, r.Findings = finding.Tables{}, nil, r.Findings[2:]

@@ -49,9 +49,12 @@ func (t textWriter) gauges(indent string, gauges []gauge) {
 	t.table(indent, rows)
 }
 
+// gaps says why a sum is incomplete. Without -v, a reason that holds for every sum is given under the first alone.
 func (t textWriter) gaps(indent, lead string, gaps []finding.Gap) {
+	gaps = slices.DeleteFunc(slices.Clone(gaps), func(gap finding.Gap) bool { return t.told[gap] })
 	gaps, rest := head(gaps, t.limit(textSubrows))
 	for _, gap := range gaps {
+		t.told[gap] = gap.Resource == "" && !t.opts.Verbose
 		t.line(indent, t.paint(doubt.style(), lead), " ", sentence(gapText(gap)), "  ", t.paint(dim, short(fileLine(gap.Location))))
 	}
 	t.omitted(indent, rest, "reason", verboseTrail)
