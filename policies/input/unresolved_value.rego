@@ -21,6 +21,7 @@ package audit.rules.input.unresolved_value
 import data.audit.core.pod.workload
 import data.audit.core.quota.cluster
 import data.audit.core.quota.objects
+import data.audit.core.reservation.sums as applications
 import data.audit.core.view
 
 object_findings contains _finding(problem) if some problem in workload.problems
@@ -30,6 +31,14 @@ namespace_findings contains _finding(problem) if some problem in objects.problem
 target_findings contains _finding(problem) if some problem in cluster.problems
 
 target_findings contains _finding(problem) if some problem in input._audit.cluster.sidecar.unresolved
+
+namespace_findings contains object.union(each, {"always": true}) if some each in applications.placeholders
+
+target_findings contains {"at": entry.at, "message": message, "always": true} if {
+	some [tenant, entry] in input._audit.cluster.reservation.quota_entries
+	entry.placeholder
+	message := $`{tenant}: resourceQuotas.{entry.written} is "{entry.placeholder}", so that key is not checked`
+}
 
 _finding(problem) := {"at": problem.at, "message": $"{problem.of.label}: {view.complaint(problem)}", "always": true} if {
 	problem.code == "placeholder"

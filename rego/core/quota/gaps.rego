@@ -6,6 +6,7 @@ import data.audit.core.quota.claims
 import data.audit.core.quota.gap
 import data.audit.core.quota.objects
 import data.audit.core.quota.owners
+import data.audit.core.reservation.sums as applications
 import data.audit.core.view
 
 import input._audit.local.quota as local
@@ -19,6 +20,8 @@ all contains gap.of_problem(problem) if {
 	input.facts.quota
 	some problem in input._audit.cluster.sidecar.unresolved
 }
+
+all contains each if some each in applications.gaps
 
 # A rejected ResourceQuota or LimitRange is simply not there, which leaves no gap.
 all contains gap.of_problem(problem) if some problem in objects.problems
@@ -57,6 +60,9 @@ all contains gap.new("pod-making-kind", item, view.at(item, ["kind"]), message) 
 
 # A dump shows what the object made.
 _accounted_for(item) if inventory.owns(item.id)
+
+# An application reserves what its declaration says.
+_accounted_for(item) if input._audit.cluster.reservation.kinds[item.type]
 
 # What a kro definition or Graph creates is expanded and counted, and so are instances whose definition is at hand.
 _accounted_for(item) if item.type in {"kro.run/Graph", "experimental.kro.run/Graph"}

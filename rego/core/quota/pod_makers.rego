@@ -2,6 +2,8 @@
 # description: The objects from which a controller makes pods that no manifest shows, by the namespace that gets them.
 package audit.core.quota.pod_makers
 
+import data.audit.core.reservation.releases
+
 _makers contains {"namespace": item.namespace, "item": item} if {
 	some type in data.audit.catalog.quota.pod_makers
 	some item in shape.all(type)
@@ -9,6 +11,7 @@ _makers contains {"namespace": item.namespace, "item": item} if {
 
 _makers contains {"namespace": _named(item, ["spec", "targetNamespace"], item.namespace), "item": item} if {
 	some item in shape.all("helm.toolkit.fluxcd.io/HelmRelease")
+	not releases.ids[item.id]
 }
 
 # An Application without a chart points at manifests, which can be audited themselves.

@@ -4,6 +4,7 @@ package audit.core.quota.row
 
 import data.audit.core.quota.gaps
 import data.audit.core.quota.sums
+import data.audit.core.reservation.sums as applications
 
 row := {
 	"namespace": input.name,
@@ -11,10 +12,10 @@ row := {
 	"total": _figure("total"),
 	"ceiling": _figure("ceiling"),
 	"peak": _figure("peak"),
-	"reserved": {},
+	"reserved": _reserved,
 	"sidecars": amounts.weighted_sum([[fact.row.pods.total, fact.row.sidecars] | some fact in input.facts.quota]),
 	"quotas": [_quota(each) | some each in sums.quotas],
-	"contributors": [source.row | some source in sums.sources],
+	"contributors": array.concat([source.row | some source in sums.sources], _declared),
 	"incomplete": _gaps,
 }
 
@@ -23,7 +24,16 @@ _gaps := [gap | some gap in gaps.all]
 # A key that a quota limits is shown even at zero.
 _limited := {use.key: "0" | some use in sums.usage}
 
-_figure(name) := object.union(_limited, sums.figures[name])
+_figure(name) := object.union(_limited, amounts.sum([sums.figures[name], _reserved]))
+
+# What applications reserve is part of every figure, but is held against no quota.
+default _reserved := {}
+
+_reserved := applications.reserved
+
+default _declared := []
+
+_declared := applications.contributors
 
 _quota(each) := {
 	"name": each.quota.name,

@@ -64,15 +64,26 @@ position(app, problem) := app.values if {
 	app.values.path == ["spec", "values"]
 } else := {"object": app.values.object, "path": ["kind"]}
 
+# In the form of the quota area's gaps.
 gaps := [gap |
 	some failure in failures
+	snapshot := shape.read(failure.application.values.object).snapshot
 	gap := {
 		"reason": failure.code,
 		"message": sprintf("%s could not be evaluated: %s", [failure.subject, cause(failure)]),
 		"resource": failure.application.resource,
 		"location": failure.at,
+		"snapshot": snapshot,
+		"reported": is_reported(failure, snapshot),
 	}
 ]
+
+# A snapshot gets no findings of its own, and a value that only a live cluster knows is no mistake.
+default is_reported(_, _) := false
+
+is_reported(failure, false) if failure.code != "pending"
+
+is_reported(failure, true) if failure.code == "unresolved"
 
 cause(failure) := "its schema is not among the inputs" if {
 	failure.code == "no-definition"
@@ -80,7 +91,7 @@ cause(failure) := "its schema is not among the inputs" if {
 	failure.code == "no-declaration"
 } else := "the declaration of its kind is invalid" if {
 	failure.code == "invalid-declaration"
-} else := sprintf("%s holds %q, which is not known yet", [field(failure), failure.name]) if {
+} else := sprintf("%s is %q, which is not known until it is deployed", [field(failure), failure.name]) if {
 	failure.code in {"unresolved", "pending"}
 } else := sprintf("%s %s", [field(failure), failure.detail]) if {
 	failure.code == "invalid-values"
@@ -91,6 +102,12 @@ cause(failure) := "its schema is not among the inputs" if {
 hint(problem) := sprintf("; did you mean %q?", [problem.suggestion]) if problem.suggestion
 
 else := ""
+
+# For input/unresolved-value.
+placeholders := [{"at": failure.at, "message": sprintf("%s: %s", [failure.subject, cause(failure)])} |
+	some failure in failures
+	failure.code == "unresolved"
+]
 
 field(problem) := replace(concat(".", [step_name(step) | some step in problem.at.path]), ".[", "[")
 

@@ -135,7 +135,7 @@ modules[owns] := implied if {
 is_rendered("ComputePlane", namespace) if rendered_planes[namespace]
 
 # Newer charts render a ComputePlane's pools as releases of their own. Where a dump holds those, they stand for it.
-rendered_planes contains item.metadata.namespace if {
+rendered_planes := {item.metadata.namespace |
 	some type in [cozystack.release_type, cozystack.type_of("KubernetesNodes")]
 	some item in inventory.labelled(type, "helm.toolkit.fluxcd.io/name", "computeplane")
 	is_node_pool(item)
