@@ -36,6 +36,8 @@ func inventoryBuiltins() []*topdown.Builtin {
 			func(env *Env, typ, label string) ([]string, error) {
 				return slices.Sorted(maps.Keys(env.Inventory.ByLabel(typ, label))), nil
 			}),
+		define0("inventory.types()", "The types of which the target has an object, sorted.",
+			func(env *Env) ([]string, error) { return env.Inventory.Types(), nil }),
 		define1("inventory.count(type)", "How many objects of one type the target has.",
 			func(env *Env, typ string) (int, error) { return len(env.Inventory.OfType(typ)), nil }),
 		define1("inventory.kinds(namespace)",
