@@ -63,7 +63,7 @@ func readValue(ctx context.Context, std streams, name string) (manifest.Value, e
 		if err != nil {
 			return manifest.Value{}, err
 		}
-		defer file.Close()
+		defer func() { _ = file.Close() }() // Nothing was written.
 		source = file
 	}
 	text, err := runner.ReadAll(ctx, source)

@@ -145,7 +145,7 @@ func Load(path, name string) (*Config, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read the configuration: %w", err)
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }() // Nothing was written.
 	text, err := io.ReadAll(io.LimitReader(file, MaxSize+1))
 	if err != nil {
 		return nil, fmt.Errorf("read the configuration: %w", err)

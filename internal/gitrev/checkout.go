@@ -7,8 +7,11 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/manifest-audit/audit/internal/parallel"
 )
 
 const (
@@ -151,34 +154,37 @@ func (c *Checkout) Add(ctx context.Context, paths []string, keep func(path strin
 }
 
 func (c *Checkout) copy(ctx context.Context, files []entry) ([]string, error) {
-	var added []string
-	var committed []entry
-	for _, e := range files {
-		if err := context.Cause(ctx); err != nil {
+	added := make([]string, len(files))
+	for i, e := range files {
+		if err := c.mkdir(filepath.Dir(e.path)); err != nil {
 			return nil, err
 		}
-		added = append(added, e.path)
-		if !e.same || c.Borrow(e.path) != nil {
-			committed = append(committed, e)
-		}
+		added[i] = e.path
 	}
+	parallel.For(runtime.GOMAXPROCS(0), len(files), func(i int) {
+		files[i].same = files[i].same && ctx.Err() == nil && c.borrow(files[i].path) == nil
+	})
+	committed := slices.DeleteFunc(files, func(e entry) bool { return e.same })
 	return added, readAll(ctx, committed, func(e entry, content io.Reader) error { return c.write(e.path, content) })
 }
 
 // Borrow copies a file from the work tree.
 func (c *Checkout) Borrow(path string) error {
+	if err := c.mkdir(filepath.Dir(path)); err != nil {
+		return err
+	}
+	return c.borrow(path)
+}
+
+func (c *Checkout) borrow(path string) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return err
 	}
-	defer file.Close()
-	return c.write(path, file)
+	return errors.Join(c.write(path, file), file.Close())
 }
 
 func (c *Checkout) write(path string, content io.Reader) error {
-	if err := c.mkdir(filepath.Dir(path)); err != nil {
-		return err
-	}
 	file, err := os.OpenFile(c.Path(path), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err != nil {
 		return err
