@@ -16,6 +16,7 @@ import (
 func commands() []command {
 	return []command{
 		renderCommand(),
+		graphCommand(),
 		calcCommand(),
 		evalCommand(),
 		rulesCommand(),

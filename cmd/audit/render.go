@@ -30,32 +30,41 @@ The values of Secrets are left out. What could not be read or expanded goes to s
 }
 
 func render(ctx context.Context, std streams, req runner.Request, paths []string) error {
+	rendering, err := renderTargets(ctx, std, req, paths)
+	if err != nil {
+		return err
+	}
+	if err := std.print(ctx, func(w io.Writer) error { return rendering.WriteYAML(w) }); err != nil {
+		return err
+	}
+	return reportProblems(std, rendering.Problems)
+}
+
+func renderTargets(ctx context.Context, std streams, req runner.Request, paths []string) (*runner.Rendering, error) {
 	progress := terminal.StartProgress(std.err)
 	defer progress.Stop()
 	req, err := withStdin(ctx, std, progress, req, paths)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	job, err := plan(progress, req)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	eng, err := job.NewEngine()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	rendering, err := job.Render(ctx, eng)
-	if err != nil {
-		return err
+	return job.Render(ctx, eng)
+}
+
+// reportProblems writes to standard error why the output may be unfinished.
+func reportProblems(std streams, problems *finding.Report) error {
+	var err error
+	if len(problems.Findings) > 0 {
+		err = report.WriteBrief(std.err, problems, report.Options{Color: terminal.Color(std.err)})
 	}
-	progress.Stop()
-	if err := std.print(ctx, func(w io.Writer) error { return rendering.WriteYAML(w) }); err != nil {
-		return err
-	}
-	if len(rendering.Problems.Findings) > 0 {
-		err = report.WriteBrief(std.err, rendering.Problems, report.Options{Color: terminal.Color(std.err)})
-	}
-	if err == nil && runner.Failed(rendering.Problems, finding.Error) {
+	if err == nil && runner.Failed(problems, finding.Error) {
 		return errFindings
 	}
 	return err

@@ -21,14 +21,11 @@ func kroBuiltins() []*topdown.Builtin {
 		define0("kro.definitions()", "Each definition among the inputs: `[{\"row\", \"at\"}]`, where `row` is as in the report's `graphs`.",
 			kroDefinitions),
 		define1("kro.gaps(namespace)",
-			"Why expansion may have left objects of the namespace uncounted: `[{\"message\", \"at\", \"resource\", \"type\", \"counted_as\"}]`. "+
+			"Why expansion may have left objects of the namespace uncounted: "+
+				"`[{\"reason\", \"message\", \"at\", \"label\", \"snapshot\", \"reported\", \"type\", \"counted_as\"}]`. "+
 				"The last two are empty unless the objects are of one ordinary kind.",
 			func(env *Env, namespace string) ([]kroGap, error) {
 				return slices.Concat(kroGaps(env)[namespace], kroGaps(env)[""]), nil
-			}),
-		define1("kro.expands(type)", "Whether objects of the type are kro definitions, or instances of a definition among the inputs.",
-			func(env *Env, typ string) (bool, error) {
-				return env.Graphs.Declared[typ] || slices.Contains(graph.Types(), typ), nil
 			}),
 	}
 }
@@ -80,10 +77,14 @@ func kroDefinitions(env *Env) ([]kroDefinition, error) {
 }
 
 type kroGap struct {
-	Message  string       `json:"message"`
-	At       manifest.Ref `json:"at"`
-	Resource string       `json:"resource"`
-	Type     string       `json:"type"`
+	Reason  string       `json:"reason"`
+	Message string       `json:"message"`
+	At      manifest.Ref `json:"at"`
+	// Label and Snapshot are those of the instance or Graph among the inputs.
+	Label    string `json:"label"`
+	Snapshot bool   `json:"snapshot"`
+	Reported bool   `json:"reported"`
+	Type     string `json:"type"`
 	// CountedAs is the kind as a quota's count/ key names it.
 	CountedAs string `json:"counted_as"`
 }
@@ -93,7 +94,10 @@ func kroGaps(env *Env) map[string][]kroGap {
 	return Memo(env, key{}, func() map[string][]kroGap {
 		byNamespace := map[string][]kroGap{}
 		for _, g := range env.Graphs.Gaps {
-			gap := kroGap{Message: g.Message, At: kroRef(g.Place), Resource: g.Root.Label()}
+			gap := kroGap{
+				Reason: string(g.Reason), Message: g.Message, At: kroRef(g.Place),
+				Label: g.Root.Label(), Snapshot: g.Root.Snapshot, Reported: g.Reported,
+			}
 			if g.Kind != "" {
 				gap.Type, gap.CountedAs = manifest.TypeOf(g.Group, g.Kind), env.Inventory.Plural(g.Group, g.Kind)
 				if g.Group != "" {

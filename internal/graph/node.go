@@ -232,12 +232,14 @@ func (r *reader) unknownKey(n *Node, key string) {
 		r.Add(IgnoredKey, spot, "node %q has the unknown key %.80q, which the controller ignores%s", n.ID, key, hint)
 		return
 	}
-	problem := r.invalid(spot, "node %q has the unknown key %.80q%s", n.ID, key, hint)
+	problem := r.invalid(spot, "node %q has the unknown key %.80q", n.ID, key)
 	switch key {
 	case string(Watch), "propagateWhen", "lifecycle":
 		problem.Help = fmt.Sprintf("Only the experimental Graph has %s. To read a list of objects, use %s with metadata.selector.", key, r.Bodies[1])
 	case "dependsOn":
 		problem.Help = "Remove it: a node depends on the nodes that its expressions read."
+	default:
+		problem.Message += hint
 	}
 }
 

@@ -16,9 +16,11 @@ import (
 
 // Rendering is the objects of a job's targets as their clusters will see them.
 type Rendering struct {
-	// Problems holds the findings that say why objects may be missing or unfinished.
+	// Problems holds the findings that say why objects may be missing or unfinished, and of the tables only Graphs.
 	Problems *finding.Report
-	targets  []renderedTarget
+	// Graphs are the kro definitions of all the targets.
+	Graphs  []finding.Graph
+	targets []renderedTarget
 }
 
 type renderedTarget struct {
@@ -49,7 +51,7 @@ func (j *Job) Render(ctx context.Context, eng *engine.Engine) (*Rendering, error
 		area, _, _ := strings.Cut(f.Rule, "/")
 		return f.Level == finding.Note || area != "input" && (f.Level != finding.Error || !slices.Contains([]string{"engine", "graph", "sidecar"}, area))
 	})
-	problems.Tables = finding.Tables{}
+	problems.Tables = finding.Tables{Graphs: problems.Graphs}
 	return &Rendering{Problems: share(problems), targets: targets}, nil
 }
 

@@ -42,8 +42,6 @@ type Result struct {
 	Problems []Problem
 	Gaps     []Gap
 	Rows     []Row
-	// Declared are the types of which the inputs hold a definition, in the form of manifest.TypeOf.
-	Declared map[string]bool
 }
 
 // Problem is a mistake in a definition or an instance, or a note about one.
@@ -53,12 +51,30 @@ type Problem struct {
 	Always bool
 }
 
+// Reason sorts gaps. The values appear in the report.
+type Reason string
+
+// The reasons for a gap.
+const (
+	// Failure is an invalid definition or instance, a node that failed, or a limit.
+	Failure Reason = "failed-expansion"
+	// Waiting is a value that only a live cluster knows.
+	Waiting Reason = "pending-value"
+	// Selection is a selector, for which the cluster may hold more than the inputs do.
+	Selection Reason = "partial-selection"
+	// NoDefinition is an object whose definition is among the inputs only in another version.
+	NoDefinition Reason = "missing-definition"
+)
+
 // Gap is a reason why a namespace may hold more than was counted.
 type Gap struct {
 	// Namespace is empty if it could be any.
 	Namespace string
+	Reason    Reason
 	Message   string
 	graph.Place
+	// Reported says that an error finding gives the cause.
+	Reported bool
 	// Root is the instance or Graph among the inputs.
 	Root *manifest.Object
 	// Group and Kind are set if the gap is in objects of one ordinary kind, which may cost nothing that is limited.
@@ -147,7 +163,7 @@ func (x *expander) expandAll(ctx context.Context, roots []*manifest.Object, work
 			continue
 		}
 		trees[i] = &tree{expander: x, root: root}
-		trees[i].gap(Gap{Namespace: root.Namespace, Message: root.Label() + " was not expanded", Place: placeIn(root, "kind")})
+		trees[i].gap(Gap{Namespace: root.Namespace, Reason: Failure, Message: root.Label() + " was not expanded", Place: placeIn(root, "kind")})
 		if !reported {
 			reported = true
 			trees[i].report(graph.EvaluationFailed, placeIn(root, "kind"),

@@ -86,14 +86,14 @@ func (e *evaluation) decide() *outcome {
 		out.value = expr.Absent()
 	case undecided:
 		out.value = expr.Undecided(n.ID)
-		e.leaveOut(n, "is pending")
+		e.leaveOut(n, Waiting)
 	case failed:
 		out.value, made = expr.Undecided(n.ID), nil
-		e.leaveOut(n, "could not be evaluated")
+		e.leaveOut(n, Failure)
 	case included:
 	}
 	if out.partial {
-		e.leaveOut(n, "depends on a selection of which the cluster may hold more")
+		e.leaveOut(n, Selection)
 	}
 	if out.fate != failed && out.fate != excluded {
 		e.notePending()
@@ -171,7 +171,7 @@ func (e *evaluation) items() []owner {
 	}
 	if out.value = expr.ListOf(values); e.partialItems {
 		out.value.Marks |= expr.Partial
-		e.leaveOut(n, "repeats over a selection of which the cluster may hold more")
+		e.leaveOut(n, Selection)
 	}
 	return made
 }
@@ -228,17 +228,20 @@ func (e *evaluation) inline() expr.Value {
 	return e.MapOf(values)
 }
 
+const dependsOnSelection = "depends on a selection of which the cluster may hold more"
+
 // leaveOut records that a node may create objects that were not counted.
-func (e *evaluation) leaveOut(n *compile.Node, why string) {
+func (e *evaluation) leaveOut(n *compile.Node, reason Reason) {
 	if n.Inner != nil {
 		for _, inner := range n.Inner.Nodes {
-			e.leaveOut(inner, why)
+			e.leaveOut(inner, reason)
 		}
 	}
 	if n.Body != graph.Template || n.Finalizes != "" {
 		return
 	}
-	gap := Gap{Namespace: e.namespaceOf(n), Message: fmt.Sprintf("node %q of %s %s", n.ID, e.owner.Label(), why), Place: e.place(graph.At(n.Path, "id"))}
+	why := map[Reason]string{Waiting: "is pending", Failure: "could not be evaluated", Selection: dependsOnSelection}[reason]
+	gap := Gap{Namespace: e.namespaceOf(n), Reason: reason, Message: fmt.Sprintf("node %q of %s %s", n.ID, e.owner.Label(), why), Place: e.place(graph.At(n.Path, "id"))}
 	apiVersion, kind := n.Content.Value.Get("apiVersion").Str(), n.Content.Value.Get("kind").Str()
 	if !n.Dynamic && !e.createsMore(apiVersion, kind) {
 		if gap.Group, gap.Kind = manifest.GroupOf(apiVersion), kind; e.inventory.ClusterScoped(gap.Group, kind) {

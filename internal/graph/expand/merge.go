@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/manifest-audit/audit/internal/graph"
+	"github.com/manifest-audit/audit/internal/graph/compile"
+	"github.com/manifest-audit/audit/internal/inventory"
 	"github.com/manifest-audit/audit/internal/manifest"
 )
 
@@ -17,7 +19,7 @@ func identityOf(o *manifest.Object) identity { return identity{o.Type(), o.Names
 
 // merge puts the trees together, in order.
 func (x *expander) merge(trees []*tree) *Result {
-	result := &Result{Declared: map[string]bool{}}
+	result := &Result{}
 	trees = withoutReplaced(trees)
 	taken, suffixes := map[identity]*manifest.Object{}, map[identity]int{}
 	for _, t := range trees {
@@ -80,6 +82,29 @@ func (x *expander) mergeGaps(trees []*tree, result *Result) {
 			result.Gaps = append(result.Gaps, gap)
 		}
 	}
+	x.otherVersions(result)
+}
+
+// otherVersions finds the objects that look like instances, but have a version that no definition declares.
+func (x *expander) otherVersions(result *Result) {
+	declared := map[string]*compile.InstanceKind{}
+	for _, d := range x.Definitions {
+		if d.Instances != nil {
+			declared[manifest.TypeOf(manifest.GroupOf(d.Instances.APIVersion), d.Instances.Kind)] = d.Instances
+		}
+	}
+	for _, o := range slices.Concat(x.inventory.Objects(), result.Objects) {
+		if kind := declared[o.Type()]; kind != nil && x.DefinitionOf(o.APIVersion, o.Kind) == nil && inventory.Applied(o) {
+			root := o
+			for root.Creator != nil {
+				root = root.Creator
+			}
+			result.Gaps = append(result.Gaps, Gap{
+				Namespace: o.Namespace, Reason: NoDefinition, Place: written(placeIn(o, "apiVersion")), Root: root,
+				Message: fmt.Sprintf("%s was not expanded: it is %.80s, and its definition declares %.80s", o.Label(), o.APIVersion, kind.APIVersion),
+			})
+		}
+	}
 }
 
 func (x *expander) mergeDefinitions(trees []*tree, result *Result) {
@@ -93,9 +118,6 @@ func (x *expander) mergeDefinitions(trees []*tree, result *Result) {
 		row, t := Row{d.Row(), d.Object}, cmp.Or(byRoot[d.Object], &tree{})
 		row.Valid = row.Valid && !t.invalidChild
 		result.Rows = append(result.Rows, row)
-		if d.Instances != nil {
-			result.Declared[manifest.TypeOf(manifest.GroupOf(d.Instances.APIVersion), d.Instances.Kind)] = true
-		}
 		for _, problem := range d.List {
 			problem = inDefinition(problem, d.Object)
 			if instant, known := t.instants[keyOf(problem.Place)]; known && problem.Code == graph.TimeGate {

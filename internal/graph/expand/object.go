@@ -72,7 +72,7 @@ func (r *rendering) object() (expr.Value, owner) {
 	case h.pending != "":
 		if n.Body == graph.Template {
 			message := fmt.Sprintf("the kind or namespace of what node %q of %s creates depends on %s", n.ID, r.owner.Label(), h.pending)
-			r.gap(Gap{Namespace: r.owner.Namespace, Message: message, Place: r.place(graph.At(n.Path, "id"))})
+			r.gap(Gap{Namespace: r.owner.Namespace, Reason: Waiting, Message: message, Place: r.place(graph.At(n.Path, "id"))})
 		}
 		return r.Wrap(expr.Document{Name: n.ID, Value: r.value, Type: n.Kind.Type, Live: true, Marked: r.marked()}), owner{}
 	case shown.Get("metadata", "name").Str() == "":
@@ -166,8 +166,8 @@ func (r *rendering) notePartialCharges(o *manifest.Object) {
 		if leaf.marks&expr.Partial == 0 || o.Namespace == "" || r.createsMore(o.APIVersion, o.Kind) || !r.bearsCharge(o, leaf.path) {
 			continue
 		}
-		message := fmt.Sprintf("%s of %s depends on a selection of which the cluster may hold more", cmp.Or(leaf.path.String(), "all"), o.Label())
-		gap := Gap{Namespace: o.Namespace, Message: message, Place: r.place(leaf.field.Spot()), Group: o.Group(), Kind: o.Kind}
+		message := fmt.Sprintf("%s of %s %s", cmp.Or(leaf.path.String(), "all"), o.Label(), dependsOnSelection)
+		gap := Gap{Namespace: o.Namespace, Reason: Selection, Message: message, Place: r.place(leaf.field.Spot()), Group: o.Group(), Kind: o.Kind}
 		if o.Type() == "Service" {
 			gap.Kind = ""
 		}

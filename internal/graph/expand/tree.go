@@ -30,6 +30,8 @@ type tree struct {
 	instants map[spotKey]string
 	// invalidChild says that a child Graph, which could be compiled only once it was rendered, did not compile.
 	invalidChild bool
+	// hiddenCause says that a definition that is needed is invalid, and in a snapshot.
+	hiddenCause bool
 	// stopped says that a limit was passed.
 	stopped bool
 }
@@ -64,7 +66,7 @@ func (x *expander) grow(root *manifest.Object) *tree {
 		// Half of a runaway is of no use, and would only slow the rest of the audit.
 		for _, o := range append(t.objects, root) {
 			if o.Namespace != "" || o == root {
-				t.gap(Gap{Namespace: o.Namespace, Message: "the expansion of " + root.Label() + " was stopped at a limit", Place: placeIn(root, "kind")})
+				t.gap(Gap{Namespace: o.Namespace, Reason: Failure, Message: "the expansion of " + root.Label() + " was stopped at a limit", Place: placeIn(root, "kind")})
 			}
 		}
 		t.objects, t.owners, t.pending = nil, nil, nil
@@ -125,6 +127,8 @@ func (t *tree) overspent(place graph.Place) bool {
 
 func (t *tree) gap(gap Gap) {
 	if gap.Place, gap.Root = written(gap.Place), t.root; t.isNew("gap", gap.Place, gap.Namespace+" "+gap.Kind) {
+		// The problems of a snapshot are not shown.
+		gap.Reported = gap.Reason == Failure && !t.root.Snapshot && !t.hiddenCause
 		t.gaps = append(t.gaps, gap)
 	}
 }
@@ -173,14 +177,17 @@ func (x *expander) createsMore(apiVersion, kind string) bool {
 
 func (t *tree) expand(o owner) {
 	f := &frame{tree: t, owner: o, definition: t.DefinitionOf(o.APIVersion, o.Kind)}
-	var obstacle string
-	if f.definition != nil {
+	obstacle, reason := "", Failure
+	switch {
+	case f.definition != nil:
 		obstacle = f.admitInstance()
-	} else {
+	case o.Object != t.root && !t.DialectOf(o.APIVersion, o.Kind).IsSettled(o.Value):
+		obstacle, reason = "its nodes are pending", Waiting
+	default:
 		obstacle = f.admitGraph()
 	}
 	if obstacle != "" {
-		t.gap(Gap{Namespace: o.Namespace, Message: o.Label() + " was not expanded: " + obstacle, Place: placeIn(o.Object, "kind")})
+		t.gap(Gap{Namespace: o.Namespace, Reason: reason, Message: o.Label() + " was not expanded: " + obstacle, Place: placeIn(o.Object, "kind")})
 		return
 	}
 	f.run(f.definition.Scope)
@@ -193,6 +200,7 @@ func (t *tree) expand(o owner) {
 func (f *frame) admitInstance() string {
 	o, kind := f.owner, f.definition.Instances
 	if f.definition.Invalid {
+		f.hiddenCause = f.hiddenCause || f.definition.Object.Snapshot
 		return "its definition " + f.definition.Object.Label() + " is invalid"
 	}
 	faults := unknownTopFields(o.value)
@@ -247,9 +255,6 @@ func inNamespace(v manifest.Value, namespace string) manifest.Value {
 func (f *frame) admitGraph() string {
 	o := f.owner
 	if f.definition = f.graphs[o.Object]; f.definition == nil {
-		if !f.DialectOf(o.APIVersion, o.Kind).IsSettled(o.Value) {
-			return "its nodes are pending"
-		}
 		const bytesPerStep = 4
 		f.Spent += int64(o.Value.Size() / bytesPerStep)
 		f.definition = f.Rendered(o.Object)
@@ -259,7 +264,7 @@ func (f *frame) admitGraph() string {
 		return "it is invalid"
 	}
 	if slices.ContainsFunc(o.marked, func(m expr.Marked) bool { return m.Marks&expr.Partial != 0 }) {
-		f.gap(Gap{Namespace: o.Namespace, Message: o.Label() + " depends on a selection of which the cluster may hold more", Place: placeIn(o.Object, "kind")})
+		f.gap(Gap{Namespace: o.Namespace, Reason: Selection, Message: o.Label() + " " + dependsOnSelection, Place: placeIn(o.Object, "kind")})
 	}
 	return ""
 }

@@ -2,6 +2,7 @@
 # description: Every reason why the namespace's figures are incomplete.
 package audit.core.quota.gaps
 
+import data.audit.core.graph.expansion
 import data.audit.core.quota.claims
 import data.audit.core.quota.gap
 import data.audit.core.quota.objects
@@ -57,6 +58,8 @@ all contains gap.new("pod-making-kind", item, view.at(item, ["kind"]), message) 
 	not _accounted_for(item)
 	message := $"the pods of {item.label} are made by its controller, and are not counted"
 }
+
+all contains each if some each in expansion.gaps
 
 # A dump shows what the object made.
 _accounted_for(item) if inventory.owns(item.id)
