@@ -241,7 +241,7 @@ func pagePools(r *finding.Report) listing[pageSum] {
 	return listOf(inOrder, htmlEntries, func(_ int, pool *tenant) pageSum {
 		entry := newPageSum(pool.urgency, pool.gauges, pool.applications, pool.unevaluated, len(inOrder))
 		entry.Name, entry.Targets = short(inTarget(r, pool.Target, pool.Namespace)), targetList(r, pool.Target)
-		entry.Open, entry.Depth, entry.GapsTitle = slices.Contains(urgent, pool), depths[pool], "Not evaluated"
+		entry.Open, entry.Depth, entry.GapsTitle = slices.Contains(urgent, pool), depths[pool], "Not counted"
 		entry.Groups = []pageGauges{newPageGauges("budget for "+names(pool.Namespaces, textRows), fileLine(pool.Location), pool.gauges,
 			func(g gauge) []segment { return stack(g, pool.applications, anyContributor) })}
 		return entry

@@ -223,7 +223,7 @@ func (t textWriter) tenant(pool *tenant, shown map[*tenant]bool, lead, indent st
 	largest, rest := head(pool.applications, t.limit(textSubrows))
 	t.contributors(body+"- ", largest)
 	t.omitted(body+"- ", rest, "application", "")
-	t.gaps(body, "not evaluated:", pool.unevaluated)
+	t.gaps(body, "not counted:", pool.unevaluated)
 	for i, child := range children {
 		if i < len(children)-1 {
 			t.tenant(child, shown, indent+"├─ ", indent+"│  ")
