@@ -34,7 +34,8 @@ var errNoList = errors.New("a KRM function expects one ResourceList on standard 
 
 // Detect reports whether text is a ResourceList, or is meant to be one and cannot be read.
 func Detect(text []byte) bool {
-	if !bytes.Contains(text, []byte("ResourceList")) {
+	// The word alone is in the descriptions of many CRDs.
+	if !bytes.Contains(text, []byte("ResourceList")) || !regexp.MustCompile(`kind["']?\s*:\s*["']?ResourceList`).Match(text) {
 		return false
 	}
 	_, err := Parse("", text)

@@ -69,7 +69,8 @@ func (l *listing) readParts(ctx context.Context, options Options) (*parts, error
 	}
 	p := &parts{listing: l, others: l.notes, roots: make([]Part, len(roots))}
 	for i, f := range l.files {
-		if f.path == StdinPath {
+		// Output that was saved to a file first is traced too, if it is the only input.
+		if f.path == StdinPath || options.SourceDir != "" && f.named && len(l.files) == 1 {
 			if err := Trace(&inputs[i], options); err != nil {
 				return nil, err
 			}

@@ -15,23 +15,18 @@ import (
 // Trace points rendered objects at the kustomization or chart in options.SourceDir. Without one it tries the working
 // directory, if the objects say that they came from there. What cannot be traced keeps its place in the rendered text.
 func Trace(in *manifest.Input, options Options) error {
-	dir := options.SourceDir
-	_, err := os.Stat(filepath.Join(dir, helm.ChartFile))
-	isChart, isKustomization := err == nil, kustomize.Exists(dir)
-	if dir != "" && !isChart && !isKustomization {
-		return fmt.Errorf("the source directory %s has neither a kustomization nor a %s", dir, helm.ChartFile)
+	dir, guessed := options.SourceDir, options.SourceDir == ""
+	if info, err := os.Stat(dir); !guessed && (err != nil || !info.IsDir()) {
+		return fmt.Errorf("the source directory %s is not a directory", dir)
 	}
-	if !isChart && !isKustomization {
+	if _, err := os.Stat(helm.ChartFile); guessed && err != nil && !kustomize.Exists(".") {
 		return nil
 	}
 	l := &listing{root: resolveRoot(options.Root), kustomizations: []*file{{name: dir}}}
 	Relocate(in, func() {
-		rest := in.Objects
-		if isChart {
-			rest = helm.Trace(rest, dir, dir == "", func(path string) string { return ReportPath(l.root, path) })
-		}
-		if isKustomization && (dir != "" || slices.ContainsFunc(rest, kustomize.HasOrigin)) {
-			kustomize.NewLoader(l.nameOf).Load(resolve(filepath.Clean(dir))).Trace(rest, dir == "")
+		rest := helm.Trace(in.Objects, dir, guessed, func(path string) string { return ReportPath(l.root, path) })
+		if !guessed || slices.ContainsFunc(rest, kustomize.HasOrigin) {
+			kustomize.NewLoader(l.nameOf).Trace(resolve(filepath.Clean(dir)), rest, guessed)
 		}
 	})
 	return nil

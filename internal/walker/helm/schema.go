@@ -36,9 +36,9 @@ func hasRemoteSchema(chart string) bool {
 			return
 		}
 		seen[root] = true
-		_ = filepath.WalkDir(root, func(file string, entry fs.DirEntry, err error) error { // helm reports what is unreadable.
+		_ = filepath.WalkDir(root, func(file string, entry fs.DirEntry, _ error) error { // helm reports what is unreadable.
 			switch {
-			case err != nil || found:
+			case entry == nil || found:
 			case entry.Name() == schemaFile:
 				found = refers(readSmall(file))
 			case entry.Type()&fs.ModeSymlink != 0:

@@ -19,15 +19,18 @@ const (
 	maxTracedBytes          = 512 << 20
 	// maxGuesses bounds the pairs compared for objects whose names were changed in a way that is not modelled.
 	maxGuesses = 250_000
+	// maxCandidates bounds the documents of one file that are compared with one object.
+	maxCandidates = 100
 )
 
 const originAnnotation = "config.kubernetes.io/origin"
 
-// Trace points objects that kustomize rendered from k at their sources. It needs no origin annotations, and uses those
+// Trace points objects that kustomize rendered from dir at their sources. It needs no origin annotations, and uses those
 // that there are. An object that comes from a remote base or a plugin keeps its place. If it is only a guess that
-// they came from k, so does every object whose annotation names none of k's files.
-func (k *Kustomization) Trace(objects []*manifest.Object, guessed bool) {
-	t := k.tree()
+// they came from dir, so does every object whose annotation names none of that build's files.
+func (l *Loader) Trace(dir string, objects []*manifest.Object, guessed bool) {
+	// Without a kustomization, the annotations are all that there is to go by.
+	t := cmp.Or(l.Load(dir), &Kustomization{Dir: dir, loader: l, file: l.file(dir)}).tree()
 	if guessed {
 		objects = slices.DeleteFunc(slices.Clone(objects), func(o *manifest.Object) bool {
 			return !t.files[t.declaredIn(o, "path")] && !t.files[t.declaredIn(o, "configuredIn")]
@@ -60,61 +63,60 @@ func (t *tree) plan() *plan {
 	return p
 }
 
+// A pairing matches rendered objects with the resources that they came from.
+type pairing struct {
+	tree *tree
+	// objects are those that have no resource yet.
+	objects []*manifest.Object
+	// resources holds each under its type and label, its type and name, and its type alone.
+	resources map[pairingKey][]*resource
+	taken     map[*resource]bool
+	guesses   int
+}
+
+type pairingKey struct {
+	kind, name string
+	// namespace starts with a slash, unless any will do.
+	namespace string
+}
+
 // attach pairs each object with the resource that it came from: by identity, then by kind and name, then by likeness.
 // built says that objects are the whole of a build in process, so that each has a source in the tree.
 func (t *tree) attach(objects []*manifest.Object, built bool) {
-	type key struct{ kind, namespace, name string }
-	waiting := map[key][]*resource{}
+	p := &pairing{tree: t, resources: map[pairingKey][]*resource{}, taken: map[*resource]bool{}}
+	p.objects = slices.DeleteFunc(slices.Clone(objects), func(o *manifest.Object) bool { return !built && originOf(o.Value).Get("repo").IsSet() })
 	for _, r := range t.plan().resources {
-		if id := r.id(); !built || !r.isLocal() {
-			kind := manifest.TypeOf(id.Group, id.Kind)
-			for _, k := range []key{{kind, "=" + id.Namespace, id.Name}, {kind, "", id.Name}, {kind: kind}} {
-				waiting[k] = append(waiting[k], r)
-			}
+		id := r.id()
+		kind := manifest.TypeOf(id.Group, id.Kind)
+		keys := []pairingKey{{kind, id.Name, "/" + id.Namespace}, {kind, id.Name, ""}, {kind: kind}}
+		if r.isLocal() {
+			keys = keys[:1] // Only a function is given it.
+		}
+		for _, key := range keys {
+			p.resources[key] = append(p.resources[key], r)
 		}
 	}
-	taken, guesses := map[*resource]bool{}, 0
-	pass := func(candidates func(o *manifest.Object) []*resource) {
-		objects = slices.DeleteFunc(objects, func(o *manifest.Object) bool {
-			var best *resource
-			found := slices.DeleteFunc(slices.Clone(candidates(o)), func(r *resource) bool { return taken[r] })
-			if len(found) > 0 {
-				best = found[0]
-			}
-			if guesses += max(len(found)-1, 0); len(found) > 1 && guesses < maxGuesses {
-				best = slices.MaxFunc(found, func(a, b *resource) int { return likeness(a, o) - likeness(b, o) })
-			}
-			if best != nil {
-				taken[best], o.Origin = true, t.origin(best, o.Value)
-			}
-			return best != nil
-		})
-	}
-	objects = slices.DeleteFunc(slices.Clone(objects), func(o *manifest.Object) bool { return !built && originOf(o.Value).Get("repo").IsSet() })
-	for _, anyNamespace := range []bool{false, true} {
-		for _, name := range []func(string) string{strings.Clone, withoutHash} {
-			pass(func(o *manifest.Object) []*resource {
-				if anyNamespace {
-					return waiting[key{o.Type(), "", name(o.Name)}]
-				}
-				return waiting[key{o.Type(), "=" + o.Value.Get("metadata", "namespace").Str(), name(o.Name)}]
-			})
-		}
+	for _, key := range []func(o *manifest.Object) pairingKey{
+		func(o *manifest.Object) pairingKey { return pairingKey{o.Type(), o.Name, "/" + o.Namespace} },
+		func(o *manifest.Object) pairingKey {
+			return pairingKey{o.Type(), withoutHash(o.Name), "/" + o.Namespace}
+		},
+		func(o *manifest.Object) pairingKey { return pairingKey{o.Type(), o.Name, ""} },
+		func(o *manifest.Object) pairingKey { return pairingKey{o.Type(), withoutHash(o.Name), ""} },
+	} {
+		p.pass(func(o *manifest.Object) []*resource { return p.free(key(o)) })
 	}
 	complete := built || !slices.ContainsFunc(t.kustomizations, func(k *Kustomization) bool { return len(k.faults) > 0 })
-	pass(func(o *manifest.Object) []*resource {
-		if guesses += len(waiting[key{kind: o.Type()}]); guesses > maxGuesses {
-			return nil
-		}
+	p.pass(func(o *manifest.Object) []*resource {
 		declared := t.declaredIn(o, "path")
-		return slices.DeleteFunc(slices.Clone(waiting[key{kind: o.Type()}]), func(r *resource) bool {
+		return slices.DeleteFunc(p.free(pairingKey{kind: o.Type()}), func(r *resource) bool {
 			if declared != nil && !built {
 				return r.file != declared
 			}
 			return !complete && !strings.Contains(o.Name, r.ids[0].Name)
 		})
 	})
-	for _, o := range objects {
+	for _, o := range p.objects {
 		declared := t.declaredIn(o, "path")
 		if f := cmp.Or(declared, t.declaredIn(o, "configuredIn")); f != nil && (declared == nil || !t.root.loader.TraceTo(o, f.path)) {
 			o.Origin = manifest.RenderedFrom(f.name)
@@ -122,24 +124,55 @@ func (t *tree) attach(objects []*manifest.Object, built bool) {
 	}
 }
 
-// TraceTo points an object at the document that it came from in the file at path, and reports whether there is one. A
-// field whose value differs there is reported at the document's first line.
-func (l *Loader) TraceTo(o *manifest.Object, path string) bool {
-	var best *resource
-	index := l.file(path).index()
-	score, candidates := 0, index[o.Type()+" "+o.Label()]
-	if len(candidates) == 0 {
-		candidates = index[o.Type()]
+// free returns the resources under key that no object has taken.
+func (p *pairing) free(key pairingKey) []*resource {
+	all := p.resources[key]
+	if p.guesses += max(len(all)-1, 0); len(all) > 1 && p.guesses > maxGuesses {
+		return nil
 	}
-	for _, n := range candidates {
-		if len(candidates) > 1 && !strings.Contains(o.Name, n.name) {
-			continue
+	return slices.DeleteFunc(slices.Clone(all), func(r *resource) bool { return p.taken[r] })
+}
+
+// pass gives each object the likeliest of its candidates.
+func (p *pairing) pass(candidates func(o *manifest.Object) []*resource) {
+	p.objects = slices.DeleteFunc(p.objects, func(o *manifest.Object) bool {
+		best := likeliest(candidates(o), o)
+		if best != nil {
+			p.taken[best], o.Origin = true, p.tree.origin(best, o.Value)
 		}
-		r := &resource{source: n.node, ids: []resid.ResId{idOf(n.Value)}}
-		if s := likeness(r, o); best == nil || s > score {
+		return best != nil
+	})
+}
+
+func likeliest(candidates []*resource, o *manifest.Object) *resource {
+	if len(candidates) == 1 {
+		return candidates[0]
+	}
+	var best *resource
+	score := -1
+	for _, r := range candidates {
+		if s := likeness(r, o); s > score {
 			best, score = r, s
 		}
 	}
+	return best
+}
+
+// TraceTo points an object at the document that it came from in the file at path, and reports whether there is one. A
+// field whose value differs there is reported at the document's first line.
+func (l *Loader) TraceTo(o *manifest.Object, path string) bool {
+	index := l.file(path).index()
+	found := index[o.Type()+" "+o.Label()]
+	if len(found) == 0 {
+		found = index[o.Type()]
+	}
+	var candidates []*resource
+	for _, n := range found {
+		if len(candidates) < maxCandidates && (len(found) == 1 || strings.Contains(o.Name, n.name)) {
+			candidates = append(candidates, &resource{source: n.node, ids: []resid.ResId{idOf(n.Value)}})
+		}
+	}
+	best := likeliest(candidates, o)
 	if best != nil {
 		o.Origin = new(tree).origin(best, o.Value)
 	}

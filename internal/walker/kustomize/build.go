@@ -153,6 +153,6 @@ func (t *tree) untransformed() []*manifest.Object {
 
 func (k *Kustomization) onlyLists() bool {
 	rest := k.spec
-	rest.Resources, rest.Bases, rest.MetaData, rest.ConfigMapGenerator, rest.SecretGenerator = nil, nil, nil, nil, nil
+	rest.Resources, rest.Bases, rest.MetaData, rest.ConfigMapGenerator, rest.SecretGenerator = nil, nil, nil, nil, nil //nolint:staticcheck // Deprecated, and still in use.
 	return !k.unparsed && rest.CheckEmpty() != nil
 }

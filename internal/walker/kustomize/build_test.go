@@ -31,21 +31,27 @@ func failure(t *testing.T, in manifest.Input) manifest.Problem {
 }
 
 func aliasBomb() string {
-	text := "a0: &a0 [x, x, x, x, x, x, x, x, x]\n"
-	for i := 1; i < 9; i++ {
-		text += fmt.Sprintf("a%d: &a%[1]d [%s]\n", i, strings.Repeat(fmt.Sprintf("*a%d, ", i-1), 9))
+	return "a0: &a0 [x, x, x, x, x, x, x, x, x]\n" + lines(8, func(i int) string {
+		return fmt.Sprintf("a%d: &a%[1]d [%s]", i+1, strings.Repeat(fmt.Sprintf("*a%d, ", i), 9))
+	})
+}
+
+func lines(n int, line func(i int) string) string {
+	var b strings.Builder
+	for i := range n {
+		b.WriteString(line(i) + "\n")
 	}
-	return text
+	return b.String()
 }
 
 func TestFailureNamesTheLine(t *testing.T) {
 	const uses = "-- prod/kustomization.yaml --\nnamespace: shop\nresources:\n- ../base\n"
 	const bad = uses + "- bad.yaml\n-- prod/bad.yaml --\n{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}\n---\n"
 	const header = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: b}\n"
-	diamond := "-- prod/kustomization.yaml --\nresources: [../d0, ../d0]\n-- d40/kustomization.yaml --\nresources: []\n"
-	for i := range 40 {
-		diamond += fmt.Sprintf("-- d%d/kustomization.yaml --\nresources: [../d%d, ../d%[2]d]\n", i, i+1)
-	}
+	diamond := "-- prod/kustomization.yaml --\nresources: [../d0, ../d0]\n-- d40/kustomization.yaml --\nresources: []\n" +
+		lines(40, func(i int) string {
+			return fmt.Sprintf("-- d%d/kustomization.yaml --\nresources: [../d%d, ../d%[2]d]", i, i+1)
+		})
 	doubling := "- {source: {name: web, fieldPath: spec}, targets: [{select: {name: web}, fieldPaths: [spec.x%d], options: {create: true}}]}\n"
 	replacements, copies := uses+"replacements:\n", uses+"patches:\n- target: {name: web}\n  patch: |\n"
 	for i := range 40 {
@@ -64,6 +70,8 @@ func TestFailureNamesTheLine(t *testing.T) {
 		{"alias bomb", bad + header + aliasBomb(), 4, "prod/bad.yaml:11: aliases expand to more than"},
 		{"anchor in itself", bad + header + "a: &r {b: *r}\n", 4, "prod/bad.yaml:6: an anchor contains itself"},
 		{"anchor in itself after an odd separator", uses + "- bad.yaml\n-- prod/bad.yaml --\n" + header + "---#c\na: &r [*r]\n", 4, "prod/bad.yaml:5: an anchor"},
+		{"anchor in itself on a line that only looks like a separator", uses + "- bad.yaml\n-- prod/bad.yaml --\n---#c: &r [*r]\n", 4, "prod/bad.yaml:1: an anchor"},
+		{"text after a separator", bad + header + "--- a\n", 4, "prod/bad.yaml:6: "},
 		{"deep nesting", bad + header + "a: " + strings.Repeat("[", 5000) + strings.Repeat("]", 5000) + "\n", 4, "prod/bad.yaml:6: nesting is deeper"},
 		{"deeper than the parser goes", bad + header + "a: " + strings.Repeat("[", 20000) + "\n", 4, "prod/bad.yaml:6: "},
 		{"long list", bad + header + "a: [" + strings.Repeat("1,", maxEntries+1) + "]\n", 4, "more than 5000 entries"},
@@ -169,19 +177,19 @@ func TestSecretsAreNeverQuoted(t *testing.T) {
 		"resources: [s.yaml]\nsecretGenerator: [{name: s, behavior: merge}]\n-- prod/s.yaml --\n{apiVersion: v1, kind: Secret, metadata: {name: s}, data: hunter2}",
 	} {
 		in := build(t, base+"-- prod/kustomization.yaml --\n"+text)
-		said := fmt.Sprintf("%+v", in.Problems)
+		said := []string{fmt.Sprintf("%+v", in.Problems)}
 		for _, o := range in.Objects {
 			for _, path := range []string{"metadata.name", "metadata.namespace", "data.a", "stringData.a", "stringData.b", "kind"} {
-				said += fmt.Sprintf("%#v", o.Origin.Locate(manifest.Spot{Path: pathTo(o, path)}).Excerpt)
+				said = append(said, o.Origin.Locate(manifest.Spot{Path: pathTo(o, path)}).Excerpt)
 			}
 		}
 		for _, p := range in.Problems {
-			said += p.Location.Excerpt
+			said = append(said, p.Location.Excerpt)
 			for _, related := range p.Related {
-				said += related.Location.Excerpt
+				said = append(said, related.Location.Excerpt)
 			}
 		}
-		if strings.Contains(said, "hunter2") || len(in.Objects)+len(in.Problems) == 0 {
+		if strings.Contains(fmt.Sprint(said), "hunter2") || len(in.Objects)+len(in.Problems) == 0 {
 			t.Errorf("%s\nsaid: %s", text, said)
 		}
 	}

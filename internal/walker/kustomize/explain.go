@@ -117,7 +117,7 @@ func (t *tree) blame(f fault) blamed {
 // explain finds the line behind an error of kustomize, which names none.
 func (t *tree) explain(err error, last *file) blamed {
 	dir, cause := innermost(err.Error())
-	if f := t.misaimed(cause); f != nil {
+	if f := t.misaimed(errorText(cause)); f != nil {
 		f.text = t.redact(f.text)
 		return t.blame(*f)
 	}
@@ -132,62 +132,6 @@ func (t *tree) explain(err error, last *file) blamed {
 		f.at = last.line(1)
 	}
 	return t.blame(f)
-}
-
-// misaimed explains the errors that come from a step which does not fit the resources.
-func (t *tree) misaimed(cause string) *fault {
-	says := func(phrases ...string) bool {
-		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(cause, phrase) })
-	}
-	at := func(n node, format string, args ...any) *fault {
-		location := n.locate()
-		location.Excerpt = "" // It may be a Secret's patch.
-		return &fault{at: location, text: fmt.Sprintf(format, args...)}
-	}
-	p := t.plan()
-	for _, pair := range p.twins {
-		if says("already registered id", "behavior must be merge or replace") && says(pair[1].id().Name) {
-			return at(pair[1].source, "%s is already defined at %s", pair[1].label(), pair[0].source.start())
-		}
-	}
-	for _, s := range p.unaimed {
-		switch s := s.(type) {
-		case *mergePatch:
-			if s.target == nil && says("no matches for Id", "failed to find unique target") && says(s.id.Name) {
-				return at(s.patch.at("metadata", "name"), "the patch is for %s, which is not among the resources", manifest.Label(s.id.Kind, s.id.Namespace, s.id.Name))
-			}
-		case *replicasStep:
-			if says("resource with name " + s.name + " does not match") {
-				return at(s.entry.field("name"), "replicas names %q, and no workload has that name", s.name)
-			}
-		case *generator:
-			if says("cannot merge or replace") && says(s.id.Name) {
-				return at(s.name, "there is no %s %q to merge with or replace", s.id.Kind, s.id.Name)
-			}
-		}
-	}
-	for _, r := range p.resources {
-		_, failed := r.replay()
-		for _, o := range failed {
-			if pointer := o.Get("path").Str(); says(pointer) {
-				return at(o.at("path"), "the patch's %s of %s does not apply to %s", o.op, pointer, r.label())
-			}
-		}
-	}
-	for _, k := range t.kustomizations {
-		for _, s := range k.steps {
-			if s, ok := s.(*replacementStep); ok {
-				if i := slices.IndexFunc(s.target.FieldPaths, func(path string) bool { return says(strconv.Quote(path)) }); i >= 0 {
-					return at(s.entry.field("fieldPaths").at(i), "%s", cause)
-				}
-				if s.source != nil && (says("by "+s.source.String(), "selector "+s.source.String(), "`"+s.source.FieldPath+"`") ||
-					says("by "+s.source.ResId.String())) {
-					return at(s.replacement.field("source"), "%s", cause)
-				}
-			}
-		}
-	}
-	return nil
 }
 
 // innermost takes off the layer that each kustomization wraps an error in, and returns the directory of the deepest.

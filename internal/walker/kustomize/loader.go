@@ -198,7 +198,7 @@ func misfit(top node, err error) node {
 // resolve follows every reference. Paths are taken from spec, which is exactly what kustomize will see, and only
 // positions from top.
 func (k *Kustomization) resolve() {
-	k.resources = slices.Concat(k.follow("resources", k.spec.Resources), k.follow("bases", k.spec.Bases))
+	k.resources = slices.Concat(k.follow("resources", k.spec.Resources), k.follow("bases", k.spec.Bases)) //nolint:staticcheck // Deprecated, and still in use.
 	k.components = k.follow("components", k.spec.Components)
 	for _, r := range k.resources {
 		if r.dir != nil && r.dir.IsComponent() {

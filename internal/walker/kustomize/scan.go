@@ -42,22 +42,22 @@ type scanned struct {
 func scan(text []byte) scanned {
 	var s scanned
 	var guard guard
-	for offset, piece := range pieces(text) {
+	for p := range pieces(text) {
 		note := func(slot **remark, r *remark) {
 			if *slot == nil && r != nil {
-				*slot = &remark{offset + r.line, r.text}
+				*slot = &remark{p.offset + r.line, r.text}
 			}
 		}
-		if rest, found := bytes.CutPrefix(firstLine(piece), []byte("---")); found && offset > 0 && !isBlank(rest) {
-			note(&s.flaw, &remark{1, "only a comment may follow --- on its line"})
+		if !isBlank(p.trailer) {
+			note(&s.flaw, &remark{bytes.Count(p.text, []byte("\n")) + 2, "only a comment may follow --- on its line"})
 		}
-		if len(piece) > maxDocumentBytes {
+		if len(p.text) > maxDocumentBytes {
 			note(&s.hazard, &remark{1, fmt.Sprintf("a document is larger than %d MB", maxDocumentBytes>>20)})
 			return s
 		}
-		decoder := yaml.NewDecoder(bytes.NewReader(piece))
+		decoder := yaml.NewDecoder(bytes.NewReader(p.text))
 		var first, second yaml.Node
-		if err := decoder.Decode(&first); err != nil {
+		if err := next(decoder, &first); err != nil {
 			if !errors.Is(err, io.EOF) {
 				note(&s.flaw, syntaxError(err))
 			}
@@ -72,7 +72,7 @@ func scan(text []byte) scanned {
 			s.objects += countObjects(root)
 		}
 		const lost = "kustomize reads only the first value before the next --- line, and silently drops the rest"
-		if err := decoder.Decode(&second); err == nil && len(second.Content) > 0 && second.Content[0].Tag != yaml.NodeTagNull {
+		if err := next(decoder, &second); err == nil && len(second.Content) > 0 && second.Content[0].Tag != yaml.NodeTagNull {
 			note(&s.dropped, &remark{second.Content[0].Line, lost})
 		} else if err != nil && !errors.Is(err, io.EOF) {
 			// For this error the parser counts lines from 0, and leaves out a 0.
@@ -86,30 +86,40 @@ func scan(text []byte) scanned {
 	return s
 }
 
-// pieces splits text before each line that starts with ---, and yields each piece with the count of lines before it.
-// A separator that is only a separator is blanked, since kustomize accepts some (---#c) that YAML does not.
-func pieces(text []byte) iter.Seq2[int, []byte] {
-	return func(yield func(int, []byte) bool) {
-		for offset := 0; len(text) > 0; {
-			end := bytes.Index(text, []byte("\n---")) + 1
-			if end == 0 {
-				end = len(text)
-			}
-			piece := text[:end]
-			if line := firstLine(piece); bytes.HasPrefix(line, []byte("---")) && isBlank(line[3:]) {
-				piece = piece[len(line):]
-			}
-			if !yield(offset, piece) {
+// A piece is a document as kustomize cuts it out.
+type piece struct {
+	text []byte
+	// offset counts the lines before it, and trailer is what follows the dashes of the separator after it.
+	offset  int
+	trailer []byte
+}
+
+// pieces splits text exactly as kyaml does, so that nothing which it will parse goes unseen.
+func pieces(text []byte) iter.Seq[piece] {
+	return func(yield func(piece) bool) {
+		for offset := 0; ; {
+			before, after, _ := bytes.Cut(text, []byte("\n---"))
+			trailer, rest, separated := bytes.Cut(after, []byte("\n"))
+			if !separated {
+				yield(piece{text: text, offset: offset})
 				return
 			}
-			offset, text = offset+bytes.Count(piece, []byte("\n")), text[end:]
+			if !yield(piece{before, offset, trailer}) {
+				return
+			}
+			offset, text = offset+bytes.Count(before, []byte("\n"))+2, rest
 		}
 	}
 }
 
-func firstLine(text []byte) []byte {
-	line, _, _ := bytes.Cut(text, []byte("\n"))
-	return line
+// next decodes one value. The parser reports some of its own faults by a panic.
+func next(decoder *yaml.Decoder, into *yaml.Node) (err error) {
+	defer func() {
+		if r := recover(); r != nil {
+			err = fmt.Errorf("%v", r)
+		}
+	}()
+	return decoder.Decode(into)
 }
 
 func isBlank(rest []byte) bool {

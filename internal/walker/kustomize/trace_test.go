@@ -292,7 +292,7 @@ helmCharts: [{name: chart}]
 		rendered("p-other", ""), rendered("p-web", "path: web.yaml\nrepo: https://example.com/repo\n"),
 		rendered("p-chart", "configuredIn: kustomization.yaml\n"), rendered("renamed", "path: ../base/web.yaml\n"),
 	}
-	loader.Load(filepath.Join(dir, "prod")).Trace(objects, false)
+	loader.Trace(filepath.Join(dir, "prod"), objects, false)
 	var got []string
 	for _, o := range objects {
 		got = append(got, o.Origin.Start().File)
