@@ -18,6 +18,8 @@ func inventoryBuiltins() []*topdown.Builtin {
 			func(env *Env, typ, namespace, name string) (*manifest.Object, error) {
 				return env.Inventory.Get(typ, namespace, name), nil
 			}),
+		define1("inventory.by_id(id)", "The object with that `_audit.id`.",
+			func(_ *Env, o *manifest.Object) (*manifest.Object, error) { return o, nil }),
 		define3("inventory.has(type, namespace, name)", "Whether `inventory.get` would find the object, at less cost.",
 			func(env *Env, typ, namespace, name string) (bool, error) {
 				return env.Inventory.Get(typ, namespace, name) != nil, nil

@@ -36,6 +36,8 @@ type Engine struct {
 	rules   map[string]finding.Rule
 	// programs maps a set of modules to the function that compiles it once.
 	programs sync.Map
+	// interpretOnly turns the fast path off.
+	interpretOnly bool
 }
 
 // New reads the policies' metadata. Rego is compiled later, when it is known which of it a target needs.

@@ -16,6 +16,7 @@ import (
 
 	"github.com/manifest-audit/audit/internal/builtins"
 	"github.com/manifest-audit/audit/internal/document"
+	"github.com/manifest-audit/audit/internal/engine/direct"
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/parallel"
 	"github.com/manifest-audit/audit/policies"
@@ -53,6 +54,8 @@ type program struct {
 	txn storage.Transaction
 	// queries maps a query's text to its compiled ast.Body.
 	queries sync.Map
+	// direct is the fast path. It is nil where OPA's evaluator must do all the work.
+	direct *direct.Program
 }
 
 // program compiles the modules, once per engine and set.
@@ -63,7 +66,11 @@ func (e *Engine) program(modules []*module) (*program, error) {
 	}
 	once, _ := e.programs.LoadOrStore(key.String(), sync.OnceValues(func() (*program, error) {
 		// A test type-checks the embedded modules, and that stage is a third of the time to compile them.
-		return e.library.compile(modules, nil, ast.StageCheckTypes, ast.StageBuildRequiredCapabilities)
+		p, err := e.library.compile(modules, nil, ast.StageCheckTypes, ast.StageBuildRequiredCapabilities)
+		if err != nil || e.interpretOnly {
+			return p, err
+		}
+		return p, p.addFastPath()
 	}))
 	return once.(func() (*program, error))()
 }
@@ -85,6 +92,16 @@ func (lib *library) compile(modules []*module, mentions []string, skip ...ast.St
 	}
 	p.txn, err = p.store.NewTransaction(context.Background())
 	return p, err
+}
+
+func (p *program) addFastPath() error {
+	data, err := p.store.Read(context.Background(), p.txn, storage.RootPath)
+	if err != nil {
+		return err
+	}
+	value, err := ast.InterfaceToValue(data)
+	p.direct = direct.New(p.compiler, ast.NewTerm(value), ourBuiltins())
+	return err
 }
 
 func parseAll(modules []*module) (map[string]*ast.Module, error) {

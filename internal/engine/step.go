@@ -7,7 +7,7 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
-	"github.com/manifest-audit/audit/internal/builtins/term"
+	"github.com/manifest-audit/audit/internal/engine/direct"
 )
 
 // entryKind is the name of a rule at which the engine enters a module.
@@ -37,8 +37,6 @@ func entryKinds() []entryKind {
 
 func (k entryKind) perObject() bool { return strings.HasPrefix(string(k), "object_") }
 
-func (k entryKind) isFindings() bool { return strings.HasSuffix(string(k), "_findings") }
-
 type entry struct {
 	module *module
 	kind   entryKind
@@ -52,7 +50,7 @@ func (e entry) phase() string { return strings.TrimPrefix(e.module.name, phasePr
 type step struct {
 	program *program
 	entries []entry
-	query   ast.Body
+	fast    *direct.Query
 }
 
 // output is what one entry gave: a value, which is nil if undefined, or an error.
@@ -76,47 +74,71 @@ func (p *program) step(accept func(*module) bool, kinds ...entryKind) (*step, er
 }
 
 func (p *program) stepOf(entries []entry) (*step, error) {
-	terms := make([]string, len(entries))
-	for i, e := range entries {
-		terms[i] = "data." + e.module.name + "." + string(e.kind)
-		if !e.kind.isFindings() {
-			terms[i] = "[x | x = " + terms[i] + "]" // It may be undefined.
-		}
+	s := &step{program: p, entries: entries}
+	if p.direct == nil {
+		_, err := s.query()
+		return s, err
 	}
-	query, err := p.query(resultVar + " = [" + strings.Join(terms, ", ") + "]")
-	return &step{p, entries, query}, err
+	s.fast, _ = p.direct.Query(refsOf(entries)) // What it cannot translate is left to OPA's evaluator.
+	return s, nil
 }
 
-// run evaluates the step. If that fails, it evaluates each entry alone, so that one fault hides nothing else.
+func refsOf(entries []entry) []ast.Ref {
+	refs := make([]ast.Ref, len(entries))
+	for i, e := range entries {
+		refs[i] = ast.Ref{ast.DefaultRootDocument}
+		for name := range strings.SplitSeq(e.module.name+"."+string(e.kind), ".") {
+			refs[i] = append(refs[i], ast.StringTerm(name))
+		}
+	}
+	return refs
+}
+
+// query asks OPA's evaluator for each entry in an array of its own, which is empty if the entry is undefined.
+func (s *step) query() (ast.Body, error) {
+	terms := make([]string, len(s.entries))
+	for i, e := range s.entries {
+		terms[i] = "[x | x = data." + e.module.name + "." + string(e.kind) + "]"
+	}
+	return s.program.query(resultVar + " = [" + strings.Join(terms, ", ") + "]")
+}
+
+// run evaluates the step, by the fast path if that can.
 func (s *step) run(ctx context.Context, input *ast.Term) []output {
 	if len(s.entries) == 0 {
 		return nil
 	}
+	if s.fast == nil {
+		return s.interpret(ctx, input)
+	}
+	values, err := s.fast.Eval(ctx, input)
+	if err != nil {
+		return s.interpret(ctx, input)
+	}
 	outputs := make([]output, len(s.entries))
-	result, err := s.program.evaluate(ctx, s.query, input)
 	for i, e := range s.entries {
-		outputs[i].entry = e
-		switch {
-		case err == nil:
-			outputs[i].value = result.Value.(*ast.Array).Elem(i)
-			if !e.kind.isFindings() {
-				outputs[i].value = first(outputs[i].value)
-			}
-		case len(s.entries) == 1:
-			outputs[i].err = err
-		default:
-			alone, err := s.program.stepOf([]entry{e})
-			if outputs[i].err = err; err == nil {
-				outputs[i] = alone.run(ctx, input)[0]
-			}
-		}
+		outputs[i] = output{entry: e, value: values[i]}
 	}
 	return outputs
 }
 
-func first(array *ast.Term) *ast.Term {
-	if items, _ := term.Items(array); len(items) > 0 {
-		return items[0]
+// interpret uses OPA's evaluator. If that fails, it evaluates each entry alone, so that one fault hides nothing else.
+func (s *step) interpret(ctx context.Context, input *ast.Term) []output {
+	var result *ast.Term
+	query, err := s.query()
+	if err == nil {
+		result, err = s.program.evaluate(ctx, query, input)
 	}
-	return nil
+	outputs := make([]output, len(s.entries))
+	for i, e := range s.entries {
+		switch {
+		case err == nil:
+			outputs[i] = output{entry: e, value: result.Value.(*ast.Array).Elem(i).Get(ast.InternedTerm(0))}
+		case len(s.entries) == 1:
+			outputs[i] = output{entry: e, err: err}
+		default:
+			outputs[i] = (&step{program: s.program, entries: []entry{e}}).interpret(ctx, input)[0]
+		}
+	}
+	return outputs
 }

@@ -130,7 +130,7 @@ func (r *reader) empty(s *Shape) {
 		before := len(r.result.Problems)
 		r.value(s, manifest.Value{})
 		r.result.Problems = r.result.Problems[:before]
-	case Text, Name, Word:
+	case Text, Label, Name, Word:
 		r.out.Str("")
 	default:
 		r.out.Scalar(manifest.Number, "0", "0")
@@ -181,6 +181,8 @@ func (r *reader) check(s *Shape, v manifest.Value) (manifest.Kind, string, error
 	switch s.scalar {
 	case "", Text:
 		fits = kind == s.kind()
+	case Label:
+		kind, fits = manifest.String, kind < manifest.List
 	case Name:
 		fits = kind == manifest.String && !manifest.IsPending(text)
 	case Word:

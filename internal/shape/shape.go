@@ -39,6 +39,8 @@ type Type string
 const (
 	// Text is any string.
 	Text Type = "text"
+	// Label is any scalar, as text. The reader of documents reports one that is no string.
+	Label Type = "label"
 	// Name is a string that is not pending.
 	Name Type = "name"
 	// Word is a string that is neither pending nor a placeholder.
@@ -94,7 +96,7 @@ func (s *Shape) parseFields(v manifest.Value) error {
 
 func (t Type) description() string {
 	switch t {
-	case Text, Name, Word:
+	case Text, Label, Name, Word:
 		return "a string"
 	case Bool:
 		return "true or false"

@@ -2,7 +2,7 @@
 # field that a policy needs must be listed here. Package internal/shape describes the notation.
 
 parts:
-  labels: &labels {"*": text}
+  labels: &labels {"*": label}
   amounts: &amounts {"*": quantity}
   resources: &resources {requests!: *amounts, limits!: *amounts, claims: present, "?": unknown}
   container: &container {name!: text, restartPolicy: word, resources!: *resources}

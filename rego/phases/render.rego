@@ -8,7 +8,7 @@ import data.audit.core.pod.effective
 import data.audit.core.pod.own
 import data.audit.core.pod.workload
 
-_spec := object.get(input, array.concat(workload.path, ["spec"]), {})
+_spec := object.get(inventory.by_id(input._audit.id), array.concat(workload.path, ["spec"]), {})
 
 # A Rollout that borrows a template has none to change.
 object_edits := [{"path": array.concat(workload.path, ["spec", field]), "value": value} | some field, value in _changed] if {
@@ -16,11 +16,9 @@ object_edits := [{"path": array.concat(workload.path, ["spec", field]), "value":
 	effective.containers
 }
 
-_changed[list] := containers if {
-	some list in ["initContainers", "containers"]
-	containers := [_container(c) | some c in effective.containers; c.list == list]
-	containers != []
-}
+_changed["containers"] := _containers("containers")
+
+_changed["initContainers"] := _containers("initContainers") if _containers("initContainers") != []
 
 _changed["resources"] := _with_resources({}, own.pod_level).resources if own.pod_level != own.none
 
@@ -36,6 +34,8 @@ _changed["volumes"] := array.concat(present, sort(added)) if {
 	}
 	added != set()
 }
+
+_containers(list) := [_container(c) | some c in effective.containers; c.list == list]
 
 _container(c) := _with_resources(object.union(object.remove(_declared(c), _kruise_fields), {"name": c.name}), c) if {
 	c.sidecar

@@ -6,7 +6,9 @@ package audit.phases.reservation_charts
 
 import data.audit.core.reservation.declarations
 
-cluster_index[chart] contains definition.spec.application.kind if {
+cluster_index := {chart: {kind | some kind in kinds} | some chart, kinds in pairs.group(_charts)}
+
+_charts contains [chart, definition.spec.application.kind] if {
 	some definition in declarations.all_definitions
 	chart := definition.spec.release.chartRef.name
 	is_string(chart)

@@ -1,0 +1,107 @@
+package engine
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/manifest-audit/audit/internal/document"
+	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/testenv"
+)
+
+func TestTheFastPathCoversEveryBuiltInEntry(t *testing.T) {
+	e := newEngine(t)
+	p, err := e.program(e.library.modules)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, m := range p.modules {
+		for _, kind := range m.entries {
+			if _, err := p.direct.Query(refsOf([]entry{{m, kind}})); err != nil {
+				t.Errorf("%s: %s: %v", m.file, kind, err)
+			}
+		}
+	}
+}
+
+// sameByBothEvaluators audits the input by the fast path and by OPA's evaluator alone.
+func sameByBothEvaluators(t *testing.T, fast, slow *Engine, in manifest.Input) {
+	t.Helper()
+	var texts [2]string
+	var group sync.WaitGroup
+	for i, e := range []*Engine{fast, slow} {
+		group.Go(func() {
+			objects, report, err := e.Render(t.Context(), Target{Input: in})
+			if err != nil {
+				t.Error(err)
+			}
+			text, err := json.MarshalIndent([]any{objects, report}, "", " ")
+			if err != nil {
+				t.Error(err)
+			}
+			texts[i] = string(text)
+		})
+	}
+	group.Wait()
+	if diff := cmp.Diff(texts[1], texts[0]); diff != "" {
+		t.Errorf("the fast path differs from OPA's evaluator (-OPA +fast):\n%s", diff)
+	}
+}
+
+func bothEngines(t *testing.T) (fast, slow *Engine) {
+	t.Helper()
+	fast, slow = newEngine(t), newEngine(t)
+	slow.interpretOnly = true
+	return fast, slow
+}
+
+func TestTheFastPathAgreesWithOPAOnEveryExample(t *testing.T) {
+	fast, slow := bothEngines(t)
+	for _, rule := range fast.Rules() {
+		t.Run(rule.ID, func(t *testing.T) {
+			sameByBothEvaluators(t, fast, slow, document.Read("example.yaml", []byte(rule.Example)))
+		})
+	}
+}
+
+func TestTheFastPathAgreesWithOPAOnTheSharedCases(t *testing.T) {
+	fast, slow := bothEngines(t)
+	wants, err := filepath.Glob(filepath.Join(testenv.Shared(t, "cases"), "*", "*.want.json"))
+	if err != nil || len(wants) == 0 {
+		t.Fatalf("%d cases: %v", len(wants), err)
+	}
+	for _, want := range wants {
+		t.Run(filepath.Base(want), func(t *testing.T) {
+			var more struct{ With []string }
+			if err := json.Unmarshal(readFile(t, want), &more); err != nil {
+				t.Fatal(err)
+			}
+			in := document.Read("case.yaml", readFile(t, strings.Replace(want, ".want.json", ".yaml", 1)))
+			for _, path := range more.With {
+				files, _ := filepath.Glob(filepath.Join(testenv.Shared(t, path), "*.yaml"))
+				if len(files) == 0 {
+					files = []string{testenv.Shared(t, path)}
+				}
+				for _, file := range files {
+					in.Append(document.Read(file, readFile(t, file)))
+				}
+			}
+			sameByBothEvaluators(t, fast, slow, in)
+		})
+	}
+}
+
+func readFile(t *testing.T, path string) []byte {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return text
+}
