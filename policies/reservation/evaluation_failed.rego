@@ -21,7 +21,6 @@
 package audit.rules.reservation.evaluation_failed
 
 import data.audit.core.place
-import data.audit.core.reservation.application
 import data.audit.core.reservation.sums
 
 import input._audit.cluster.reservation as index
@@ -50,7 +49,7 @@ claimed := {
 
 object_findings contains {"at": ["kind"], "message": message} if {
 	input._audit.namespace == ""
-	kind := index.kinds[application.type]
+	kind := index.kinds[input._audit.type]
 	not kind.plan.exempt
 	message := sprintf("%s is cluster-scoped, so no namespace can be charged for what it reserves", [input._audit.label])
 }

@@ -15,7 +15,6 @@ cluster_index := {
 	"schema_problems": kinds.problems,
 	"bounded": tenants.bounded,
 	"modules": tenants.modules,
-	"rendered_planes": tenants.rendered_planes,
 	"invalid_tenants": tenants.invalid,
 	"quota_entries": tenants.entries,
 }

@@ -8,12 +8,13 @@ import data.audit.core.reservation.cozystack
 
 import input._audit.cluster.reservation as index
 
-# An application is a labelled HelmRelease, an object of Cozystack's group, or one whose type a Reservation names.
-# Its type is undefined for any other object.
-type := stored_type if {
+# An application is a labelled HelmRelease, or else an object of a type in the index: one of Cozystack's group, or one
+# that a Reservation names. The outcome is `{"amounts"}` or `{"failure"}`, and perhaps `remarks`.
+fact := _evaluated(stored_type, ["spec", "values"]) if {
 	stored_type
-} else := input._audit.type if {
-	index.kinds[input._audit.type]
+	not _also_given_as_object
+} else := _evaluated(input._audit.type, ["spec"]) if {
+	not stored_type
 }
 
 stored_type := cozystack.type_of(cozystack.labelled_kind(input.metadata.labels)) if {
@@ -21,34 +22,20 @@ stored_type := cozystack.type_of(cozystack.labelled_kind(input.metadata.labels))
 }
 
 # An application that is given in both forms is one, and the object wins over the release that stores it.
-replaced if {
+_also_given_as_object if {
 	prefix := index.kinds[stored_type].prefix
 	is_string(input.metadata.name)
 	startswith(input.metadata.name, prefix)
 	inventory.has(stored_type, input._audit.namespace, trim_prefix(input.metadata.name, prefix))
 }
 
-replaced if {
-	type == "apps.cozystack.io/ComputePlane"
-	index.rendered_planes[input._audit.namespace]
+_evaluated(type, path) := {"type": type, "resource": input._audit.label, "values": values, "outcome": outcome} if {
+	kind := index.kinds[type]
+	not kind.rendered_in[input._audit.namespace]
+	values := {"object": input._audit.id, "path": path}
+	outcome := follow(object.get(kind.versions, input.apiVersion, kind.plan), values)
 }
 
-# The outcome is `{"amounts"}` or `{"failure"}`, and perhaps `remarks`.
-fact := {"type": type, "resource": input._audit.label, "values": values, "outcome": outcome} if {
-	type
-	not replaced
-	values := {"object": input._audit.id, "path": values_path}
-	outcome := follow(plan, values)
-}
-
-plan := versioned if {
-	versioned := index.kinds[type].versions[input.apiVersion]
-} else := index.kinds[type].plan
-
-values_path := ["spec", "values"] if stored_type
-
-else := ["spec"]
-
-follow(how, values) := reservation.evaluate(how.declaration, how.schema, values) if {
-	how.declaration
-} else := how.outcome
+follow(plan, values) := reservation.evaluate(plan.declaration, plan.schema, values) if {
+	plan.declaration
+} else := plan.outcome

@@ -12,7 +12,13 @@ import data.audit.core.reservation.tenants
 index[type] := entry if {
 	some type in cozystack_types
 	declared := declaration(type)
-	entry := {"declaration": declared.at, "plan": plan(declared, defined_schema(type)), "prefix": release_prefix(type)}
+	entry := {
+		"declaration": declared.at,
+		"plan": plan(declared, defined_schema(type)),
+		"versions": {},
+		"prefix": release_prefix(type),
+		"rendered_in": rendered_in(type),
+	}
 }
 
 index[type] := object.union(custom_plans(type, declared), {"declaration": declared.at}) if {
@@ -85,6 +91,11 @@ release_prefix(type) := "tenant-" if {
 	is_string(prefix)
 } else := ""
 
+# The namespaces in which other applications stand for those of this type.
+rendered_in(type) := tenants.rendered_planes if {
+	type == cozystack.type_of("ComputePlane")
+} else := set()
+
 # Without its CRD, a custom resource is evaluated as it is written.
 custom_plans(type, declared) := {"plan": plan(declared, "missing"), "versions": versions, "crd": crd._audit.label} if {
 	crd := crds[type][0]
@@ -93,7 +104,7 @@ custom_plans(type, declared) := {"plan": plan(declared, "missing"), "versions": 
 		is_string(version.name)
 		i == min([j | crd.spec.versions[j].name == version.name])
 	}
-} else := {"plan": plan(declared, null)}
+} else := {"plan": plan(declared, null), "versions": {}}
 
 version_schema(crd, i) := place.of(crd, ["spec", "versions", i, "schema", "openAPIV3Schema", "properties", "spec"])
 

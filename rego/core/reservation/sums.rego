@@ -32,17 +32,19 @@ implied_outcome(module, type) := {"failure": {"code": "unresolved", "name": modu
 } else := application.follow(index.kinds[type].plan, null)
 
 # The part of the namespace's total that comes from declarations. An application that failed adds nothing to it.
-reserved := amounts.sum([app.outcome.amounts | some app in counted])
+reserved := amounts.sum([contributor.total | some contributor in contributors])
 
-contributors := [{"resource": app.resource, "total": app.outcome.amounts, "declared": true, "location": location} |
-	some app in counted
-	app.outcome.amounts != {}
-	location := start(app)
-]
-
-start(app) := app.values if app.implied_by
-
-else := {"object": app.values.object}
+contributors := array.concat(
+	[{"resource": app.resource, "total": total, "declared": true, "location": {"object": app.values.object}} |
+		some app in input.facts.reservation
+		total := app.outcome.amounts
+		total != {}
+	],
+	[{"resource": app.resource, "total": app.outcome.amounts, "declared": true, "location": app.values} |
+		some app in implied
+		app.outcome.amounts != {}
+	],
+)
 
 # Each failure and remark, with its `application`, the `subject` of a message about it, and the place that it is `at`.
 failures := [located(app, app.outcome.failure) | some app in counted]
