@@ -74,6 +74,8 @@ runs:
             esac
             "${fetch[@]}" -- origin "$wanted" || true
           fi
+          # This makes a partial clone fetch the base's files, which audit itself never does.
+          git diff --shortstat --merge-base --end-of-options "$base" > /dev/null 2>&1 || true
         fi
         if [ -n "$AUDIT_FAIL_ON" ]; then args+=("--fail-on=$AUDIT_FAIL_ON"); fi
         if [ -n "$AUDIT_SARIF" ]; then args+=("--output=sarif=$AUDIT_SARIF"); fi

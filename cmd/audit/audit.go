@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/manifest-audit/audit/internal/config"
+	"github.com/manifest-audit/audit/internal/engine"
 	"github.com/manifest-audit/audit/internal/finding"
 	"github.com/manifest-audit/audit/internal/report"
 	runner "github.com/manifest-audit/audit/internal/run"
@@ -77,11 +78,7 @@ func (a *auditFlags) run(ctx context.Context, std streams, paths []string) error
 		progress.Stop()
 		return a.function(ctx, std, req)
 	}
-	job, err := plan(progress, req)
-	if err != nil {
-		return err
-	}
-	eng, err := job.NewEngine()
+	job, eng, err := plan(progress, req)
 	if err != nil {
 		return err
 	}
@@ -116,14 +113,15 @@ func warnOn(progress *terminal.Progress) func(string) {
 	return func(message string) { progress.Println("audit: " + message) }
 }
 
-// plan works out the job.
-func plan(progress *terminal.Progress, req runner.Request) (*runner.Job, error) {
+// plan works out the job, and starts the engine for it.
+func plan(progress *terminal.Progress, req runner.Request) (*runner.Job, *engine.Engine, error) {
 	job, err := runner.Plan(req)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	job.Progress, job.Warn = progress.Set, warnOn(progress)
-	return job, nil
+	eng, err := job.NewEngine()
+	return job, eng, err
 }
 
 // misspelledCommand explains a first path that does not exist and looks like a command.

@@ -126,7 +126,7 @@ func (c command) writeHelp(w io.Writer, flags *pflag.FlagSet) error {
 		}
 	}
 	fmt.Fprint(w, "\nFlags:\n")
-	flags.VisitAll(func(f *pflag.Flag) {
+	visitShown(flags, func(f *pflag.Flag) {
 		short := ""
 		if f.Shorthand != "" {
 			short = "-" + f.Shorthand + ","

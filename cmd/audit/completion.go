@@ -44,7 +44,7 @@ func printCompletion(ctx context.Context, std streams, args []string) error {
 func (c command) describe() (completion.Command, error) {
 	described := completion.Command{Name: c.name, Summary: c.summary}
 	flags, _ := c.flags()
-	flags.VisitAll(func(f *pflag.Flag) {
+	visitShown(flags, func(f *pflag.Flag) {
 		_, usage := pflag.UnquoteUsage(f)
 		flag := completion.Flag{Name: f.Name, Short: f.Shorthand, Summary: usage, TakesValue: f.NoOptDefVal == ""}
 		switch value := f.Value.(type) {

@@ -99,6 +99,15 @@ func (f *outputsFlag) Set(text string) error {
 	return nil
 }
 
+// visitShown visits the flags that are not hidden.
+func visitShown(flags *pflag.FlagSet, visit func(*pflag.Flag)) {
+	flags.VisitAll(func(f *pflag.Flag) {
+		if !f.Hidden {
+			visit(f)
+		}
+	})
+}
+
 // flagError words an error of pflag's.
 func flagError(flags *pflag.FlagSet, err error) string {
 	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok {

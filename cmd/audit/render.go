@@ -47,11 +47,7 @@ func renderTargets(ctx context.Context, std streams, req runner.Request, paths [
 	if err != nil {
 		return nil, err
 	}
-	job, err := plan(progress, req)
-	if err != nil {
-		return nil, err
-	}
-	eng, err := job.NewEngine()
+	job, eng, err := plan(progress, req)
 	if err != nil {
 		return nil, err
 	}

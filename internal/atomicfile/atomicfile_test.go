@@ -12,10 +12,7 @@ import (
 
 func TestFailureLeavesTheOldFileAlone(t *testing.T) {
 	long := strings.Repeat("x", 3*bufferSize)
-	for name, fail := range map[string]func(cancel func()) error{
-		"error":     func(func()) error { return errors.New("no space left") },
-		"interrupt": func(cancel func()) error { cancel(); return nil },
-	} {
+	for name, failure := range map[string]error{"error": errors.New("no space left"), "interrupt": nil} {
 		dir := t.TempDir()
 		path := filepath.Join(dir, "report")
 		if err := os.WriteFile(path, []byte("old"), 0o600); err != nil {
@@ -24,7 +21,10 @@ func TestFailureLeavesTheOldFileAlone(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
 		err := Write(ctx, path, func(w io.Writer) error {
 			_, _ = io.WriteString(w, long)
-			return fail(cancel)
+			if failure == nil {
+				cancel()
+			}
+			return failure
 		})
 		cancel()
 		text, _ := os.ReadFile(path)

@@ -52,7 +52,9 @@ type pair struct {
 	before, after *side
 	out           *finding.Comparison
 	// diffs remembers the changed fields of each object that was asked about.
-	diffs         map[*manifest.Object][]field
+	diffs map[*manifest.Object][]field
+	// These are worked out when they are first needed.
+	renamed       map[*manifest.Object]*manifest.Object
 	newInputError *bool
 }
 

@@ -50,11 +50,11 @@ func TestWhatCountsAsTheSameFinding(t *testing.T) {
 	} {
 		after := stateOf(c.after...)
 		Compare("base", stateOf(c.before...), after, itself)
-		var got string
+		var changes []string
 		for _, f := range after.Report.Findings {
-			got += string(f.Change) + ", "
+			changes = append(changes, string(f.Change))
 		}
-		if got += fmt.Sprint(len(after.Report.Fixed), " fixed"); got != c.want {
+		if got := fmt.Sprintf("%s, %d fixed", strings.Join(changes, ", "), len(after.Report.Fixed)); got != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
 		}
 	}

@@ -86,10 +86,29 @@ func (b *blame) add(weight float64, fields ...*field) {
 	b.suspects[b.at[id]].weight += weight
 }
 
+// moves pairs a namespace's contributors, those that were renamed included: a new name adds nothing.
+func (b *blame) moves(namespace string) []move {
+	moves := movesOf(b.before.namespace(namespace), b.after.namespace(namespace))
+	removed := map[string]finding.Contributor{}
+	for _, m := range moves {
+		if m.is.Resource == "" {
+			removed[m.was.Resource] = m.was
+		}
+	}
+	for i, m := range moves {
+		if objects := b.after.labelled(m.is.Resource); m.was.Resource == "" && len(objects) > 0 {
+			if earlier := b.earlierSelf(objects[0]); earlier != nil {
+				moves[i].was = removed[earlier.Label()]
+			}
+		}
+	}
+	return moves
+}
+
 func (b *blame) blameNamespace() {
 	o := b.finding.Overrun
 	scoped := len(b.quota(b.after).Scopes) > 0
-	for _, m := range movesOf(b.before.namespace(o.Namespace), b.after.namespace(o.Namespace)) {
+	for _, m := range b.moves(o.Namespace) {
 		// A scoped quota sees only some of the contributors, and its shares are all that is known of which.
 		share := slices.IndexFunc(o.Shares, func(s finding.Share) bool { return s.Resource == m.is.Resource })
 		if m.is.Resource == "" || m.is.Declared || scoped && share < 0 {
@@ -117,7 +136,7 @@ func (b *blame) blameCounted() {
 	}
 	for _, o := range objects {
 		if b.before.objects != nil && len(b.before.labelled(o.Label())) == 0 {
-			b.add(1, best(b.changed(o), named("name")))
+			b.add(1, best(b.changed(o), named("name", "namespace")))
 		}
 	}
 }
@@ -134,7 +153,7 @@ func (b *blame) blamePool(pool *finding.Pool) {
 	}
 	declaration := sync.OnceValue(b.declaration)
 	for _, name := range pool.Namespaces {
-		for _, m := range movesOf(b.before.namespace(name), b.after.namespace(name)) {
+		for _, m := range b.moves(name) {
 			if growth := size(m.is.Total[b.key]) - size(m.was.Total[b.key]); m.is.Declared && growth > 0 {
 				f := best(b.changed(b.after.labelled(m.is.Resource)...), growing(b.key))
 				if f == nil {

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/manifest-audit/audit/internal/manifest"
@@ -47,10 +48,8 @@ func (p *pair) changed(objects ...*manifest.Object) []field {
 		fields, known := p.diffs[o]
 		if !known && !o.Snapshot {
 			var before manifest.Value
-			for _, earlier := range p.before.labelled(o.Label()) {
-				if earlier.Type() == o.Type() {
-					before = earlier.Value
-				}
+			if earlier := p.earlierSelf(o); earlier != nil {
+				before = earlier.Value
 			}
 			diff(before, o.Value, nil, func(path manifest.Path, before, after manifest.Value) {
 				fields = append(fields, field{o, slices.Clone(path), before, after})
@@ -62,16 +61,41 @@ func (p *pair) changed(objects ...*manifest.Object) []field {
 	return all
 }
 
+// earlierSelf returns an object as the base had it, or nil. One that took the place of another of its type in the same
+// file was renamed or moved to another namespace, and most of its lines are not in the diff.
+func (p *pair) earlierSelf(o *manifest.Object) *manifest.Object {
+	sameType := func(objects []*manifest.Object, o *manifest.Object) int {
+		return slices.IndexFunc(objects, func(other *manifest.Object) bool { return other.Type() == o.Type() })
+	}
+	if i := sameType(p.before.labelled(o.Label()), o); i >= 0 {
+		return p.before.labelled(o.Label())[i]
+	}
+	if p.renamed != nil {
+		return p.renamed[o]
+	}
+	slot := func(o *manifest.Object) [2]string { return [2]string{o.Type(), o.Origin.Start().File} }
+	gone := map[[2]string][]*manifest.Object{}
+	for _, earlier := range p.before.objects {
+		if sameType(p.after.labelled(earlier.Label()), earlier) < 0 {
+			gone[slot(earlier)] = append(gone[slot(earlier)], earlier)
+		}
+	}
+	p.renamed = map[*manifest.Object]*manifest.Object{}
+	for _, later := range p.after.objects {
+		if waiting := gone[slot(later)]; len(waiting) > 0 && sameType(p.before.labelled(later.Label()), later) < 0 {
+			p.renamed[later], gone[slot(later)] = waiting[0], waiting[1:]
+		}
+	}
+	return p.renamed[o]
+}
+
 // diff visits the scalars that differ. List items are paired by name where they have one. An item that is gone has no
 // place in the new list, and is passed over.
 func diff(before, after manifest.Value, path manifest.Path, visit func(path manifest.Path, before, after manifest.Value)) {
 	switch {
 	case before == after:
 	case after.Kind() == manifest.Map || !after.IsSet() && before.Kind() == manifest.Map:
-		earlier := map[string]manifest.Value{}
-		for key, value := range before.Entries() {
-			earlier[key] = value
-		}
+		earlier := maps.Collect(before.Entries())
 		for key, value := range after.Entries() {
 			diff(earlier[key], value, append(path, key), visit)
 			delete(earlier, key)

@@ -2,6 +2,7 @@ package config
 
 import (
 	"path"
+	"slices"
 	"strings"
 	"time"
 )
@@ -33,13 +34,13 @@ func (w Waiver) Expired(now time.Time) bool {
 
 // String describes what the waiver covers.
 func (w Waiver) String() string {
-	text := string(w.Rule)
+	words := []string{string(w.Rule)}
 	for _, part := range [][2]Glob{{" on ", w.Resource}, {" in ", w.File}, {" for target ", w.Target}} {
 		if part[1] != "" {
-			text += string(part[0] + part[1])
+			words = append(words, string(part[0]+part[1]))
 		}
 	}
-	return text
+	return strings.Join(words, "")
 }
 
 // Glob is a pattern with *, ? and [classes].
@@ -52,6 +53,9 @@ func (g Glob) valid() bool {
 
 // Match matches a name, in which a slash is like any other character.
 func (g Glob) Match(name string) bool {
+	if !strings.ContainsAny(string(g), `*?[\`) {
+		return string(g) == name
+	}
 	return matches(strings.ReplaceAll(string(g), "/", "\x00"), strings.ReplaceAll(name, "/", "\x00"))
 }
 
@@ -70,18 +74,13 @@ func (g Glob) MatchFile(file string) bool {
 				reached[i+1] = reached[i+1] || reached[i]
 			}
 		default:
-			for i := len(elements) - 1; i >= 0; i-- {
-				reached[i+1] = reached[i] && matches(part, elements[i])
+			for i, element := range slices.Backward(elements) {
+				reached[i+1] = reached[i] && matches(part, element)
 			}
 			reached[0] = false
 		}
 	}
-	for _, ok := range reached {
-		if ok {
-			return true
-		}
-	}
-	return false
+	return slices.Contains(reached, true)
 }
 
 func matches(pattern, name string) bool {

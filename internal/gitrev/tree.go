@@ -2,6 +2,7 @@ package gitrev
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -20,8 +21,8 @@ const (
 
 // entry is a file, link or submodule of a commit.
 type entry struct {
-	repo     Repo
-	mode, id string
+	repo             Repo
+	commit, mode, id string
 	// path is where it would be in the work tree.
 	path string
 	// same says that the work tree has the same content there, which is faster to read than a loose object and has
@@ -35,7 +36,7 @@ type entry struct {
 func (r Repo) list(ctx context.Context, commit string) ([]entry, error) {
 	tree, err := r.records(ctx, "ls-tree", "-r", "-z", "--full-tree", commit)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%w\n%s", err, cureForPartial(commit))
 	}
 	changed, err := r.records(ctx, "diff-index", "-z", "--name-only", "--no-renames", "--ignore-submodules", commit, "--")
 	if err != nil {
@@ -62,7 +63,7 @@ func (r Repo) list(ctx context.Context, commit string) ([]entry, error) {
 		if len(fields) != 3 || !filepath.IsLocal(name) {
 			return nil, fmt.Errorf("commit %s holds the invalid path %q", commit, name)
 		}
-		e := entry{repo: r, mode: fields[0], id: fields[2], path: filepath.Join(r.Top, name), same: tags[name] == 'H'}
+		e := entry{repo: r, commit: commit, mode: fields[0], id: fields[2], path: filepath.Join(r.Top, name), same: tags[name] == 'H'}
 		switch {
 		case tags[name] == 'S' && !exists(e.path):
 		case e.mode != modeSubmodule:
@@ -78,6 +79,11 @@ func (r Repo) list(ctx context.Context, commit string) ([]entry, error) {
 	}
 	slices.SortFunc(entries, func(a, b entry) int { return strings.Compare(a.path, b.path) })
 	return entries, nil
+}
+
+// cureForPartial names a command that makes a partial clone fetch, in one go, all that differs from the work tree.
+func cureForPartial(commit string) string {
+	return "if the clone is partial, fetch what it lacks with: git diff --shortstat " + commit
 }
 
 func exists(path string) bool {
@@ -112,7 +118,7 @@ func (r Repo) read(ctx context.Context, entries []entry, use func(entry, io.Read
 		header, _ := out.ReadString('\n')
 		size, err := strconv.ParseInt(strings.TrimSpace(strings.TrimPrefix(header, e.id+" blob")), 10, 64)
 		if err != nil {
-			return fmt.Errorf("this clone lacks the base's copy of %s; fetch it with: git cat-file -e %s, or all files with: git fetch --refetch --no-filter", e.path, e.id)
+			return cmp.Or(context.Cause(ctx), fmt.Errorf("this clone lacks the base's copy of %s; %s", e.path, cureForPartial(e.commit)))
 		}
 		content := &io.LimitedReader{R: out, N: size}
 		if err := use(e, content); err != nil {

@@ -41,6 +41,8 @@ type Request struct {
 	// Base is a git revision to compare with, and Baseline an earlier JSON report.
 	Base     string
 	Baseline string
+
+	stdinTooLarge bool
 }
 
 // Job is a Request with its root, configuration and targets worked out.

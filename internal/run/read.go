@@ -1,16 +1,13 @@
 package run
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"maps"
 	"slices"
-	"sync"
 
 	"github.com/manifest-audit/audit/internal/config"
 	"github.com/manifest-audit/audit/internal/constraint"
-	"github.com/manifest-audit/audit/internal/document"
 	"github.com/manifest-audit/audit/internal/engine"
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/walker"
@@ -22,6 +19,9 @@ func (j *Job) read(ctx context.Context, t config.Target) ([]engine.Target, error
 	opts := j.walkOptions()
 	opts.Exclude = slices.Concat(opts.Exclude, config.Names(t.Snapshots), config.Names(j.commonSnapshots()))
 	opts.SourceDir, opts.Namespace = j.SourceDir, cmp.Or(j.Namespace, t.Namespace)
+	if len(j.Targets) == 1 && j.Progress != nil {
+		opts.Progress = func(done, total int) { j.progress("reading: %d of %d files", done, total) }
+	}
 	if len(t.Charts) > 0 {
 		snapshots, err := j.readSnapshots(ctx, t)
 		if err != nil {
@@ -61,7 +61,7 @@ func serverVersion(objects []*manifest.Object) string {
 }
 
 func (j *Job) walkOptions() walker.Options {
-	return walker.Options{Root: j.Root, Stdin: bytes.NewReader(j.Stdin), StdinName: j.StdinName, Exclude: j.Exclude}
+	return walker.Options{Root: j.Root, Stdin: j.stdin(), StdinName: j.StdinName, Exclude: j.Exclude}
 }
 
 // cluster puts a target's snapshots before its manifests, and applies the request's settings.
@@ -109,49 +109,4 @@ func withoutConfigs(in manifest.Input) manifest.Input {
 		out.Skipped = append(out.Skipped, manifest.Skip{File: start.File, Line: start.Line, Reason: "a configuration of audit"})
 	}
 	return out
-}
-
-// snapshotCache lets targets share one reading of a snapshot, which may be large, or a pipe that can be read only once.
-type snapshotCache struct{ reads sync.Map }
-
-func (j *Job) readSnapshots(ctx context.Context, t config.Target) (manifest.Input, error) {
-	var all manifest.Input
-	seen := map[string]bool{}
-	for _, path := range slices.Concat(j.Config.Snapshots, t.Snapshots, config.Paths(j.Snapshots...)) {
-		key := walker.RealPath(path.Name)
-		if seen[key] {
-			continue
-		}
-		seen[key] = true
-		read, _ := j.snapshots.reads.LoadOrStore(key, sync.OnceValues(func() (manifest.Input, error) {
-			// A snapshot that serves the base as well is reported by its own name, whichever side asks first.
-			reader := j
-			if j.head != nil && !within(j.copyDir, key) {
-				reader = j.head
-			}
-			in, err := walker.Read(ctx, []string{path.Name}, reader.walkOptions())
-			if err == nil && len(in.Objects)+len(in.Problems) == 0 && reader.Warn != nil {
-				reader.Warn("the snapshot " + path.Name + " holds no object")
-			}
-			return asSnapshot(in), err
-		}))
-		in, err := read.(func() (manifest.Input, error))()
-		if err != nil {
-			return all, path.At.Errorf("%v", err)
-		}
-		all.Append(in)
-	}
-	return all, nil
-}
-
-// asSnapshot marks the objects, and keeps only the problems which say that some of the snapshot could not be read.
-func asSnapshot(in manifest.Input) manifest.Input {
-	in = withoutConfigs(in)
-	for _, o := range in.Objects {
-		o.Snapshot = true
-	}
-	in.Problems = slices.DeleteFunc(in.Problems, func(p manifest.Problem) bool {
-		return !p.Lost && !slices.Contains([]string{document.RuleDroppedContent, document.RuleNotAManifest, document.RuleUnrendered}, p.Rule)
-	})
-	return in
 }

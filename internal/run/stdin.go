@@ -1,6 +1,7 @@
 package run
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -33,23 +34,33 @@ func (req *Request) ReadStdin(ctx context.Context, stdin io.Reader, warn func(st
 		defer notice.Stop()
 	}
 	text, err := ReadAll(ctx, stdin)
-	if err != nil {
+	if req.stdinTooLarge = errors.Is(err, errTooLarge); err != nil && !req.stdinTooLarge {
 		return fmt.Errorf("read standard input: %w", err)
 	}
-	if req.Stdin = text; !named && len(text) > 0 {
+	if req.Stdin = text; !named && (len(text) > 0 || req.stdinTooLarge) {
 		req.Paths = []string{StdinPath}
 	}
 	return nil
 }
 
-// ReadAll reads a stream of manifests, and gives up when ctx ends. It stops one byte past the size limit, which
-// whoever parses the text reports.
+// stdin returns standard input again. The walker takes its size from it, and reports one that is too large.
+func (req *Request) stdin() io.Reader {
+	size := int64(len(req.Stdin))
+	if req.stdinTooLarge {
+		size = document.MaxFileSize + 1
+	}
+	return io.NewSectionReader(bytes.NewReader(req.Stdin), 0, size)
+}
+
+var errTooLarge = errors.New("it is larger than the limit for one file")
+
+// ReadAll reads a stream of at most document.MaxFileSize bytes, and gives up when ctx ends.
 func ReadAll(ctx context.Context, r io.Reader) ([]byte, error) {
 	var text []byte
 	done := make(chan error, 1)
 	go func() {
 		var err error
-		text, err = io.ReadAll(io.LimitReader(r, document.MaxFileSize+1))
+		text, err = readBounded(r)
 		done <- err
 	}()
 	select {
@@ -57,5 +68,24 @@ func ReadAll(ctx context.Context, r io.Reader) ([]byte, error) {
 		return text, err
 	case <-ctx.Done():
 		return nil, context.Cause(ctx)
+	}
+}
+
+// readBounded joins what it has read only once that is known to fit, so that an endless stream is held just once.
+func readBounded(r io.Reader) ([]byte, error) {
+	const chunkSize = 256 << 10
+	var chunks [][]byte
+	for total := 0; ; {
+		chunk := make([]byte, chunkSize)
+		n, err := io.ReadFull(r, chunk)
+		chunks, total = append(chunks, chunk[:n]), total+n
+		switch {
+		case total > document.MaxFileSize:
+			return nil, fmt.Errorf("%w, %d MiB", errTooLarge, document.MaxFileSize>>20)
+		case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
+			return slices.Concat(chunks...), nil
+		case err != nil:
+			return nil, err
+		}
 	}
 }

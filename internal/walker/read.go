@@ -80,7 +80,9 @@ func (f *file) load(stdin io.Reader, buffer []byte) (document.File, error) {
 	content := document.File{Name: f.name, Walked: !f.named}
 	var err error
 	if f.path == StdinPath {
-		if stdin != nil {
+		if sized, ok := stdin.(interface{ Size() int64 }); ok {
+			content.Text, err = readText(stdin, sized.Size(), buffer)
+		} else if stdin != nil {
 			content.Text, err = readText(stdin, 0, buffer)
 		}
 		return content, err

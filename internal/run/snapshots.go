@@ -1,0 +1,71 @@
+package run
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/manifest-audit/audit/internal/config"
+	"github.com/manifest-audit/audit/internal/document"
+	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/walker"
+)
+
+// snapshotCache lets targets share one reading of a snapshot, which may be large, or a pipe that can be read only once.
+type snapshotCache struct{ reads sync.Map }
+
+// readSnapshots reads each file once, however the snapshots overlap. One that the target also names as a path is left
+// to be read as manifests.
+func (j *Job) readSnapshots(ctx context.Context, t config.Target) (manifest.Input, error) {
+	paths := slices.Concat(j.Config.Snapshots, t.Snapshots, config.Paths(j.Snapshots...))
+	if len(paths) == 0 {
+		return manifest.Input{}, nil
+	}
+	resolved := make([]string, 0, len(paths)+len(t.Paths))
+	for _, path := range slices.Concat(paths, t.Paths) {
+		resolved = append(resolved, walker.RealPath(path.Name))
+	}
+	var all manifest.Input
+	for i, path := range paths {
+		if slices.Contains(resolved[:i], resolved[i]) || slices.Contains(resolved[len(paths):], resolved[i]) {
+			continue
+		}
+		inner := slices.DeleteFunc(slices.Clone(resolved[:len(paths)]), func(other string) bool { return other == resolved[i] || !within(resolved[i], other) })
+		in, err := j.readSnapshot(ctx, path.Name, resolved[i], inner)
+		if err != nil {
+			return all, path.At.Errorf("%v", err)
+		}
+		all.Append(in)
+	}
+	return all, nil
+}
+
+func (j *Job) readSnapshot(ctx context.Context, name, resolved string, exclude []string) (manifest.Input, error) {
+	// A snapshot that serves the base as well is reported by its own name, whichever side asks first.
+	if j.head != nil && !within(j.copyDir, resolved) {
+		j = j.head
+	}
+	read, _ := j.snapshots.reads.LoadOrStore(fmt.Sprintf("%q %q", resolved, exclude), sync.OnceValues(func() (manifest.Input, error) {
+		opts := j.walkOptions()
+		opts.Exclude = slices.Concat(opts.Exclude, exclude)
+		in, err := walker.Read(ctx, []string{name}, opts)
+		if err == nil && len(in.Objects)+len(in.Problems)+len(exclude) == 0 && j.Warn != nil {
+			j.Warn("the snapshot " + name + " holds no object")
+		}
+		return asSnapshot(in), err
+	}))
+	return read.(func() (manifest.Input, error))()
+}
+
+// asSnapshot marks the objects, and keeps only the problems which say that some of the snapshot could not be read.
+func asSnapshot(in manifest.Input) manifest.Input {
+	in = withoutConfigs(in)
+	for _, o := range in.Objects {
+		o.Snapshot = true
+	}
+	in.Problems = slices.DeleteFunc(in.Problems, func(p manifest.Problem) bool {
+		return !p.Lost && !slices.Contains([]string{document.RuleDroppedContent, document.RuleNotAManifest, document.RuleUnrendered}, p.Rule)
+	})
+	return in
+}
