@@ -136,14 +136,12 @@ func (r *rendering) withoutSecrets() manifest.Value {
 const secretSource = "a Secret's value"
 
 func writeHidden(b *manifest.Builder, v manifest.Value, t *schema.Type) {
-	switch v.Kind() {
-	case manifest.String:
-		if _, err := quantity.Parse(v.Text()); err == nil && t.Is(schema.Quantity) {
-			b.Value(v)
-		} else {
-			b.Str(manifest.Pending(secretSource))
-		}
-	case manifest.List, manifest.Map:
+	// The keys of a mapping could be secret too, unless they are those of a schema or name resources.
+	knownKeys := t.Is(schema.Struct) && !t.Open || t.Is(schema.Map) && t.Elem.Is(schema.Quantity)
+	switch kind := v.Kind(); {
+	case kind == manifest.String && !isQuantity(v, t), kind == manifest.Map && !knownKeys:
+		b.Str(manifest.Pending(secretSource))
+	case kind == manifest.List || kind == manifest.Map:
 		collection := b.Open(v.Kind())
 		for _, item := range v.Items() {
 			writeHidden(b, item, t.Item())
@@ -157,6 +155,11 @@ func writeHidden(b *manifest.Builder, v manifest.Value, t *schema.Type) {
 	default:
 		b.Value(v)
 	}
+}
+
+func isQuantity(v manifest.Value, t *schema.Type) bool {
+	_, err := quantity.Parse(v.Text())
+	return err == nil && t.Is(schema.Quantity)
 }
 
 // notePartialCharges records a gap if a charge was worked out from a selection of which the cluster may hold more.

@@ -68,6 +68,9 @@ func (env *Env) Check(syntax *Syntax, vars []Var) *Expression {
 		tree, _ := env.base.Parse(syntax.Source)
 		checked, issues := in.env.Check(tree)
 		for _, err := range issues.Errors() {
+			if len(e.Faults) >= maxFaults {
+				break
+			}
 			if fault, ok := in.explain(syntax, err); ok {
 				e.Faults = append(e.Faults, fault)
 			}

@@ -20,6 +20,9 @@ import (
 // quadratic in the first and exponential in the second.
 const MaxTerms = 5000
 
+// maxFaults is how many mistakes of one expression are reported. Wording each takes a pass over it.
+const maxFaults = 10
+
 // Span is a stretch of an expression's source, in code points.
 type Span struct{ Offset, Length int }
 
@@ -292,6 +295,9 @@ func (w *walker) record(name string, span Span, args []ast.Expr) {
 }
 
 func (w *walker) unknownFunction(receiver, name string, span Span) {
+	if len(w.syntax.Faults) >= maxFaults {
+		return
+	}
 	names := w.env.functionNames()
 	if receiver != "" && !strings.Contains(receiver, ".") {
 		isNamespace := func(known string) bool { return strings.HasPrefix(known, receiver+".") }

@@ -222,7 +222,7 @@ func wrapString(text string, t *schema.Type) ref.Val {
 		if length, err := strfmt.ParseDuration(text); err == nil {
 			return types.Duration{Duration: length}
 		}
-	default:
+	case t.TakesString() || !manifest.IsPlaceholder(text):
 		return types.String(text)
 	}
 	if manifest.IsPlaceholder(text) {

@@ -75,10 +75,9 @@ func parseJSON(what string, raw []byte) (manifest.Value, error) {
 	return manifest.ValueOf(parsed)
 }
 
-// refusal says why the API server would refuse a field that kro accepts. What base, the field's type before its
-// markers, got wrong has been reported where that type is declared.
+// refusal says why the API server would refuse a field that kro accepts. Base is its type before the markers.
 func (s *Simple) refusal(t, base *Type) string {
-	if problem := listRefusal(t); problem != "" && listRefusal(base) == "" {
+	if problem := listRefusal(t); problem != "" {
 		return problem
 	}
 	for _, rule := range t.Rules.Validations[len(base.rules().Validations):] {
@@ -89,13 +88,6 @@ func (s *Simple) refusal(t, base *Type) string {
 			return fmt.Sprintf("the validation rule %.200q does not compile: %s", rule, err)
 		}
 	}
-	if s.defaultRefusal(base) != "" {
-		return ""
-	}
-	return s.defaultRefusal(t)
-}
-
-func (s *Simple) defaultRefusal(t *Type) string {
 	if !t.Default().IsSet() {
 		return ""
 	}

@@ -133,7 +133,11 @@ func (s *Simple) leaf(text string, path manifest.Path) field {
 		s.fault(path, "has the invalid type %.80q: %.200s", text, err.Error())
 		return field{}
 	}
+	before := len(s.Faults)
 	out := s.resolve(parsed, path)
+	if len(s.Faults) > before && out.typ.Is(List, Map) {
+		return field{}
+	}
 	_, markers, hasMarkers := strings.Cut(text, "|")
 	if !hasMarkers || out.typ == nil {
 		return out
@@ -145,6 +149,7 @@ func (s *Simple) leaf(text string, path manifest.Path) field {
 	}
 	if problem := s.refusal(marked.typ, out.typ); problem != "" {
 		s.fault(path, "makes a CRD that the API server refuses: %s", problem)
+		return field{}
 	}
 	return marked
 }

@@ -81,7 +81,8 @@ type Fault struct {
 	UnknownField bool
 }
 
-// Validator holds values against types, and against their Rules if they have any. Pending values pass.
+// Validator holds values against types, and against their Rules if they have any. Pending values pass, and so do
+// the placeholders that a deployer replaces in an instance.
 type Validator struct {
 	// Holds evaluates a validation rule. If it is nil the rules are skipped.
 	Holds func(rule string, t *Type, v manifest.Value) (bool, error)
@@ -112,6 +113,9 @@ func (c *Validator) describe(v manifest.Value) string {
 
 func (c *Validator) value(t *Type, v manifest.Value, path manifest.Path) {
 	if t.Is(Dyn) || manifest.IsPending(v.Str()) || len(c.faults) >= maxFaults {
+		return
+	}
+	if !c.ShapeOnly && manifest.IsPlaceholder(v.Str()) {
 		return
 	}
 	// Only a list item can still be null after defaulting, and the API server refuses that.
