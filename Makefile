@@ -4,10 +4,16 @@ export GOFLAGS += -trimpath
 
 .PHONY: capabilities build test bench dist
 
-build:
+# The built-in policies, compiled ahead to cut start-up time. A plain `go build` works without them.
+PRECOMPILED := internal/engine/precompiled/data/modules.bin
+
+build: $(PRECOMPILED)
 	go build -o bin/audit ./cmd/audit
 
-test:
+$(PRECOMPILED): go.mod $(shell find rego policies internal/engine/precompiled -name '*.rego' -o -name '*.go')
+	go run internal/engine/precompiled/generate.go $@
+
+test: $(PRECOMPILED)
 	go test ./...
 
 # Rewrites rego/capabilities.json, which tells Regal and editors the builtins.
@@ -22,5 +28,5 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 win
 VERSION ?= $(shell git describe --tags --match 'v[0-9]*' --dirty 2>/dev/null || echo 0.0.0-g$$(git rev-parse --short HEAD 2>/dev/null))
 DIST ?= dist
 
-dist:
+dist: $(PRECOMPILED)
 	packaging/dist.sh '$(DIST)' '$(VERSION)' $(patsubst host,$(shell go env GOHOSTOS)/$(shell go env GOHOSTARCH),$(PLATFORMS))

@@ -76,9 +76,9 @@ func (env *Env) Object(id int) (*manifest.Object, error) {
 // ObjectTerm returns o as Rego sees it: its namespace filled in, and with _audit.
 func (env *Env) ObjectTerm(o *manifest.Object) *ast.Term { return env.Input(o, o.Value, nil) }
 
-// Input is ObjectTerm for a value that may be only part of o's, with more entries for _audit.
+// Input is ObjectTerm for a value that is o's or absent, with more entries for _audit.
 func (env *Env) Input(o *manifest.Object, value manifest.Value, more [][2]*ast.Term) *ast.Term {
-	if value.Get("metadata", "namespace").Str() != o.Namespace && o.Namespace != "" {
+	if value.IsSet() && o.Namespace != "" && value.Get("metadata", "namespace").Str() != o.Namespace {
 		value = value.With(manifest.Path{"metadata", "namespace"}, manifest.StringValue(o.Namespace))
 	}
 	meta := append(make([][2]*ast.Term, 0, 8+len(more)),

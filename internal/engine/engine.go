@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/manifest-audit/audit/internal/engine/precompiled"
 	"github.com/manifest-audit/audit/internal/finding"
 	"github.com/manifest-audit/audit/internal/manifest"
 )
@@ -34,8 +35,10 @@ type Engine struct {
 	workers int
 	library *library
 	rules   map[string]finding.Rule
-	// programs maps a set of modules to the function that compiles it once.
-	programs sync.Map
+	// plans maps a set of modules to the function that prepares it once.
+	plans sync.Map
+	// precompiled is nil if the binary was built without it.
+	precompiled precompiled.Modules
 	// interpretOnly turns the fast path off.
 	interpretOnly bool
 }
@@ -47,6 +50,7 @@ func New(opts Options) (*Engine, error) {
 		return nil, err
 	}
 	e := &Engine{workers: cmp.Or(opts.Workers, runtime.GOMAXPROCS(0)), library: lib, rules: map[string]finding.Rule{}}
+	e.precompiled = precompiled.Embedded(lib.fingerprint())
 	for _, m := range lib.modules {
 		if id := m.ruleID(); id != "" {
 			e.rules[id] = m.rule()

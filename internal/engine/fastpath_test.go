@@ -11,19 +11,20 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/manifest-audit/audit/internal/document"
+	"github.com/manifest-audit/audit/internal/engine/precompiled"
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/testenv"
 )
 
 func TestTheFastPathCoversEveryBuiltInEntry(t *testing.T) {
 	e := newEngine(t)
-	p, err := e.program(e.library.modules)
+	p, err := e.plan(e.library.modules)
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, m := range p.modules {
 		for _, kind := range m.entries {
-			if _, err := p.direct.Query(refsOf([]entry{{m, kind}})); err != nil {
+			if _, err := p.fast.Query(refsOf([]entry{{m, kind}})); err != nil {
 				t.Errorf("%s: %s: %v", m.file, kind, err)
 			}
 		}
@@ -58,6 +59,13 @@ func bothEngines(t *testing.T) (fast, slow *Engine) {
 	t.Helper()
 	fast, slow = newEngine(t), newEngine(t)
 	slow.interpretOnly = true
+	content, err := Precompile()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if fast.precompiled = precompiled.Unpack(string(content), fast.library.fingerprint()); fast.precompiled == nil {
+		t.Fatal("the precompiled policies do not unpack")
+	}
 	return fast, slow
 }
 
@@ -104,4 +112,18 @@ func readFile(t *testing.T, path string) []byte {
 		t.Fatal(err)
 	}
 	return text
+}
+
+func TestABinaryWithoutFreshPrecompiledPoliciesCompilesThem(t *testing.T) {
+	fast, slow := bothEngines(t)
+	content, _ := Precompile()
+	if stale := precompiled.Unpack(string(content), "other sources"); stale != nil {
+		t.Error("policies compiled from other sources were accepted")
+	}
+	in := document.Read("example.yaml", []byte(fast.rules["quota/exceeded"].Example))
+	for _, modules := range []precompiled.Modules{nil, {"rego/phases/quota.rego": "damaged"}} {
+		e := newEngine(t)
+		e.precompiled = modules
+		sameByBothEvaluators(t, e, slow, in)
+	}
 }

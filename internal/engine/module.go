@@ -23,6 +23,7 @@ const (
 // loaded is read from its text, and parse is called only if it is.
 type module struct {
 	file string
+	text string
 	// name is the package, such as audit.rules.quota.exceeded.
 	name string
 	meta metadata
@@ -47,7 +48,7 @@ type metadata struct {
 }
 
 func readModule(file, text string) (*module, error) {
-	m := &module{file: file, mentions: mentionsIn(text)}
+	m := &module{file: file, text: text, mentions: mentionsIn(text)}
 	m.parse = sync.OnceValues(func() (*ast.Module, error) {
 		return ast.ParseModuleWithOpts(file, text, ast.ParserOptions{RegoVersion: ast.RegoV1, Capabilities: capabilities()})
 	})
@@ -101,6 +102,24 @@ func metadataBlock(text string) []byte {
 		}
 	}
 	return block
+}
+
+// readsObject reports whether the code may use input other than through the fields that the engine adds. It errs
+// towards yes.
+func (m *module) readsObject() bool {
+	for line := range strings.Lines(m.text) {
+		if strings.HasPrefix(strings.TrimSpace(line), "#") {
+			continue
+		}
+		for _, after := range strings.Split(line, "input")[1:] {
+			name := "input" + leadingName(after)
+			ours := func(field string) bool { return overlaps(field, name) && name != "input" }
+			if overlaps("input", name) && !slices.ContainsFunc([]string{"input._audit", "input.name", "input.facts"}, ours) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // ruleID is the id of a module under audit.rules, and "" for any other.

@@ -16,7 +16,6 @@ import (
 
 	"github.com/manifest-audit/audit/internal/builtins"
 	"github.com/manifest-audit/audit/internal/document"
-	"github.com/manifest-audit/audit/internal/engine/direct"
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/parallel"
 	"github.com/manifest-audit/audit/policies"
@@ -54,25 +53,6 @@ type program struct {
 	txn storage.Transaction
 	// queries maps a query's text to its compiled ast.Body.
 	queries sync.Map
-	// direct is the fast path. It is nil where OPA's evaluator must do all the work.
-	direct *direct.Program
-}
-
-// program compiles the modules, once per engine and set.
-func (e *Engine) program(modules []*module) (*program, error) {
-	var key strings.Builder
-	for _, m := range modules {
-		key.WriteString(m.file + "\n")
-	}
-	once, _ := e.programs.LoadOrStore(key.String(), sync.OnceValues(func() (*program, error) {
-		// A test type-checks the embedded modules, and that stage is a third of the time to compile them.
-		p, err := e.library.compile(modules, nil, ast.StageCheckTypes, ast.StageBuildRequiredCapabilities)
-		if err != nil || e.interpretOnly {
-			return p, err
-		}
-		return p, p.addFastPath()
-	}))
-	return once.(func() (*program, error))()
 }
 
 func (lib *library) compile(modules []*module, mentions []string, skip ...ast.StageID) (*program, error) {
@@ -84,24 +64,21 @@ func (lib *library) compile(modules []*module, mentions []string, skip ...ast.St
 	if p.compiler.Compile(parsed); p.compiler.Failed() {
 		return nil, p.compiler.Errors
 	}
-	for _, m := range modules {
-		mentions = append(mentions, m.mentions...)
-	}
-	if p.store, err = lib.storeFor(mentions); err != nil {
+	data, err := lib.catalogsFor(slices.Concat(mentions, mentionsOf(modules)))
+	if err != nil {
 		return nil, err
 	}
+	p.store = inmem.NewFromObjectWithOpts(data.Any().(map[string]any), inmem.OptReturnASTValuesOnRead(true))
 	p.txn, err = p.store.NewTransaction(context.Background())
 	return p, err
 }
 
-func (p *program) addFastPath() error {
-	data, err := p.store.Read(context.Background(), p.txn, storage.RootPath)
-	if err != nil {
-		return err
+func mentionsOf(modules []*module) []string {
+	var mentions []string
+	for _, m := range modules {
+		mentions = append(mentions, m.mentions...)
 	}
-	value, err := ast.InterfaceToValue(data)
-	p.direct = direct.New(p.compiler, ast.NewTerm(value), ourBuiltins())
-	return err
+	return mentions
 }
 
 func parseAll(modules []*module) (map[string]*ast.Module, error) {
@@ -114,8 +91,8 @@ func parseAll(modules []*module) (map[string]*ast.Module, error) {
 	return parsed, errors.Join(errs...)
 }
 
-// storeFor returns a store with the catalogs that are mentioned.
-func (lib *library) storeFor(mentions []string) (storage.Store, error) {
+// catalogsFor returns base data with the catalogs that are mentioned.
+func (lib *library) catalogsFor(mentions []string) (manifest.Value, error) {
 	data, _ := manifest.ValueOf(map[string]any{})
 	for name, file := range lib.catalogs {
 		if !slices.ContainsFunc(mentions, func(mention string) bool { return overlaps(mention, name) }) {
@@ -123,11 +100,11 @@ func (lib *library) storeFor(mentions []string) (storage.Store, error) {
 		}
 		text, err := policies.Files.ReadFile(file)
 		if err != nil {
-			return nil, err
+			return data, err
 		}
 		value, err := document.ParseValue(file, text)
 		if err != nil {
-			return nil, fmt.Errorf("read catalog %s: %w", file, err)
+			return data, fmt.Errorf("read catalog %s: %w", file, err)
 		}
 		var path manifest.Path
 		for step := range strings.SplitSeq(name, ".") {
@@ -135,7 +112,7 @@ func (lib *library) storeFor(mentions []string) (storage.Store, error) {
 		}
 		data = data.With(path, value)
 	}
-	return inmem.NewFromObjectWithOpts(data.Any().(map[string]any), inmem.OptReturnASTValuesOnRead(true)), nil
+	return data, nil
 }
 
 // resultVar is the variable that a query binds its answer to.

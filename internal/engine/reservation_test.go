@@ -22,7 +22,7 @@ func TestReservationsAreCompiledOnlyWhereNeeded(t *testing.T) {
 		if _, err := e.Audit(t.Context(), Target{Input: document.Read("in.yaml", []byte(text))}); err != nil {
 			t.Fatal(err)
 		}
-		for key := range e.programs.Range {
+		for key := range e.plans.Range {
 			files = append(files, strings.Fields(key.(string))...)
 		}
 		return slices.DeleteFunc(files, func(file string) bool { return !strings.Contains(file, "reservation") })

@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"errors"
 	"maps"
 	"slices"
 
@@ -35,7 +34,13 @@ type run struct {
 type steps struct {
 	cluster, extra, index, namespace, target *step
 	// objects is keyed by type.
-	objects map[string]*step
+	objects map[string]objectStep
+}
+
+type objectStep struct {
+	*step
+	// whole says that the step needs the object's fields in its input.
+	whole bool
 }
 
 func (e *Engine) run(ctx context.Context, target Target, render bool) (*run, error) {
@@ -70,29 +75,24 @@ func (r *run) prepare(render bool) error {
 	types := r.env.Inventory.Types()
 	lib := r.engine.library
 	held := slices.Concat(types, lib.labelledTypes(r.env.Inventory))
-	p, err := r.engine.program(lib.selection(held, func(kind entryKind) bool { return render || kind != objectEdits }))
+	p, err := r.engine.plan(lib.selection(held, func(kind entryKind) bool { return render || kind != objectEdits }))
 	if err != nil {
 		return err
 	}
-	var errs []error
-	gather := func(accept func(*module) bool, kinds ...entryKind) *step {
-		s, err := p.step(accept, kinds...)
-		errs = append(errs, err)
-		return s
-	}
 	r.steps = steps{
-		cluster:   gather(nil, clusterIndex),
-		extra:     gather(nil, extraNamespaces),
-		index:     gather(nil, namespaceIndex),
-		namespace: gather(nil, namespaceFindings, namespaceFact, namespaceRows),
-		target:    gather(nil, targetFindings, targetRows),
-		objects:   map[string]*step{},
+		cluster:   p.step(nil, clusterIndex),
+		extra:     p.step(nil, extraNamespaces),
+		index:     p.step(nil, namespaceIndex),
+		namespace: p.step(nil, namespaceFindings, namespaceFact, namespaceRows),
+		target:    p.step(nil, targetFindings, targetRows),
+		objects:   map[string]objectStep{},
 	}
 	for _, typ := range types {
 		sees := func(m *module) bool { return lib.matches(m.meta.Custom.Kinds, typ) }
-		r.steps.objects[typ] = gather(sees, objectFindings, objectFact, objectRows, objectEdits)
+		s := p.step(sees, objectFindings, objectFact, objectRows, objectEdits)
+		r.steps.objects[typ] = objectStep{s, s.readsObject()}
 	}
-	return errors.Join(errs...)
+	return nil
 }
 
 // input builds the input of a phase other than the object phase.
@@ -156,7 +156,11 @@ func (r *run) namespace(ctx context.Context, name string) results {
 		o := objects[i]
 		if s := r.steps.objects[o.Type()]; len(s.entries) > 0 && inventory.Applied(o) && ctx.Err() == nil {
 			parts[i].namespace = name
-			r.collect(s.run(ctx, r.env.Input(o, o.Value, shared)), o, &parts[i])
+			var fields manifest.Value
+			if s.whole {
+				fields = o.Value
+			}
+			r.collect(s.run(ctx, r.env.Input(o, fields, shared)), o, &parts[i])
 		}
 	})
 	for i := range parts {

@@ -48,7 +48,7 @@ func (e entry) phase() string { return strings.TrimPrefix(e.module.name, phasePr
 // step is the entries that are evaluated together on one input. One query asks for them all, so that a library rule
 // that several of them use is evaluated once.
 type step struct {
-	program *program
+	plan    *plan
 	entries []entry
 	fast    *direct.Query
 }
@@ -61,26 +61,29 @@ type output struct {
 }
 
 // step gathers the entries of these kinds from the modules that accept lets through.
-func (p *program) step(accept func(*module) bool, kinds ...entryKind) (*step, error) {
-	var entries []entry
+func (p *plan) step(accept func(*module) bool, kinds ...entryKind) *step {
+	s := &step{plan: p}
 	for _, m := range p.modules {
 		for _, kind := range m.entries {
 			if slices.Contains(kinds, kind) && (accept == nil || accept(m)) {
-				entries = append(entries, entry{m, kind})
+				s.entries = append(s.entries, entry{m, kind})
 			}
 		}
 	}
-	return p.stepOf(entries)
+	if p.fast != nil {
+		s.fast, _ = p.fast.Query(refsOf(s.entries)) // What it cannot translate is left to OPA's evaluator.
+	}
+	return s
 }
 
-func (p *program) stepOf(entries []entry) (*step, error) {
-	s := &step{program: p, entries: entries}
-	if p.direct == nil {
-		_, err := s.query()
-		return s, err
+// readsObject reports whether the step can read any of input but _audit. Most read views instead, and converting a
+// whole workload for them would be a tenth of the run.
+func (s *step) readsObject() bool {
+	roots := make([]*module, len(s.entries))
+	for i, e := range s.entries {
+		roots[i] = e.module
 	}
-	s.fast, _ = p.direct.Query(refsOf(entries)) // What it cannot translate is left to OPA's evaluator.
-	return s, nil
+	return slices.ContainsFunc(closure(roots, s.plan.modules), (*module).readsObject)
 }
 
 func refsOf(entries []entry) []ast.Ref {
@@ -94,13 +97,21 @@ func refsOf(entries []entry) []ast.Ref {
 	return refs
 }
 
-// query asks OPA's evaluator for each entry in an array of its own, which is empty if the entry is undefined.
-func (s *step) query() (ast.Body, error) {
+// evaluate asks OPA's evaluator for each entry in an array of its own, which is empty if the entry is undefined.
+func (s *step) evaluate(ctx context.Context, input *ast.Term) (*ast.Term, error) {
+	p, err := s.plan.program()
+	if err != nil {
+		return nil, err
+	}
 	terms := make([]string, len(s.entries))
 	for i, e := range s.entries {
 		terms[i] = "[x | x = data." + e.module.name + "." + string(e.kind) + "]"
 	}
-	return s.program.query(resultVar + " = [" + strings.Join(terms, ", ") + "]")
+	query, err := p.query(resultVar + " = [" + strings.Join(terms, ", ") + "]")
+	if err != nil {
+		return nil, err
+	}
+	return p.evaluate(ctx, query, input)
 }
 
 // run evaluates the step, by the fast path if that can.
@@ -124,11 +135,7 @@ func (s *step) run(ctx context.Context, input *ast.Term) []output {
 
 // interpret uses OPA's evaluator. If that fails, it evaluates each entry alone, so that one fault hides nothing else.
 func (s *step) interpret(ctx context.Context, input *ast.Term) []output {
-	var result *ast.Term
-	query, err := s.query()
-	if err == nil {
-		result, err = s.program.evaluate(ctx, query, input)
-	}
+	result, err := s.evaluate(ctx, input)
 	outputs := make([]output, len(s.entries))
 	for i, e := range s.entries {
 		switch {
@@ -137,7 +144,7 @@ func (s *step) interpret(ctx context.Context, input *ast.Term) []output {
 		case len(s.entries) == 1:
 			outputs[i] = output{entry: e, err: err}
 		default:
-			outputs[i] = (&step{program: s.program, entries: []entry{e}}).interpret(ctx, input)[0]
+			outputs[i] = (&step{plan: s.plan, entries: []entry{e}}).interpret(ctx, input)[0]
 		}
 	}
 	return outputs

@@ -38,10 +38,10 @@ type Program struct {
 	cached int
 }
 
-// New takes compiled modules, the base data, and the builtins that are not OPA's own.
-func New(compiler *ast.Compiler, data *ast.Term, custom map[string]*topdown.Builtin) *Program {
+// New takes a compiler's tree of rules, the base data, and the builtins that are not OPA's own.
+func New(rules *ast.TreeNode, data *ast.Term, custom map[string]*topdown.Builtin) *Program {
 	return &Program{
-		rules: compiler.RuleTree, data: data, builtins: custom,
+		rules: rules, data: data, builtins: custom,
 		documents: map[*ast.TreeNode]value{}, functions: map[*ast.TreeNode]function{},
 	}
 }
