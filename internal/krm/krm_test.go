@@ -104,7 +104,7 @@ func FuzzReply(f *testing.F) {
 	for _, text := range []string{
 		header + "items:\n- " + item + "\n", header + "items:\n- a: |\n    text", header + "items: [{a: yes}]\n...\n", header + "items: []\n---\n",
 		header + "results: [{message: a}]\nitems: [&a {b: 1}, *a]\n", header + "results:\nitems: [{a: 010}]\n",
-		"{apiVersion: config.kubernetes.io/v1, kind: ResourceList, items: [" + item + "]}",
+		"{apiVersion: config.kubernetes.io/v1, kind: ResourceList, items: [" + item + "]}", "{apiVersion: config.kubernetes.io/v1, kind: ResourceList, items}",
 		`{"apiVersion": "config.kubernetes.io/v1", "kind": "ResourceList", "items": [{"a": "\/"}], "results": null}`,
 		header + "items: []\nfunctionConfig: {apiVersion: v1, kind: ConfigMap, data: {snapshots: 'a,b', rules.a/b: x}}\n",
 	} {
@@ -114,9 +114,6 @@ func FuzzReply(f *testing.F) {
 		l, err := Parse("stdin", []byte(text))
 		if err != nil || strings.Contains(text, "/path") {
 			t.Skip()
-		}
-		if _, err := l.Reply(l.Sources("", ""), []finding.Finding{{}}); err != nil {
-			t.Skip() // The run then fails, which empties nothing.
 		}
 		back := roundTrip(t, text, "")
 		if results := back.Get("results"); !back.Get("items").Equal(l.Value.Get("items")) || results.Index(results.Len()-1).Get("severity").Str() != "info" {

@@ -112,21 +112,38 @@ func (l *List) Reply(s *Sources, findings []finding.Finding) ([]byte, error) {
 	return reply, nil
 }
 
+// withResults tries the ways to add results, gentlest first, until one leaves the items as they were.
 func withResults(text []byte, results []result) ([]byte, error) {
 	if json.Valid(text) {
 		return jsonWithResults(text, results)
 	}
-	// Runners send block YAML without results. Adding to its end leaves every byte of the items as it was.
-	added, err := yaml.Marshal(map[string][]result{"results": results})
+	before, err := Parse("", text)
 	if err != nil {
 		return nil, err
 	}
-	before, _ := Parse("", text)
-	appended := slices.Concat(bytes.TrimSuffix(text, []byte("\n")), []byte("\n"), added)
-	if after, err := Parse("", appended); err == nil && before.Value.Get("results").Kind() == manifest.Absent &&
-		after.Value.With(manifest.Path{"results"}, manifest.Value{}).Equal(before.Value) {
-		return appended, nil
+	ways := []func([]byte, []result) ([]byte, error){appendResults, encodeWithResults}
+	if before.Value.Get("results").Kind() != manifest.Absent {
+		ways = ways[1:]
 	}
+	for _, add := range ways {
+		if reply, err := add(text, results); err == nil {
+			if after, err := Parse("", reply); err == nil && after.Value.Get("items").Equal(before.Value.Get("items")) &&
+				after.Value.Get("results").Len() == before.Value.Get("results").Len()+len(results) {
+				return reply, nil
+			}
+		}
+	}
+	return jsonWithResults([]byte(before.Value.String()), results)
+}
+
+// appendResults is for what runners send, block YAML without results. It leaves every byte of that as it was.
+func appendResults(text []byte, results []result) ([]byte, error) {
+	added, err := yaml.Marshal(map[string][]result{"results": results})
+	return slices.Concat(bytes.TrimSuffix(text, []byte("\n")), []byte("\n"), added), err
+}
+
+// encodeWithResults keeps comments and the spelling of values, but not the layout.
+func encodeWithResults(text []byte, results []result) ([]byte, error) {
 	list, err := yaml.Parse(string(text))
 	if err != nil {
 		return nil, err

@@ -16,6 +16,7 @@ import (
 const (
 	maxTracedObjects        = 200_000
 	maxTracedKustomizations = 20_000
+	maxTracedNodes          = 20_000_000
 	maxTracedBytes          = 512 << 20
 	// maxGuesses bounds the pairs compared for objects whose names were changed in a way that is not modelled.
 	maxGuesses = 250_000
@@ -40,7 +41,7 @@ func (l *Loader) Trace(dir string, objects []*manifest.Object, guessed bool) {
 }
 
 func (t *tree) trace(objects []*manifest.Object) {
-	if t.excess(size{maxTracedObjects, maxTracedKustomizations, maxTracedBytes}) == "" {
+	if t.excess(size{maxTracedObjects, maxTracedKustomizations, maxTracedBytes, maxTracedNodes}) == "" {
 		t.attach(objects, false)
 	}
 }

@@ -68,7 +68,7 @@ func run(disk filesys.FileSystem, dir string) ([]manifest.Value, error) {
 			rendered[i], err = document.ParseValue("output", text)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("write %s: %w", manifest.Label(r.GetKind(), r.GetNamespace(), r.GetName()), err)
+			return nil, fmt.Errorf("write %s: %w", r.CurId(), err)
 		}
 	}
 	return rendered, nil

@@ -65,6 +65,11 @@ func TestFailureNamesTheLine(t *testing.T) {
 	}{
 		{"syntax", bad + header + "data:\n  a: b\n c: d\n", 4, "prod/bad.yaml:8: invalid YAML"},
 		{"repeated key", bad + header + "data:\n  a: b\n  a: c\n", 4, `prod/bad.yaml:8: the key "a" is repeated`},
+		{"number as a key", bad + header + "data:\n  80: b\n", 4, "prod/bad.yaml:7: the key 80 is not a string"},
+		{"infinity", bad + header + "a: .inf\n", 4, "prod/bad.yaml:6: "},
+		{"dense document", bad + header + "a: [" + strings.Repeat("[],", maxDocumentValues) + "]\n", 4, "prod/bad.yaml:3: a document has more than"},
+		{"many objects", bad + strings.Repeat("---\na: b\n", maxObjects), 1, "more than 5000 objects"},
+		{"wrong shape", uses + "- bad.yaml\ncommonLabels: {a: b}\n-- prod/bad.yaml --\n\n{apiVersion: apps/v1, kind: Deployment, metadata: {name: b}, spec: text}\n", 4, "prod/bad.yaml:2: "},
 		{"no name", bad + "apiVersion: v1\nkind: Pod\n", 4, "prod/bad.yaml:3: the Pod has no metadata.name"},
 		{"template", bad + header + "data:\n  a: {{ .Values.a }}\n", 4, "prod/bad.yaml:7: "},
 		{"alias bomb", bad + header + aliasBomb(), 4, "prod/bad.yaml:11: aliases expand to more than"},

@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	"sigs.k8s.io/kustomize/kyaml/openapi"
@@ -23,7 +24,9 @@ const maxCopiedBytes = 1 << 20
 var process struct { //nolint:gochecknoglobals // See above.
 	// schema is held for reading by builds that use the built-in schema, and for writing by anything that changes it.
 	schema       sync.RWMutex
-	schemaLoaded bool
+	schemaLoaded atomic.Bool
+	// loading lets one build load the schema. A second that asked for the write lock would wait for the whole first build.
+	loading sync.Mutex
 
 	mu      sync.Mutex
 	builds  int
@@ -59,20 +62,24 @@ func holdSchema(use schemaUse) (release func()) {
 		openapi.ResetOpenAPI()
 		return func() {
 			openapi.ResetOpenAPI()
-			process.schemaLoaded = false
+			process.schemaLoaded.Store(false)
 			process.schema.Unlock()
 		}
 	}
 	for {
 		process.schema.RLock()
-		if use == noSchema || process.schemaLoaded {
+		if use == noSchema || process.schemaLoaded.Load() {
 			return process.schema.RUnlock
 		}
 		process.schema.RUnlock()
-		process.schema.Lock()
-		openapi.Schema()
-		process.schemaLoaded = true
-		process.schema.Unlock()
+		process.loading.Lock()
+		if !process.schemaLoaded.Load() {
+			process.schema.Lock()
+			openapi.Schema()
+			process.schemaLoaded.Store(true)
+			process.schema.Unlock()
+		}
+		process.loading.Unlock()
 	}
 }
 

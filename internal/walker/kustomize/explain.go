@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 
+	"sigs.k8s.io/kustomize/kyaml/resid"
+
 	"github.com/manifest-audit/audit/internal/manifest"
 )
 
@@ -55,7 +57,7 @@ func (t *tree) failed(b blamed) manifest.Input {
 
 // refusal finds a reason not to start kustomize at all.
 func (t *tree) refusal() (blamed, bool) {
-	if excess := t.excess(size{maxObjects, maxKustomizations, maxBuildBytes}); excess != "" {
+	if excess := t.excess(size{maxObjects, maxKustomizations, maxBuildBytes, maxNodes}); excess != "" {
 		return blamed{fault: fault{text: "it reads " + excess, external: true, oversized: true}}, true
 	}
 	return t.firstFault(true)
@@ -125,6 +127,13 @@ func (t *tree) explain(err error, last *file) blamed {
 		return b
 	}
 	f := fault{text: t.redact(cause)}
+	for _, r := range t.plan().resources {
+		// kustomize writes Kind.version.group/name.namespace.
+		if slices.ContainsFunc(r.ids, func(id resid.ResId) bool { return strings.Contains(cause, id.Gvk.String()+"/"+id.Name+".") }) {
+			f.at = r.source.start()
+			return t.blame(f)
+		}
+	}
 	if i := slices.IndexFunc(t.kustomizations, func(k *Kustomization) bool { return k.Dir == dir }); i >= 0 {
 		f.at = t.kustomizations[i].file.line(1)
 	}

@@ -75,12 +75,12 @@ func (f *file) documents() []node {
 // flaw says why kustomize would refuse the file's YAML. Our own reader words and places a syntax error better.
 func (f *file) flaw() *fault {
 	r := f.scanned().flaw
+	_, err := f.parsed()
+	if broken, ok := errors.AsType[*document.Error](err); ok && (r != nil || f.scanned().dropped == nil) {
+		return &fault{at: broken.Location, text: broken.Message}
+	}
 	if r == nil {
 		return nil
-	}
-	_, err := f.parsed()
-	if broken, ok := errors.AsType[*document.Error](err); ok {
-		return &fault{at: broken.Location, text: broken.Message}
 	}
 	return &fault{at: f.line(r.line), text: r.text}
 }

@@ -15,7 +15,11 @@ import (
 // Limits on one YAML file that a build reads. kustomize has none of its own.
 const (
 	maxDocumentBytes = 4 << 20
-	maxDepth         = 200
+	// maxDocumentValues bounds a document before it is parsed, going by the punctuation that can start a value.
+	maxDocumentValues = 500_000
+	// maxNodes bounds the keys and values of a file, and of a build.
+	maxNodes = 1_500_000
+	maxDepth = 200
 	// maxAliasedNodes bounds the nodes that a file reaches through aliases, all of which kustomize copies.
 	maxAliasedNodes = 100_000
 	// maxEntries bounds one mapping or list, because kustomize compares every key with every other.
@@ -35,8 +39,8 @@ type scanned struct {
 	// flaw would make kustomize refuse the text as resources.
 	flaw *remark
 	// dropped is where kustomize silently stops reading a document.
-	dropped *remark
-	objects int
+	dropped        *remark
+	objects, nodes int
 }
 
 func scan(text []byte) scanned {
@@ -51,8 +55,8 @@ func scan(text []byte) scanned {
 		if !isBlank(p.trailer) {
 			note(&s.flaw, &remark{bytes.Count(p.text, []byte("\n")) + 2, "only a comment may follow --- on its line"})
 		}
-		if len(p.text) > maxDocumentBytes {
-			note(&s.hazard, &remark{1, fmt.Sprintf("a document is larger than %d MB", maxDocumentBytes>>20)})
+		if len(p.text) > maxDocumentBytes || len(p.text) > maxDocumentValues && countValues(p.text) > maxDocumentValues {
+			note(&s.hazard, &remark{1, fmt.Sprintf("a document has more than %d MB or %d values", maxDocumentBytes>>20, maxDocumentValues)})
 			return s
 		}
 		decoder := yaml.NewDecoder(bytes.NewReader(p.text))
@@ -63,11 +67,12 @@ func scan(text []byte) scanned {
 			}
 			continue
 		}
-		guard.repeated = nil
+		guard.badKey = nil
 		if note(&s.hazard, guard.walk(&first, 0, nil)); s.hazard != nil {
 			return s
 		}
-		note(&s.flaw, guard.repeated)
+		note(&s.flaw, guard.badKey)
+		s.nodes = guard.nodes
 		for _, root := range first.Content {
 			s.objects += countObjects(root)
 		}
@@ -84,6 +89,14 @@ func scan(text []byte) scanned {
 		}
 	}
 	return s
+}
+
+func countValues(text []byte) int {
+	n := 0
+	for _, mark := range []string{"\n", ",", "[", "{", "- ", "? "} {
+		n += bytes.Count(text, []byte(mark))
+	}
+	return n
 }
 
 // A piece is a document as kustomize cuts it out.
@@ -146,8 +159,9 @@ func syntaxError(err error) *remark {
 
 // guard walks nodes as kustomize's expansion of aliases would, within the limits.
 type guard struct {
-	aliased  int
-	repeated *remark
+	aliased int
+	nodes   int
+	badKey  *remark
 	// open holds the anchored nodes that the walk is inside.
 	open map[*yaml.Node]bool
 }
@@ -155,6 +169,7 @@ type guard struct {
 // walk visits n, which was reached through alias unless that is nil.
 func (g *guard) walk(n *yaml.Node, depth int, alias *yaml.Node) *remark {
 	line := n.Line
+	g.nodes++
 	if alias != nil {
 		line = alias.Line
 		// Long strings are copied too.
@@ -171,14 +186,16 @@ func (g *guard) walk(n *yaml.Node, depth int, alias *yaml.Node) *remark {
 		return &remark{line, fmt.Sprintf("nesting is deeper than %d levels", maxDepth)}
 	case g.aliased > maxAliasedNodes:
 		return &remark{line, fmt.Sprintf("aliases expand to more than %d nodes", maxAliasedNodes)}
+	case g.nodes > maxNodes:
+		return &remark{line, fmt.Sprintf("the file has more than %d keys and values", maxNodes)}
 	case entries > maxEntries:
 		return &remark{line, fmt.Sprintf("a mapping or list has more than %d entries", maxEntries)}
 	case n.Kind == yaml.AliasNode && alias == nil:
 		return g.walk(n.Alias, depth, n)
 	case n.Kind == yaml.AliasNode:
 		return g.walk(n.Alias, depth, alias)
-	case n.Kind == yaml.MappingNode && alias == nil && g.repeated == nil:
-		g.repeated = repeatedKey(n)
+	case n.Kind == yaml.MappingNode && alias == nil && g.badKey == nil:
+		g.badKey = badKey(n)
 	}
 	if n.Anchor != "" {
 		if g.open == nil {
@@ -195,13 +212,15 @@ func (g *guard) walk(n *yaml.Node, depth int, alias *yaml.Node) *remark {
 	return nil
 }
 
-func repeatedKey(mapping *yaml.Node) *remark {
+func badKey(mapping *yaml.Node) *remark {
 	seen := make(map[string]bool, len(mapping.Content)/2)
 	for i := 0; i < len(mapping.Content); i += 2 {
 		key := mapping.Content[i]
 		switch {
 		case key.Kind == yaml.MappingNode:
 			return &remark{key.Line, "a key is a mapping, as in a template that was not rendered"}
+		case key.Tag == yaml.NodeTagInt || key.Tag == yaml.NodeTagFloat || key.Tag == yaml.NodeTagBool:
+			return &remark{key.Line, fmt.Sprintf("the key %s is not a string, so kustomize needs it in quotes", key.Value)}
 		case seen[key.Value]:
 			return &remark{key.Line, fmt.Sprintf("the key %q is repeated, which kustomize refuses", key.Value)}
 		}

@@ -88,7 +88,7 @@ func Roots(all []*Kustomization) []*Kustomization {
 }
 
 // A size measures a build, counting a base once for each time that it is included.
-type size struct{ objects, kustomizations, bytes int }
+type size struct{ objects, kustomizations, bytes, nodes int }
 
 // excess says how the tree's size is past limit, or returns "". It stops counting there, so that a few bases which each
 // include the next one twice cost nothing.
@@ -105,12 +105,15 @@ func (t *tree) excess(limit size) string {
 			}
 			if r.file != nil && !r.data && total.bytes <= limit.bytes {
 				total.objects += r.file.scanned().objects
+				total.nodes += r.file.scanned().nodes
 			}
 			switch {
 			case total.objects > limit.objects:
 				return fmt.Sprintf("more than %d objects", limit.objects)
 			case total.kustomizations > limit.kustomizations:
 				return fmt.Sprintf("more than %d kustomizations", limit.kustomizations)
+			case total.nodes > limit.nodes:
+				return fmt.Sprintf("more than %d keys and values", limit.nodes)
 			case total.bytes > limit.bytes:
 				return fmt.Sprintf("more than %d MB", limit.bytes>>20)
 			case r.dir != nil:
