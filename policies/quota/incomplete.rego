@@ -27,7 +27,7 @@ namespace_findings contains {
 	"message": $`the sums of namespace "{input.name}" are incomplete: {gap.message}`,
 } if {
 	input._audit.local.quota.quotas != []
-	some gap in gaps.all
+	some gap in gaps.found
 	not gap.reported
 }
 

@@ -35,7 +35,7 @@ namespace_findings contains {
 	"message": $"{gap.message}: {earlier.amount} and {later.amount}",
 	"related": [{"location": earlier.at, "message": "the other default"}],
 } if {
-	some gap in gaps.all
+	some gap in gaps.found
 	earlier := gap.conflict.earlier
 	later := gap.conflict.later
 }

@@ -46,7 +46,7 @@ object_findings contains {"at": place.below(effective.at(c), ["resources"]), "su
 
 _required := [[quota, kind, name, concat(".", [kind, name])] |
 	some quota in input._audit.local.quota.quotas
-	scopes.sees(quota, {"pod": traits.all})
+	scopes.sees(quota, {"pod": traits.of_pod})
 	some kind, names in quota.required
 	some name in names
 ]

@@ -31,7 +31,7 @@ namespace_index := local.index
 object_fact := object.union(_contribution, {
 	"charges": charges.of_pods,
 	"implied": implied.object_charges,
-	"gaps": workload_gaps.all,
+	"gaps": workload_gaps.found,
 })
 
 default _contribution := {}

@@ -41,9 +41,9 @@ sidecars := amounts.weighted_sum([[1, _quota_keys(effective.resources)], [-1, _q
 } else := {}
 
 # What grows with the number of pods.
-of_pods := array.concat([{"counts": counts.pods, "each": per_pod, "pod": traits.all}], implied.claim_charges) if {
+of_pods := array.concat([{"counts": counts.pods, "each": per_pod, "pod": traits.of_pod}], implied.claim_charges) if {
 	counted
-} else := [{"counts": {"total": 1, "ceiling": 1, "peak": 1}, "each": {"count/pods": "1"}, "pod": traits.all}] if {
+} else := [{"counts": {"total": 1, "ceiling": 1, "peak": 1}, "each": {"count/pods": "1"}, "pod": traits.of_pod}] if {
 	# A finished Pod, or one that cannot be priced, is still an object.
 	input._audit.type == "Pod"
 	not owners.stand_in(workload.item)

@@ -10,56 +10,56 @@ import data.audit.core.quota.owners
 import data.audit.core.reservation.sums as applications
 import data.audit.core.view
 
-import input._audit.local.quota as local
+import input._audit.local.quota as index
 
-all contains each if {
+found contains each if {
 	some fact in input.facts.quota
 	some each in fact.gaps
 }
 
-all contains gap.of_problem(problem) if {
+found contains gap.of_problem(problem) if {
 	input.facts.quota
 	some problem in input._audit.cluster.sidecar.unresolved
 }
 
-all contains each if some each in applications.gaps
+found contains each if some each in applications.gaps
 
 # A rejected ResourceQuota or LimitRange is simply not there, which leaves no gap.
-all contains gap.of_problem(problem) if some problem in objects.problems
+found contains gap.of_problem(problem) if some problem in objects.problems
 
-all contains gap.new("missing-reference", item, view.at(item, ["spec", "scaleTargetRef"]), message) if {
-	some autoscaler in local.orphan_autoscalers
+found contains gap.new("missing-reference", item, view.at(item, ["spec", "scaleTargetRef"]), message) if {
+	some autoscaler in index.orphan_autoscalers
 	item := autoscaler.item
 	message := $"{item.label} scales {autoscaler.target}, which is not among the inputs"
 }
 
-all contains gap.new("vertical-autoscaler", item, view.at(item, ["spec", "updatePolicy", "updateMode"]), message) if {
+found contains gap.new("vertical-autoscaler", item, view.at(item, ["spec", "updatePolicy", "updateMode"]), message) if {
 	some item in view.applied("autoscaling.k8s.io/VerticalPodAutoscaler")
 	not item.spec.updatePolicy.updateMode == "Off"
 	message := $"{item.label} changes requests at run time; they are counted as declared"
 }
 
-all contains gap.new("unknown-storage-class", item, view.at(item, ["spec"]), message) if {
-	local.limits_classes
-	some item in local.volume_claims
+found contains gap.new("unknown-storage-class", item, view.at(item, ["spec"]), message) if {
+	index.limits_classes
+	some item in index.volume_claims
 	not claims.class(item)
 	message := $"the storage class of {item.label} is unknown: no default StorageClass is among the inputs"
 }
 
-all contains gap.new("unmodelled-kind", item, view.at(item, list.path), message) if {
+found contains gap.new("unmodelled-kind", item, view.at(item, list.path), message) if {
 	some list in kube.container_lists(input.name, owners.modelled)
 	item := shape.read(list.object)
 	not _accounted_for(item)
 	message := $"{item.label} has containers, but how many pods its kind makes is not known"
 }
 
-all contains gap.new("pod-making-kind", item, view.at(item, ["kind"]), message) if {
+found contains gap.new("pod-making-kind", item, view.at(item, ["kind"]), message) if {
 	some item in input._audit.cluster.quota.pod_makers[input.name]
 	not _accounted_for(item)
 	message := $"the pods of {item.label} are made by its controller, and are not counted"
 }
 
-all contains each if some each in expansion.gaps
+found contains each if some each in expansion.gaps
 
 # A dump shows what the object made.
 _accounted_for(item) if inventory.owns(item.id)

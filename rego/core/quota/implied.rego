@@ -7,7 +7,7 @@ import data.audit.core.quota.claims
 import data.audit.core.quota.counts
 import data.audit.core.view
 
-import input._audit.local.quota as local
+import input._audit.local.quota as index
 
 # [{"claim", "at", "counts"}]
 volume_claims := array.concat(_from_templates, _ephemeral)
@@ -32,7 +32,7 @@ _pod_claims(volume) := [name | inventory.has("PersistentVolumeClaim", input._aud
 
 # The claims in a dump that belong to this workload's pods. They are charged as themselves.
 _dumped(type) := [claim.name |
-	some claim in local.owned_claims[concat("/", [input._audit.type, workload.item.name])]
+	some claim in index.owned_claims[concat("/", [input._audit.type, workload.item.name])]
 	claim.type == type
 ]
 
@@ -42,7 +42,7 @@ _template_counts(stem) := _less(count([name | some name in _dumped("PersistentVo
 	input._audit.type == "apps.kruise.io/CloneSet"
 } else := {figure: (n - count([slot | some slot in slots; slot < n])) | some figure, n in counts.pods} if {
 	# A StatefulSet's claims are named <template>-<set>-<ordinal>.
-	slots := [_slot(ordinal) | some ordinal in local.numbered_claims[stem]]
+	slots := [_slot(ordinal) | some ordinal in index.numbered_claims[stem]]
 	slots != []
 } else := counts.pods
 
@@ -73,7 +73,7 @@ claim_charges := array.concat(
 	[claims.volume_charge(each.claim, each.counts) | some each in volume_claims],
 	[{"counts": _less(count(held)), "each": each} |
 		some entry in workload.spec.resourceClaims
-		each := local.device_templates[entry.resourceClaimTemplateName]
+		each := index.device_templates[entry.resourceClaimTemplateName]
 		held := [name | some name in _dumped("resource.k8s.io/ResourceClaim"); contains(name, $"-{entry.name}-")]
 	],
 )

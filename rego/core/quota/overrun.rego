@@ -52,7 +52,7 @@ finding(use, figure, condition) := {
 _related(share) := {"location": share.location, "message": $"{share.resource} ({share.amount})"}
 
 _at_least := "at least " if {
-	gaps.all != set()
+	gaps.found != set()
 } else := ""
 
 # Sorted by name, so that equal parts are listed in the same order whatever that of the input.

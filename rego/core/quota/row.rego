@@ -19,7 +19,7 @@ row := {
 	"incomplete": _gaps,
 }
 
-_gaps := [gap | some gap in gaps.all]
+_gaps := [gap | some gap in gaps.found]
 
 # A key that a quota limits is shown even at zero.
 _limited := {use.key: "0" | some use in sums.usage}

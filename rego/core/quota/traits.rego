@@ -6,9 +6,9 @@ import data.audit.core.pod.effective
 import data.audit.core.pod.own
 import data.audit.core.pod.workload
 
-default all := {}
+default of_pod := {}
 
-all := {"scopes": _scopes, "priority_class": _priority_class} if input._audit.local.quota.scoped
+of_pod := {"scopes": _scopes, "priority_class": _priority_class} if input._audit.local.quota.scoped
 
 # Unlike workload.spec, this is there for a finished Pod too, which a scoped quota still counts.
 _spec := object.get(workload.source, workload.path, {}).spec

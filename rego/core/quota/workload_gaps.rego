@@ -15,35 +15,35 @@ import data.audit.core.sidecar.injection
 import data.audit.core.view
 
 import input._audit.label
-import input._audit.local.quota as local
+import input._audit.local.quota as index
 
-all contains gap.of_problem(problem) if some problem in workload.problems
+found contains gap.of_problem(problem) if some problem in workload.problems
 
-all contains gap.reported("invalid-field", workload.item, workload.at(["spec"]), message) if {
+found contains gap.reported("invalid-field", workload.item, workload.at(["spec"]), message) if {
 	charges.unpriced
 	message := $"{label} is not counted: it asks for a resource that does not exist"
 }
 
-all contains gap.reported("sidecar-not-sized", workload.item, workload.at([]), message) if {
+found contains gap.reported("sidecar-not-sized", workload.item, workload.at([]), message) if {
 	injection.failed
 	message := $"{label} is counted without its sidecars, which cannot be sized"
 }
 
-all contains gap.new("missing-reference", workload.item, view.at(workload.item, ["spec", "workloadRef"]), message) if {
+found contains gap.new("missing-reference", workload.item, view.at(workload.item, ["spec", "workloadRef"]), message) if {
 	ref := workload.item.spec.workloadRef
 	workload.problems == []
 	not workload.template
 	message := $`{label} takes its pods from "{ref.name}", which is not among the inputs or cannot be read`
 }
 
-all contains gap.new("missing-reference", workload.item, workload.at(["spec", "resourceClaims", i]), message) if {
+found contains gap.new("missing-reference", workload.item, workload.at(["spec", "resourceClaims", i]), message) if {
 	some i, entry in workload.spec.resourceClaims
 	name := entry.resourceClaimTemplateName
-	not local.device_templates[name]
+	not index.device_templates[name]
 	message := $`{label} uses the ResourceClaimTemplate "{name}", which is not among the inputs or cannot be read`
 }
 
-all contains gap.new("unknown-runtime-class", workload.item, workload.at(["spec", "runtimeClassName"]), message) if {
+found contains gap.new("unknown-runtime-class", workload.item, workload.at(["spec", "runtimeClassName"]), message) if {
 	name := workload.spec.runtimeClassName
 	name != ""
 	not workload.spec.overhead
@@ -51,7 +51,7 @@ all contains gap.new("unknown-runtime-class", workload.item, workload.at(["spec"
 	message := $`{label} is counted without the overhead of RuntimeClass "{name}", which is not among the inputs`
 }
 
-all contains gap.new("daemonset-without-nodes", workload.item, view.at(workload.item, ["kind"]), message) if {
+found contains gap.new("daemonset-without-nodes", workload.item, view.at(workload.item, ["kind"]), message) if {
 	nodes.is_daemon_set
 	workload.spec
 	message := _unknown_nodes
@@ -65,21 +65,21 @@ _unknown_nodes := $"{label} is counted with no pods, as there is no Node among t
 	kube.unreadable_nodes() != []
 }
 
-all contains gap.new("unknown-storage-class", workload.item, each.at, message) if {
-	local.limits_classes
+found contains gap.new("unknown-storage-class", workload.item, each.at, message) if {
+	index.limits_classes
 	some each in implied.volume_claims
 	not claims.class(each.claim)
 	message := $"the storage class of a claim of {label} is unknown: no default StorageClass is among the inputs"
 }
 
-all contains gap.new("unresolved-value", workload.item, workload.at(["spec", "priorityClassName"]), message) if {
-	local.scoped
+found contains gap.new("unresolved-value", workload.item, workload.at(["spec", "priorityClassName"]), message) if {
+	index.scoped
 	contains(workload.spec.priorityClassName, "${")
 	message := $"the priority class of {label} is a placeholder, so the scoped quotas that it counts in are unknown"
 }
 
-all contains object.union(gap.new("limit-range-conflict", cause, conflict.later.at, message), {"conflict": conflict}) if {
-	some conflict in local.defaults.conflicts
+found contains object.union(gap.new("limit-range-conflict", cause, conflict.later.at, message), {"conflict": conflict}) if {
+	some conflict in index.defaults.conflicts
 	some c in effective.containers
 	_takes_default(c, conflict)
 	cause := {"label": conflict.later.label, "snapshot": false}
@@ -97,21 +97,21 @@ _given(c) := c.given if {
 } else := own.written(c)
 
 # A mesh injects a proxy whose size is in its own configuration.
-all contains local.mesh.istio if {
-	local.mesh.istio
+found contains index.mesh.istio if {
+	index.mesh.istio
 	counts.judged
 	not workload.template.metadata.labels["sidecar.istio.io/inject"] == "false"
 }
 
-all contains local.mesh.linkerd if {
-	local.mesh.linkerd
+found contains index.mesh.linkerd if {
+	index.mesh.linkerd
 	counts.judged
 	not _linkerd == "disabled"
 }
 
-all contains gap.new("mesh-injection", workload.item, at, message) if {
+found contains gap.new("mesh-injection", workload.item, at, message) if {
 	_linkerd in {"enabled", "ingress"}
-	not local.mesh.linkerd
+	not index.mesh.linkerd
 	at := workload.at(["metadata", "annotations", "linkerd.io/inject"])
 	message := $"{label} is counted without the proxy that Linkerd injects"
 }
