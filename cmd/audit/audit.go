@@ -56,6 +56,7 @@ func (a *auditFlags) declare(flags *pflag.FlagSet) {
 	flags.Var(textFlag{&a.request.Base}, "base", "compare with the merge base of `REF`; only new and worse findings fail")
 	flags.Var(textFlag{&a.request.Baseline}, "baseline", "compare with the earlier JSON report in `FILE`, in the same way")
 	inputFlags(flags, &a.request)
+	policyFlags(flags, &a.request.Policy)
 	flags.StringVar(&a.report.Category, "category", "", "`NAME` of the SARIF category")
 	flags.BoolVarP(&a.report.Verbose, "verbose", "v", false, "show notes, every table, and each skipped file with its reason")
 	flags.BoolVar(&a.version, "version", false, "print the version")

@@ -21,6 +21,7 @@ func commands() []command {
 		evalCommand(),
 		rulesCommand(),
 		explainCommand(),
+		testCommand(),
 		initCommand(),
 		fnCommand(),
 		completionCommand(),

@@ -21,24 +21,27 @@ func evalCommand() command {
 		name:    "eval",
 		usage:   "[--input FILE] QUERY",
 		summary: "Print the value of a Rego query as JSON",
-		details: "The query can use audit's builtins and its Rego library. One that is undefined gives exit code 1.",
+		details: "The query can use audit's builtins, its Rego library and your policies. One that is undefined gives exit code 1.",
 		examples: `audit eval 'quantity.calc("cpu*50%", {"cpu": "200m"})'
 audit eval --input web.yaml 'input.spec.replicas'`,
 		minArgs: 1,
 		maxArgs: 1,
 		setup: func(flags *pflag.FlagSet) action {
 			file := flags.StringP("input", "i", "", "JSON or YAML `FILE` that the query sees as input, or - for standard input")
-			return func(ctx context.Context, std streams, args []string) error { return evaluate(ctx, std, args[0], *file) }
+			load := engineFlags(flags)
+			return func(ctx context.Context, std streams, args []string) error {
+				eng, err := load(std)
+				if err != nil {
+					return err
+				}
+				return evaluate(ctx, std, eng, args[0], *file)
+			}
 		},
 	}
 }
 
-func evaluate(ctx context.Context, std streams, query, file string) error {
+func evaluate(ctx context.Context, std streams, eng *engine.Engine, query, file string) error {
 	input, err := readValue(ctx, std, file)
-	if err != nil {
-		return err
-	}
-	eng, err := engine.New(engine.Options{})
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spf13/pflag"
+
 	"github.com/manifest-audit/audit/internal/finding"
 	"github.com/manifest-audit/audit/internal/suggest"
 )
@@ -14,7 +16,7 @@ import (
 func explainCommand() command {
 	return command{
 		name:     "explain",
-		usage:    "RULE",
+		usage:    "[flags] RULE",
 		summary:  "Show one rule with its example and remedy",
 		examples: "audit explain quota/exceeded",
 		minArgs:  1,
@@ -23,7 +25,16 @@ func explainCommand() command {
 			rules, err := builtinRules()
 			return ruleIDs(rules), err
 		},
-		setup: withoutFlags(explain),
+		setup: func(flags *pflag.FlagSet) action {
+			load := engineFlags(flags)
+			return func(ctx context.Context, std streams, args []string) error {
+				eng, err := load(std)
+				if err != nil {
+					return err
+				}
+				return explain(ctx, std, eng.Rules(), args[0])
+			}
+		},
 	}
 }
 
@@ -35,14 +46,10 @@ func ruleIDs(rules []finding.Rule) []string {
 	return ids
 }
 
-func explain(ctx context.Context, std streams, args []string) error {
-	rules, err := builtinRules()
-	if err != nil {
-		return err
-	}
-	i := slices.Index(ruleIDs(rules), args[0])
+func explain(ctx context.Context, std streams, rules []finding.Rule, id string) error {
+	i := slices.Index(ruleIDs(rules), id)
 	if i < 0 {
-		return fmt.Errorf("unknown rule %q%s\nsee 'audit rules'", args[0], suggest.Hint(args[0], ruleIDs(rules)))
+		return fmt.Errorf("unknown rule %q%s\nsee 'audit rules'", id, suggest.Hint(id, ruleIDs(rules)))
 	}
 	rule := rules[i]
 	return std.print(ctx, func(w io.Writer) error {

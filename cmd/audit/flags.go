@@ -20,11 +20,15 @@ func inputFlags(flags *pflag.FlagSet, req *runner.Request) {
 		"`PATH` of the cluster as it stands: AICR, kubectl get -o yaml, CRDs (repeatable)")
 	flags.StringVarP(&req.Namespace, "namespace", "n", "", "`NAME` of the namespace for objects without one (default \"default\")")
 	flags.Var((*pairsFlag)(&req.Criteria), "criteria", "AICR criteria that a snapshot cannot tell, as `KEY=VALUE,...`")
-	flags.Var(textFlag{&req.ConfigFile}, "config", "configuration `FILE` (default: the nearest .audit.yaml in the repository)")
+	configFlag(flags, req)
 	flags.StringArrayVar(&req.Only, "target", nil, "run only the configuration's target of this `NAME` (repeatable)")
 	flags.StringVar(&req.Root, "root", "", "`DIR` that reported paths are relative to (default: the repository root)")
 	flags.StringVar(&req.StdinName, "stdin-filename", "", "`NAME` to report for standard input")
 	flags.StringVar(&req.SourceDir, "source-dir", "", "`DIR` of the kustomization or chart that standard input was rendered from")
+}
+
+func configFlag(flags *pflag.FlagSet, req *runner.Request) {
+	flags.Var(textFlag{&req.ConfigFile}, "config", "configuration `FILE` (default: the nearest .audit.yaml in the repository)")
 }
 
 // textFlag refuses an empty value, which is what an unset variable in a CI job gives.

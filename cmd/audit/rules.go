@@ -17,20 +17,23 @@ func rulesCommand() command {
 		name:     "rules",
 		usage:    "[flags]",
 		summary:  "List the rules with their default levels",
-		examples: "audit rules\naudit rules --format json",
+		examples: "audit rules\naudit rules --policy policy --format json",
 		setup: func(flags *pflag.FlagSet) action {
 			format := "text"
 			flags.Var(choiceFlag{&format, []string{"text", "json"}}, "format", "`FORMAT` of the list: text (default), json")
-			return func(ctx context.Context, std streams, _ []string) error { return listRules(ctx, std, format) }
+			load := engineFlags(flags)
+			return func(ctx context.Context, std streams, _ []string) error {
+				eng, err := load(std)
+				if err != nil {
+					return err
+				}
+				return listRules(ctx, std, eng.Rules(), format)
+			}
 		},
 	}
 }
 
-func listRules(ctx context.Context, std streams, format string) error {
-	rules, err := builtinRules()
-	if err != nil {
-		return err
-	}
+func listRules(ctx context.Context, std streams, rules []finding.Rule, format string) error {
 	if format == "json" {
 		return std.printJSON(ctx, rules)
 	}

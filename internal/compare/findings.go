@@ -14,7 +14,8 @@ func (p *pair) findings() {
 	earlier, gone := match(p.before.findings, now)
 	for i, f := range now {
 		switch was := earlier[i]; {
-		case was == nil || f.Rule == "input/no-objects": // A run that read nothing never passes.
+		// A run that read nothing never passes, nor does one that gave up on a rule.
+		case was == nil || f.Rule == "input/no-objects" || f.Rule == finding.RuleLimitExceeded:
 			f.Change = finding.New
 		case f.Overrun != nil && was.Overrun != nil && order(f.Overrun.Excess, was.Overrun.Excess) > 0:
 			f.Change = finding.Worse

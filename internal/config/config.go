@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/manifest-audit/audit/internal/document"
 	"github.com/manifest-audit/audit/internal/finding"
@@ -51,6 +52,12 @@ type Config struct {
 	Rules     []RuleLevel
 	Targets   []Target
 	Waivers   []Waiver
+
+	// The rest is how Policies are run.
+	Data                   []Path
+	PolicyNamespaces       []string
+	AllNamespaces, Combine bool
+	PolicyTimeout          time.Duration
 }
 
 // Path is a file or directory, ready to open, and the place that names it.

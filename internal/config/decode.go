@@ -89,6 +89,13 @@ func (d *decoder) spec(n node) {
 		"failOn":    func(n node) { c.FailOn = finding.Level(d.oneOf(n, FailLevels())) },
 		"snapshots": func(n node) { c.Snapshots = d.paths(n) },
 		"policies":  func(n node) { c.Policies = d.paths(n) },
+		"data":      func(n node) { c.Data = d.paths(n) },
+		"policyNamespaces": func(n node) {
+			d.items(n, func(n node) { c.PolicyNamespaces = append(c.PolicyNamespaces, d.text(n)) })
+		},
+		"allNamespaces": func(n node) { c.AllNamespaces = d.boolean(n) },
+		"combine":       func(n node) { c.Combine = d.boolean(n) },
+		"policyTimeout": func(n node) { c.PolicyTimeout = d.duration(n) },
 		"outputs": func(n node) {
 			d.entries(n, func(format string, n node) { c.Outputs = append(c.Outputs, Output{format, d.path(n)}) })
 		},
@@ -246,6 +253,23 @@ func (d *decoder) date(n node) string {
 		d.errs.Add(d.at(n), "%s must be a date like 2030-01-31, not %q", n, text)
 	}
 	return text
+}
+
+// boolean accepts the words too, since kpt passes only strings.
+func (d *decoder) boolean(n node) bool {
+	if n.value.Kind() == manifest.Bool {
+		return n.value.IsTrue()
+	}
+	return d.oneOf(n, []string{"true", "false"}) == "true"
+}
+
+func (d *decoder) duration(n node) time.Duration {
+	text := d.text(n)
+	value, err := time.ParseDuration(text)
+	if text != "" && (err != nil || value <= 0) {
+		d.errs.Add(d.at(n), "%s must be a duration above zero, like 30s, not %q", n, text)
+	}
+	return value
 }
 
 func (d *decoder) path(n node) Path {

@@ -9,6 +9,7 @@ import (
 	"github.com/manifest-audit/audit/internal/builtins"
 	"github.com/manifest-audit/audit/internal/document"
 	"github.com/manifest-audit/audit/internal/inventory"
+	"github.com/manifest-audit/audit/internal/manifest"
 )
 
 const twoKubelets = `
@@ -73,13 +74,14 @@ func TestSnapshotsLibrary(t *testing.T) {
 		{twoKubelets, `lib.lookup(lib.list[0], "K8s.node.kubelet-version")`, `{"error": "the nodes have 2 different values of K8s.node.kubelet-version"}`},
 		{twoKubelets, `lib.check(lib.list[0], "K8s.node.kubelet-version", "^1.32")`, `{"passed": false}`},
 	} {
-		p, body, err := e.compileQuery(strings.ReplaceAll(c.query, "lib.", "data.audit.lib.snapshots."))
+		query := strings.ReplaceAll(c.query, "lib.", "data.audit.lib.snapshots.")
+		body, err := bindResult(query)
 		if err != nil {
 			t.Fatal(err)
 		}
 		objects, _ := inventory.New(document.Read("in.yaml", []byte(c.input)).Objects, "default")
-		got, err := p.evaluate((&builtins.Env{Inventory: objects}).Attach(t.Context()), body, nil)
-		if err != nil || got.String() != c.want {
+		got, err := e.solve((&builtins.Env{Inventory: objects}).Attach(t.Context()), body, mentionsIn(query), manifest.Value{})
+		if err != nil || len(got) != 1 || got[0].String() != c.want {
 			t.Errorf("%s = %v, %v; want %s", c.query, got, err, c.want)
 		}
 	}

@@ -9,6 +9,9 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/open-policy-agent/opa/v1/topdown"
+
+	"github.com/manifest-audit/audit/internal/engine/policy"
 	"github.com/manifest-audit/audit/internal/engine/precompiled"
 	"github.com/manifest-audit/audit/internal/finding"
 	"github.com/manifest-audit/audit/internal/manifest"
@@ -18,6 +21,10 @@ import (
 type Options struct {
 	// Workers bounds the evaluations that run at once for one target. Zero means one per processor.
 	Workers int
+	// Policies is the user's own Rego. With no paths, nothing of it is loaded.
+	Policies policy.Options
+	// AllowIdle accepts policies of which no rule would run, for a caller that audits nothing.
+	AllowIdle bool
 }
 
 // Target is one cluster's input.
@@ -41,14 +48,33 @@ type Engine struct {
 	precompiled precompiled.Modules
 	// interpretOnly turns the fast path off.
 	interpretOnly bool
+	// user is nil unless there are policies of the user's.
+	user *userPolicies
+	// tracer, if set, is told of each step that OPA's evaluator takes in our own policies.
+	tracer topdown.QueryTracer
 }
 
-// New reads the policies' metadata. Rego is compiled later, when it is known which of it a target needs.
+// New reads the metadata of our policies, and compiles the user's. Ours are compiled later, when it is known which of
+// them a target needs.
 func New(opts Options) (*Engine, error) {
 	lib, err := embeddedLibrary()
 	if err != nil {
 		return nil, err
 	}
+	e := withLibrary(lib, opts)
+	if len(opts.Policies.Paths) == 0 {
+		return e, nil
+	}
+	if e.user, err = e.loadPolicies(opts.Policies, policy.Host{}); err == nil && !opts.AllowIdle {
+		err = e.user.whole.CheckUse()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return e, nil
+}
+
+func withLibrary(lib *library, opts Options) *Engine {
 	e := &Engine{workers: cmp.Or(opts.Workers, runtime.GOMAXPROCS(0)), library: lib, rules: map[string]finding.Rule{}}
 	e.precompiled = precompiled.Embedded(lib.fingerprint())
 	for _, m := range lib.modules {
@@ -56,7 +82,7 @@ func New(opts Options) (*Engine, error) {
 			e.rules[id] = m.rule()
 		}
 	}
-	return e, nil
+	return e
 }
 
 // Rules returns every rule, sorted by id.

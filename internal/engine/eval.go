@@ -1,42 +1,33 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/open-policy-agent/opa/v1/ast"
-	"github.com/open-policy-agent/opa/v1/topdown"
 
 	"github.com/manifest-audit/audit/internal/builtins"
 	"github.com/manifest-audit/audit/internal/builtins/term"
 	"github.com/manifest-audit/audit/internal/document"
+	"github.com/manifest-audit/audit/internal/engine/policy"
 	"github.com/manifest-audit/audit/internal/finding"
 	"github.com/manifest-audit/audit/internal/inventory"
 	"github.com/manifest-audit/audit/internal/manifest"
-	"github.com/manifest-audit/audit/policies"
 )
 
 // ErrUndefined is the error of a query that has no value.
 var ErrUndefined = errors.New("the query is undefined")
 
-// Eval returns the value of a query's last expression, with our builtins and library. If the query has several
+// Eval returns the value of a query's last expression, with our builtins and library and the user's policies. If the query has several
 // solutions, it returns the list of their values. An absent input leaves input undefined.
 func (e *Engine) Eval(ctx context.Context, query string, input manifest.Value) (manifest.Value, error) {
-	p, body, err := e.compileQuery(query)
+	body, err := bindResult(query)
 	if err != nil {
 		return manifest.Value{}, err
 	}
-	q := p.newQuery(body)
-	if input.Kind() != manifest.Absent {
-		q = q.WithInput(term.FromValue(input))
-	}
-	cancel := topdown.NewCancel()
-	defer context.AfterFunc(ctx, cancel.Cancel)()
-	var values []*ast.Term
-	err = q.WithCancel(cancel).Iter(e.testEnv(ctx).Attach(ctx), func(bindings topdown.QueryResult) error {
-		values = append(values, bindings[resultVar])
-		return nil
-	})
+	values, err := e.solve(e.testEnv(ctx).Attach(ctx), body, mentionsIn(query), input)
 	switch {
 	case err != nil:
 		return manifest.Value{}, err
@@ -49,10 +40,11 @@ func (e *Engine) Eval(ctx context.Context, query string, input manifest.Value) (
 	}
 }
 
-func (e *Engine) compileQuery(query string) (*program, ast.Body, error) {
+// bindResult parses a query, and makes its last expression bind resultVar.
+func bindResult(query string) (ast.Body, error) {
 	body, err := parseQuery(query)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	last := body[len(body)-1]
 	var value *ast.Term
@@ -67,13 +59,34 @@ func (e *Engine) compileQuery(query string) (*program, ast.Body, error) {
 	} else {
 		last.Terms = ast.Equality.Expr(ast.VarTerm(resultVar), value).Terms
 	}
-	root := &module{mentions: mentionsIn(query)}
-	p, err := e.library.compile(closure([]*module{root}, e.library.modules), root.mentions)
-	if err != nil {
-		return nil, nil, err
+	return body, nil
+}
+
+// solve evaluates a query as a rule of the user's would be, within the limits of a test.
+func (e *Engine) solve(ctx context.Context, body ast.Body, mentions []string, input manifest.Value) ([]*ast.Term, error) {
+	u, err := e.user, error(nil)
+	if u == nil {
+		if u, err = e.loadPolicies(policy.Options{}, policy.Host{}); err != nil {
+			return nil, err
+		}
 	}
-	body, err = p.compiler.QueryCompiler().Compile(body)
-	return p, body, err
+	mentions = slices.Concat(mentions, u.mentions)
+	p, err := u.compile(closure([]*module{{mentions: mentions}}, e.library.modules), mentions, false)
+	if err != nil {
+		return nil, err
+	}
+	job := policy.Job{Input: &policy.Input{Size: policy.TestSize}}
+	if job.Query, err = p.Query(body); err != nil {
+		return nil, err
+	}
+	if input.Kind() != manifest.Absent {
+		job.Input.Value = func() *ast.Term { return term.FromValue(input) }
+	}
+	out := p.Evaluate(ctx, []policy.Job{job})[0]
+	if len(out.BuiltinErrors) > 0 {
+		return nil, &out.BuiltinErrors[0]
+	}
+	return out.Values, cmp.Or(ctx.Err(), out.Err)
 }
 
 // testEnv is an empty target in which audit.check works.
@@ -90,5 +103,9 @@ func (e *Engine) testEnv(ctx context.Context) *builtins.Env {
 		in.Append(document.Read("manifests.yaml", []byte(manifests)))
 		return e.Audit(ctx, Target{Input: in})
 	}
-	return &builtins.Env{Inventory: empty, Catalogs: policies.Files, Harness: &builtins.Harness{Check: check, Rules: e.Rules}}
+	env := &builtins.Env{Inventory: empty, Catalogs: e.library.policies, Harness: &builtins.Harness{Check: check, Rules: e.Rules}}
+	if e.user != nil {
+		env.Files = e.user.ReadBeside
+	}
+	return env
 }

@@ -24,16 +24,19 @@ type library struct {
 	kindSets map[string][]string
 	// catalogs maps a name under audit.catalog to its file among the policies.
 	catalogs map[string]string
+	policies fs.FS
 }
 
-func embeddedLibrary() (*library, error) {
+func embeddedLibrary() (*library, error) { return readLibrary(rego.Files, policies.Files) }
+
+func readLibrary(regoFiles, policyFiles fs.FS) (*library, error) {
 	type source struct {
 		files      fs.FS
 		root, name string
 	}
-	lib := &library{catalogs: map[string]string{}}
+	lib := &library{catalogs: map[string]string{}, policies: policyFiles}
 	var sources []source
-	for _, folder := range []source{{files: rego.Files, root: "rego"}, {files: policies.Files, root: "policies"}} {
+	for _, folder := range []source{{files: regoFiles, root: "rego"}, {files: policyFiles, root: "policies"}} {
 		err := fs.WalkDir(folder.files, ".", func(name string, _ fs.DirEntry, err error) error {
 			if stem, isYAML := strings.CutSuffix(name, ".yaml"); isYAML && folder.root == "policies" {
 				lib.catalogs[catalogPrefix+strings.ReplaceAll(stem, "/", ".")] = name
@@ -55,7 +58,7 @@ func embeddedLibrary() (*library, error) {
 			lib.modules[i], errs[i] = readModule(path.Join(sources[i].root, sources[i].name), string(text))
 		}
 	})
-	text, err := rego.Files.ReadFile("kinds.yaml")
+	text, err := fs.ReadFile(regoFiles, "kinds.yaml")
 	if err := errors.Join(append(errs, err, yaml.Unmarshal(text, &lib.kindSets))...); err != nil {
 		return nil, fmt.Errorf("read the built-in policies: %w", err)
 	}
@@ -83,12 +86,17 @@ func (lib *library) labelledTypes(inv *inventory.Inventory) []string {
 	return met
 }
 
+// among returns the test of whether a list of kinds takes in any of the types.
+func (lib *library) among(types []string) func(kinds []string) bool {
+	return func(kinds []string) bool {
+		return len(kinds) == 0 || slices.ContainsFunc(types, func(typ string) bool { return lib.matches(kinds, typ) })
+	}
+}
+
 // selection returns the modules to compile for a target that holds these types: those with an entry that can run, and
 // what they mention.
 func (lib *library) selection(types []string, wanted func(entryKind) bool) []*module {
-	present := func(kinds []string) bool {
-		return len(kinds) == 0 || slices.ContainsFunc(types, func(typ string) bool { return lib.matches(kinds, typ) })
-	}
+	present := lib.among(types)
 	var usable, roots []*module
 	for _, m := range lib.modules {
 		if !present(m.meta.Custom.Needs) {

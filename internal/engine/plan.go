@@ -37,7 +37,11 @@ func (e *Engine) plan(modules []*module) (*plan, error) {
 func (e *Engine) newPlan(modules []*module, files []string) (*plan, error) {
 	p := &plan{modules: modules, program: sync.OnceValues(func() (*program, error) {
 		// A test type-checks the embedded modules, and that stage is a third of the time to compile them.
-		return e.library.compile(modules, nil, ast.StageCheckTypes, ast.StageBuildRequiredCapabilities)
+		compiled, err := e.library.compile(modules, nil, ast.StageCheckTypes, ast.StageBuildRequiredCapabilities)
+		if err == nil {
+			compiled.tracer = e.tracer
+		}
+		return compiled, err
 	})}
 	if e.interpretOnly {
 		return p, nil

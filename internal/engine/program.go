@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"runtime"
 	"slices"
 	"strings"
@@ -16,9 +17,9 @@ import (
 
 	"github.com/manifest-audit/audit/internal/builtins"
 	"github.com/manifest-audit/audit/internal/document"
+	"github.com/manifest-audit/audit/internal/engine/policy"
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/parallel"
-	"github.com/manifest-audit/audit/policies"
 )
 
 // ourBuiltins maps each name to its declaration and implementation.
@@ -53,6 +54,7 @@ type program struct {
 	txn storage.Transaction
 	// queries maps a query's text to its compiled ast.Body.
 	queries sync.Map
+	tracer  topdown.QueryTracer
 }
 
 func (lib *library) compile(modules []*module, mentions []string, skip ...ast.StageID) (*program, error) {
@@ -98,7 +100,7 @@ func (lib *library) catalogsFor(mentions []string) (manifest.Value, error) {
 		if !slices.ContainsFunc(mentions, func(mention string) bool { return overlaps(mention, name) }) {
 			continue
 		}
-		text, err := policies.Files.ReadFile(file)
+		text, err := fs.ReadFile(lib.policies, file)
 		if err != nil {
 			return data, err
 		}
@@ -116,7 +118,7 @@ func (lib *library) catalogsFor(mentions []string) (manifest.Value, error) {
 }
 
 // resultVar is the variable that a query binds its answer to.
-const resultVar = "__result__"
+const resultVar = policy.ResultVar
 
 func parseQuery(text string) (ast.Body, error) {
 	body, err := ast.ParseBodyWithOpts(text, ast.ParserOptions{RegoVersion: ast.RegoV1, Capabilities: capabilities(), SkipRules: true})
@@ -127,8 +129,12 @@ func parseQuery(text string) (ast.Body, error) {
 }
 
 func (p *program) newQuery(body ast.Body) *topdown.Query {
-	return topdown.NewQuery(body).WithCompiler(p.compiler).WithStore(p.store).WithTransaction(p.txn).
+	q := topdown.NewQuery(body).WithCompiler(p.compiler).WithStore(p.store).WithTransaction(p.txn).
 		WithBuiltins(ourBuiltins()).WithStrictBuiltinErrors(true)
+	if p.tracer != nil {
+		q = q.WithQueryTracer(p.tracer)
+	}
+	return q
 }
 
 // query compiles a query that binds resultVar.

@@ -1,15 +1,14 @@
 package engine
 
 import (
-	"io/fs"
-	"path"
+	"os"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
-	"github.com/open-policy-agent/opa/v1/ast"
-
-	"github.com/manifest-audit/audit/policies"
-	"github.com/manifest-audit/audit/rego"
+	"github.com/manifest-audit/audit/internal/engine/policy"
+	"github.com/manifest-audit/audit/internal/testenv"
 )
 
 func newEngine(tb testing.TB) *Engine {
@@ -21,45 +20,24 @@ func newEngine(tb testing.TB) *Engine {
 	return e
 }
 
-// TestRego runs the Rego unit tests. Select some with -run 'TestRego/policies/quota/exceeded'.
+// TestRego runs the Rego unit tests as `audit test` does. Select some with `audit test --run`, or here with
+// REGO_TESTS=policies/quota/exceeded.
 func TestRego(t *testing.T) {
-	e := newEngine(t)
-	for root, files := range map[string]fs.FS{"rego": rego.Files, "policies": policies.Files} {
-		err := fs.WalkDir(files, ".", func(name string, _ fs.DirEntry, err error) error {
-			if strings.HasSuffix(name, "_test.rego") {
-				t.Run(path.Join(root, name), func(t *testing.T) { runRegoTests(t, e, files, name) })
+	t.Chdir(testenv.Root(t))
+	for _, paths := range [][]string{{"rego", "policies"}, {"fixtures/policies"}} {
+		opts := TestOptions{Policies: policy.Options{Paths: paths}}
+		if pattern := os.Getenv("REGO_TESTS"); pattern != "" {
+			if opts.Run = regexp.MustCompile(pattern); strings.HasPrefix(pattern, "fixtures") != (len(paths) == 1) {
+				continue
 			}
-			return err
-		})
+		}
+		report, err := Test(t.Context(), opts)
 		if err != nil {
 			t.Fatal(err)
 		}
-	}
-}
-
-func runRegoTests(t *testing.T, e *Engine, files fs.FS, name string) {
-	text, err := fs.ReadFile(files, name)
-	if err != nil {
-		t.Fatal(err)
-	}
-	m, err := readModule(name, string(text))
-	if err != nil {
-		t.Fatal(err)
-	}
-	p, err := e.library.compile(closure([]*module{m}, append([]*module{m}, e.library.modules...)), nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-	tree, _ := m.parse()
-	for _, rule := range tree.Rules {
-		if test := rule.Head.Ref().String(); strings.HasPrefix(test, "test_") {
-			body, err := p.query(resultVar + " = data." + m.name + "." + test)
-			var result *ast.Term
-			if err == nil {
-				result, err = p.evaluate(e.testEnv(t.Context()).Attach(t.Context()), body, nil)
-			}
-			if err != nil || !result.Equal(ast.BooleanTerm(true)) {
-				t.Errorf("%s: %v", test, err)
+		for _, v := range report.Tests {
+			if v.Status != policy.Passed {
+				t.Errorf("%s:%d: %s: %s\n%s", v.File, v.Line, v.Name, v.Status, strings.Join(slices.Concat(v.Reasons, v.Output), "\n"))
 			}
 		}
 	}

@@ -13,7 +13,6 @@ import (
 	"github.com/manifest-audit/audit/internal/inventory"
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/parallel"
-	"github.com/manifest-audit/audit/policies"
 )
 
 // crowded is the number of objects from which a namespace is worth spreading over workers itself.
@@ -29,6 +28,8 @@ type run struct {
 	// cluster is input._audit.cluster.
 	cluster *ast.Term
 	results results
+	// user is nil unless rules of the user's are to run.
+	user *userRun
 }
 
 type steps struct {
@@ -49,12 +50,17 @@ func (e *Engine) run(ctx context.Context, target Target, render bool) (*run, err
 	r := &run{
 		engine:   e,
 		target:   target,
-		env:      &builtins.Env{Inventory: inv, Criteria: target.Criteria, Catalogs: policies.Files},
+		env:      &builtins.Env{Inventory: inv, Criteria: target.Criteria, Catalogs: e.library.policies},
 		problems: slices.Concat(target.Input.Problems, problems),
 	}
 	r.expand(ctx)
 	if err := r.prepare(render); err != nil {
 		return nil, err
+	}
+	if e.user != nil && !render {
+		if err := r.startUser(); err != nil {
+			return nil, err
+		}
 	}
 	ctx = r.env.Attach(ctx)
 	r.cluster = ast.ObjectTerm()
@@ -67,7 +73,11 @@ func (e *Engine) run(ctx context.Context, target Target, render bool) (*run, err
 	for i := range parts {
 		r.results.merge(&parts[i])
 	}
-	r.collect(r.steps.target.run(ctx, r.input(nil, r.results.takeFacts())), nil, &r.results)
+	facts := r.results.takeFacts()
+	r.collect(r.steps.target.run(ctx, r.input(nil, facts)), nil, &r.results)
+	if r.user != nil {
+		r.user.afterTarget(ctx, facts)
+	}
 	return r, ctx.Err()
 }
 
@@ -167,8 +177,12 @@ func (r *run) namespace(ctx context.Context, name string) results {
 		out.merge(&parts[i])
 	}
 
-	if facts := out.takeFacts(); name != "" && ctx.Err() == nil {
+	facts := out.takeFacts()
+	if name != "" && ctx.Err() == nil {
 		r.collect(r.steps.namespace.run(ctx, r.input(shared, nameField, facts)), nil, &out)
+	}
+	if r.user != nil {
+		r.user.afterNamespace(ctx, name, shared, facts, &out)
 	}
 	return out
 }

@@ -34,6 +34,9 @@ type Rule struct {
 	Example string `json:"example,omitempty"`
 }
 
+// RuleLimitExceeded reports a rule of the user's that was stopped, and so left input unchecked.
+const RuleLimitExceeded = "policy/limit-exceeded"
+
 // Finding is one thing wrong with the input.
 type Finding struct {
 	// ID hashes rule, target, object identity, field and subject, never lines or amounts.

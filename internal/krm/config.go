@@ -64,7 +64,7 @@ func relative(dir string) string {
 }
 
 func allExist(c *config.Config) bool {
-	return !slices.ContainsFunc(slices.Concat(c.Snapshots, c.Policies), func(path config.Path) bool {
+	return !slices.ContainsFunc(slices.Concat(c.Snapshots, c.Policies, c.Data), func(path config.Path) bool {
 		_, err := os.Stat(path.Name)
 		return err != nil
 	})
@@ -85,7 +85,7 @@ func fromPairs(configMap *manifest.Object) manifest.Value {
 		switch field, entry, dotted := strings.Cut(key, "."); {
 		case key == "namespace":
 			continue
-		case key == "snapshots" || key == "policies":
+		case slices.Contains([]string{"snapshots", "policies", "data", "policyNamespaces"}, key):
 			var items []any
 			for item := range strings.SplitSeq(value.Text(), ",") {
 				items = append(items, strings.TrimSpace(item))

@@ -21,7 +21,11 @@ import (
 
 // NewEngine returns the engine for the job, and checks the configuration against its rules.
 func (j *Job) NewEngine() (*engine.Engine, error) {
-	eng, err := engine.New(engine.Options{})
+	policies, err := j.PolicyOptions()
+	if err != nil {
+		return nil, err
+	}
+	eng, err := engine.New(engine.Options{Policies: policies})
 	if err != nil {
 		return nil, err
 	}

@@ -41,6 +41,8 @@ type Request struct {
 	// Base is a git revision to compare with, and Baseline an earlier JSON report.
 	Base     string
 	Baseline string
+	// Policy is about the user's own Rego.
+	Policy PolicyRequest
 
 	stdinTooLarge bool
 }
@@ -172,6 +174,10 @@ func (j *Job) checkPaths() error {
 	for _, t := range j.Targets {
 		paths = append(paths, pathsOf(t)...)
 	}
+	return checkExist(paths)
+}
+
+func checkExist(paths []config.Path) error {
 	var errs config.Errors
 	for _, path := range paths {
 		if path.Name == StdinPath {

@@ -7,8 +7,29 @@ import data.audit.core.quota.sums
 
 name := input.name
 
+# Those of its Namespace, and none if that is not among the inputs.
+default labels := {}
+
+labels := found if {
+	found := inventory.get("Namespace", "", name).metadata.labels
+	is_object(found)
+}
+
+# Where a finding about the whole namespace belongs.
+at := input._audit.at
+
 # False when the figures are only a lower bound.
-complete := row.row.complete
+default complete := false
+
+complete if {
+	row.row.complete
+	not input._audit.incomplete
+}
+
+# True even if none of them could be counted.
+default has_workloads := false
+
+has_workloads if input.facts.quota
 
 # Each maps quota keys, such as requests.cpu, to quantities. A key that is absent is zero.
 total := row.row.total
@@ -25,7 +46,7 @@ contributors := [{"resource": each.resource, "total": each.total, "at": _start(e
 	some each in row.row.contributors
 ]
 
-# [{"resource", "total", "sidecars", "replicas", "at"}]: the workloads among them.
+# [{"resource", "total", "sidecars", "replicas", "at"}]: the workloads among them. One whose pods cannot be counted is not.
 workloads := [{
 	"resource": each.resource,
 	"total": each.total,

@@ -26,6 +26,18 @@ check(cluster, path, expression) := {"error": why} if {
 	why := problems(cluster, path)[0]
 } else := _worst([_compare(expression, value) | some value in values(cluster, path)])
 
+# Why the reading cannot be said to meet the expression in every snapshot: a set of clauses, empty if it can. Having no
+# snapshot is a reason too, so a rule built on this never passes for want of one.
+unmet(path, expression) := {$"there is no snapshot to read {path} from"} if {
+	list == []
+} else := {_unmet(cluster, path, expression) | some cluster in list}
+
+_unmet(cluster, path, expression) := $"{path} cannot be checked in {cluster.name}: {why}" if {
+	why := check(cluster, path, expression).error
+} else := $`{path} is {concat(", ", values(cluster, path))} in {cluster.name}, and must be {expression}` if {
+	not check(cluster, path, expression).passed
+}
+
 # Why a path cannot be read in full; empty if it can.
 problems(cluster, path) := array.concat(
 	[found.partial.detail | found.partial],

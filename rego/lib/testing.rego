@@ -16,8 +16,12 @@ quiet(rule, text) if {
 	known.id == rule
 	fired := {finding.rule | some finding in report(text).findings}
 	not rule in fired
-	not "input/parse-error" in fired
-	not "engine/evaluation-failed" in fired
+	fired & _unchecked == set()
+}
+
+_unchecked := {
+	"engine/evaluation-failed", "input/parse-error",
+	"policy/evaluation-error", "policy/evaluation-failed", "policy/limit-exceeded",
 }
 
 # The example in a rule's metadata.

@@ -1,0 +1,107 @@
+package engine
+
+import (
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/open-policy-agent/opa/v1/topdown"
+
+	"github.com/manifest-audit/audit/internal/engine/policy"
+	"github.com/manifest-audit/audit/internal/finding"
+	"github.com/manifest-audit/audit/internal/manifest"
+)
+
+// The rules about the user's rules.
+const (
+	ruleEvaluationFailed = "policy/evaluation-failed"
+	ruleEvaluationError  = "policy/evaluation-error"
+	ruleIgnoredResult    = "policy/ignored-result"
+)
+
+// locationOf returns the kind line of the object evaluated, or the rule itself where there is no one object.
+func locationOf(rule *policy.Rule, input *policy.Input) manifest.Location {
+	if input.Object == nil {
+		return rule.Location()
+	}
+	return input.Object.Origin.Locate(manifest.Spot{Path: manifest.Path{"kind"}})
+}
+
+func about(input *policy.Input) string {
+	if input.Object == nil {
+		return input.About
+	}
+	return input.Object.Label()
+}
+
+// failure reports an error of one rule on one input. It leaves our sums as they are.
+func (u *userRun) failure(id string, rule *policy.Rule, input *policy.Input, verb string, err error) finding.Finding {
+	at, cause := rule.Location(), err.Error()
+	if opa, ok := errors.AsType[*topdown.Error](err); ok {
+		if cause = opa.Message; opa.Location != nil && opa.Location.File != "" {
+			at = manifest.Location{File: opa.Location.File, Line: opa.Location.Row}
+		}
+		if opa.Code == topdown.BuiltinErr || opa.Code == topdown.TypeErr {
+			cause = u.withoutSecrets(cause, input.Object)
+		}
+	}
+	f := finding.Finding{
+		Rule: id, Message: fmt.Sprintf("%s %s %s: %s: %.500s", rule.ID, verb, about(input), at, cause),
+		Object: input.Object, Location: at, Subject: strings.TrimSpace(rule.ID + " " + input.About),
+	}
+	if input.Object != nil {
+		f.Location, f.Related = locationOf(rule, input), []manifest.Related{{Message: "in this rule", Location: at}}
+	}
+	return u.complete(f)
+}
+
+// withoutSecrets cuts a builtin's error, which may quote its arguments, down to the builtin's name if the object holds a
+// Secret, or if the error holds the start of a value of any Secret.
+func (u *userRun) withoutSecrets(cause string, o *manifest.Object) string {
+	if o != nil && !o.Value.WithoutSecrets().Equal(o.Value) ||
+		slices.ContainsFunc(u.secrets(), func(value string) bool { return strings.Contains(cause, value) }) {
+		name, _, _ := strings.Cut(cause, ":")
+		return name + " failed (its error is withheld, because it could quote a Secret)"
+	}
+	return cause
+}
+
+// secretValues returns the start of each value of the target's Secrets, as written and decoded. An error may cut a
+// value short, and the shortest would match by chance.
+func (u *userRun) secretValues() []string {
+	const shortest, longest = 4, 12
+	var values []string
+	for _, secret := range u.env.Inventory.OfType("Secret") {
+		for _, field := range []string{"data", "stringData"} {
+			for _, value := range secret.Value.Get(field).Entries() {
+				decoded, _ := base64.StdEncoding.DecodeString(value.Text()) // What is not base64 has only its written form.
+				for _, text := range []string{value.Text(), string(decoded)} {
+					if text, _, _ = strings.Cut(strings.TrimSpace(text), "\n"); len(text) >= shortest {
+						values = append(values, text[:min(len(text), longest)])
+					}
+				}
+			}
+		}
+	}
+	slices.Sort(values)
+	return slices.Compact(values)
+}
+
+// stopFindings reports each rule that has passed a limit, even on another target, since that kept it from this one.
+func (u *userRun) stopFindings() []finding.Finding {
+	var found []finding.Finding
+	for i, stop := range u.policies.Stops() {
+		rest := "it was not run on anything after that"
+		if i+1 >= policy.MaxStops {
+			rest = "no rule of yours was run after that"
+		}
+		found = append(found, u.complete(finding.Finding{
+			Rule: finding.RuleLimitExceeded, Object: stop.Input.Object, Location: locationOf(stop.Rule, &stop.Input), Subject: stop.Rule.ID,
+			Message: fmt.Sprintf("%s %v on %s; %s", stop.Rule.ID, stop.Err, about(&stop.Input), rest),
+			Related: []manifest.Related{{Message: "the rule", Location: stop.Rule.Location()}},
+		}))
+	}
+	return found
+}
