@@ -33,8 +33,9 @@ test_bad_quota_fires if {
 	every value in ["-1", "plenty", "null", "true", "[1]", "1e999999"] {
 		fields(replace(named("a"), "cpu: 8", concat("", ["cpu: ", value]))) == ["spec.resourceQuotas.cpu"]
 	}
-	fields(replace(named("a"), "{cpu: 8}", "[8]")) == ["spec.resourceQuotas"]
 }
+
+test_list_as_quotas_fires if fields(replace(named("a"), "{cpu: 8}", "[8]")) == ["spec.resourceQuotas"]
 
 test_null_quotas_are_quiet if testing.quiet(rule, replace(named("a"), "{cpu: 8}", "null"))
 

@@ -32,7 +32,7 @@ package audit.rules.reservation.unbounded_key
 import data.audit.core.reservation.pools
 
 target_findings contains finding if {
-	some root, pool in pools.pools
+	some root, pool in pools.all
 	some key, amount in pool.reserved
 	not pool.tenant.budget[key]
 	finding := {

@@ -21,9 +21,9 @@ package audit.rules.reservation.values_from
 import data.audit.core.reservation.application
 
 object_findings contains {"at": ["spec", "valuesFrom", i], "message": message} if {
+	application.stored_type
 	some i, source in input.spec.valuesFrom
 	not source.name == "cozystack-values"
-	application.stored_type
 	message := sprintf("%s takes values from %s, which do not count towards what it reserves", [
 		input._audit.label, described(source),
 	])

@@ -18,14 +18,18 @@ lineage(namespace) := array.concat([name | some name in names; name != "tenant-r
 enclosing(namespace) := [name | some name in lineage(namespace); bounded[name]]
 
 # The pools above each one.
-ancestors := {root: array.slice(enclosing(root), 1, max_depth) | some root, _ in bounded}
+ancestors := {root: above |
+	some root, _ in bounded
+	above := array.slice(enclosing(root), 1, max_depth)
+}
 
 # The facts of the namespaces in each pool, and the pools that are carved out of each.
 members_of := pairs.group([[enclosing(fact.namespace)[0], fact] | some fact in input.facts.reservation])
 
 children_of := pairs.group([[above[0], root] | some root, above in ancestors])
 
-pools[root] := {
+# Each pool, by the namespace of the tenant at its root.
+all[root] := {
 	"tenant": tenant,
 	"members": members,
 	"children": children,
@@ -48,7 +52,7 @@ complete(tenant, members, children) if {
 
 # Each key of a budget that is exceeded. It is `overcommitted` if the carve-outs alone exceed it. Equal fits.
 overruns := [overrun(root, pool, key) |
-	some root, pool in pools
+	some root, pool in all
 	some key in amounts.above(amounts.sum([pool.reserved, pool.carved]), pool.tenant.budget)
 ]
 
@@ -90,11 +94,16 @@ carved_shares(pool, key) := [share |
 	some child in pool.children
 	tenant := bounded[child]
 	tenant.budget[key] != "0"
-	share := {"resource": tenant.tenant, "amount": tenant.budget[key], "working": "carved out", "location": tenant.places[key]}
+	share := {
+		"resource": tenant.tenant,
+		"amount": tenant.budget[key],
+		"working": "carved out",
+		"location": tenant.places[key],
+	}
 ]
 
 rows := [row |
-	some root, pool in pools
+	some root, pool in all
 	row := {
 		"namespace": root,
 		"parent": concat("", array.slice(ancestors[root], 0, 1)),

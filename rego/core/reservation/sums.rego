@@ -69,14 +69,14 @@ position(app, problem) := app.values if {
 # In the form of the quota area's gaps.
 gaps := [gap |
 	some failure in failures
-	snapshot := shape.read(failure.application.values.object).snapshot
+	in_snapshot := shape.read(failure.application.values.object).snapshot
 	gap := {
 		"reason": failure.code,
 		"message": sprintf("%s could not be evaluated: %s", [failure.subject, cause(failure)]),
 		"resource": failure.application.resource,
 		"location": failure.at,
-		"snapshot": snapshot,
-		"reported": is_reported(failure, snapshot),
+		"snapshot": in_snapshot,
+		"reported": is_reported(failure, in_snapshot),
 	}
 ]
 

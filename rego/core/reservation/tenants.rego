@@ -34,7 +34,10 @@ read(item, name, path) := {
 	"flags": {flag: object.get(item, array.concat(path, [flag]), false) | some flag, _ in module_flags},
 	"quotas": quotas,
 	"naming": naming_problems(item, name, owns),
-	"entries": [entry(place.below(at, ["resourceQuotas", key]), key, value) | is_object(quotas); some key, value in quotas],
+	"entries": [entry(place.below(at, ["resourceQuotas", key]), key, value) |
+		is_object(quotas)
+		some key, value in quotas
+	],
 } if {
 	owns := owned_namespace(item.metadata.namespace, name)
 	at := place.of(item, path)
@@ -93,9 +96,9 @@ invalid := [[tenant.label, problem] | some tenant in written; some problem in pr
 entries := [[tenant.label, each] | some tenant in written; some each in tenant.entries]
 
 # The tenant that owns each namespace. Only releases named x and tenant-x can claim the same one.
-owners := {owns: min(claimants)[1] |
-	some owns, claimants in pairs.group([[tenant.owns, [tenant.label, tenant]] | some tenant in written; tenant.naming == []])
-}
+owners[owns] := min(claimants)[1] if some owns, claimants in pairs.group(claims)
+
+claims := [[tenant.owns, [tenant.label, tenant]] | some tenant in written; tenant.naming == []]
 
 # The tenants that have a budget, by the namespace that they own. An invalid one bounds nothing.
 bounded[owns] := {
