@@ -36,7 +36,7 @@ namespace_findings contains object.union(each, {"always": true}) if some each in
 
 target_findings contains {"at": entry.at, "message": message, "always": true} if {
 	some [tenant, entry] in input._audit.cluster.reservation.quota_entries
-	entry.placeholder
+	entry.code == "unresolved"
 	message := $`{tenant}: resourceQuotas.{entry.written} is "{entry.placeholder}", so that key is not checked`
 }
 

@@ -25,7 +25,7 @@ finding(problem) := {
 	"message": sprintf("%s is invalid: %s%s%s", [problem.document, step(problem), problem.detail, hint(problem)]),
 	"related": object.get(problem, "related", []),
 	# Its applications get no finding of their own, so this one is reported even in a snapshot.
-	"always": problem.type in object.keys(object.get(input._audit.cluster, ["reservation", "kinds"], {})),
+	"always": object.get(input._audit.cluster, ["reservation", "kinds", problem.type], null) != null,
 }
 
 step(problem) := sprintf("%s %q: ", [problem.step.role, problem.step.name]) if problem.step

@@ -16,9 +16,8 @@ valid := replace(example, " *", "")
 
 shard := "{apiVersion: db.example.com/v1, kind: Shard, metadata: {name: a}}"
 
-definition(spec) := concat("", [
-	"{apiVersion: cozystack.io/v1alpha1, kind: ApplicationDefinition, metadata: {name: a}, spec: {", spec, "}}",
-])
+definition(spec) := $`\{apiVersion: cozystack.io/v1alpha1, kind: ApplicationDefinition,
+  metadata: \{name: a}, spec: \{{spec}}}`
 
 test_valid_is_quiet if testing.quiet(rule, valid)
 

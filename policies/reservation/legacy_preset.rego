@@ -23,7 +23,5 @@ import data.audit.core.reservation.sums
 namespace_findings contains {"at": remark.at, "message": message} if {
 	some remark in sums.remarks
 	remark.code == "legacy-preset"
-	message := sprintf("%s uses the deprecated preset %q; %q is the same size", [
-		remark.subject, remark.name, remark.suggestion,
-	])
+	message := $`{remark.subject} uses the deprecated preset "{remark.name}"; "{remark.suggestion}" is the same size`
 }

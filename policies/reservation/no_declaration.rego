@@ -26,7 +26,6 @@ import data.audit.core.reservation.sums
 namespace_findings contains {"at": failure.at, "message": message} if {
 	some failure in sums.failures
 	failure.code == "no-declaration"
-	message := sprintf("%s cannot be evaluated: nothing declares what %s reserves, or exempts it", [
-		failure.subject, failure.application.type,
-	])
+	type := failure.application.type
+	message := $"{failure.subject} cannot be evaluated: nothing declares what {type} reserves, or exempts it"
 }

@@ -16,9 +16,12 @@ test_unused_is_quiet if testing.quiet(rule, replace(example, "db.example.com/v1"
 
 test_exempt_is_quiet if testing.quiet(rule, replace(example, "resources: {cpu: values.replicas}", "exempt: true"))
 
-with_crd(version) := concat("", [example, `---
+with_crd(version) := concat("", [
+	example, `---
 {apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: shards.db.example.com},
-  spec: {group: db.example.com, scope: Namespaced, names: {kind: Shard, plural: shards}, versions: [`, version, "]}}"])
+  spec: {group: db.example.com, scope: Namespaced, names: {kind: Shard, plural: shards}, versions: [`,
+	version, "]}}",
+])
 
 test_the_crd_is_quiet if testing.report(with_crd("{name: v1}")).findings == []
 

@@ -32,14 +32,15 @@ target_findings contains finding if {
 	figures := overrun.figures
 	finding := {
 		"at": overrun.at,
-		"message": sprintf("the pool of %s needs %s%s of %s, %s over its budget of %s (%s reserved, %s carved out)", [
-			figures.namespace, overrun.qualifier, figures.used, figures.key,
-			figures.excess, figures.limit, overrun.reserved, overrun.carved,
+		"message": concat("", [
+			$"the pool of {figures.namespace} needs {overrun.qualifier}{figures.used} of {figures.key}, ",
+			$"{figures.excess} over its budget of {figures.limit} ({overrun.reserved} reserved, {overrun.carved} carved out)",
 		]),
 		"subject": figures.key,
 		"label": sprintf("%s%s needed", [overrun.qualifier, figures.used]),
 		"help": sprintf("free %s, or raise %s to at least %s", [figures.excess, figures.key, figures.used]),
 		"overrun": figures,
+		"related": pools.related(figures.shares),
 		"always": true,
 	}
 }

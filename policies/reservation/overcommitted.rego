@@ -27,13 +27,15 @@ target_findings contains finding if {
 	figures := overrun.figures
 	finding := {
 		"at": overrun.at,
-		"message": sprintf("the sub-tenants of %s carve out %s of %s, more than its budget of %s (%s%s is also reserved)", [
-			figures.namespace, overrun.carved, figures.key, figures.limit, overrun.qualifier, overrun.reserved,
+		"message": concat("", [
+			$"the sub-tenants of {figures.namespace} carve out {overrun.carved} of {figures.key}, ",
+			$"more than its budget of {figures.limit} ({overrun.qualifier}{overrun.reserved} is also reserved)",
 		]),
 		"subject": figures.key,
 		"label": sprintf("%s carved out", [overrun.carved]),
 		"help": sprintf("lower the sub-tenants' quotas, or raise %s to at least %s", [figures.key, figures.used]),
 		"overrun": figures,
+		"related": pools.related(figures.shares),
 		"always": true,
 	}
 }

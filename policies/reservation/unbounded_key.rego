@@ -35,11 +35,10 @@ target_findings contains finding if {
 	some root, pool in pools.all
 	some key, amount in pool.reserved
 	not pool.tenant.budget[key]
+	why := reason(root, key)
 	finding := {
 		"at": pool.tenant.at,
-		"message": sprintf("the pool of %s reserves %s of %s, which its budget leaves unlimited although %s", [
-			root, amount, key, reason(root, key),
-		]),
+		"message": $"the pool of {root} reserves {amount} of {key}, which its budget leaves unlimited although {why}",
 		"subject": key,
 	}
 }

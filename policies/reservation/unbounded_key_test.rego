@@ -16,9 +16,12 @@ test_bounded_here_is_quiet if testing.quiet(rule, replace(example, "cpu: 8", "cp
 
 test_bounded_nowhere_is_quiet if testing.quiet(rule, replace(example, ", storage: 1Ti", ""))
 
-reserving(key) := concat("", [example, `---
+reserving(key) := concat("", [
+	example, `---
 {apiVersion: audit.k8s.local/v1alpha1, kind: Reservation, metadata: {name: a},
-  spec: {group: apps.cozystack.io, kind: VMDisk, resources: {`, key, `: "1"}}}`])
+  spec: {group: apps.cozystack.io, kind: VMDisk, resources: {`,
+	key, `: "1"}}}`,
+])
 
 test_only_the_bounded_class_fires if {
 	testing.fires(rule, reserving("dedicated-cpu"))

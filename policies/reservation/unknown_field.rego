@@ -25,9 +25,7 @@ import data.audit.core.reservation.sums
 namespace_findings contains {"at": remark.at, "message": message} if {
 	some remark in sums.remarks
 	remark.code == "unknown-field"
-	message := sprintf("%s sets %s, which its schema does not have%s", [
-		remark.subject, sums.field(remark), sums.hint(remark),
-	])
+	message := $"{remark.subject} sets {sums.field(remark)}, which its schema does not have{sums.hint(remark)}"
 }
 
 namespace_findings contains {"at": app.values, "message": message} if {

@@ -28,12 +28,8 @@ import data.audit.core.reservation.cozystack
 object_findings contains {"at": ["metadata"], "message": message, "help": help} if {
 	kind := min(input._audit.cluster.reservation_charts[input.spec.chartRef.name])
 	not labelled
-	message := sprintf("%s installs the chart of %v but lacks its labels, so it is not counted", [
-		input._audit.label, kind,
-	])
-	help := sprintf("add the labels %s: %s and %s: %v", [
-		cozystack.group_label, cozystack.group, cozystack.kind_label, kind,
-	])
+	message := $"{input._audit.label} installs the chart of {kind} but lacks its labels, so it is not counted"
+	help := $"add the labels {cozystack.group_label}: {cozystack.group} and {cozystack.kind_label}: {kind}"
 }
 
 labelled if cozystack.labelled_kind(input.metadata.labels)

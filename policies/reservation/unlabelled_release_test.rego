@@ -16,9 +16,8 @@ test_other_chart_is_quiet if {
 	testing.quiet(rule, replace(example, "Artifact, name: redis-chart", "Artifact, name: other"))
 }
 
-in_group(group) := replace(example, "name: cache", concat("", [
-	"name: cache, labels: {apps.cozystack.io/application.kind: Redis, apps.cozystack.io/application.group: ", group, "}",
-]))
+in_group(group) := replace(example, "name: cache", $`name: cache,
+  labels: \{apps.cozystack.io/application.kind: Redis, apps.cozystack.io/application.group: {group}}`)
 
 test_labelled_is_quiet if testing.quiet(rule, in_group("apps.cozystack.io"))
 

@@ -21,9 +21,8 @@ target_findings contains {"at": place.key(entry.at), "message": message} if {
 	some [label, entry] in input._audit.cluster.reservation.quota_entries
 	not entry.written in rendered
 	not contains(entry.written, "/")
-	message := sprintf("the chart renders the quota key %q of %s as %q, which Kubernetes rejects", [
-		entry.written, label, concat("", ["limits.", entry.written]),
-	])
+	key := entry.written
+	message := $`the chart renders the quota key "{key}" of {label} as "limits.{key}", which Kubernetes rejects`
 }
 
 rendered := {

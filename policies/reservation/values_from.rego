@@ -24,9 +24,7 @@ object_findings contains {"at": ["spec", "valuesFrom", i], "message": message} i
 	application.stored_type
 	some i, source in input.spec.valuesFrom
 	not source.name == "cozystack-values"
-	message := sprintf("%s takes values from %s, which do not count towards what it reserves", [
-		input._audit.label, described(source),
-	])
+	message := $"{input._audit.label} takes values from {described(source)}, which its reservation leaves out"
 }
 
 described(source) := sprintf("%v %q", [source.kind, source.name]) if is_string(source.name)

@@ -17,7 +17,8 @@ lineage(namespace) := array.concat([name | some name in names; name != "tenant-r
 # The pools that a namespace is in, innermost first. Only the first is charged for its applications.
 enclosing(namespace) := [name | some name in lineage(namespace); bounded[name]]
 
-# The pools above each one.
+# The pools above each one. As a comprehension it is worked out once, however often it is looked up.
+# regal ignore:prefer-set-or-object-rule
 ancestors := {root: above |
 	some root, _ in bounded
 	above := array.slice(enclosing(root), 1, max_depth)
@@ -70,7 +71,7 @@ overrun(root, pool, key) := {
 		"limit": budget,
 		"excess": quantity.sub(used, budget),
 		"shares": [shares[i] | some i in array.slice(order, 0, listed_shares)],
-		"rest": quantity.sum(rest),
+		"rest": total_of(rest),
 		"restCount": count(rest),
 	},
 } if {
@@ -84,6 +85,15 @@ overrun(root, pool, key) := {
 }
 
 listed_shares := 5
+
+total_of(rest) := quantity.sum(rest) if rest != []
+
+else := ""
+
+related(shares) := [{"location": share.location, "message": message} |
+	some share in shares
+	message := $"{share.resource} takes {share.amount}"
+]
 
 application_shares(pool, key) := [{"resource": each.resource, "amount": each.total[key], "location": each.location} |
 	some member in pool.members

@@ -27,8 +27,8 @@ implied := [app |
 	}
 ]
 
-implied_outcome(module, type) := {"failure": {"code": "unresolved", "name": module.placeholder, "spot": {}}} if {
-	module.placeholder
+implied_outcome(module, type) := {"failure": module.failure} if {
+	module.failure
 } else := application.follow(index.kinds[type].plan, null)
 
 # The part of the namespace's total that comes from declarations. An application that failed adds nothing to it.

@@ -66,13 +66,17 @@ naming_problems(item, name, owns) := [{"at": place.of(item, ["metadata", "name"]
 entry(at, key, value) := {"at": at, "written": key, "key": budget_key(key), "amount": amount} if {
 	amount := quantity.parse(value).value
 	not startswith(amount, "-")
-} else := {"at": at, "written": key, "placeholder": value} if {
-	is_placeholder(value)
+} else := {"at": at, "written": key, "placeholder": value, "code": code} if {
+	code := stands_in(value)
 } else := {"at": at, "written": key, "detail": detail} if {
 	detail := sprintf("resourceQuotas.%s is %.80s, not a quantity of zero or more", [key, json.marshal(value)])
 }
 
-is_placeholder(value) if {
+# Why a value is not known yet: only a live cluster has it, or the deployer fills it in.
+stands_in(value) := "pending" if {
+	is_string(value)
+	contains(value, "<pending: ")
+} else := "unresolved" if {
 	is_string(value)
 	regex.match(`\$\{|^ENC\[`, value)
 }
@@ -138,6 +142,7 @@ modules[owns] := implied if {
 is_rendered("ComputePlane", namespace) if rendered_planes[namespace]
 
 # Newer charts render a ComputePlane's pools as releases of their own. Where a dump holds those, they stand for it.
+# regal ignore:prefer-set-or-object-rule
 rendered_planes := {item.metadata.namespace |
 	some type in [cozystack.release_type, cozystack.type_of("KubernetesNodes")]
 	some item in inventory.labelled(type, "helm.toolkit.fluxcd.io/name", "computeplane")
@@ -150,7 +155,6 @@ is_node_pool(item) if cozystack.labelled_kind(item.metadata.labels) == "Kubernet
 
 module(tenant, flag, kind) := {"kind": kind, "tenant": tenant.label, "at": place.below(tenant.at, [flag])} if {
 	tenant.flags[flag] == true
-} else := {"kind": kind, "tenant": tenant.label, "at": place.below(tenant.at, [flag]), "placeholder": value} if {
-	value := tenant.flags[flag]
-	is_placeholder(value)
+} else := {"kind": kind, "tenant": tenant.label, "at": place.below(tenant.at, [flag]), "failure": failure} if {
+	failure := {"code": stands_in(tenant.flags[flag]), "name": tenant.flags[flag]}
 }
