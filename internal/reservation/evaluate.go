@@ -117,9 +117,16 @@ func (r *run) amounts() (Amounts, *Problem) {
 }
 
 func (r *run) evaluate(c compiled) (ref.Val, error) {
+	if r.program.overruns.Load() >= maxOverruns {
+		var err error
+		if c.program, err = c.reduced(); err != nil {
+			return nil, err
+		}
+	}
 	value, details, err := c.program.Eval(r)
 	if _, cancelled := errors.AsType[interpreter.EvalCancelledError](err); cancelled {
 		r.cost += maxExpressionCost
+		r.program.overruns.Add(1)
 		return nil, errCost
 	}
 	if cost := details.ActualCost(); cost != nil {

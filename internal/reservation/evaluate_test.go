@@ -142,6 +142,19 @@ func TestLimits(t *testing.T) {
 	}
 }
 
+func TestRepeatedOverrunsReduceTheLimit(t *testing.T) {
+	program := mustCompile(t, NewCompiler(Catalog{}), oneKey(`size(values.text + values.text)`))
+	evaluate := func(length int) *Outcome {
+		return program.Evaluate(manifest.Value{}.With(manifest.Path{"text"}, manifest.StringValue(strings.Repeat("a", length))), nil)
+	}
+	for i := range maxOverruns {
+		wantAmounts(t, evaluate(100_000+i), parseYAML(t, fmt.Sprint("x: ", 2*(100_000+i))))
+		wantFailure(t, evaluate(3_000_000+i), errCost.Error())
+	}
+	wantFailure(t, evaluate(200_000), errCost.Error())
+	wantAmounts(t, evaluate(10), parseYAML(t, "x: 20"))
+}
+
 func TestDefaultsThatMultiplyAreBounded(t *testing.T) {
 	schema := `{type: integer}`
 	for range 12 {
@@ -206,7 +219,7 @@ func TestCostIsThatOfTheCluster(t *testing.T) {
 			return *details.ActualCost()
 		}
 		// The first round of a loop has no round before it, and goes uncharged.
-		if got, want := cost(limits(checked)...), cost(cel.CostLimit(maxExpressionCost)); got != want && got != want-1 {
+		if got, want := cost(limits(checked, maxExpressionCost)...), cost(cel.CostLimit(maxExpressionCost)); got != want && got != want-1 {
 			t.Errorf("%s costs %d, want %d", expression, got, want)
 		}
 	}

@@ -17,6 +17,10 @@ const (
 	maxExpressionCost = 1_000_000
 	// maxApplicationCost bounds all the expressions of one application together.
 	maxApplicationCost = 5 * maxExpressionCost
+	// A declaration that has run into maxExpressionCost for maxOverruns applications gets reducedCost for the others.
+	// Otherwise each of thousands would take a fifth of a second to fail in the same way.
+	maxOverruns = 8
+	reducedCost = 10_000
 	// maxExpressionLength bounds an expression, in code points.
 	maxExpressionLength = 20_000
 	// maxValues bounds the fields that one application's expressions reach, and the values in one comparison.
@@ -27,13 +31,14 @@ const (
 
 var (
 	errTooManyValues = fmt.Errorf("it reads more than the limit of %d values", maxValues)
-	errCost          = fmt.Errorf("it costs more than the limit of %d for one expression", maxExpressionCost)
-	errTotalCost     = fmt.Errorf("the expressions together cost more than the limit of %d", maxApplicationCost)
+	errCost          = fmt.Errorf("it costs more than the limit of %d for one expression (%d once %d applications of a kind have passed that)",
+		maxExpressionCost, reducedCost, maxOverruns)
+	errTotalCost = fmt.Errorf("the expressions together cost more than the limit of %d", maxApplicationCost)
 )
 
-func limits(checked *cel.Ast) []cel.ProgramOption {
+func limits(checked *cel.Ast, cost uint64) []cel.ProgramOption {
 	return []cel.ProgramOption{
-		cel.CostLimit(maxExpressionCost),
+		cel.CostLimit(cost),
 		cel.CostTracking(sizeCosts{}),
 		cel.CustomDecoratorV2(decorate),
 		linearLoops(checked),
