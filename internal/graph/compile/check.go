@@ -25,7 +25,7 @@ func (u *unit) checkText(t *Text, at site) {
 		if part.Kind != scan.Expression {
 			continue
 		}
-		if part.Syntax == nil {
+		if part.Syntax == nil || !u.affords(part.Spot) {
 			t.broken, t.unresolved = true, true
 			continue
 		}
@@ -53,7 +53,7 @@ func (u *unit) tripsOverName(source string) bool {
 func (u *unit) checkPart(t *Text, part *Part, at site) *graph.Problems {
 	found := &graph.Problems{}
 	vars := u.bind(t, part, at, found)
-	e := u.env(u.Dialect.Library).Check(part.Syntax, vars)
+	e := u.check(part.Syntax, vars)
 	part.Expression = e
 	t.unresolved = t.unresolved || !e.Parsed()
 	for _, fault := range e.Faults {
@@ -136,8 +136,7 @@ func (u *unit) checkGate(gate expr.Gate, spot manifest.Spot, vars []expr.Var, at
 		return
 	}
 	found.Add(graph.TimeGate, spot, "node %q has a time gate: the controller wakes at %.160s + %.160s", at.node.ID, gate.Since, gate.Wait)
-	env := u.env(u.Dialect.Library)
-	instant := env.Check(env.Parse("timestamp(("+gate.Since+") + ("+gate.Wait+"))"), vars)
+	instant := u.check(u.parse("timestamp(("+gate.Since+") + ("+gate.Wait+"))"), vars)
 	if len(instant.Faults) == 0 {
 		at.node.Timers = append(at.node.Timers, Timer{Spot: spot, Instant: instant})
 	}

@@ -13,7 +13,7 @@ import (
 // reports its problems at the parent's lines.
 func (u *unit) stampedChild(n *Node) {
 	body := n.Content.Value
-	if n.Body != graph.Template || n.Fields == nil || u.Dialect.HasSchema || u.depth >= MaxDepth ||
+	if n.Body != graph.Template || n.Fields == nil || u.Dialect.HasSchema || u.depth >= MaxDepth || u.overrun != nil ||
 		body.Get("apiVersion").Str() != u.Dialect.APIVersion || body.Get("kind").Str() != u.Dialect.Kind {
 		return
 	}
@@ -28,7 +28,7 @@ func (u *unit) stampedChild(n *Node) {
 	}
 	n.Stamped = true
 	child := &Definition{Object: manifest.NewObject(value, nil), Dialect: u.Dialect}
-	u.compile(child, u.depth+1)
+	u.compile(child, u.depth+1, u.budget)
 	for _, problem := range child.List {
 		if problem.Code == graph.UnknownKind {
 			if u.unknownKinds[problem.Subject] {
@@ -45,6 +45,9 @@ func (u *unit) stampedChild(n *Node) {
 			continue
 		}
 		u.Append(problem)
+	}
+	if child.Invalid && u.budget.Spent > MaxWork {
+		u.overrun = &manifest.Spot{} // The child has reported it.
 	}
 }
 

@@ -64,7 +64,7 @@ func New(inv *inventory.Inventory) *Compiler {
 	// Where definitions use each other in a loop, the first compiled is dyn to the others. Input order must not decide that.
 	byName := func(a, b *Definition) int { return cmp.Compare(a.Object.Name, b.Object.Name) }
 	for _, d := range slices.SortedStableFunc(slices.Values(c.Definitions), byName) {
-		c.compile(d, 0)
+		c.compile(d, 0, &Budget{})
 	}
 	return c
 }
@@ -85,9 +85,9 @@ func (c *Compiler) DefinitionOf(apiVersion, kind string) *Definition {
 }
 
 // Rendered compiles a Graph that an expansion made.
-func (c *Compiler) Rendered(o *manifest.Object) *Definition {
+func (c *Compiler) Rendered(o *manifest.Object, budget *Budget) *Definition {
 	d := &Definition{Object: o, Dialect: c.DialectOf(o.APIVersion, o.Kind)}
-	c.compile(d, 0)
+	c.compile(d, 0, budget)
 	return d
 }
 
@@ -107,15 +107,18 @@ type unit struct {
 	depth int
 	// unknownKinds are those already reported.
 	unknownKinds map[string]bool
+	budget       *Budget
+	// overrun is the first expression for which the budget had nothing left.
+	overrun *manifest.Spot
 }
 
-func (c *Compiler) compile(d *Definition, depth int) {
+func (c *Compiler) compile(d *Definition, depth int, budget *Budget) {
 	if d.started {
 		return
 	}
 	d.started = true
 	outline := d.Dialect.Read(d.Object.Value, &d.Problems)
-	u := &unit{Compiler: c, Definition: d, badNames: outline.BadNames, depth: depth, unknownKinds: map[string]bool{}}
+	u := &unit{Compiler: c, Definition: d, badNames: outline.BadNames, depth: depth, budget: budget, unknownKinds: map[string]bool{}}
 	if d.Instances != nil {
 		u.instanceSchema()
 	}
@@ -124,6 +127,7 @@ func (c *Compiler) compile(d *Definition, depth int) {
 	if d.Instances != nil {
 		u.status()
 	}
+	u.reportOverrun()
 	u.finish(d.Scope)
 	if len(d.Nodes) > 0 && !slices.ContainsFunc(d.Nodes, (*Node).isPlain) {
 		d.Judge(d.Dialect.NoPlainNode, graph.KeyAt(nil, "spec", d.Dialect.NodesKey), "a Graph in which every node has an expression or forEach")

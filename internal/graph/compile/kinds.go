@@ -35,7 +35,7 @@ func (c *Compiler) Kind(apiVersion, kind string) Kind {
 		}
 	}
 	if d := c.DefinitionOf(apiVersion, kind); d != nil {
-		c.compile(d, 0)
+		c.compile(d, 0, &Budget{})
 		// A definition that is still being compiled has no type yet, and whether it is valid is not settled.
 		if found.Type = d.Instances.Resource; found.Type == nil || !d.Invalid {
 			return found

@@ -85,8 +85,8 @@ func (u *unit) text(w graph.Written) *Text {
 		}
 		switch piece.Kind {
 		case scan.Expression:
-			if !graph.IsComputed(manifest.StringValue(piece.Content)) {
-				part.Syntax = u.env(u.Dialect.Library).Parse(piece.Content)
+			if !graph.IsComputed(manifest.StringValue(piece.Content)) && u.affords(part.Spot) {
+				part.Syntax = u.parse(piece.Content)
 			}
 		case scan.Unclosed:
 			u.Add(graph.UnterminatedExpression, part.Spot, "this ${ is never closed, so it is emitted as text").Subject = strconv.Itoa(len(t.Parts))

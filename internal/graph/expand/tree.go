@@ -17,6 +17,8 @@ type tree struct {
 	*expander
 	expr.State
 	root *manifest.Object
+	// compiling is shared by all the Graphs that it creates.
+	compiling compile.Budget
 	// objects are all that it creates, and owners those of them that create more. made also counts the dropped.
 	objects, owners []*manifest.Object
 	made            int
@@ -71,7 +73,7 @@ func (x *expander) grow(root *manifest.Object) *tree {
 		}
 		t.objects, t.owners, t.pending = nil, nil, nil
 	}
-	t.taken = nil
+	t.taken, t.compiling = nil, compile.Budget{}
 	return t
 }
 
@@ -255,9 +257,10 @@ func inNamespace(v manifest.Value, namespace string) manifest.Value {
 func (f *frame) admitGraph() string {
 	o := f.owner
 	if f.definition = f.graphs[o.Object]; f.definition == nil {
-		const bytesPerStep = 4
-		f.Spent += int64(o.Value.Size() / bytesPerStep)
-		f.definition = f.Rendered(o.Object)
+		const bytesPerStep, stepsPerWork = 4, 50
+		before := f.compiling.Spent
+		f.definition = f.Rendered(o.Object, &f.compiling)
+		f.Spent += int64(o.Value.Size()/bytesPerStep + (f.compiling.Spent-before)*stepsPerWork)
 		f.reportChild()
 	}
 	if f.definition.Invalid {

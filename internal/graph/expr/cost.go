@@ -32,7 +32,7 @@ func (s *State) charge(cost int64) {
 
 // weightOf is the cost of one turn of a loop, apart from the arguments of its calls.
 func weightOf(body ast.Expr) int64 {
-	const mapWeight = 8 // A Go map takes hundreds of bytes.
+	const mapWeight = 24 // A Go map takes hundreds of bytes.
 	var weight int64
 	ast.PostOrderVisit(body, ast.NewExprVisitor(func(e ast.Expr) {
 		if weight++; e.Kind() == ast.MapKind {

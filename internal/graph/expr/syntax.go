@@ -82,6 +82,8 @@ type Syntax struct {
 	Uses   []Use
 	Calls  []Call
 	Gates  []Gate
+	// Terms is the size of the syntax tree.
+	Terms int
 	// tree is nil if the source does not parse.
 	tree  *cel.Ast
 	runes []rune
@@ -98,7 +100,7 @@ func (env *Env) Parse(source string) *Syntax {
 		case ast.NodeCount(tree.NativeRep()) > MaxTerms:
 			s.Faults = []Fault{{Span: s.whole(), Message: fmt.Sprintf("the expression has more than %d terms", MaxTerms)}}
 		default:
-			s.tree = tree
+			s.tree, s.Terms = tree, ast.NodeCount(tree.NativeRep())
 			w := walker{env: env, syntax: s}
 			w.walk(tree.NativeRep().Expr())
 			if w.largestType > MaxTerms {
