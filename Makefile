@@ -2,7 +2,7 @@
 export CGO_ENABLED ?= 0
 export GOFLAGS += -trimpath
 
-.PHONY: capabilities build test bench dist
+.PHONY: generate build test bench dist
 
 # The built-in policies, compiled ahead to cut start-up time. A plain `go build` works without them.
 PRECOMPILED := internal/engine/precompiled/data/modules.bin
@@ -16,9 +16,9 @@ $(PRECOMPILED): go.mod $(shell find rego policies internal/engine/precompiled -n
 test: $(PRECOMPILED)
 	go test ./...
 
-# Rewrites rego/capabilities.json, which tells Regal and editors the builtins.
-capabilities:
-	go test ./internal/engine -run TestCapabilitiesFile -update
+# Rewrites docs/rules.md, docs/builtins.md, and rego/capabilities.json, which tells Regal and editors the builtins.
+generate:
+	go test ./internal/engine -run TestGenerated -update
 
 bench:
 	go test ./bench -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 60m

@@ -5,13 +5,9 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
-	"os"
-	"path/filepath"
 	"testing"
 
 	"github.com/open-policy-agent/opa/v1/ast"
-
-	"github.com/manifest-audit/audit/internal/testenv"
 )
 
 var update = flag.Bool("update", false, "rewrite the generated files") //nolint:gochecknoglobals // A test flag.
@@ -38,17 +34,9 @@ func capabilitiesFile(t *testing.T) []byte {
 		compact(c.Features), compact(c.FutureKeywords), bytes.Join(lines, []byte(",\n    ")))
 }
 
-func TestCapabilitiesFile(t *testing.T) {
-	path, want := filepath.Join(testenv.Root(t), "rego", "capabilities.json"), capabilitiesFile(t)
-	if *update {
-		if err := os.WriteFile(path, want, 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
-	got, err := os.ReadFile(path)
-	if err != nil || !bytes.Equal(got, want) {
-		t.Fatalf("%s is stale; run `make capabilities` (%v)", path, err)
-	}
+func TestGeneratedCapabilitiesFile(t *testing.T) {
+	got := capabilitiesFile(t)
+	checkGenerated(t, "rego/capabilities.json", got)
 	loaded, err := ast.LoadCapabilitiesJSON(bytes.NewReader(got))
 	if err != nil {
 		t.Fatal(err)

@@ -49,7 +49,7 @@ func parse(text string, maxLength, maxExponent int) (resource.Quantity, error) {
 // Format returns the canonical form, which ParseAmount reads back exactly.
 func Format(q resource.Quantity) string {
 	// Past int64 a binary quantity is clamped when parsed, and a decimal one can run out of suffixes.
-	if math.Abs(q.AsApproximateFloat64()) >= math.MaxInt64/2 && q.CmpInt64(math.MaxInt64) > 0 {
+	if math.Abs(q.AsApproximateFloat64()) >= math.MaxInt64/2 && (q.CmpInt64(math.MaxInt64) > 0 || q.CmpInt64(-math.MaxInt64) < 0) {
 		q.Format = resource.DecimalExponent
 	}
 	var buffer [24]byte

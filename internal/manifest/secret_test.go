@@ -1,0 +1,15 @@
+package manifest
+
+import "testing"
+
+func TestWithoutSecrets(t *testing.T) {
+	got := parse(t, `{"items":[
+		{"data":{"a":"kept"},"kind":"ConfigMap"},
+		{"data":{"a":"x"},"kind":"Secret","metadata":{"annotations":{"`+lastApplied+`":"{\"kind\":\"Secret\"}"}},"stringData":"x"}]}`)
+	want := parse(t, `{"items":[
+		{"data":{"a":"kept"},"kind":"ConfigMap"},
+		{"data":{"a":"<redacted>"},"kind":"Secret","metadata":{"annotations":{"`+lastApplied+`":"<redacted>"}},"stringData":"<redacted>"}]}`)
+	if !got.WithoutSecrets().Equal(want) {
+		t.Errorf("got %s", got.WithoutSecrets())
+	}
+}
