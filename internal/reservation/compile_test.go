@@ -31,6 +31,8 @@ func TestInvalidDeclarations(t *testing.T) {
 		{`{let: [{name: a}]}`, "let[0].expression", "is nothing"},
 		{`{let: [{expression: "1"}]}`, "let[0].name", "not a string"},
 		{`{let: [{name: a-b, expression: "1"}], resources: {cpu: a-b}}`, "let[0].name", "not an identifier"},
+		{`{let: [{name: 1a, expression: "1"}]}`, "let[0].name", "not an identifier"},
+		{`{let: [{name: "", expression: "1"}]}`, "let[0].name", "not an identifier"},
 		{`{let: [{name: values, expression: "1"}]}`, "let[0].name", "reserved"},
 		{`{let: [{name: namespace, expression: "1"}]}`, "let[0].name", "reserved"},
 		{`{let: [{name: ` + strings.Repeat("a", 64) + `, expression: "1"}]}`, "let[0].name", "longer than 63"},

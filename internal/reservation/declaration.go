@@ -1,10 +1,8 @@
 package reservation
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/manifest-audit/audit/internal/manifest"
 )
@@ -17,7 +15,10 @@ const (
 
 const valuesName = "values"
 
-var identifier = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-zA-Z_][a-zA-Z0-9_]*$`) })
+func isIdentifier(name string) bool {
+	const letters, digits = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_", "0123456789"
+	return strings.IndexAny(name, letters) == 0 && strings.Trim(name, letters+digits) == ""
+}
 
 func isReserved(name string) bool {
 	return slices.Contains([]string{
@@ -74,7 +75,7 @@ func (d *declaration) readBinding(binding manifest.Value, path manifest.Path) {
 		d.refuse(at, "%s is %s, not a string", at, describe(binding.Get("name")))
 	case len(name) > maxNameLength:
 		d.refuse(at, "binding name %s is longer than %d characters", quote(name), maxNameLength)
-	case !identifier().MatchString(name):
+	case !isIdentifier(name):
 		d.refuse(at, "binding name %s is not an identifier: letters, digits and _, with no digit first", quote(name))
 	case name == valuesName || isReserved(name):
 		d.refuse(at, "binding name %q is reserved", name)

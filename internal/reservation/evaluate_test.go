@@ -115,11 +115,12 @@ func TestOnlyPlaceholdersThatAreReadMatter(t *testing.T) {
 
 // doubling returns a declaration whose bindings each apply step to the one before, and whose key reads the last as z.
 func doubling(first, step, key string) string {
-	text := fmt.Sprintf("let:\n- {name: a0, expression: %q}\n", first)
+	var text strings.Builder
+	fmt.Fprintf(&text, "let:\n- {name: a0, expression: %q}\n", first)
 	for i := range 60 {
-		text += fmt.Sprintf("- {name: a%d, expression: %q}\n", i+1, strings.ReplaceAll(step, "@", fmt.Sprint("a", i)))
+		fmt.Fprintf(&text, "- {name: a%d, expression: %q}\n", i+1, strings.ReplaceAll(step, "@", fmt.Sprint("a", i)))
 	}
-	return text + fmt.Sprintf("- {name: z, expression: a60}\nresources: {x: %q}", key)
+	return text.String() + fmt.Sprintf("- {name: z, expression: a60}\nresources: {x: %q}", key)
 }
 
 func TestLimits(t *testing.T) {
