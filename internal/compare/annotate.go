@@ -17,8 +17,7 @@ func OnEditedLines(r *finding.Report) *finding.Report {
 		if f.Edited == nil {
 			continue
 		}
-		others := slices.DeleteFunc(slices.Clone(f.Related), func(other manifest.Related) bool { return other.Message == f.Edited.Message })
-		f.Related = slices.Insert(others, 0, manifest.Related{Message: "the limit of " + f.Overrun.Limit, Location: f.Location})
+		f.Related = append([]manifest.Related{{Message: "the limit of " + f.Overrun.Limit, Location: f.Location}}, f.Related...)
 		f.Location, f.Label = f.Edited.Location, ""
 	}
 	return &moved

@@ -41,6 +41,7 @@ func Compare(name string, before, after State, family func(target string) string
 		}
 		p.findings()
 		p.sums()
+		p.pools()
 		p.sidecars()
 		p.constraints()
 	}

@@ -32,9 +32,7 @@ func (p *pair) findings() {
 	}
 	for _, f := range p.after.findings {
 		if f.Overrun != nil && f.Change != finding.Unchanged {
-			if f.Edited = p.edited(f); f.Edited != nil {
-				f.Related = slices.Insert(slices.Clone(f.Related), 0, *f.Edited)
-			}
+			f.Edited = p.edited(f)
 		}
 	}
 	for _, f := range gone {

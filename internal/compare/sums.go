@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/manifest-audit/audit/internal/finding"
 	"github.com/manifest-audit/audit/internal/quantity"
@@ -14,32 +15,33 @@ import (
 func (p *pair) sums() {
 	for _, name := range keysOf(p.before.namespaces, p.after.namespaces) {
 		was, is := p.before.namespace(name), p.after.namespace(name)
-		var moves []move
+		moves := sync.OnceValue(func() []move { return movesOf(was, is) })
 		for _, key := range keysOf(was.Total, is.Total) {
-			direction := order(is.Total[key], was.Total[key])
-			if direction == 0 {
-				continue
-			}
-			if moves == nil {
-				moves = movesOf(was, is)
-			}
 			change := finding.SumChange{
 				Target: p.target, Namespace: name, Key: key,
 				Before: cmp.Or(was.Total[key], "0"), After: cmp.Or(is.Total[key], "0"),
 				LimitBefore: p.before.limit(name, key), Limit: p.after.limit(name, key),
 				IncompleteBefore: !was.Complete, Incomplete: !is.Complete,
 			}
-			if direction < 0 && p.lostSight(name) {
+			switch direction := order(change.After, change.Before); {
+			case direction < 0 && p.lostSight(name):
 				p.out.Uncertain = append(p.out.Uncertain, change)
-				continue
+			case direction != 0:
+				change.Causes = ranked(p.causes(name, key, moves()))
+				p.out.Changes = append(p.out.Changes, change)
+			case change.After != "0" && limitMoved(change) && !p.lostSight(name):
+				p.out.LimitChanges = append(p.out.LimitChanges, change)
 			}
-			change.Causes = p.causes(name, key, moves)
-			p.out.Changes = append(p.out.Changes, change)
 		}
 	}
 }
 
-// limit returns the tightest limit that a namespace's total is held against: an unscoped quota's, or a tenant's budget.
+func limitMoved(c finding.SumChange) bool {
+	return (c.Limit == "") != (c.LimitBefore == "") || order(c.Limit, c.LimitBefore) != 0
+}
+
+// limit returns the tightest limit that a namespace's total is held against: an unscoped quota's, or the budget
+// of a tenant that is this namespace alone.
 func (s *side) limit(namespace, key string) string {
 	var limits []string
 	for _, quota := range s.namespace(namespace).Quotas {
@@ -47,7 +49,7 @@ func (s *side) limit(namespace, key string) string {
 			limits = append(limits, hard)
 		}
 	}
-	if pool := s.poolOf[namespace]; pool != nil && pool.Budget[key] != "" {
+	if pool := s.poolOf[namespace]; pool != nil && pool.Budget[key] != "" && !isShared(pool) {
 		limits = append(limits, pool.Budget[key])
 	}
 	if len(limits) == 0 {
@@ -89,24 +91,27 @@ func movesOf(was, is *finding.Reservation) []move {
 	return moves
 }
 
+// causes words the moves that touch a key. Objects of the given namespace are named without it.
 func (p *pair) causes(namespace, key string, moves []move) []finding.Cause {
-	type ranked struct {
-		finding.Cause
-		by float64
-	}
-	var all []ranked
+	var causes []finding.Cause
 	for _, m := range moves {
-		before, after := cmp.Or(m.was.Total[key], "0"), cmp.Or(m.is.Total[key], "0")
-		if order(before, after) != 0 {
+		if before, after := cmp.Or(m.was.Total[key], "0"), cmp.Or(m.is.Total[key], "0"); order(before, after) != 0 {
 			message := strings.Replace(m.resource(), "/"+namespace+"/", "/", 1) + " " + p.describe(m, key)
-			all = append(all, ranked{finding.Cause{Resource: m.resource(), Before: before, After: after, Message: message}, math.Abs(size(after) - size(before))})
+			causes = append(causes, finding.Cause{Resource: m.resource(), Before: before, After: after, Message: message})
 		}
 	}
-	slices.SortFunc(all, func(a, b ranked) int { return cmp.Or(cmp.Compare(b.by, a.by), cmp.Compare(a.Resource, b.Resource)) })
-	causes := make([]finding.Cause, len(all))
-	for i, c := range all {
-		causes[i] = c.Cause
+	return causes
+}
+
+// ranked puts the largest move first.
+func ranked(causes []finding.Cause) []finding.Cause {
+	by := make(map[finding.Cause]float64, len(causes))
+	for _, c := range causes {
+		by[c] = math.Abs(size(c.After) - size(c.Before))
 	}
+	slices.SortFunc(causes, func(a, b finding.Cause) int {
+		return cmp.Or(cmp.Compare(by[b], by[a]), cmp.Compare(a.Message, b.Message))
+	})
 	return causes
 }
 

@@ -19,6 +19,10 @@ type Comparison struct {
 	ConstraintChanges []ConstraintChange `json:"constraintChanges"`
 	// Uncertain are the sums that fell because the change made them incomplete. They are no saving, so not in Changes.
 	Uncertain []SumChange `json:"uncertain"`
+	// LimitChanges are the sums that stayed while their limit moved.
+	LimitChanges []SumChange `json:"limitChanges"`
+	// PoolChanges are the tenant pools whose use or budget moved. One that is a single namespace is listed as that.
+	PoolChanges []SumChange `json:"poolChanges"`
 	// Fixed are the earlier findings that are gone.
 	Fixed []Finding `json:"fixed"`
 }
@@ -30,6 +34,8 @@ type SumChange struct {
 	Key       string `json:"key"`
 	Before    string `json:"before"`
 	After     string `json:"after"`
+	// Pool says that the figures are what the tenant pool of Namespace reserves and carves out.
+	Pool bool `json:"pool,omitempty"`
 	// Limit and LimitBefore are the tightest limit on the key, where there is one.
 	Limit       string `json:"limit,omitempty"`
 	LimitBefore string `json:"limitBefore,omitempty"`

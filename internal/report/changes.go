@@ -111,8 +111,11 @@ func sumChanges(r *finding.Report) []change {
 	rows := rowsByPlace(r)
 	var changes []change
 	var previous string
-	for _, c := range rankSums(withoutEchoes(slices.Concat(r.Changes, r.Uncertain))) {
+	for _, c := range rankSums(withoutEchoes(slices.Concat(r.Changes, r.Uncertain, r.LimitChanges, r.PoolChanges))) {
 		name := inTarget(r, c.Target, c.Namespace)
+		if c.Pool {
+			name = inTarget(r, c.Target, "the pool of "+c.Namespace)
+		}
 		text := name + ": " + c.Key + " " + movement(c)
 		// One edit moves several keys. Its reason is given once.
 		if why := reason(c, rows[place{c.Target, c.Namespace}]); name+why != previous {
