@@ -10,7 +10,9 @@ import (
 )
 
 // isShared reports whether more is held against a pool's budget than one namespace's total.
-func isShared(pool *finding.Pool) bool { return len(pool.Namespaces) > 1 || len(pool.Carved) > 0 }
+func isShared(pool *finding.Pool) bool {
+	return pool != nil && (len(pool.Namespaces) > 1 || len(pool.Carved) > 0)
+}
 
 func used(pool *finding.Pool, key string) string {
 	return quantity.Format(quantity.Add(amount(pool.Reserved[key]), amount(pool.Carved[key])))

@@ -15,12 +15,13 @@ import (
 func (p *pair) sums() {
 	for _, name := range keysOf(p.before.namespaces, p.after.namespaces) {
 		was, is := p.before.namespace(name), p.after.namespace(name)
+		alone := !isShared(p.before.poolOf[name]) && !isShared(p.after.poolOf[name])
 		moves := sync.OnceValue(func() []move { return movesOf(was, is) })
 		for _, key := range keysOf(was.Total, is.Total) {
 			change := finding.SumChange{
 				Target: p.target, Namespace: name, Key: key,
 				Before: cmp.Or(was.Total[key], "0"), After: cmp.Or(is.Total[key], "0"),
-				LimitBefore: p.before.limit(name, key), Limit: p.after.limit(name, key),
+				LimitBefore: p.before.limit(name, key, alone), Limit: p.after.limit(name, key, alone),
 				IncompleteBefore: !was.Complete, Incomplete: !is.Complete,
 			}
 			switch direction := order(change.After, change.Before); {
@@ -41,15 +42,15 @@ func limitMoved(c finding.SumChange) bool {
 }
 
 // limit returns the tightest limit that a namespace's total is held against: an unscoped quota's, or the budget
-// of a tenant that is this namespace alone.
-func (s *side) limit(namespace, key string) string {
+// of a pool in which it is alone.
+func (s *side) limit(namespace, key string, alone bool) string {
 	var limits []string
 	for _, quota := range s.namespace(namespace).Quotas {
 		if hard := hardOf(quota, key); hard != "" && len(quota.Scopes) == 0 {
 			limits = append(limits, hard)
 		}
 	}
-	if pool := s.poolOf[namespace]; pool != nil && pool.Budget[key] != "" && !isShared(pool) {
+	if pool := s.poolOf[namespace]; pool != nil && pool.Budget[key] != "" && alone {
 		limits = append(limits, pool.Budget[key])
 	}
 	if len(limits) == 0 {
