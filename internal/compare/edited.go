@@ -7,10 +7,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/gobuffalo/flect"
-
 	"github.com/manifest-audit/audit/internal/finding"
 	"github.com/manifest-audit/audit/internal/manifest"
+	english "github.com/manifest-audit/audit/internal/plural"
 )
 
 // blame adds up, for each changed field, how much of an overrun would go if that field were put back.
@@ -130,7 +129,7 @@ func (b *blame) blameCounted() {
 	b.after.index()
 	var objects []*manifest.Object
 	for kind, ofKind := range b.after.byKind {
-		if kind[0] == b.finding.Overrun.Namespace && flect.Pluralize(strings.ToLower(kind[1])) == plural {
+		if kind[0] == b.finding.Overrun.Namespace && english.Of(strings.ToLower(kind[1])) == plural {
 			objects = ofKind
 		}
 	}

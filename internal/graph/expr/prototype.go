@@ -3,13 +3,13 @@ package expr
 import (
 	"errors"
 
-	"github.com/gobuffalo/flect"
 	"github.com/google/cel-go/cel"
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
 
 	"github.com/manifest-audit/audit/internal/graph/schema"
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/plural"
 )
 
 // The functions that callers and the evaluator single out.
@@ -37,7 +37,7 @@ func prototypeFunctions() []cel.EnvOption {
 	pending := cel.FunctionBinding(func(...ref.Val) ref.Val { return unknown(Clock) })
 	return []cel.EnvOption{
 		cel.Function("plural", cel.Overload("plural_string", []*cel.Type{text}, text,
-			cel.UnaryBinding(func(word ref.Val) ref.Val { return types.String(flect.Pluralize(asString(word))) }))),
+			cel.UnaryBinding(func(word ref.Val) ref.Val { return types.String(plural.Of(asString(word))) }))),
 		cel.Function(timeNow, cel.Overload("time_now", nil, cel.TimestampType, pending)),
 		// A condition carries the time of its last transition.
 		cel.Function(condition, cel.MemberOverload("dyn_condition", []*cel.Type{dyn, text, text, text, text}, dyn, pending)),
