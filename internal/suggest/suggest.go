@@ -25,11 +25,24 @@ func Closest(word string, names []string) string {
 			levenshtein.ComputeDistance(word, lower),
 			levenshtein.ComputeDistance(word, lower[strings.LastIndex(lower, "/")+1:]),
 		)
+		if distance == 2 && isSwap(word, lower) {
+			distance = 1
+		}
 		if distance < least {
 			best, least = name, distance
 		}
 	}
 	return best
+}
+
+// isSwap reports whether two words differ only in the order of two neighbouring letters, which is one slip.
+func isSwap(a, b string) bool {
+	for i := 0; i+1 < len(a) && len(a) == len(b); i++ {
+		if a[i] != b[i] {
+			return a[i] == b[i+1] && a[i+1] == b[i] && a[i+2:] == b[i+2:]
+		}
+	}
+	return false
 }
 
 // Hint returns the end of a message about an unknown word: the closest name, or else a short list of all of them.

@@ -6,11 +6,12 @@ import (
 )
 
 func TestHint(t *testing.T) {
-	names := []string{"failOn", "json", "quota/exceeded", "quota/exceeded-at-peak"}
+	names := []string{"cpu", "failOn", "json", "quota/exceeded", "quota/exceeded-at-peak"}
 	listed := "; expected one of: " + strings.Join(names, ", ")
 	for word, want := range map[string]string{
 		"FAILON":                 `; did you mean "failOn"?`,
 		"jsno":                   `; did you mean "json"?`,
+		"cup":                    `; did you mean "cpu"?`,
 		"quota/exceded":          `; did you mean "quota/exceeded"?`,
 		"exceeded":               `; did you mean "quota/exceeded"?`,
 		"xml":                    listed,

@@ -4,6 +4,7 @@
 #   needs: [application]
 package audit.phases.reservation
 
+import data.audit.core.graph.expansion
 import data.audit.core.reservation.application
 import data.audit.core.reservation.kinds
 import data.audit.core.reservation.pools
@@ -27,9 +28,20 @@ namespace_fact := {
 	"namespace": input.name,
 	"reserved": sums.reserved,
 	"contributors": sums.contributors,
-	"complete": sums.failures == [],
+	"complete": _complete,
 } if {
-	sums.counted != []
+	_has_applications
 }
+
+default _complete := false
+
+_complete if {
+	sums.failures == []
+	not expansion.hides_applications
+}
+
+_has_applications if sums.counted != []
+
+_has_applications if expansion.hides_applications
 
 target_rows := {"pools": pools.rows}

@@ -6,7 +6,7 @@ import (
 	"github.com/manifest-audit/audit/internal/manifest"
 )
 
-// MaxWork bounds the compilation of a definition with its children. It is about 5,000 different short expressions.
+// MaxWork bounds the compilation of a definition with its children. It is about 4,000 different short expressions.
 const MaxWork = 150_000
 
 // Budget counts the work of compiling, each different expression once. The zero Budget is ready.
@@ -39,7 +39,7 @@ func (u *unit) parse(source string) *expr.Syntax {
 		if b.parsed == nil {
 			b.parsed, b.checked = map[string]bool{}, map[*expr.Expression]bool{}
 		}
-		const bytesPerUnit = 8
+		const bytesPerUnit = 3
 		b.parsed[source], b.Spent = true, b.Spent+perExpression+len(source)/bytesPerUnit
 	}
 	return u.env(u.Dialect.Library).Parse(source)
@@ -49,7 +49,7 @@ func (u *unit) check(syntax *expr.Syntax, vars []expr.Var) *expr.Expression {
 	e := u.env(u.Dialect.Library).Check(syntax, vars)
 	if b := u.budget; !b.checked[e] {
 		// The checker is quadratic in the worst case, and goes over the expression again for each unknown field.
-		const pairsPerUnit = 1000
+		const pairsPerUnit = 500
 		b.checked[e], b.Spent = true, b.Spent+(perExpression+e.Terms+e.Terms*e.Terms/pairsPerUnit)*(1+len(e.Faults))
 	}
 	return e

@@ -185,7 +185,7 @@ func TestExpressions(t *testing.T) {
 		tc("runtime in a body", r("${runtime.condition(schema, 'Ready').type}"), "invalid-expression condition"),
 		tc("dependencies of another", X(plain, Config("a", "x", when("propagateWhen", "${plain.dependencies().size() > 0}"))), "invalid-expression plain"),
 		tc("too many terms", r("${"+strings.Repeat("[1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1]==[]&&", 200)+"true}"), "invalid-expression"),
-		tc("too many expressions", X(Node("e", "def: {l: ["+numbered(15_000, "'${%d}',")+"]}")), "invalid-structure"),
+		tc("too many expressions", X(Node("e", "def: {l: ["+numbered(8000, "'${%d}',")+"]}")), "invalid-structure"),
 		tc("exponential type", r("${string([1]"+strings.Repeat(".map(x, {x: x})", 40)+".size())}"), "invalid-expression"),
 		tc("gates", x("${time.now() - timestamp(0) > duration('1h') || time.now() - timestamp(0) <= duration('2h')}!"), "time-gate >", "unsolvable-time <"),
 	)

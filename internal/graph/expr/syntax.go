@@ -18,7 +18,7 @@ import (
 
 // MaxTerms bounds the syntax tree of one expression, and the size of a type that it builds. CEL's type checker is
 // quadratic in the first and exponential in the second.
-const MaxTerms = 5000
+const MaxTerms = 3000
 
 // maxFaults is how many mistakes of one expression are reported. Wording each takes a pass over it.
 const maxFaults = 10

@@ -13,6 +13,16 @@ gaps contains _gap(each) if {
 	_matters(each)
 }
 
+# What was left out could have been charged to a tenant's pool.
+hides_applications if {
+	some each in kro.gaps(input.name)
+	_could_be_application(each.type)
+}
+
+_could_be_application("")
+
+_could_be_application(type) if _is_application(type)
+
 _gap(each) := gap.reported(each.reason, each, each.at, each.message) if {
 	each.reported
 } else := gap.new(each.reason, each, each.at, each.message)
@@ -24,9 +34,7 @@ _matters(each) if each.type in _costly
 
 _matters(each) if each.type in data.audit.catalog.quota.pod_makers
 
-_matters(each) if startswith(each.type, "apps.cozystack.io/")
-
-_matters(each) if input._audit.cluster.reservation.kinds[each.type]
+_matters(each) if _is_application(each.type)
 
 # Any other object matters only where a quota counts its kind.
 _matters(each) if keys.canonical($"count/{each.counted_as}") in _limited
@@ -36,6 +44,10 @@ _matters(each) if {
 	some key in _limited
 	startswith(key, "services.")
 }
+
+_is_application(type) if startswith(type, "apps.cozystack.io/")
+
+_is_application(type) if input._audit.cluster.reservation.kinds[type]
 
 _costly := owners.modelled | {
 	"apps.kruise.io/AdvancedCronJob", "apps.kruise.io/BroadcastJob", "apps.kruise.io/UnitedDeployment",
