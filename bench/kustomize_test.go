@@ -80,13 +80,13 @@ func BenchmarkOverlays(b *testing.B) {
 			b.Fatal(err)
 		}
 	}
-	base := "resources:\n"
+	var files []string
 	for i := range apps {
 		name := fmt.Sprint("app-", i)
-		base += "  - " + name + ".yaml\n"
+		files = append(files, name+".yaml")
 		write("base/"+name+".yaml", strings.ReplaceAll(appTemplate, "NAME", name))
 	}
-	write("base/kustomization.yaml", base)
+	write("base/kustomization.yaml", "resources: ["+strings.Join(files, ", ")+"]\n")
 	for i := range overlays {
 		write(fmt.Sprintf("overlays/%d/kustomization.yaml", i), fmt.Sprintf(overlayTemplate, i))
 	}

@@ -10,5 +10,5 @@
 #     apiVersion: config.kubernetes.io/v1
 #     kind: ResourceList
 #     items: []
-#     functionConfig: {apiVersion: audit.k8s.local/v1alpha1, kind: Audit, metadata: {name: audit}, spec: {failOn: errors}}
+#     functionConfig: {apiVersion: audit.k8s.local/v1alpha1, kind: Audit, spec: {failOn: errors}}
 package audit.rules.function.invalid_config

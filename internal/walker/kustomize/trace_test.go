@@ -254,11 +254,9 @@ func TestLocateFindsTheLastWriter(t *testing.T) {
 			}).Draw(rt, "patch"))
 		}
 		files := func(value func(line int) string) string {
-			text := base + "-- prod/kustomization.yaml --\nresources: [../base]\npatches:\n"
-			for i, patch := range patches {
-				text += fmt.Sprintf("- {target: {name: web}, patch: '%s'}\n", strings.Replace(patch, "VALUE", value(i+3), 1))
-			}
-			return text
+			return base + "-- prod/kustomization.yaml --\nresources: [../base]\npatches:\n" + lines(len(patches), func(i int) string {
+				return fmt.Sprintf("- {target: {name: web}, patch: '%s'}", strings.Replace(patches[i], "VALUE", value(i+3), 1))
+			})
 		}
 		o := find(t, build(t, files(func(int) string { return "100m" })), "Deployment")
 		twin := find(t, build(t, files(func(line int) string { return fmt.Sprint("prod/kustomization.yaml:", line) })), "Deployment")
