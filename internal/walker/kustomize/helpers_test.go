@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"flag"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -10,6 +11,14 @@ import (
 
 	"github.com/manifest-audit/audit/internal/manifest"
 )
+
+// TestMain seeds the property tests. The command line, which is parsed later, can choose another seed.
+func TestMain(m *testing.M) {
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		panic(err)
+	}
+	m.Run()
+}
 
 // base is the start of most fixtures.
 const base = `
