@@ -23,8 +23,6 @@ package audit.rules.reservation.evaluation_failed
 import data.audit.core.place
 import data.audit.core.reservation.sums
 
-import input._audit.cluster.reservation as index
-
 namespace_findings contains finding if {
 	some failure in sums.failures
 	not failure.code in claimed
@@ -39,7 +37,9 @@ namespace_findings contains finding if {
 }
 
 # Undefined for a built-in declaration, which is in no file of the user's.
-expression(failure) := place.below(index.kinds[failure.application.type].declaration, failure.step.path)
+expression(failure) := place.below(kind.declaration, failure.step.path) if {
+	kind := input._audit.cluster.reservation.kinds[failure.application.type]
+}
 
 # The failures that other rules report.
 claimed := {
@@ -49,7 +49,7 @@ claimed := {
 
 object_findings contains {"at": ["kind"], "message": message} if {
 	input._audit.namespace == ""
-	kind := index.kinds[input._audit.type]
+	kind := input._audit.cluster.reservation.kinds[input._audit.type]
 	not kind.plan.exempt
 	message := sprintf("%s is cluster-scoped, so no namespace can be charged for what it reserves", [input._audit.label])
 }

@@ -8,14 +8,12 @@ import data.audit.core.place
 import data.audit.core.reservation.application
 import data.audit.core.reservation.cozystack
 
-import input._audit.cluster.reservation as index
-
 # Every application that counts, in the form of application.fact.
 counted := array.concat(object.get(input.facts, "reservation", []), implied)
 
 # A Tenant's flag installs a module with empty values, unless the inputs say more about it.
 implied := [app |
-	some module in index.modules[input.name]
+	some module in input._audit.cluster.reservation.modules[input.name]
 	type := cozystack.type_of(module.kind)
 	not type in {each.type | some each in input.facts.reservation}
 	app := {
@@ -29,7 +27,7 @@ implied := [app |
 
 implied_outcome(module, type) := {"failure": module.failure} if {
 	module.failure
-} else := application.follow(index.kinds[type].plan, null)
+} else := application.follow(input._audit.cluster.reservation.kinds[type].plan, null)
 
 # The part of the namespace's total that comes from declarations. An application that failed adds nothing to it.
 reserved := amounts.sum([contributor.total | some contributor in contributors])
