@@ -32,6 +32,7 @@ func (r *run) report() *finding.Report {
 		report.Findings = append(report.Findings, r.fromProblem(noObjects(in)))
 	}
 	report.Findings = ordered(report.Findings)
+	report.SortRows()
 	r.markIncomplete(&report.Tables)
 	report.SetTarget(r.target.Name)
 	report.Recount()

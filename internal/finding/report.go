@@ -1,6 +1,12 @@
 package finding
 
-import "github.com/manifest-audit/audit/internal/manifest"
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/manifest-audit/audit/internal/manifest"
+)
 
 // FormatVersion is the version field of the JSON report.
 const FormatVersion = 1
@@ -51,6 +57,22 @@ func (t *Tables) Append(other Tables) {
 	t.Reservations = append(t.Reservations, other.Reservations...)
 	t.Pools = append(t.Pools, other.Pools...)
 	t.Graphs = append(t.Graphs, other.Graphs...)
+}
+
+// SortRows puts the rows about objects in the order of their names, so that the order of the input does not show.
+func (t *Tables) SortRows() {
+	slices.SortStableFunc(t.Sidecars, func(a, b Sidecar) int { return compareLabels(a.Workload, b.Workload) })
+	for _, row := range t.Reservations {
+		slices.SortStableFunc(row.Contributors, func(a, b Contributor) int { return compareLabels(a.Resource, b.Resource) })
+		slices.SortStableFunc(row.Incomplete, func(a, b Gap) int { return strings.Compare(a.Message, b.Message) })
+	}
+}
+
+// compareLabels orders Kind/namespace/name by namespace and name first.
+func compareLabels(a, b string) int {
+	kindA, restA, _ := strings.Cut(a, "/")
+	kindB, restB, _ := strings.Cut(b, "/")
+	return cmp.Or(strings.Compare(restA, restB), strings.Compare(kindA, kindB))
 }
 
 // SetTarget names the target of every row.
