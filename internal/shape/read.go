@@ -217,6 +217,8 @@ func (r *reader) quantity(t Type, v manifest.Value) (manifest.Kind, string, erro
 		return 0, "", errors.New(t.description())
 	case err != nil:
 		return 0, "", errors.New("a smaller quantity (" + err.Error() + ")")
+	case t == Bytes && q.Sign() <= 0:
+		return 0, "", errors.New("a quantity above zero")
 	case q.Sign() < 0:
 		return 0, "", errors.New("a quantity that is not negative")
 	}

@@ -50,7 +50,8 @@ const (
 	Count Type = "count"
 	// CountOrPercent is a Count or a string such as 25%.
 	CountOrPercent Type = "count-or-percent"
-	// Quantity is rounded up to a milli-unit and Bytes to a whole number, as the API server does. Neither is negative.
+	// Quantity is rounded up to a milli-unit and Bytes to a whole number, as the API server does.
+	// A Quantity is not negative, and Bytes, which is the size of a claim, is above zero.
 	Quantity Type = "quantity"
 	Bytes    Type = "bytes"
 	// Present reads anything as true, and Any as itself.

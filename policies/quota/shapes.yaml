@@ -103,7 +103,8 @@ types:
         cloneSetTemplate: *embedded
   keda.sh/ScaledJob: {spec+: {minReplicaCount: count, maxReplicaCount: count, jobTargetRef+: *job}}
 
-  autoscaling/HorizontalPodAutoscaler: {spec+: {scaleTargetRef+: *target, minReplicas: count, maxReplicas+: count}}
+  autoscaling/HorizontalPodAutoscaler:
+    spec+: {scaleTargetRef+: *target, minReplicas: count, maxReplicas+: count, metrics: [{type: any}]}
   keda.sh/ScaledObject:
     metadata: {annotations: {autoscaling.keda.sh/paused-replicas: word}}
     spec+: {scaleTargetRef+: *target, minReplicaCount: count, maxReplicaCount: count}

@@ -20,7 +20,7 @@ ordinary := {"cpu", "memory", "ephemeral-storage"}
 faults(c) := array.concat(
 	[_request(name, text) |
 		some name in amounts.above(c.requests, c.limits)
-		name in ordinary
+		overcommittable(name)
 		text := $"requests {c.requests[name]} of {name}, above its limit of {c.limits[name]}"
 	],
 	[_special_fault(c, name) | some name in (object.keys(c.requests) - ordinary)],
@@ -30,14 +30,30 @@ _request(name, text) := {"kind": "requests", "name": name, "text": text}
 
 known(name) if name in ordinary
 
-known(name) if startswith(name, "hugepages-")
+known(name) if {
+	regex.match(`^hugepages-|/`, name)
+	qualified(name)
+	not startswith(name, "requests.")
+}
 
-known(name) if contains(name, "/")
+# A name with an optional domain, as label keys have.
+qualified(name) if regex.match(`^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$`, name)
 
-# Extended resources and huge pages cannot be overcommitted.
+# Kubernetes' own domain holds no extended resources, and no quota counts what is in it.
+reserved(name) if contains(name, "kubernetes.io/")
+
+overcommittable(name) if name in ordinary
+
+overcommittable(name) if reserved(name)
+
 _special_fault(c, name) := _request(name, $`asks for "{name}", which is no resource (an extended one is written domain/name)`) if {
 	not known(name)
-} else := _request(name, $"requests {name} without a limit, which must be set and equal for this resource") if {
+} else := _exact_fault(c, name) if {
+	not reserved(name)
+}
+
+# Extended resources and huge pages cannot be overcommitted.
+_exact_fault(c, name) := _request(name, $"requests {name} without a limit, which must be set and equal for this resource") if {
 	not c.limits[name]
 } else := _request(name, $"requests {c.requests[name]} of {name} with a limit of {c.limits[name]}, but they must be equal") if {
 	quantity.compare(c.requests[name], c.limits[name]) != 0
@@ -47,4 +63,17 @@ _special_fault(c, name) := _request(name, $`asks for "{name}", which is no resou
 } else := _request(name, $"requests {name} with neither cpu nor memory, which huge pages require") if {
 	startswith(name, "hugepages-")
 	object.keys(c.requests) & {"cpu", "memory"} == set()
+} else := _request(name, $"requests {c.requests[name]} of {name}, which is not a whole number of pages") if {
+	startswith(name, "hugepages-")
+	not _whole_pages(c.requests[name], trim_prefix(name, "hugepages-"))
 }
+
+_whole_pages(amount, page) if {
+	size := quantity.parse(page).value
+	quantity.compare(size, 0) > 0
+	pages := quantity.ratio(amount, size)
+	pages == round(pages)
+}
+
+# The resources as validation sees them in a workload's template, which no LimitRange has touched.
+undefaulted(resources) := {"requests": object.union(resources.limits, resources.requests), "limits": resources.limits}

@@ -12,7 +12,7 @@ containers := injection.containers if {
 
 # A Pod read back from a cluster has its overhead filled in already.
 overhead := workload.spec.overhead if {
-	workload.spec.overhead
+	workload.spec.overhead != {}
 } else := runtime_class.overhead.podFixed if {
 	runtime_class
 } else := {}

@@ -22,11 +22,15 @@ containers := [{
 none := {"requests": {}, "limits": {}}
 
 # Pod-level resources. Beside a limit, a missing request is what the containers request, or else that limit.
-pod_level := {"requests": requests, "limits": given.limits} if {
+# Huge pages that only the containers name become such a limit first.
+pod_level := {"requests": requests, "limits": pod_limits} if {
 	given := workload.spec.resources
-	given.limits != {}
-	asked := object.filter(kube.pod_resources(_before_limit_ranges, none, {}).requests, ["cpu", "memory"])
-	requests := object.union_n([given.limits, asked, given.requests])
+	given != none
+	asked := kube.pod_resources(_before_limit_ranges, none, {}).requests
+	pages := {name: amount | some name, amount in asked; startswith(name, "hugepages-"); not given.requests[name]}
+	pod_limits := object.union(pages, given.limits)
+	pod_limits != {}
+	requests := object.union_n([pod_limits, object.filter(asked, ["cpu", "memory"]), given.requests])
 } else := {"requests": workload.spec.resources.requests, "limits": {}} if {
 	workload.spec.resources
 } else := none

@@ -16,7 +16,36 @@ valid if {
 }
 
 # [{"at", "subject", "text", "related"}]
-faults := array.concat(_container_faults, _pod_faults)
+faults := _template_faults if {
+	_container_faults == []
+	_pod_faults == []
+} else := array.concat(_container_faults, _pod_faults)
+
+default _template_faults := []
+
+# The API server validates the template of a built-in kind as it is written, so a default cannot mend it.
+_template_faults := [{"at": at, "subject": subject, "text": text, "related": []} |
+	some [name, path, resources] in _with_special_resources
+	some fault in container.faults(container.undefaulted(resources))
+	at := workload.at(array.concat(path, ["resources", fault.kind, fault.name]))
+	subject := $"{name} {fault.name}"
+	text := $"{name} {fault.text}; a template is validated before any default is filled in"
+] if {
+	_has_defaults
+	regex.match(`^(apps/|batch/|ReplicationController$)`, input._audit.type)
+}
+
+_has_defaults if input._audit.local.quota.limit_ranges != []
+
+_has_defaults if workload.spec.resources
+
+_with_special_resources contains [$`container "{c.name}"`, ["spec", c.list, c.index], own.written(c)] if {
+	some c in own.containers
+	some name, _ in c.requests
+	not name in container.ordinary
+}
+
+_with_special_resources contains ["the pod", ["spec"], workload.spec.resources]
 
 _container_faults := [_explained(c, fault) | some c in own.containers; some fault in container.faults(c)]
 
@@ -53,13 +82,12 @@ _pod_faults := [{"at": workload.at(array.concat(["spec"], path)), "subject": "",
 _pod_level contains [["resources", kind, name], $"pod-level resources take cpu, memory and huge pages, not {name}"] if {
 	some kind in ["requests", "limits"]
 	some name, _ in workload.spec.resources[kind]
-	not name in {"cpu", "memory"}
-	not startswith(name, "hugepages-")
+	not _at_pod_level(name)
 }
 
-_pod_level contains [["resources", "requests", name], text] if {
-	some name in amounts.above(own.pod_level.requests, own.pod_level.limits)
-	text := $"the pod requests {own.pod_level.requests[name]} of {name}, above its limit of {own.pod_level.limits[name]}"
+_pod_level contains [["resources", fault.kind, fault.name], $"the pod {fault.text}"] if {
+	some fault in container.faults(own.pod_level)
+	_at_pod_level(fault.name)
 }
 
 _pod_level contains [["resources", "requests", name], text] if {
@@ -74,3 +102,5 @@ _pod_level contains [[c.list, c.index, "resources", "limits", name], text] if {
 	some name in amounts.above(c.limits, own.pod_level.limits)
 	text := $`container "{c.name}" has a {name} limit of {c.limits[name]}, above the pod's {own.pod_level.limits[name]}`
 }
+
+_at_pod_level(name) if regex.match(`^(cpu$|memory$|hugepages-)`, name)

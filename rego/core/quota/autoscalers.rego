@@ -48,6 +48,9 @@ _problems(autoscaler) := autoscaler.item.problems if {
 } else := [view.invalid(["spec"], found, "a range whose minimum is not above its maximum")] if {
 	autoscaler.min > autoscaler.max
 	found := $"{autoscaler.min} to {autoscaler.max} replicas"
+} else := [view.invalid(["spec", "minReplicas"], "0", "at least 1, unless an Object or External metric drives it")] if {
+	autoscaler.item.spec.minReplicas == 0
+	{metric.type | some metric in autoscaler.item.spec.metrics} & {"Object", "External"} == set()
 } else := [view.invalid(["metadata", "annotations", _paused], text, "a whole number")] if {
 	text := autoscaler.item.metadata.annotations[_paused]
 	not _is_count(text)

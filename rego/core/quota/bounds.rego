@@ -38,6 +38,9 @@ _breach("min", bound, name, resources) := _lacks("requests", name) if {
 _breach("max", bound, name, resources) := _lacks("limits", name) if {
 	not resources.limits[name]
 	not resources.claim
+} else := _lacks("requests", name) if {
+	resources.claim
+	not resources.requests[name]
 } else := _has("limits", name, resources) if {
 	quantity.compare(resources.limits[name], bound) > 0
 } else := _has("requests", name, resources) if {

@@ -28,7 +28,7 @@ unpriced if {
 
 # Every resource has a quota key for its request, but only the ordinary ones have a key for the limit.
 _quota_keys(resources) := object.union(
-	{concat(".", ["requests", name]): amount | some name, amount in resources.requests},
+	{concat(".", ["requests", name]): amount | some name, amount in resources.requests; not container.reserved(name)},
 	{concat(".", ["limits", name]): resources.limits[name] | some name in container.ordinary},
 )
 

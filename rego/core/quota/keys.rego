@@ -2,6 +2,8 @@
 # description: The keys of a ResourceQuota, and the canonical names under which they are summed.
 package audit.core.quota.keys
 
+import data.audit.core.pod.container
+
 # The objects that are counted under their own name, as well as under count/<name>.
 named_counts := {
 	"configmaps", "persistentvolumeclaims", "replicationcontrollers", "resourcequotas", "secrets", "services",
@@ -31,6 +33,7 @@ canonical(key) := key if {
 } else := key if {
 	some pattern in _families
 	regex.match(pattern, key)
+	not container.reserved(key)
 } else := key if {
 	[[_, resource, group]] := regex.find_all_string_submatch_n(`^count/([^./]+)\.?([^/]*)$`, key, 1)
 	_is_resource(resource, group)
@@ -48,6 +51,7 @@ _is_resource(_, group) if {
 suggestion(key) := concat(".", ["requests", trim_prefix(key, "limits.")]) if {
 	not startswith(key, "count/")
 	not contains(key, "k8s.io/")
+	not container.reserved(key)
 } else := name if {
 	name := trim_prefix(key, "count/")
 	name in _plain
@@ -64,4 +68,5 @@ counts_things(key) if key in (named_counts | {"pods", "services.loadbalancers", 
 counts_things(key) if {
 	contains(key, "/")
 	not startswith(key, "requests.")
+	not container.reserved(key)
 }

@@ -5,6 +5,8 @@
 package audit.core.quota.limit_ranges
 
 import data.audit.core.place
+import data.audit.core.pod.container
+import data.audit.core.quota.keys
 import data.audit.core.view
 
 items := shape.list("LimitRange", input._audit.namespace)
@@ -45,9 +47,28 @@ _fault(entry, earlier) := $`"{entry.type}" is not a type of limit; use Container
 	entry.type == "PersistentVolumeClaim"
 	not entry.min.storage
 	not entry.max.storage
-} else := _disorder(entry)[0] if {
-	_disorder(entry) != []
-} else := [_ratio_fault(entry, name) | some name, _ in entry.maxLimitRequestRatio][0]
+} else := array.flatten([
+	[$`"{name}" is not a resource that an item of type {entry.type} can limit` |
+		some field in array.concat(_order, ["maxLimitRequestRatio"])
+		some name, _ in entry[field]
+		not _can_limit(entry.type, name)
+	],
+	_disorder(entry),
+	[_ratio_fault(entry, name) | some name, _ in entry.maxLimitRequestRatio],
+	[$"the defaultRequest of {name} must equal its default, as it cannot be overcommitted" |
+		some name in amounts.above(entry.default, entry.defaultRequest)
+		not container.overcommittable(name)
+	],
+])[0]
+
+_can_limit(_, name) if container.known(name)
+
+_can_limit(type, "storage") if not type in {"Container", "Pod"}
+
+_can_limit(type, name) if {
+	not type in {"Container", "Pod"}
+	keys.canonical(name)
+}
 
 _order := ["min", "defaultRequest", "default", "max"]
 

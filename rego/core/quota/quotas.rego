@@ -4,6 +4,7 @@
 #   needs: [ResourceQuota]
 package audit.core.quota.quotas
 
+import data.audit.core.pod.container
 import data.audit.core.quota.keys
 import data.audit.core.view
 
@@ -12,7 +13,8 @@ items := shape.list("ResourceQuota", input._audit.namespace)
 # By the quota's id: a set of {"at", "text"}.
 faults := {item.id: found | some item in items; found := _faults(item); found != set()}
 
-accepted := [_accept(item) | some item in items; not faults[item.id]]
+# By name, so that the order of the input does not decide which of them a message speaks of.
+accepted := [_accept(items[i]) | some [_, i] in sort([[item.name, j] | some j, item in items; not faults[item.id]])]
 
 _accept(item) := {
 	"id": item.id,
@@ -52,6 +54,8 @@ _faults(item) := union({
 _key_fault(key, hard) := $`"{key}" is not a resource that a quota can limit` if {
 	not contains(key, "/")
 	not keys.canonical(key)
+} else := $`"{key}" is not a valid name` if {
+	not container.qualified(key)
 } else := $"{key} is {hard}, but must be a whole number" if {
 	not quantity.is_whole(hard)
 	keys.counts_things(key)

@@ -43,8 +43,9 @@ _asks_for_compute if {
 	quantity.compare(resources[kind][name], 0) > 0
 }
 
-_qos_resources := [own.pod_level] if {
-	own.pod_level != own.none
+# Even an empty `resources: {}` on the pod hides those of its containers, and makes it BestEffort.
+_qos_resources := [own.pod_level, _spec.resources] if {
+	_spec.resources
 } else := effective.containers if {
 	effective.containers
 } else := [c.resources | some list in ["initContainers", "containers"]; some c in _spec[list]]

@@ -107,8 +107,7 @@ _container_faults(item, c) := array.flatten([
 		not mount.name in {volume.name | some volume in item.spec.volumes}
 	],
 	[[["resources", fault.kind, fault.name], fault.text] |
-		requests := object.union(c.resources.limits, c.resources.requests)
-		some fault in container.faults({"requests": requests, "limits": c.resources.limits})
+		some fault in container.faults(container.undefaulted(c.resources))
 	],
 ])
 
