@@ -2,7 +2,7 @@
 export CGO_ENABLED ?= 0
 export GOFLAGS += -trimpath
 
-.PHONY: generate build test bench dist
+.PHONY: generate build test differential bench dist
 
 # The built-in policies, compiled ahead to cut start-up time. A plain `go build` works without them.
 PRECOMPILED := internal/engine/precompiled/data/modules.bin
@@ -19,6 +19,13 @@ test: $(PRECOMPILED)
 # Rewrites docs/rules.md, docs/builtins.md, and rego/capabilities.json, which tells Regal and editors the builtins.
 generate:
 	go test ./internal/engine -run TestGenerated -update
+
+# Needs etcd, kube-apiserver and kube-controller-manager on PATH.
+NAMESPACES ?= 1000
+SEED ?= 1
+
+differential: $(PRECOMPILED)
+	go test ./differential -count 1 -v -timeout 2h -namespaces $(NAMESPACES) -seed $(SEED)
 
 bench:
 	go test ./bench -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 60m
