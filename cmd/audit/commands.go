@@ -136,7 +136,7 @@ func (c command) writeHelp(w io.Writer, flags *pflag.FlagSet) error {
 		if f.NoOptDefVal != "" {
 			value = ""
 		}
-		fmt.Fprintf(w, "  %-3s %-26s%s\n", short, "--"+f.Name+" "+value, usage)
+		fmt.Fprintf(w, "  %-3s %-27s %s\n", short, "--"+f.Name+" "+value, usage)
 	})
 	return nil
 }
