@@ -54,6 +54,9 @@ func specs() []spec {
 		{text: "spec: {targets: [{name: 2024, paths: [1]}]}"},
 		{text: "spec: {waivers: [{rule: a, reason: b, expires: '2030-01-31T00:00:00Z'}]}"},
 		{text: "spec: {rules: {a: off}}", beyondSchema: true}, // Editors read YAML 1.2, in which off is a string.
+		{text: "spec: {data: [d], policyNamespaces: [k8s.*], allNamespaces: no, combine: 'true', policyTimeout: 1m30s}"},
+		{text: "spec:\n  combine: maybe", want: `c:4:12: spec.combine cannot be "maybe"; expected one of: true, false`},
+		{text: "spec:\n  policyTimeout: 30", want: `c:4:18: spec.policyTimeout must be a duration above zero, like 30s, not "30"`},
 		{text: "spec:\n  failon: error", want: `c:4:3: unknown key "failon" in spec; did you mean "failOn"?`},
 		{text: "targets: []", want: `c:3:1: unknown key "targets" in the configuration; expected one of: apiVersion, kind, metadata, spec`},
 		{text: "spec:\n  failOn: warn", want: `c:4:11: spec.failOn cannot be "warn"; expected one of: error, warning, note, never`},

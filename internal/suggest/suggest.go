@@ -47,7 +47,7 @@ func isSwap(a, b string) bool {
 
 // Hint returns the end of a message about an unknown word: the closest name, or else a short list of all of them.
 func Hint(word string, names []string) string {
-	const mostListed = 10
+	const mostListed = 12
 	switch closest := Closest(word, names); {
 	case closest != "":
 		return fmt.Sprintf("; did you mean %q?", closest)

@@ -13,8 +13,8 @@ import (
 const (
 	// MaxMemory is what one evaluation may hold, in bytes.
 	MaxMemory = 256 << 20
-	// ObjectsPerLimit is how many objects an input may stand for before it gets the time and memory once more.
-	ObjectsPerLimit = 1000
+	// ObjectsPerLimit is the number of objects for each of which an input gets the time and the memory once more.
+	ObjectsPerLimit = 500
 	// MaxStops is how many rules may pass a limit before none is run any more. With it, time-outs cost a run at most
 	// that many limits, whatever the number of objects and rules.
 	MaxStops = 3
@@ -30,7 +30,7 @@ type budget struct {
 }
 
 func newBudget(timeout time.Duration, objects int) budget {
-	times := max(1, (objects+ObjectsPerLimit-1)/ObjectsPerLimit)
+	times := 1 + objects/ObjectsPerLimit
 	return budget{start: time.Now(), time: timeout * time.Duration(times), heap: heapSize(), memory: MaxMemory * uint64(times)}
 }
 

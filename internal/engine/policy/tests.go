@@ -11,7 +11,7 @@ import (
 )
 
 // TestSize gives a test the limits of ten evaluations, since it may compile and run the whole pipeline.
-const TestSize = 10 * ObjectsPerLimit
+const TestSize = 9 * ObjectsPerLimit
 
 // Test is a rule whose name starts with test_, or with todo_test_ if it is to be skipped.
 type Test struct {
