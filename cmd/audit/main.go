@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -37,7 +38,7 @@ type streams struct {
 func main() { os.Exit(run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) }
 
 func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	tuneGC()
+	defer runtime.KeepAlive(tuneGC())
 	// Listening for a signal that is being ignored would undo nohup.
 	signals := slices.DeleteFunc([]os.Signal{os.Interrupt, syscall.SIGHUP}, signal.Ignored)
 	ctx, stop := signal.NotifyContext(context.Background(), append(signals, syscall.SIGTERM)...)
@@ -68,10 +69,14 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	return exitCannotRun
 }
 
-// tuneGC trades memory for time, unless the user has made that choice.
-func tuneGC() {
-	const percent = 300
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(percent)
+// tuneGC lets the heap grow by a fixed amount and a small share between collections, unless the user has set GOGC.
+// One percentage cannot suit both ends: a small run would collect all the time, or a large one take gigabytes. The
+// ballast gives the fixed amount. It is never touched, so it takes no memory; keep it alive for as long as the run.
+func tuneGC() (ballast []byte) {
+	const percent, fixed = 25, 48 << 20
+	if os.Getenv("GOGC") != "" {
+		return nil
 	}
+	debug.SetGCPercent(percent)
+	return make([]byte, fixed*100/percent)
 }
