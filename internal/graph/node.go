@@ -146,16 +146,13 @@ func (r *reader) is(kind manifest.Kind, w Written) bool {
 
 func (r *reader) isMapping(w Written) bool { return r.is(manifest.Map, w) }
 
-// onlyKeys reports the other keys of a mapping, and returns whether there was none.
-func (r *reader) onlyKeys(w Written, known ...string) bool {
-	ok := true
+// onlyKeys reports the other keys of a mapping.
+func (r *reader) onlyKeys(w Written, known ...string) {
 	for key := range w.Value.Entries() {
 		if !slices.Contains(known, key) {
 			r.invalid(KeyAt(w.Path, key), "%s has no field %.80q%s", w.Path, key, suggest.Hint(key, known))
-			ok = false
 		}
 	}
-	return ok
 }
 
 func (r *reader) nodes(list Written) []*Node {

@@ -9,7 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/manifest-audit/audit/internal/graph/compile"
-	. "github.com/manifest-audit/audit/internal/graph/graphtest" //nolint:revive,staticcheck // The tables are unreadable otherwise.
+	. "github.com/manifest-audit/audit/internal/graph/graphtest" //nolint:revive // The tables are unreadable otherwise.
 )
 
 // A test is an input and its problems, each as its code and the beginning of the text that is underlined.
@@ -143,21 +143,21 @@ func TestSimpleSchema(t *testing.T) {
 }
 
 func doubling(n int) string {
-	types := "T0: string"
+	types := []string{"T0: string"}
 	for i := range n {
-		types += fmt.Sprintf(", T%d: {a: T%d, b: T%[2]d}", i+1, i)
+		types = append(types, fmt.Sprintf("T%d: {a: T%d, b: T%[2]d}", i+1, i))
 	}
-	return types
+	return strings.Join(types, ", ")
 }
 
 func TestExpressions(t *testing.T) {
 	r := func(text string) string { return R(fields, Config("a", text)) }
 	x := func(text string) string { return X(plain, Config("a", text)) }
 	run(t,
-		tc("independent mistakes", r("${nope + schema.spec.nmae + nope}-${1 +}"), "undeclared-reference nope", "unknown-field nmae", "invalid-expression }"),
-		tc("offsets count code points", r("é€ ${'é' + schema.spec.nmae}"), "unknown-field nmae"),
-		tc("under has", r("${has(schema.spec.nmae) ? 'a' : 'b'}"), "unknown-field nmae"),
-		tc("optional", r("${schema.?spec.?nmae.orValue('')}"), "unknown-field nmae"),
+		tc("independent mistakes", r("${nope + schema.spec.naem + nope}-${1 +}"), "undeclared-reference nope", "unknown-field naem", "invalid-expression }"),
+		tc("offsets count code points", r("é€ ${'é' + schema.spec.naem}"), "unknown-field naem"),
+		tc("under has", r("${has(schema.spec.naem) ? 'a' : 'b'}"), "unknown-field naem"),
+		tc("optional", r("${schema.?spec.?naem.orValue('')}"), "unknown-field naem"),
 		tc("no status in schema", r("${schema.status.state}"), "unknown-field status"),
 		tc("escapes", r("${schema.spec.my__dash__key + schema.metadata.namespace + schema.spec.free.any}")),
 		tc("index on a struct", r(`${schema.spec["my-key"]}`), "type-mismatch ["),

@@ -102,8 +102,6 @@ func (u *unit) misfit(n *Node, fault schema.Fault) {
 		return // The front end has reported it.
 	case n.Body.Reads():
 		code = graph.InvalidStructure
-	case fault.UnknownField && fault.Spot.Path.String() == "metadata" || strings.Contains(fault.Spot.Path.String(), "${"):
-		return
 	case fault.UnknownField:
 		code = graph.UnknownField
 	}
@@ -163,7 +161,7 @@ func (u *unit) whyNot(f *Field, from *schema.Type, n *Node) string {
 	switch {
 	case n.Body.Reads() && f.Key == "selector" && from.Is(schema.Map):
 		return ""
-	case !f.Text.Standalone() && !(f.Type.Is(schema.Bytes) && !u.Dialect.ScalarChecks):
+	case !f.Text.Standalone() && (!f.Type.Is(schema.Bytes) || u.Dialect.ScalarChecks):
 		if f.Type.TakesString() {
 			return ""
 		}

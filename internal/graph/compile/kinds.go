@@ -90,7 +90,7 @@ func (u *unit) resolveKind(n *Node) {
 	if apiVersion.Value.Str() == "" || kind.Value.Str() == "" {
 		return
 	}
-	n.Kind = u.Compiler.Kind(apiVersion.Value.Str(), kind.Value.Str())
+	n.Kind = u.Kind(apiVersion.Value.Str(), kind.Value.Str())
 	switch name := apiVersion.Value.Str() + " " + kind.Value.Str(); {
 	case n.Kind.Missing != "":
 		u.Add(graph.NoSuchKind, kind.Spot(), "%s", n.Kind.Missing)

@@ -101,7 +101,7 @@ func (u *unit) declareNode(n *Node) {
 	n.Conditions, n.readyWhen, n.propagateWhen = u.conditions(n.IncludeWhen), u.conditions(n.ReadyWhen), u.conditions(n.PropagateWhen)
 	switch {
 	case n.Body == graph.Inline:
-		n.Inner = u.declareScope(n.Node.Nodes, n)
+		n.Inner = u.declareScope(n.Nodes, n)
 	case n.Body == "" || n.Malformed && n.Content.Value.Kind() != manifest.Map:
 	default:
 		if (n.Body.Reads() || n.Body.Writes()) && !n.Malformed {

@@ -12,7 +12,7 @@ import (
 	"github.com/manifest-audit/audit/internal/document"
 	"github.com/manifest-audit/audit/internal/graph"
 	"github.com/manifest-audit/audit/internal/graph/expand"
-	. "github.com/manifest-audit/audit/internal/graph/graphtest" //nolint:revive,staticcheck // The tables are unreadable otherwise.
+	. "github.com/manifest-audit/audit/internal/graph/graphtest" //nolint:revive // The tables are unreadable otherwise.
 	"github.com/manifest-audit/audit/internal/inventory"
 	"github.com/manifest-audit/audit/internal/manifest"
 )
@@ -22,13 +22,13 @@ func outline(t *testing.T, text string) (lines, messages []string) {
 	t.Helper()
 	result := expand.Run(t.Context(), Inventory(t, text), 2)
 	for _, o := range result.Objects {
-		line := o.Label()
+		line := []string{o.Label()}
 		for _, v := range []manifest.Value{o.Value.Get("data"), o.Value.Get("spec")} {
 			if v.IsSet() {
-				line += " " + strings.NewReplacer(`\u003c`, "<", `\u003e`, ">", `"`, "").Replace(v.String())
+				line = append(line, strings.NewReplacer(`\u003c`, "<", `\u003e`, ">", `"`, "").Replace(v.String()))
 			}
 		}
-		lines = append(lines, line)
+		lines = append(lines, strings.Join(line, " "))
 	}
 	for _, problem := range result.Problems {
 		if problem.Always || problem.Code.Invalidates() {
@@ -59,7 +59,7 @@ func check(t *testing.T, name, text string, want ...string) {
 
 const plain = "{id: plain, def: {a: 1}}"
 
-func each(name, list string) string { return fmt.Sprintf("forEach: [{%s: %s}]", name, Quote(list)) }
+func each(list string) string { return "forEach: [{i: " + Quote(list) + "}]" }
 
 func include(condition string) string { return "includeWhen: [" + Quote(condition) + "]" }
 
@@ -114,8 +114,8 @@ func TestFailures(t *testing.T) {
 	check(t, "missing once", R("spec: {a: string}", Config("a", "${schema.spec.a}"), Config("b", "x${schema.spec.a}"))+Instance(""), "missing-value spec", "gap", "gap")
 	check(t, "a def of live data may yet change", G(Config("c", "x"), Node("d", "def: {v: '${c.data}'}"), Config("a", "${d.v.later}")),
 		"ConfigMap/shop/c", "ConfigMap/shop/a {v:<pending: d.v.later>}", "pending")
-	check(t, "a thousand and one", G(plain, Named("a", "a${string(i)}", "v1 Pod", "", each("i", "${lists.range(1001)}"))), "evaluation-failed ${lists", "gap shop failed-expansion Pod")
-	check(t, "are pending in X", X(Named("a", "a${i}", "v1 Pod", "", each("i", "${lists.range(1001)}"))), "pending ${lists", "gap shop pending-value Pod")
+	check(t, "a thousand and one", G(plain, Named("a", "a${string(i)}", "v1 Pod", "", each("${lists.range(1001)}"))), "evaluation-failed ${lists", "gap shop failed-expansion Pod")
+	check(t, "are pending in X", X(Named("a", "a${i}", "v1 Pod", "", each("${lists.range(1001)}"))), "pending ${lists", "gap shop pending-value Pod")
 	check(t, "two instances, one object", R("", Config("a", "x"))+Instance("")+Input("kro.run/v1 App", "name: two, namespace: shop", ""), "ConfigMap/shop/a", "duplicate-object 'a'")
 	check(t, "invalid definition", R("", Config("a", "${nope}"))+Instance(""), "undeclared-reference", "gap shop failed-expansion")
 	check(t, "another version", R("", Config("a", "x"))+Input("kro.run/v2 App", "name: one", ""), "gap default missing-definition")
@@ -145,7 +145,7 @@ func TestInclusion(t *testing.T) {
 	check(t, "soft reader sees a later node", X(Config("a", "${(b.?data.v).orValue('none')}"), Config("b", "x")), "ConfigMap/shop/b", "ConfigMap/shop/a {v:x}")
 	check(t, "string condition", X(Config("a", "x", include("${'true'}")), Config("b", "x", include("${'yes'}"))), "ConfigMap/shop/a")
 	check(t, "none is false", R("spec: {on1: boolean}", Config("a", "x", include("${schema.spec.?on1}")))+Instance(""))
-	check(t, "empty forEach", G(plain, Named("a", "${i}", "v1 Pod", "", each("i", "${[]}")), Config("b", "${string(size(a))}")), "ConfigMap/shop/b {v:0}")
+	check(t, "empty forEach", G(plain, Named("a", "${i}", "v1 Pod", "", each("${[]}")), Config("b", "${string(size(a))}")), "ConfigMap/shop/b {v:0}")
 	check(t, "patch", G(Node("a", "patch: "+Object("v1 Pod", "name: a", ""))))
 	check(t, "inline", G(plain, Node("g", "graph: {nodes: ["+Config("a", "${string(plain.a)}")+"]}"), Config("b", "${g.a.data.v}")), "ConfigMap/shop/a {v:1}", "ConfigMap/shop/b {v:1}")
 }
@@ -163,6 +163,10 @@ func TestPending(t *testing.T) {
 	check(t, "namespace", G(absent, Node("a", "template: "+Object("v1 ConfigMap", "name: a, namespace: '${r.data.ns}'", ""))), "pending", "gap shop pending-value")
 	check(t, "names stay apart", R("", Named("a", "${schema.metadata.uid}", "v1 Pod", ""))+Instance("")+Input("kro.run/v1 App", "name: two, namespace: shop", ""),
 		"Pod/shop/<pending: schema.metadata.uid>", "Pod/shop/<pending: schema.metadata.uid>-2", "pending")
+	check(t, "labels stay a mapping", G(absent, Template("a", "apps/v1 Deployment", "spec: {template: {metadata: {labels: '${r.data}'}}}")),
+		"Deployment/shop/a {template:{metadata:{labels:{<pending: r.data>:<pending: r.data>}}}}", "pending")
+	check(t, "generated name", R("", Config("a", "${schema.metadata.name}"))+Input("kro.run/v1 App", "generateName: a-", ""),
+		"ConfigMap/default/a {v:<pending: schema.metadata.name>}", "pending")
 	check(t, "into an instance", G(absent, Template("a", "kro.run/v1 App", "spec: {size: '${int(r.data.n)}'}"))+R("spec: {size: 'integer | minimum=1'}", deployment("d", "${schema.spec.size}")),
 		"App/shop/a", "Deployment/shop/d {replicas:<pending: r.data.n>}", "pending", "pending")
 
@@ -171,7 +175,7 @@ func TestPending(t *testing.T) {
 	check(t, "selection in data", G(selected, Config("a", "${p.map(i, i.metadata.name).join()}"))+pods, "ConfigMap/shop/a {v:ba}")
 	check(t, "selection in a charge", G(selected, Node("d", "def: {size: '${size(p)}', k: 1}"), deployment("a", "${d.size}"), deployment("b", "${d.k}"))+pods,
 		"Deployment/shop/a {replicas:2}", "Deployment/shop/b {replicas:1}", "gap shop partial-selection Deployment")
-	check(t, "forEach over a selection", X(Node("p", "watch: {apiVersion: v1, kind: Pod, selector: {a: b}, metadata: {namespace: z}}"), Named("a", "${i.metadata.name}", "v1 Pod", "", each("i", "${p}")))+pods,
+	check(t, "forEach over a selection", X(Node("p", "watch: {apiVersion: v1, kind: Pod, selector: {a: b}, metadata: {namespace: z}}"), Named("a", "${i.metadata.name}", "v1 Pod", "", each("${p}")))+pods,
 		"Pod/shop/a", "gap shop partial-selection Pod")
 }
 
@@ -209,11 +213,11 @@ func TestLimits(t *testing.T) {
 	check(t, "absurd quantity", G(plain, Node("d", `def: {a: '${quantity("1e999999999").isInteger()}'}`)), "evaluation-failed ${")
 	check(t, "recursion", R("", Named("a", "${schema.metadata.name}x", "kro.run/v1 App", ""))+Instance(""), "evaluation-failed App", "gap shop failed-expansion")
 	check(t, "fan-out", R("spec: {d: 'integer | default=0'}", Named("a", "${schema.metadata.name}-${string(i)}", "kro.run/v1 App", "spec: {d: '${schema.spec.d + 1}'}",
-		each("i", "${lists.range(999)}"), include("${schema.spec.d < 5}")))+Instance(""), "evaluation-failed App", "gap shop failed-expansion")
+		each("${lists.range(999)}"), include("${schema.spec.d < 5}")))+Instance(""), "evaluation-failed App", "gap shop failed-expansion")
 }
 
 func TestTargetLimitIsTheSameForAnyWorkersAndOrder(t *testing.T) {
-	documents := []string{R("", Named("a", "${schema.metadata.name}-${string(i)}", "v1 Pod", "", each("i", "${lists.range(1000)}")))}
+	documents := []string{R("", Named("a", "${schema.metadata.name}-${string(i)}", "v1 Pod", "", each("${lists.range(1000)}")))}
 	for i := range 30 {
 		documents = append(documents, Input("kro.run/v1 App", fmt.Sprintf("name: n%02d", i), ""))
 	}
@@ -227,18 +231,18 @@ func TestTargetLimitIsTheSameForAnyWorkersAndOrder(t *testing.T) {
 }
 
 func TestSecretsStayOutOfObjectsAndMessages(t *testing.T) {
-	const clear, encoded = "hunter2", "aHVudGVyMg=="
+	const clearText, encoded = "hunter2", "aHVudGVyMg=="
 	secret := Input("v1 Secret", "name: s, namespace: shop, labels: {a: b}", "data: {p: "+encoded+", cpu: NTAwbQ==}")
 	source := []string{reads("s", "v1 Secret", "name: s"), reads("all", "v1 Secret", "selector: {}"), Node("d", "def: {p: '${string(s.data.p)}'}")}
 	for _, node := range []string{
 		Config("a", "${d.p}"), Config("a", "${json.marshal(s)}"), Config("a", "${all.map(x, string(x.data.p)).join()}"),
-		Named("a", "${i}", "v1 Pod", "", each("i", "${[d.p]}")), deployment("a", "${d.p}"), Config("a", "${string(timestamp(d.p))}"),
+		Named("a", "${i}", "v1 Pod", "", each("${[d.p]}")), deployment("a", "${d.p}"), Config("a", "${string(timestamp(d.p))}"),
 		Config("a", "${{'a': 'b'}[d.p]}"), Template("a", "kro.run/v1 App", "spec: {v: '${d.p}'}"), Template("a", "kro.run/v1 App", "spec: {e: '${d.p}'}"),
 		Template("a", "example.com/v1 Thing", "spec: '${s}'"), reads("a", "v1 Pod", "name: '${d.p}'") + "," + Config("b", "${a.kind}"),
 		Template("a", "v1 ConfigMap", "data: '${{d.p: \"x\"}}'"),
 	} {
 		lines, messages := outline(t, G(append(source, node)...)+secret+R(`spec: {v: 'string | default=a', e: 'string | enum="a"'}`, Config("c", "${schema.spec.v}")))
-		if all := strings.Join(append(lines, messages...), "\n"); all == "" || strings.Contains(all, clear) || strings.Contains(all, encoded) {
+		if all := strings.Join(append(lines, messages...), "\n"); all == "" || strings.Contains(all, clearText) || strings.Contains(all, encoded) {
 			t.Errorf("%s gives\n%s", node, all)
 		}
 	}
@@ -249,17 +253,16 @@ func TestSecretsStayOutOfObjectsAndMessages(t *testing.T) {
 func TestFieldsLeadToTheTemplate(t *testing.T) {
 	text := G(plain, Template("p", "v1 Pod", "spec: {containers: ['${omit()}', {name: second}], overhead: '${{\"cpu\": 1}}'}"))
 	pod := expand.Run(t.Context(), Inventory(t, text), 1).Objects[0]
-	for want, path := range map[string]manifest.Path{" second": {"spec", "containers", 0, "name"}, "overhead": {"spec", "overhead", "cpu"}} {
-		got := Show(text, graph.Problem{Place: graph.Place{Object: pod, Spot: manifest.Spot{Path: path}}})
-		if !strings.Contains(got, want) && !strings.Contains(got, `"cpu"`) {
-			t.Errorf("%s is at %q", path, got)
+	for want, path := range map[string]manifest.Path{"second": {"spec", "containers", 0, "name"}, `'${{"cpu": 1}}'`: {"spec", "overhead", "cpu"}} {
+		if got := Show(text, graph.Problem{Place: graph.Place{Object: pod, Spot: manifest.Spot{Path: path}}}); strings.TrimSpace(got) != want {
+			t.Errorf("%s is at %q, want %q", path, got, want)
 		}
 	}
 }
 
 // FuzzRun looks for panics in the front ends, the compiler and the expansion.
 func FuzzRun(f *testing.F) {
-	f.Add(R("types: {T: {a: 'integer | default=1'}}, spec: {l: '[]T | maxItems=2'}, status: {a: '${size(a)}'}", Named("a", "${string(i.a)}", "v1 Pod", "", each("i", "${schema.spec.l}"))) + Instance("l: [{}]"))
+	f.Add(R("types: {T: {a: 'integer | default=1'}}, spec: {l: '[]T | maxItems=2'}, status: {a: '${size(a)}'}", Named("a", "${string(i.a)}", "v1 Pod", "", each("${schema.spec.l}"))) + Instance("l: [{}]"))
 	f.Add(G(plain, reads("r", "v1 Pod", "selector: {}"), Node("g", "graph: {nodes: ["+Config("a", "${r[0].kind}", include("${plain.a > 0}"))+"]}")))
 	f.Add(X(plain, Node("m", "metric: {name: a, value: 1}"), Template("c", "experimental.kro.run/v1alpha1 Graph", "spec: {nodes: ["+Config("a", "$${time.now() - timestamp(0) > duration('1h')}${plain.a}")+"]}")))
 	f.Fuzz(func(t *testing.T, text string) {

@@ -50,7 +50,7 @@ func (r *rendering) header(body manifest.Value) (header, bool) {
 		return h, false
 	}
 	if n.Dynamic {
-		if h.Kind = r.Compiler.Kind(h.apiVersion, h.kind); h.Missing != "" {
+		if h.Kind = r.Kind(h.apiVersion, h.kind); h.Missing != "" {
 			r.failAt(n.Content.Get("kind").Spot(), "%s", h.Missing)
 			return h, false
 		}
@@ -92,7 +92,7 @@ func (r *rendering) object() (expr.Value, owner) {
 	if n.Body != graph.Template || r.failed {
 		return value, owner{}
 	}
-	if shown != r.value {
+	if shown = r.withLabelMaps(shown); shown != r.value {
 		shown = inNamespace(shown, h.namespace)
 	} else {
 		shown = actual
@@ -101,6 +101,18 @@ func (r *rendering) object() (expr.Value, owner) {
 	o.Creator, o.Snapshot = r.owner.Object, r.owner.Snapshot
 	r.notePartialCharges(o)
 	return value, owner{Object: o, value: actual, marked: r.marked(), depth: r.owner.depth + 1, stamped: n.Stamped}
+}
+
+// withLabelMaps keeps labels and annotations that are pending as a whole in the form of a mapping. Rules then see
+// unknown labels, which matter only to a SidecarSet, and not a template that cannot be read.
+func (r *rendering) withLabelMaps(value manifest.Value) manifest.Value {
+	for _, path := range r.labels {
+		if marker := value.At(path).Str(); manifest.IsPending(marker) && r.Spent <= MaxRootCost {
+			value = value.With(path, manifest.Value{}.With(manifest.Path{marker}, manifest.StringValue(marker)))
+			r.ChargeBytes(value.Size())
+		}
+	}
+	return value
 }
 
 // secretFields marks where an object of the kind keeps secrets.

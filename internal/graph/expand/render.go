@@ -22,6 +22,8 @@ type rendering struct {
 	at      manifest.Path
 	omitted []manifest.Path
 	leaves  []markedLeaf
+	// labels are the paths of the labels and annotations that are computed as a whole.
+	labels []manifest.Path
 }
 
 // markedLeaf is a result that carries marks.
@@ -94,6 +96,9 @@ func (r *rendering) leaf(f *compile.Field) manifest.Value {
 	value := r.text(f)
 	if r.Marks != 0 {
 		r.leaves = append(r.leaves, markedLeaf{f, slices.Clone(r.at), r.Marks})
+	}
+	if n := len(r.at); n > 1 && r.at[n-2] == "metadata" && (f.Key == "labels" || f.Key == "annotations") {
+		r.labels = append(r.labels, slices.Clone(r.at))
 	}
 	if source, pending := value.FirstPending(); pending {
 		r.wait(f.Spot(), source)

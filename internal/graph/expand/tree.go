@@ -179,7 +179,8 @@ func (x *expander) createsMore(apiVersion, kind string) bool {
 
 func (t *tree) expand(o owner) {
 	f := &frame{tree: t, owner: o, definition: t.DefinitionOf(o.APIVersion, o.Kind)}
-	obstacle, reason := "", Failure
+	var obstacle string
+	reason := Failure
 	switch {
 	case f.definition != nil:
 		obstacle = f.admitInstance()
@@ -222,6 +223,9 @@ func (f *frame) admitInstance() string {
 		return "it is invalid"
 	}
 	value := inNamespace(o.value, o.Namespace).With(manifest.Path{"spec"}, spec)
+	if o.Name == "" { // The server makes one from generateName.
+		value = value.With(manifest.Path{"metadata", "name"}, manifest.StringValue(manifest.Pending("schema.metadata.name")))
+	}
 	f.schema = f.Wrap(expr.Document{Name: compile.Schema, Value: value, Type: kind.Variable, Live: true, Marked: o.marked})
 	return ""
 }

@@ -29,7 +29,9 @@ type builtinTable struct {
 	built map[string]*Type
 }
 
-var builtins = sync.OnceValue(func() *builtinTable {
+var builtins = sync.OnceValue(readBuiltins) //nolint:gochecknoglobals // A cache of embedded text.
+
+func readBuiltins() *builtinTable {
 	table := &builtinTable{
 		kinds: map[string]map[string]string{}, versions: map[string][]string{},
 		structs: map[string]string{}, built: map[string]*Type{},
@@ -51,7 +53,7 @@ var builtins = sync.OnceValue(func() *builtinTable {
 		}
 	}
 	return table
-})
+}
 
 // Builtin returns the type of a kind that Kubernetes itself serves. CustomResourceDefinition and APIService are Dyn.
 func Builtin(apiVersion, kind string) (*Type, bool) {

@@ -16,7 +16,7 @@ import (
 	"k8s.io/client-go/kubernetes/scheme"
 )
 
-var update = flag.Bool("update", false, "rewrite builtin.txt from k8s.io/api")
+var update = flag.Bool("update", false, "rewrite builtin.txt from k8s.io/api") //nolint:gochecknoglobals // A test flag.
 
 // servedMinor is the oldest Kubernetes 1.x whose kinds are accepted. A later one may still serve what came after.
 const servedMinor = 34
