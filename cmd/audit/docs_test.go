@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -50,5 +51,41 @@ func TestDocumentedConfigurationIsValid(t *testing.T) {
 	}
 	if err != nil {
 		t.Error(err)
+	}
+}
+
+func TestTheREADMEShowsTheRealExample(t *testing.T) {
+	readme := page(t, "../README.md")
+	t.Chdir(testenv.Root(t))
+	const file = "fixtures/shop/web.yaml"
+	input, err := os.ReadFile(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var output strings.Builder
+	if code := run([]string{"--root", ".", "fixtures/shop"}, strings.NewReader(""), &output, &output); code != exitFindings {
+		t.Errorf("exit code %d", code)
+	}
+	for _, block := range []string{"# " + file + "\n" + string(input), "$ audit fixtures/shop\n" + output.String()} {
+		if !strings.Contains(readme, "\n"+block+"```\n") {
+			t.Errorf("README.md should show:\n%s", block)
+		}
+	}
+}
+
+func TestLinksBetweenPagesLeadSomewhere(t *testing.T) {
+	root := testenv.Root(t)
+	pages, _ := filepath.Glob(filepath.Join(root, "docs", "*.md"))
+	link := regexp.MustCompile(`\]\(([^):#]+)[)#]`)
+	for _, file := range append(pages, filepath.Join(root, "README.md")) {
+		text, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, match := range link.FindAllSubmatch(text, -1) {
+			if _, err := os.Stat(filepath.Join(filepath.Dir(file), string(match[1]))); err != nil {
+				t.Errorf("%s links to %s, which is not there", filepath.Base(file), match[1])
+			}
+		}
 	}
 }
