@@ -30,8 +30,9 @@ type Checkout struct {
 	entries []entry
 	// links maps each link of the commit to the absolute path that it leads to.
 	links map[string]string
-	// done holds the files and links that were asked for, and the directories that were made.
+	// done holds the files that were copied, and the directories that were made.
 	done map[string]bool
+	lent map[string]bool
 	// pending are the links still to be made.
 	pending []string
 }
@@ -42,7 +43,7 @@ func (r Repo) Checkout(ctx context.Context, commit string) (*Checkout, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Checkout{Repo: r, entries: entries, links: map[string]string{}, done: map[string]bool{}}
+	c := &Checkout{Repo: r, entries: entries, links: map[string]string{}, done: map[string]bool{}, lent: map[string]bool{}}
 	links := slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return e.mode != modeLink })
 	err = readAll(ctx, links, func(e entry, content io.Reader) error {
 		text, err := io.ReadAll(io.LimitReader(content, maxLinkSize))
@@ -117,18 +118,24 @@ func (c *Checkout) under(path string) []entry {
 	return c.entries[from:to]
 }
 
-// Add copies the files at the paths and, of those below them, the ones that keep accepts. Links bring along what they
+// Need is how much a caller needs a file.
+type Need int
+
+// A file that is Read is copied only if the work tree has other content; otherwise Lent lists it.
+const (
+	Unneeded Need = iota
+	Read
+	Copied
+)
+
+// Add copies the files at the paths and, of those below them, the ones that are needed. Links bring along what they
 // lead to. It returns the files that are new in the copy. A path that the commit lacks is passed over.
-func (c *Checkout) Add(ctx context.Context, paths []string, keep func(path string) bool) ([]string, error) {
+func (c *Checkout) Add(ctx context.Context, paths []string, need func(path string) Need) ([]string, error) {
 	var files []entry
 	seen := map[string]bool{}
 	for queue := slices.Clone(paths); len(queue) > 0; queue = queue[1:] {
 		path, links := c.Resolve(queue[0])
-		for _, link := range links {
-			if !c.done[link] {
-				c.done[link], c.pending = true, append(c.pending, link)
-			}
-		}
+		c.pending = append(c.pending, links...)
 		if seen[path] {
 			continue
 		}
@@ -145,7 +152,10 @@ func (c *Checkout) Add(ctx context.Context, paths []string, keep func(path strin
 				return nil, e.missing
 			case e.mode == modeLink:
 				queue = append(queue, e.path)
-			case !c.done[e.path] && (e.path == path || keep(e.path)):
+			case c.done[e.path] || e.path != path && need(e.path) == Unneeded:
+			case e.path != path && e.same && need(e.path) == Read:
+				c.lent[e.path] = true
+			default:
 				c.done[e.path], files = true, append(files, e)
 			}
 		}
@@ -201,8 +211,27 @@ func (c *Checkout) mkdir(dir string) error {
 	return os.MkdirAll(c.Path(dir), 0o700)
 }
 
+// Lent returns, by directory of the copy, the files of the work tree that stand in for copies. It makes those
+// directories, so it comes before Link.
+func (c *Checkout) Lent() (map[string][]string, error) {
+	byDir := map[string][]string{}
+	for path := range c.lent {
+		if c.done[path] {
+			continue
+		}
+		dir := filepath.Dir(path)
+		if err := c.mkdir(dir); err != nil {
+			return nil, err
+		}
+		byDir[c.Path(dir)] = append(byDir[c.Path(dir)], path)
+	}
+	return byDir, nil
+}
+
 // Link makes the links among what was added. It comes after all else, so that nothing is ever written through one.
 func (c *Checkout) Link() error {
+	slices.Sort(c.pending)
+	c.pending = slices.Compact(c.pending)
 	for _, link := range c.pending {
 		if err := c.mkdir(filepath.Dir(link)); err != nil {
 			return err

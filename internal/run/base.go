@@ -105,9 +105,10 @@ func (j *Job) auditBase(ctx context.Context, eng *engine.Engine, repo gitrev.Rep
 		return compare.State{}, err
 	}
 	// The same input must give the same bytes, and so cannot name the temporary directory.
+	restore := strings.NewReplacer(checkout.Path(walker.RealPath("."))+string(filepath.Separator), "", checkout.Dir(), "")
 	for i := range state.Report.Findings {
 		f := &state.Report.Findings[i]
-		f.Message = strings.ReplaceAll(f.Message, checkout.Dir(), "")
+		f.Message, f.Help = restore.Replace(f.Message), restore.Replace(f.Help)
 		f.Location.File = strings.TrimPrefix(f.Location.File, filepath.ToSlash(checkout.Dir()))
 	}
 	return state, nil
@@ -142,6 +143,7 @@ type baseCopy struct {
 	here string
 	// walked are the paths whose manifests are wanted, and whole those of which every file is.
 	walked, whole []string
+	lent          map[string][]string
 }
 
 func (b *baseCopy) job(ctx context.Context) (*Job, error) {
@@ -167,7 +169,9 @@ func (b *baseCopy) job(ctx context.Context) (*Job, error) {
 		}
 		base.Targets = append(base.Targets, b.target(ctx, t))
 	}
-	return base, b.fetch(ctx)
+	err = b.fetch(ctx)
+	base.lent = b.lent
+	return base, err
 }
 
 // config returns the configuration as it was at the base, since a change to a target's paths or values is a change

@@ -9,16 +9,30 @@ import (
 	"strings"
 
 	"github.com/manifest-audit/audit/internal/document"
+	"github.com/manifest-audit/audit/internal/gitrev"
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/walker"
+	"github.com/manifest-audit/audit/internal/walker/helm"
 )
 
-func everything(string) bool { return true }
-func nothing(string) bool    { return false }
+func everything(string) gitrev.Need { return gitrev.Copied }
+func nothing(string) gitrev.Need    { return gitrev.Unneeded }
+
+// manifests is what a walk needs. Creating thousands of files would be a large part of the run.
+func manifests(path string) gitrev.Need {
+	switch {
+	case walker.IsKustomization(path) || filepath.Base(path) == helm.ChartFile:
+		return gitrev.Copied
+	case walker.Reads(path):
+		return gitrev.Read
+	default:
+		return gitrev.Unneeded
+	}
+}
 
 // fetch copies what the base's targets can read. In a repository that holds more than manifests, that is a small part.
 func (b *baseCopy) fetch(ctx context.Context) error {
-	added, err := b.Add(ctx, b.walked, walker.Reads)
+	added, err := b.Add(ctx, b.walked, manifests)
 	// A kustomization may read any file below it, and what it names elsewhere may be another kustomization.
 	for whole := b.whole; err == nil; whole = nil {
 		for _, file := range added {
@@ -36,6 +50,9 @@ func (b *baseCopy) fetch(ctx context.Context) error {
 	}
 	for _, chart := range b.whole {
 		b.borrowIgnored(ctx, filepath.Join(chart, "charts"))
+	}
+	if b.lent, err = b.Lent(); err != nil {
+		return err
 	}
 	return b.Link()
 }

@@ -64,9 +64,10 @@ type Job struct {
 	Warn func(message string)
 
 	snapshots *snapshotCache
-	// head is the job for which this one audits the base, from the files in copyDir.
+	// head is the job for which this one audits the base, from the files in copyDir and those lent to it.
 	head    *Job
 	copyDir string
+	lent    map[string][]string
 }
 
 // Plan finds the repository root and the configuration, and decides on the targets.

@@ -61,7 +61,7 @@ func serverVersion(objects []*manifest.Object) string {
 }
 
 func (j *Job) walkOptions() walker.Options {
-	return walker.Options{Root: j.Root, Stdin: j.stdin(), StdinName: j.StdinName, Exclude: j.Exclude}
+	return walker.Options{Root: j.Root, Stdin: j.stdin(), StdinName: j.StdinName, Exclude: j.Exclude, Lent: j.lent}
 }
 
 // cluster puts a target's snapshots before its manifests, and applies the request's settings.

@@ -25,7 +25,17 @@ type file struct {
 	name string
 	// named says that the user gave the file itself, and not a directory above it.
 	named bool
+	// lentFrom, if set, is the file to open in place of path.
+	lentFrom string
 }
+
+// lentEntry is a file of Options.Lent.
+type lentEntry string
+
+func (e lentEntry) Name() string               { return filepath.Base(string(e)) }
+func (e lentEntry) IsDir() bool                { return false }
+func (e lentEntry) Type() fs.FileMode          { return 0 }
+func (e lentEntry) Info() (fs.FileInfo, error) { return os.Lstat(string(e)) }
 
 // listing is what is found under the paths before any manifest is read.
 type listing struct {
@@ -46,11 +56,12 @@ type listing struct {
 	seenFiles map[string]*file
 	seenDirs  map[string]bool
 	excluded  map[string]bool
+	lent      map[string][]string
 }
 
 func list(ctx context.Context, paths []string, options Options) (*listing, error) {
 	l := &listing{
-		root: resolveRoot(options.Root), reader: new(document.Reader),
+		root: resolveRoot(options.Root), reader: new(document.Reader), lent: options.Lent,
 		seenFiles: map[string]*file{}, seenDirs: map[string]bool{}, excluded: map[string]bool{}, rendered: map[string]bool{},
 	}
 	for _, path := range options.Exclude {
@@ -131,6 +142,12 @@ func (l *listing) directory(ctx context.Context, dir, given string) error {
 	if err != nil {
 		return err
 	}
+	if lent := l.lent[dir]; len(lent) > 0 {
+		for _, path := range lent {
+			entries = append(entries, lentEntry(path))
+		}
+		slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
+	}
 	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == helm.ChartFile && !e.IsDir() }) {
 		entries = l.chart(dir, given, entries)
 	}
@@ -170,6 +187,9 @@ func (l *listing) entry(ctx context.Context, entry fs.DirEntry, path, given stri
 	switch f := l.newFile(path, given, false); {
 	case l.excluded[path]:
 	case mode.IsRegular():
+		if lent, ok := entry.(lentEntry); ok {
+			f.lentFrom = string(lent)
+		}
 		l.add(f)
 	default:
 		l.skip(f.name, "not a regular file")

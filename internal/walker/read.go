@@ -1,6 +1,7 @@
 package walker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -91,14 +92,15 @@ func (f *file) load(stdin io.Reader, buffer []byte) (document.File, error) {
 	if f.named {
 		flags = os.O_RDONLY // It may be a pipe, whose writer we must wait for.
 	}
-	handle, err := os.OpenFile(f.path, flags, 0)
+	path := cmp.Or(f.lentFrom, f.path)
+	handle, err := os.OpenFile(path, flags, 0)
 	if err != nil {
 		return content, err
 	}
 	defer func() { _ = handle.Close() }() // Nothing was written.
 	var size int64
 	if info, err := handle.Stat(); err == nil && info.Mode().IsRegular() {
-		size, content.Again = info.Size(), onDisk(f.path)
+		size, content.Again = info.Size(), onDisk(path)
 	}
 	content.Text, err = readText(handle, size, buffer)
 	return content, err

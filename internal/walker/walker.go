@@ -22,6 +22,9 @@ type Options struct {
 	StdinName string
 	// Exclude lists files and directories that a walk passes over without a word. A named path is still read.
 	Exclude []string
+	// Lent lists, by real directory, regular files from elsewhere that a walk finds there under their own names. It
+	// spares a copy of a tree from holding them. A build or a chart does not see them.
+	Lent map[string][]string
 	// SourceDir is the kustomization or chart that Stdin was rendered from, if that is known.
 	SourceDir string
 	// Charts are rendered, and count as loose files do.
