@@ -43,9 +43,7 @@ func (u *userRun) failure(id string, rule *policy.Rule, input *policy.Input, ver
 		if cause = opa.Message; opa.Location != nil && opa.Location.File != "" {
 			at = manifest.Location{File: opa.Location.File, Line: opa.Location.Row}
 		}
-		if opa.Code == topdown.BuiltinErr || opa.Code == topdown.TypeErr {
-			cause = u.withoutSecrets(cause, input.Object)
-		}
+		cause = strings.Join(strings.Fields(u.withoutSecrets(cause, input.Object)), " ")
 	}
 	f := finding.Finding{
 		Rule: id, Message: fmt.Sprintf("%s %s %s: %s: %.500s", rule.ID, verb, about(input), at, cause),
@@ -57,13 +55,14 @@ func (u *userRun) failure(id string, rule *policy.Rule, input *policy.Input, ver
 	return u.complete(f)
 }
 
-// withoutSecrets cuts a builtin's error, which may quote its arguments, down to the builtin's name if the object holds a
-// Secret, or if the error holds the start of a value of any Secret.
+// withoutSecrets cuts an error of OPA's, which may quote values, down to the builtin or rule that it starts with, if the
+// object holds a Secret or if the error holds the start of a value of any Secret.
 func (u *userRun) withoutSecrets(cause string, o *manifest.Object) string {
 	if o != nil && !o.Value.WithoutSecrets().Equal(o.Value) ||
 		slices.ContainsFunc(u.secrets(), func(value string) bool { return strings.Contains(cause, value) }) {
-		name, _, _ := strings.Cut(cause, ":")
-		return name + " failed (its error is withheld, because it could quote a Secret)"
+		if start, _, more := strings.Cut(cause, ":"); more {
+			return start + ": (withheld, because it could quote a Secret)"
+		}
 	}
 	return cause
 }
