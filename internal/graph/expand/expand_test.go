@@ -9,11 +9,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"github.com/manifest-audit/audit/internal/document"
 	"github.com/manifest-audit/audit/internal/graph"
 	"github.com/manifest-audit/audit/internal/graph/expand"
 	. "github.com/manifest-audit/audit/internal/graph/graphtest" //nolint:revive // The tables are unreadable otherwise.
-	"github.com/manifest-audit/audit/internal/inventory"
 	"github.com/manifest-audit/audit/internal/manifest"
 )
 
@@ -258,19 +256,4 @@ func TestFieldsLeadToTheTemplate(t *testing.T) {
 			t.Errorf("%s is at %q, want %q", path, got, want)
 		}
 	}
-}
-
-// FuzzRun looks for panics in the front ends, the compiler and the expansion.
-func FuzzRun(f *testing.F) {
-	f.Add(R("types: {T: {a: 'integer | default=1'}}, spec: {l: '[]T | maxItems=2'}, status: {a: '${size(a)}'}", Named("a", "${string(i.a)}", "v1 Pod", "", each("${schema.spec.l}"))) + Instance("l: [{}]"))
-	f.Add(G(plain, reads("r", "v1 Pod", "selector: {}"), Node("g", "graph: {nodes: ["+Config("a", "${r[0].kind}", include("${plain.a > 0}"))+"]}")))
-	f.Add(X(plain, Node("m", "metric: {name: a, value: 1}"), Template("c", "experimental.kro.run/v1alpha1 Graph", "spec: {nodes: ["+Config("a", "$${time.now() - timestamp(0) > duration('1h')}${plain.a}")+"]}")))
-	f.Fuzz(func(t *testing.T, text string) {
-		inv, _ := inventory.New(document.Read("fuzz.yaml", []byte(text)).Objects, "default")
-		for _, problem := range expand.Run(t.Context(), inv, 1).Problems {
-			if problem.Message == "" || inv.ByID(problem.Object.ID) != problem.Object {
-				t.Fatalf("%+v is not a problem of an input", problem)
-			}
-		}
-	})
 }

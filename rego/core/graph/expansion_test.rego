@@ -6,9 +6,13 @@ import data.audit.lib.testing
 undecided(kind, hard) := concat("", [
 	`{apiVersion: kro.run/v1alpha1, kind: Graph, metadata: {name: g, namespace: tenant-a}, spec: {nodes: [
 	{id: flags, ref: {apiVersion: v1, kind: ConfigMap, metadata: {name: flags}}},
-	{id: maybe, includeWhen: ["${flags.data.extra == 'yes'}"], template: {metadata: {name: maybe}, `, kind, `}}]}}
+	{id: maybe, includeWhen: ["${flags.data.extra == 'yes'}"], template: {metadata: {name: maybe}, `,
+	kind,
+	`}}]}}
 ---
-{apiVersion: v1, kind: ResourceQuota, metadata: {name: q, namespace: tenant-a}, spec: {hard: {`, hard, "}}}",
+{apiVersion: v1, kind: ResourceQuota, metadata: {name: q, namespace: tenant-a}, spec: {hard: {`,
+	hard,
+	"}}}",
 ])
 
 complete(text) := row.complete if {
@@ -28,7 +32,8 @@ test_a_workload_leaves_a_gap if {
 test_a_kind_that_is_not_counted_leaves_none if complete(undecided(secret, "pods: 9"))
 
 test_a_kind_that_is_counted_leaves_one if {
-	every hard in ["secrets: 9", "count/secrets: 9"] { complete(undecided(secret, hard)) == false }
+	complete(undecided(secret, "secrets: 9")) == false
+	complete(undecided(secret, "count/secrets: 9")) == false
 	complete(undecided("apiVersion: example.com/v1, kind: Policy", "count/policies.example.com: 9")) == false
 	complete(undecided("apiVersion: v1, kind: Service", "services.loadbalancers: 9")) == false
 }
