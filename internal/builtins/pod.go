@@ -1,6 +1,7 @@
 package builtins
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/open-policy-agent/opa/v1/topdown"
@@ -84,6 +85,9 @@ type fitOrError struct {
 }
 
 func nodeFit(env *Env, at term.Place, placement pod.Placement, requests corev1.ResourceList) (fitOrError, error) {
+	if at.Object == nil {
+		return fitOrError{}, errors.New("the place names no object")
+	}
 	nodes, err := nodesOf(env)
 	if err != nil {
 		return fitOrError{}, err

@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -20,18 +18,11 @@ func newEngine(tb testing.TB) *Engine {
 	return e
 }
 
-// TestRego runs the Rego unit tests as `audit test` does. Select some with `audit test --run`, or here with
-// REGO_TESTS=policies/quota/exceeded.
+// TestRego runs the Rego unit tests as `audit test` does. That can select some with --run.
 func TestRego(t *testing.T) {
 	t.Chdir(testenv.Root(t))
 	for _, paths := range [][]string{{"rego", "policies"}, {"fixtures/policies"}} {
-		opts := TestOptions{Policies: policy.Options{Paths: paths}}
-		if pattern := os.Getenv("REGO_TESTS"); pattern != "" {
-			if opts.Run = regexp.MustCompile(pattern); strings.HasPrefix(pattern, "fixtures") != (len(paths) == 1) {
-				continue
-			}
-		}
-		report, err := Test(t.Context(), opts)
+		report, err := Test(t.Context(), TestOptions{Policies: policy.Options{Paths: paths}})
 		if err != nil {
 			t.Fatal(err)
 		}

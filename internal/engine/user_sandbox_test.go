@@ -38,6 +38,7 @@ func TestPolicyReachesNothingOutside(t *testing.T) {
 		`parse_config_file("sub/../sub/own.json")`:                                             "policy/main/deny: \"own\"",
 		`parse_config_file("../outside.json")`:                                                 "outside the policy directory",
 		`parse_config_file("../missing.json")`:                                                 "outside the policy directory",
+		`json.match_schema({}, {"$ref": "#"})`:                                                 "refers to itself",
 		`parse_config_file("link.json")`:                                                       "outside the policy directory",
 		`parse_combined_config_files(["` + outside + `"])`:                                     "outside the policy directory",
 		`json.match_schema({}, {"$ref": "file://` + outside + `"})`:                            "a schema cannot refer to a file",

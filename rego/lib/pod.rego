@@ -50,6 +50,6 @@ _source := input if {
 } else := inventory.get(workload.source.type, workload.source.namespace, workload.source.name)
 
 _known if {
-	not input._audit.workload == false
+	object.get(input._audit, "workload", true)
 	effective.containers
 }
