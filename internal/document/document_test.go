@@ -185,6 +185,7 @@ func TestObjects(t *testing.T) {
 		{"metadata", "apiVersion: v1\nkind: Pod\nmetadata:\n  name: 010\n  namespace: no\n  labels: [a]\n  annotations: {a: , b: on}\n",
 			"Pod/no/010@1 invalid-metadata@4 invalid-metadata@5 invalid-metadata@6 invalid-metadata@7"},
 		{"pod template", "apiVersion: apps/v1\nkind: Deployment\nspec:\n  template: {metadata: {labels: {v: 1}}}\n", "Deployment@1 invalid-metadata@4"},
+		{"job template", "apiVersion: keda.sh/v1\nkind: ScaledJob\nspec:\n  jobTargetRef: {template: {metadata: {labels: {v: 1}}}}\n", "ScaledJob@1 invalid-metadata@4"},
 		{"template of another kind", "apiVersion: x/v1\nkind: Thing\nspec:\n  template: {metadata: {labels: {v: 1}}}\n", "Thing@1"},
 	})
 }

@@ -22,9 +22,12 @@ func checkMetadata(o *manifest.Object, locate func(manifest.Spot) manifest.Locat
 	}
 	c := metadataCheck{object: o, locate: locate}
 	c.metadata(metadata, "metadata")
-	// The API server decodes the templates of its own workloads as strictly as the objects themselves.
-	if group := o.Group(); group == "apps" || group == "batch" || o.Kind == "ReplicationController" && group == "" {
-		spec := o.Value.Get("spec")
+	// The templates of workloads are decoded as strictly as the objects themselves.
+	switch group, spec := o.Group(), o.Value.Get("spec"); {
+	case group == "keda.sh":
+		c.metadata(spec.Get("jobTargetRef", "template", "metadata"), "spec.jobTargetRef.template.metadata")
+	case group == "apps", group == "batch", group == "apps.kruise.io",
+		group == "argoproj.io" && o.Kind == "Rollout", group == "" && o.Kind == "ReplicationController":
 		c.metadata(spec.Get("template", "metadata"), "spec.template.metadata")
 		if job := spec.Get("jobTemplate"); job.IsSet() {
 			c.metadata(job.Get("metadata"), "spec.jobTemplate.metadata")

@@ -198,11 +198,22 @@ func (r *reader) check(s *Shape, v manifest.Value) (manifest.Kind, string, error
 		return r.quantity(s.scalar, v)
 	case Present, Any:
 		return manifest.Bool, "true", nil
+	case Injected:
+		return manifest.Bool, strconv.FormatBool(isInjected(v)), nil
 	}
 	if !fits {
 		return kind, text, errors.New(s.description())
 	}
 	return kind, text, nil
+}
+
+func isInjected(env manifest.Value) bool {
+	for _, entry := range env.Items() {
+		if entry.Get("name").Str() == "IS_INJECTED" {
+			return entry.Get("value").Str() == "true"
+		}
+	}
+	return false
 }
 
 func isCount(text string) bool {

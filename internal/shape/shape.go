@@ -57,6 +57,8 @@ const (
 	// Present reads anything as true, and Any as itself.
 	Present Type = "present"
 	Any     Type = "any"
+	// Injected reads a container's env as whether OpenKruise has marked it as a sidecar, which spares a copy of the list.
+	Injected Type = "injected"
 )
 
 // Parse reads a shape from its YAML value.
@@ -107,7 +109,7 @@ func (t Type) description() string {
 		return "a whole number or a percentage such as 25%"
 	case Quantity, Bytes:
 		return "a quantity such as 500m, 2, 128Mi or 1.5Gi"
-	case Present, Any:
+	case Present, Any, Injected:
 		return "anything"
 	default:
 		return ""

@@ -21,12 +21,18 @@ package audit.rules.quota.invalid_resources
 import data.audit.core.pod.validity
 import data.audit.core.pod.workload
 import data.audit.core.quota.cluster
+import data.audit.core.quota.nodes
 import data.audit.core.quota.objects
 import data.audit.core.view
 
 object_findings contains {"at": fault.at, "subject": fault.subject, "message": message, "related": fault.related} if {
 	some fault in validity.faults
 	message := $"the pods of {input._audit.label} will be refused: {fault.text}"
+}
+
+object_findings contains {"at": workload.at(["spec"]), "message": message} if {
+	why := nodes.refused_placement
+	message := $"the placement of {input._audit.label} cannot be read: {why}"
 }
 
 object_findings contains _unreadable(problem) if some problem in workload.problems

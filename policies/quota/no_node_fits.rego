@@ -26,7 +26,10 @@ import data.audit.core.pod.workload
 import data.audit.core.quota.counts
 import data.audit.core.quota.nodes
 
-object_findings contains {"at": workload.at(["spec"]), "message": _trouble(nodes.fit)} if counts.judged
+object_findings contains {"at": workload.at(["spec"]), "message": _trouble(nodes.fit)} if {
+	counts.judged
+	not nodes.refused_placement
+}
 
 _trouble(fit) := $"the nodes for {input._audit.label} cannot be worked out: {fit.error}" if {
 	fit.error

@@ -5,7 +5,7 @@ parts:
   labels: &labels {"*": label}
   amounts: &amounts {"*": quantity}
   resources: &resources {requests!: *amounts, limits!: *amounts, claims: present, "?": unknown}
-  container: &container {name!: text, restartPolicy: word, resources!: *resources}
+  container: &container {name!: text, restartPolicy: word, env: injected, resources!: *resources}
   claim: &claim
     metadata!:
       name: text
@@ -22,7 +22,7 @@ parts:
         deviceClassName: word
         allocationMode: word
         count: count
-  term: &term {namespaces: any, namespaceSelector: present}
+  term: &term {namespaces: [text], namespaceSelector: present}
   affinity: &affinity
     requiredDuringSchedulingIgnoredDuringExecution: [*term]
     preferredDuringSchedulingIgnoredDuringExecution: [{podAffinityTerm: *term}]
@@ -30,7 +30,7 @@ parts:
     metadata!:
       labels!: *labels
       annotations: {linkerd.io/inject: text, kruise.io/sidecarset-injected-list: present}
-    spec+:
+    spec+: &pod-spec
       containers+: [*container]
       initContainers!: [*container]
       resources: *resources
@@ -38,7 +38,6 @@ parts:
       runtimeClassName: name
       priorityClassName: name
       activeDeadlineSeconds: present
-      hostNetwork: any
       affinity: {podAffinity: *affinity, podAntiAffinity: *affinity}
       volumes: [{name!: text, ephemeral: {volumeClaimTemplate+: *claim}}]
       resourceClaims: [{name!: text, resourceClaimTemplateName: text}]
@@ -77,7 +76,8 @@ types:
   apps/ReplicaSet: {spec+: *replicated}
   apps/Deployment: {spec+: {<<: *replicated, strategy: *strategy}}
   apps/StatefulSet: {spec+: &stateful {<<: *replicated, ordinals: {start: count}, volumeClaimTemplates: [*claim]}}
-  apps/DaemonSet: &daemon {spec+: {template+: *pod, updateStrategy: *strategy}}
+  apps/DaemonSet: &daemon
+    spec+: {template+: {<<: *pod, spec+: {<<: *pod-spec, hostNetwork: bool}}, updateStrategy: *strategy}
   batch/Job: {spec+: *job, status: {succeeded: count, conditions: [{type: text, status: any}]}}
   batch/CronJob: {spec+: {suspend: bool, concurrencyPolicy: text, jobTemplate+: {spec+: *job}}}
   argoproj.io/Rollout:
@@ -111,7 +111,7 @@ types:
   autoscaling.k8s.io/VerticalPodAutoscaler: {spec: {updatePolicy: {updateMode: any}}}
 
   Service:
-    spec!: {type: word, selector: any, allocateLoadBalancerNodePorts: any, ports: [{nodePort: any}]}
+    spec!: {type: word, selector: *labels, allocateLoadBalancerNodePorts: bool, ports: [{nodePort: any}]}
   PersistentVolumeClaim: *claim
   resource.k8s.io/ResourceClaim: {spec!: {devices!: *devices}}
   resource.k8s.io/ResourceClaimTemplate: {spec!: {spec!: {devices!: *devices}}}
@@ -139,7 +139,7 @@ types:
     spec: {taints: [{key: text, value: text, effect: text}]}
     status: {allocatable: *amounts}
   node.k8s.io/RuntimeClass: {overhead!: {podFixed!: *amounts}, scheduling: any}
-  scheduling.k8s.io/PriorityClass: {globalDefault: any, value: any}
+  scheduling.k8s.io/PriorityClass: {globalDefault: bool, value: any}
   storage.k8s.io/StorageClass: {metadata: {annotations: any, creationTimestamp: any}}
 
   helm.toolkit.fluxcd.io/HelmRelease: {metadata: {labels: any}, spec: {targetNamespace: any}}

@@ -6,6 +6,7 @@ import data.audit.core.pod.container
 import data.audit.core.pod.effective
 import data.audit.core.pod.own
 import data.audit.core.pod.workload
+import data.audit.core.sidecar.injection
 import data.audit.core.sidecar.refusals
 
 # The pod gets as far as the LimitRange and quota checks.
@@ -47,7 +48,17 @@ _with_special_resources contains [$`container "{c.name}"`, ["spec", c.list, c.in
 
 _with_special_resources contains ["the pod", ["spec"], workload.spec.resources]
 
-_container_faults := [_explained(c, fault) | some c in own.containers; some fault in container.faults(c)]
+_container_faults := [_explained(c, fault) |
+	some i, c in own.containers
+	some fault in container.faults(c)
+	not _mended(i, fault)
+]
+
+# A container that a sidecar replaces is gone before the fault that a default gave it is seen.
+_mended(i, fault) if {
+	injection.replacements[i]
+	not fault in container.faults(container.undefaulted(own.written(own.containers[i])))
+}
 
 # The manifest shows no limit at all when a LimitRange supplies it, so the message has to say where it is from.
 _explained(c, fault) := {

@@ -8,11 +8,13 @@ _runtime_classes := shape.all("node.k8s.io/RuntimeClass")
 
 runtime_classes := {item.name: item | some item in _runtime_classes; item.problems == []}
 
+_priority_classes := shape.all("scheduling.k8s.io/PriorityClass")
+
 # Of several defaults the cluster takes the one with the lowest value.
 default default_priority_class := ""
 
 default_priority_class := min([[object.get(item, "value", 0), item.name] |
-	some item in shape.all("scheduling.k8s.io/PriorityClass")
+	some item in _priority_classes
 	item.globalDefault == true
 ])[1]
 
@@ -32,6 +34,6 @@ _default_classes contains item if {
 unreadable_nodes := [shape.read(id) | some id in kube.unreadable_nodes()]
 
 problems := [problem |
-	some item in array.concat(_runtime_classes, unreadable_nodes)
+	some item in array.flatten([_runtime_classes, _priority_classes, unreadable_nodes])
 	some problem in view.located(item, item.problems)
 ]

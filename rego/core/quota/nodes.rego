@@ -12,6 +12,14 @@ daemon_pods := daemon_placement.matching
 
 daemon_placement := kube.node_fit(workload.at(["spec"]), {"extra": {"tolerations": _daemon_tolerations}}, {})
 
+# Why the API server will refuse what says where a DaemonSet runs. A value to come is not refused.
+refused_placement := why if {
+	is_daemon_set
+	inventory.count("Node") > 0
+	why := daemon_placement.error
+	not regex.match(`\$\{|<pending: `, why)
+}
+
 # What the DaemonSet controller adds to its pods.
 _daemon_tolerations contains _toleration(name, "NoExecute") if some name in ["not-ready", "unreachable"]
 

@@ -54,8 +54,11 @@ found contains gap.new("unknown-runtime-class", workload.item, workload.at(["spe
 found contains gap.new("daemonset-without-nodes", workload.item, view.at(workload.item, ["kind"]), message) if {
 	nodes.is_daemon_set
 	workload.spec
+	not nodes.refused_placement
 	message := _unknown_nodes
 }
+
+all contains gap.reported("invalid-field", workload.item, workload.at(["spec"]), _unknown_nodes) if nodes.refused_placement
 
 _unknown_nodes := $"{label} is counted with no pods, as there is no Node among the inputs" if {
 	inventory.count("Node") == 0

@@ -6,10 +6,17 @@ package audit.core.sidecar.injection
 
 import data.audit.core.pod.container
 import data.audit.core.pod.own
+import data.audit.core.pod.workload
 import data.audit.core.sidecar.matching
 
-# A policy sizes by the pod's own running containers, less any that a matching SidecarSet declares.
-candidates := [c | some c in own.containers; c.role != "init"; not c.name in declared] if {
+# A policy sizes by the pod's own running containers, less any that a matching SidecarSet declares or that is marked as
+# injected before.
+candidates := [c |
+	some c in own.containers
+	c.role != "init"
+	not c.name in declared
+	not workload.spec[c.list][c.index].env
+] if {
 	declared := union({each.declared | some each in matching.sets})
 }
 
