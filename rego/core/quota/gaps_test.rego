@@ -1,0 +1,75 @@
+package audit.core.quota.gaps_test
+
+import data.audit.core.fixture_test as fx
+
+custom(api_version, kind, spec) := fx.new(kind, "thing", {"apiVersion": api_version, "spec": spec})
+
+test_a_claim_without_a_class_matters_only_to_a_quota_on_classes if {
+	item := fx.new("PersistentVolumeClaim", "data", fx.claim("1Gi", {}))
+	fx.gaps([item, fx.quota({"requests.storage": "9Gi"})]) == set()
+	fx.gaps([item, fx.quota({"fast.storageclass.storage.k8s.io/requests.storage": "9Gi"})]) == {"unknown-storage-class"}
+}
+
+test_references_to_nothing if {
+	target := {"apiVersion": "apps/v1", "kind": "Deployment", "name": "gone"}
+	every item in [
+		fx.specified("HorizontalPodAutoscaler", "web", {"scaleTargetRef": target, "maxReplicas": 2}),
+		fx.specified("Rollout", "web", {"workloadRef": target}),
+		fx.pod({"resourceClaims": [{"name": "gpu", "resourceClaimTemplateName": "gone"}]}),
+	] {
+		fx.gaps([item]) == {"missing-reference"}
+	}
+}
+
+test_what_leaves_a_row_complete if {
+	every item in [
+		fx.pod({"priorityClassName": "gone"}),
+		fx.pod({"runtimeClassName": "gone", "overhead": {"cpu": 1}}),
+		fx.specified("VerticalPodAutoscaler", "web", {"updatePolicy": {"updateMode": "Off"}}),
+		custom("example.com/v1", "Widget", {"containers": [{"name": "no-image"}]}),
+		custom("argoproj.io/v1alpha1", "Application", {"source": {"path": "apps"}, "destination": {"namespace": "default"}}),
+	] {
+		fx.gaps([item]) == set()
+	}
+}
+
+test_a_vertical_autoscaler_is_on_by_default if {
+	fx.gaps([fx.specified("VerticalPodAutoscaler", "web", {})]) == {"vertical-autoscaler"}
+}
+
+test_meshes if {
+	istio := fx.new("Namespace", "default", {"metadata": {"labels": {"istio-injection": "enabled"}}})
+	fx.gaps([istio, fx.pod({})]) == {"mesh-injection"}
+	fx.gaps([istio, object.union(fx.pod({}), {"metadata": {"labels": {"sidecar.istio.io/inject": "false"}}})]) == set()
+	linkerd := {"linkerd.io/inject": "enabled"}
+	fx.gaps([fx.annotated(fx.pod({}), linkerd)]) == {"mesh-injection"}
+	fx.gaps([fx.annotated(fx.new("Namespace", "default", {}), linkerd), fx.pod({})]) == {"mesh-injection"}
+}
+
+test_kinds_that_make_pods_unless_a_dump_shows_them if {
+	every item, reason in {
+		custom("example.com/v1", "Widget", {"deep": [fx.template({})]}): "unmodelled-kind",
+		fx.workload("BroadcastJob", {}): "unmodelled-kind",
+		custom("postgresql.cnpg.io/v1", "Cluster", {}): "pod-making-kind",
+		custom("kro.run/v1alpha1", "WebApp", {}): "pod-making-kind",
+	} {
+		fx.gaps([item]) == {reason}
+		fx.total([item], "pods") == "0"
+		fx.gaps([item, fx.owned(fx.pod({}), item)]) == set()
+		fx.total([item, fx.owned(fx.pod({}), item)], "pods") == "1"
+	}
+}
+
+test_a_chart_marks_the_namespace_that_it_installs_in if {
+	every item in [
+		custom("helm.toolkit.fluxcd.io/v2", "HelmRelease", {"targetNamespace": "shop"}),
+		custom("argoproj.io/v1alpha1", "Application", {"sources": [{"chart": "web"}], "destination": {"namespace": "shop"}}),
+	] {
+		{row.namespace: row.complete | some row in fx.report([item]).reservations} == {"default": true, "shop": false}
+	}
+}
+
+test_a_gap_is_a_warning_only_beside_a_quota_and_no_error if {
+	fx.rules([fx.workload("DaemonSet", {})]) == []
+	fx.rules([fx.asking({"memory": "1GB"}, {}), fx.quota({"pods": 1})]) == ["quota/invalid-resources"]
+}

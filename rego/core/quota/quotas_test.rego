@@ -1,0 +1,109 @@
+package audit.core.quota.quotas_test
+
+import data.audit.core.fixture_test as fx
+
+rejected := ["quota/invalid-policy"]
+
+scoped(hard, term) := object.union(fx.quota(hard), {"spec": {"scopeSelector": {"matchExpressions": [
+	object.union({"operator": "Exists"}, term),
+]}}})
+
+# Whether a quota with that scope sees the pod or claim among the objects.
+sees(objects, term) := sums.quotas[0].usage[0].total == "1" if {
+	key := object.get({"VolumeAttributesClass": "persistentvolumeclaims"}, term.scopeName, "pods")
+	sums := fx.row(array.concat(objects, [scoped({key: 9}, term)]))
+}
+
+test_rejected_keys_and_values if {
+	every hard in [{"gpu": 1}, {"limits.hugepages-2Mi": 1}, {"count/a/b": 1}, {"pods": -1}, {"pods": "1500m"}, {"cpu": "1GB"}] {
+		fx.rules([fx.quota(hard)]) == rejected
+	}
+}
+
+test_rejected_scopes if {
+	every item in [
+		scoped({"pods": 1}, {"scopeName": "Burstable"}),
+		scoped({"pods": 1}, {"scopeName": "Terminating", "operator": "DoesNotExist"}),
+		scoped({"pods": 1}, {"scopeName": "PriorityClass", "operator": "In"}),
+		scoped({"cpu": 1}, {"scopeName": "BestEffort"}),
+		scoped({"ephemeral-storage": 1}, {"scopeName": "Terminating"}),
+		scoped({"pods": 1}, {"scopeName": "VolumeAttributesClass"}),
+		object.union(fx.quota({"pods": 1}), {"spec": {"scopes": ["Terminating", "NotTerminating"]}}),
+	] {
+		fx.rules([item]) == rejected
+	}
+}
+
+test_a_pair_may_span_the_two_lists if {
+	both := object.union(scoped({"pods": 0}, {"scopeName": "Terminating"}), {"spec": {"scopes": ["NotTerminating"]}})
+	fx.rules([both, fx.pod({})]) == []
+}
+
+test_a_rejected_policy_is_otherwise_ignored if {
+	objects := [fx.quota({"gpu": 1, "pods": 0}), fx.limit_range({"min": {"cpu": 3}, "max": {"cpu": 2}}), fx.pod({})]
+	fx.rules(objects) == array.concat(rejected, rejected)
+	fx.total(objects, "resourcequotas") == "0"
+	fx.gaps(objects) == set()
+}
+
+test_ineffective_keys if {
+	every key in ["count/events", "count/nodes", "count/services.loadbalancers", "requests.kubernetes.io/batteries"] {
+		fx.rules([fx.quota({key: 1})]) == ["quota/ineffective-key"]
+	}
+}
+
+test_what_a_namespace_is_given_exceeds_nothing if {
+	fx.rules([fx.quota({"configmaps": 0, "count/serviceaccounts": 0})]) == []
+	fx.rules([fx.quota({"configmaps": 1}), fx.new("ConfigMap", "own", {})]) == ["quota/exceeded"]
+}
+
+test_the_known_part_can_exceed if {
+	objects := [fx.quota({"pods": 0}), fx.pod({"runtimeClassName": "vm"})]
+	fx.rules(objects) == ["quota/exceeded", "quota/incomplete"]
+}
+
+test_must_specify if {
+	memory := fx.quota({"memory": "1Gi"})
+	fx.rules([memory, fx.pod({})]) == ["quota/must-specify"]
+	fx.rules([memory, fx.asking({"memory": 0}, {})]) == []
+	fx.rules([memory, fx.pod({"resources": {"requests": {"cpu": 1}}})]) == []
+	fx.rules([memory, fx.workload("Deployment", {"replicas": 0})]) == []
+	fx.rules([memory, fx.workload("DaemonSet", {})]) == ["quota/incomplete", "quota/must-specify"]
+	fx.rules([fx.quota({"ephemeral-storage": "1Gi"}), fx.pod({})]) == []
+	fx.rules([scoped({"memory": "1Gi"}, {"scopeName": "Terminating"}), fx.pod({})]) == []
+}
+
+test_the_deadline_of_a_job_is_not_that_of_its_pod if {
+	sees([fx.workload("Job", {"activeDeadlineSeconds": 60})], {"scopeName": "Terminating"}) == false
+}
+
+test_best_effort if {
+	term := {"scopeName": "BestEffort"}
+	class := fx.new("RuntimeClass", "vm", {"overhead": {"podFixed": {"cpu": 1}}})
+	sees([class, object.union(fx.asking({"cpu": 0}, {}), {"spec": {"runtimeClassName": "vm"}})], term) == true
+	sees([fx.limit_range({"default": {"cpu": 1}}), fx.asking({}, {})], term) == false
+	sees([fx.pod({})], term) == false
+
+	# So Kubernetes 1.34 classes it, although the container requests cpu.
+	sees([fx.pod({"resources": {}})], term) == true
+}
+
+test_priority_classes if {
+	fallback := fx.new("PriorityClass", "low", {"value": 1, "globalDefault": true})
+	sees([fx.pod({})], {"scopeName": "PriorityClass", "operator": "NotIn", "values": ["low"]}) == true
+	sees([fx.pod({}), fallback], {"scopeName": "PriorityClass", "operator": "In", "values": ["low"]}) == true
+	sees([fx.pod({}), fallback], {"scopeName": "PriorityClass", "operator": "DoesNotExist"}) == false
+}
+
+test_affinity_across_namespaces if {
+	every term, want in {{"namespaceSelector": {}}: true, {"namespaces": ["a"]}: true, {"namespaces": []}: false} {
+		affinity := {"podAntiAffinity": {"preferredDuringSchedulingIgnoredDuringExecution": [{"podAffinityTerm": term}]}}
+		sees([fx.pod({"affinity": affinity})], {"scopeName": "CrossNamespacePodAffinity"}) == want
+	}
+}
+
+test_volume_attributes if {
+	gold := fx.new("PersistentVolumeClaim", "data", fx.claim("1Gi", {"volumeAttributesClassName": "gold"}))
+	sees([gold], {"scopeName": "VolumeAttributesClass", "operator": "In", "values": ["gold"]}) == true
+	sees([gold], {"scopeName": "VolumeAttributesClass", "operator": "DoesNotExist"}) == false
+}
