@@ -2,7 +2,7 @@
 export CGO_ENABLED ?= 0
 export GOFLAGS += -trimpath
 
-.PHONY: generate build test differential bench dist
+.PHONY: build run install test race lint generate differential bench dist
 
 # The built-in policies, compiled ahead to cut start-up time. A plain `go build` works without them.
 PRECOMPILED := internal/engine/precompiled/data/modules.bin
@@ -13,8 +13,25 @@ build: $(PRECOMPILED)
 $(PRECOMPILED): go.mod $(shell find rego policies internal/engine/precompiled -name '*.rego' -o -name '*.go')
 	go run internal/engine/precompiled/generate.go $@
 
+# The example is over its quota on purpose, so the expected exit code is 1.
+run: build
+	bin/audit fixtures/shop; [ $$? -eq 1 ]
+
+install: $(PRECOMPILED)
+	go install ./cmd/audit
+
 test: $(PRECOMPILED)
 	go test ./...
+
+# The race detector needs cgo, and so a C compiler.
+race: $(PRECOMPILED)
+	CGO_ENABLED=1 go test -race -short ./...
+
+lint:
+	go vet ./...
+	golangci-lint run
+	regal lint rego policies fixtures
+	shellcheck .ci/run packaging/dist.sh
 
 # Rewrites docs/rules.md, docs/builtins.md, and rego/capabilities.json, which tells Regal and editors the builtins.
 generate:
