@@ -233,6 +233,10 @@ func TestFit(t *testing.T) {
 		tc("string into bytes", R("", secret("${base64.encode(b'a')}")), "type-mismatch"),
 		tc("string into bytes in X", X(secret("${base64.encode(b'a')}"))),
 		tc("X checks four types", X(pod("containers: [{name: '${1}'}], hostname: '${[1]}'")), "type-mismatch '${1}"),
+		tc("below preserve-unknown-fields", R("", Template("a", "example.com/v1 Thing", "spec: {size: big, more: 1}"), Config("b", "${a.spec.more}"), Config("c", "${a.spec.size}"))+
+			Input("apiextensions.k8s.io/v1 CustomResourceDefinition", "name: things", "spec: {group: example.com, names: {kind: Thing}, versions: [{name: v1, schema: {openAPIV3Schema: "+
+				"{type: object, properties: {spec: {type: object, x-kubernetes-preserve-unknown-fields: true, properties: {size: {type: integer}}}}}}}]}"),
+			"type-mismatch '${a.spec.size"),
 		tc("removed version", R("", Template("a", "batch/v1beta1 CronJob", "nope: 1"), Config("b", "${a.x}")), "no-such-kind CronJob"),
 		tc("unknown kind once", R("", Template("a", "example.com/v1 Thing", ""), Template("b", "example.com/v1 Thing", "")), "unknown-kind"),
 		tc("kind of another definition",

@@ -71,7 +71,7 @@ func (u *unit) field(n *Node, w graph.Written, t *schema.Type) *Field {
 	}
 	for key, value := range w.Value.Entries() {
 		u.checkKey(w.Path, key)
-		fieldType, declared := t.Field(key)
+		fieldType, declared := t.Writable(key)
 		if !declared && !u.Full() {
 			u.misfit(n, schema.UnknownField(t, f.Within, key))
 		}
@@ -106,7 +106,10 @@ func (u *unit) misfit(n *Node, fault schema.Fault) {
 		code = graph.UnknownField
 	}
 	fault.Spot.Path = n.Content.Path.With(fault.Spot.Path...)
-	u.Add(code, fault.Spot, "in node %q, %s", n.ID, fault.Message)
+	problem := u.Add(code, fault.Spot, "in node %q, %s", n.ID, fault.Message)
+	if code == graph.TypeMismatch {
+		problem.Help = "Write a value of the field's type. A number or boolean is a string only if it is quoted."
+	}
 }
 
 func isHeader(within manifest.Path) bool {

@@ -142,9 +142,20 @@ func referenceType(n *Node) *schema.Type {
 	metadata := schema.StructOf(map[string]*schema.Type{"name": text, "namespace": text, "selector": selector})
 	reference := schema.StructOf(map[string]*schema.Type{"apiVersion": text, "kind": text, "metadata": metadata})
 	if n.Body == graph.Watch {
-		reference.Fields["selector"], reference.Open, metadata.Open = selector, true, true
+		reference.Fields["selector"] = selector
+		ignoreOthers(reference, n.Content.Value)
+		ignoreOthers(metadata, n.Content.Value.Get("metadata"))
 	}
 	return reference
+}
+
+// ignoreOthers adds to a new struct, as Dyn, the keys of a value that it lacks.
+func ignoreOthers(t *schema.Type, v manifest.Value) {
+	for key := range v.Entries() {
+		if _, declared := t.Fields[key]; !declared {
+			t.Fields[key] = nil
+		}
+	}
 }
 
 // IsFlatSelector tells a watch's plain map of labels from a LabelSelector.

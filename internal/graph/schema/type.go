@@ -88,6 +88,16 @@ func (t *Type) Field(name string) (*Type, bool) {
 	}
 }
 
+// Writable is Field for what is written there. Like kro, it checks nothing below an open struct, except an object's
+// own metadata.
+func (t *Type) Writable(name string) (*Type, bool) {
+	field, ok := t.Field(name)
+	if t.Is(Struct) && t.Open && field != ObjectMeta() {
+		return nil, true
+	}
+	return field, ok
+}
+
 // Item returns the type of a list's items, and Dyn for anything else.
 func (t *Type) Item() *Type {
 	if !t.Is(List) {

@@ -128,7 +128,7 @@ func (c *Validator) value(t *Type, v manifest.Value, path manifest.Path) {
 		c.value(t.Elem, item, append(path, i))
 	}
 	for key, value := range v.Entries() {
-		if field, ok := t.Field(key); ok {
+		if field, ok := t.Writable(key); ok {
 			c.value(field, value, append(path, key))
 		} else if len(c.faults) < maxFaults {
 			c.faults = append(c.faults, UnknownField(t, path, key))
