@@ -64,8 +64,9 @@ func bindResult(query string) (ast.Body, error) {
 
 // solve evaluates a query as a rule of the user's would be, within the limits of a test.
 func (e *Engine) solve(ctx context.Context, body ast.Body, mentions []string, input manifest.Value) ([]*ast.Term, error) {
-	u, err := e.user, error(nil)
+	u := e.user
 	if u == nil {
+		var err error
 		if u, err = e.loadPolicies(policy.Options{}, policy.Host{}); err != nil {
 			return nil, err
 		}

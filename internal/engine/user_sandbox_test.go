@@ -111,11 +111,11 @@ deny contains "last" if input.metadata.name == "p49"`})
 }
 
 func TestTimeoutsAreBounded(t *testing.T) {
-	text := "package main\n"
+	tree := files{}
 	for i := range 20 {
-		text += fmt.Sprintf("deny_%d contains 1 %s\n", i, endless)
+		tree[fmt.Sprintf("p/%d.rego", i)] = fmt.Sprintf("package main\ndeny_%d contains 1 %s", i, endless)
 	}
-	enter(t, files{"p/r.rego": text})
+	enter(t, tree)
 	got := said(auditWith(t, policy.Options{Timeout: time.Millisecond}, manyPods()))
 	if len(got) != policy.MaxStops || !strings.Contains(strings.Join(got, "\n"), "no rule of yours was run after that") {
 		t.Errorf("got %q", got)

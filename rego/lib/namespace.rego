@@ -46,7 +46,7 @@ contributors := [{"resource": each.resource, "total": each.total, "at": _start(e
 	some each in row.row.contributors
 ]
 
-# [{"resource", "total", "sidecars", "replicas", "at"}]: the workloads among them. One whose pods cannot be counted is not.
+# [{"resource", "total", "sidecars", "replicas", "at"}]: the workloads among them, whose pods can be counted.
 workloads := [{
 	"resource": each.resource,
 	"total": each.total,

@@ -6,7 +6,13 @@ package audit.lib.target
 namespaces := input._audit.namespaces
 
 # False when the figures of any namespace are only a lower bound.
-complete := {name | some name, each in namespaces; not each.complete} == set()
+default complete := false
+
+complete if {
+	every each in namespaces {
+		each.complete
+	}
+}
 
 # Each is that figure added up over the namespaces.
 total := _sum("total")
