@@ -186,16 +186,18 @@ func FuzzPolicy(f *testing.F) {
 	f.Add("package main\ndeny[x] { x := input.kind }\nexception[[\"\"]] { true }")
 	f.Add("# METADATA\n# custom: {level: note, kinds: [Pod]}\n" + nativeHeader + `object_findings contains {"at": {"object": 0, "offset": -1, "length": 9}, "message": "m"}`)
 	f.Add("package main\nwarn contains {\"msg\": \"m\", \"_loc\": {\"file\": \"f\"}}\ntest_a[k] if { some k in [1] }\ntest_b if true else := false\ntest_b := 1")
+	e, path := newEngine(f), filepath.Join(f.TempDir(), "r.rego")
 	f.Fuzz(func(t *testing.T, text string) {
-		path := filepath.Join(t.TempDir(), "r.rego")
-		if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
+		err := os.WriteFile(path, []byte(text), 0o644)
+		if err != nil {
 			t.Fatal(err)
 		}
-		opts := policy.Options{Paths: []string{path}, Timeout: 100 * time.Millisecond}
-		_, _ = Test(t.Context(), TestOptions{Policies: opts, Coverage: true}) // Most texts have no test.
-		e, err := New(Options{Policies: opts})
-		if err != nil {
+		opts := policy.Options{Paths: []string{path}, AllNamespaces: true, Timeout: 100 * time.Millisecond}
+		if e.user, err = e.loadPolicies(opts, policy.Host{Tests: true}); err != nil {
 			return
+		}
+		for _, test := range e.user.Tests {
+			e.runTest(t.Context(), test, false, nil)
 		}
 		report, err := e.Audit(t.Context(), Target{Input: document.Read("in.yaml", []byte(onePod))})
 		if err != nil || !report.Reservations[0].Complete {
