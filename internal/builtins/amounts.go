@@ -88,40 +88,70 @@ func eachAmount(amounts *ast.Term, visit func(key *ast.Term, q resource.Quantity
 	})
 }
 
+// tally combines amounts key by key.
 type tally struct {
-	keys  []*ast.Term
-	sums  []resource.Quantity
+	entries []tallyEntry
+	// index is built only once there are too many entries to scan.
 	index map[ast.String]int
 }
 
+type tallyEntry struct {
+	name ast.String
+	key  *ast.Term
+	sum  resource.Quantity
+}
+
+// scanned is the number of keys that a namespace's sums seldom pass.
+const scanned = 32
+
 func (t *tally) add(amounts *ast.Term, times int64) error {
-	return t.fold(amounts, func(sum, q resource.Quantity) resource.Quantity { return quantity.Add(sum, quantity.Mul(q, times)) })
+	return t.fold(amounts, func(sum, q resource.Quantity) resource.Quantity {
+		if times != 1 {
+			q = quantity.Mul(q, times)
+		}
+		return quantity.Add(sum, q)
+	})
 }
 
 func (t *tally) fold(amounts *ast.Term, combine func(sofar, next resource.Quantity) resource.Quantity) error {
-	if t.index == nil {
-		t.index = map[ast.String]int{}
-	}
 	return eachAmount(amounts, func(key *ast.Term, q resource.Quantity) error {
 		name, ok := key.Value.(ast.String)
 		if !ok {
 			return errNotAmounts
 		}
-		i, seen := t.index[name]
-		if !seen {
-			i, t.index[name] = len(t.keys), len(t.keys)
-			t.keys, t.sums = append(t.keys, key), append(t.sums, resource.Quantity{})
-		}
-		t.sums[i] = combine(t.sums[i], q)
+		each := t.entry(name, key)
+		each.sum = combine(each.sum, q)
 		return nil
 	})
 }
 
+func (t *tally) entry(name ast.String, key *ast.Term) *tallyEntry {
+	for i := range min(len(t.entries), scanned) {
+		if t.entries[i].name == name {
+			return &t.entries[i]
+		}
+	}
+	if i, ok := t.index[name]; ok {
+		return &t.entries[i]
+	}
+	switch n := len(t.entries); {
+	case n == 0:
+		t.entries = make([]tallyEntry, 0, 6)
+	case n == scanned:
+		t.index = map[ast.String]int{name: n}
+	case n > scanned:
+		t.index[name] = n
+	}
+	t.entries = append(t.entries, tallyEntry{name: name, key: key})
+	return &t.entries[len(t.entries)-1]
+}
+
 func (t *tally) term() *ast.Term {
-	pairs := make([][2]*ast.Term, 0, len(t.keys))
-	for i, key := range t.keys {
-		if !t.sums[i].IsZero() {
-			pairs = append(pairs, ast.Item(key, ast.StringTerm(quantity.Format(t.sums[i]))))
+	var buffer [8][2]*ast.Term
+	pairs := buffer[:0]
+	for i := range t.entries {
+		if each := &t.entries[i]; !each.sum.IsZero() {
+			pairs = append(pairs, ast.Item(each.key, ast.StringTerm(quantity.Format(each.sum))))
 		}
 	}
 	return ast.ObjectTerm(pairs...)

@@ -127,3 +127,15 @@ func TestABinaryWithoutFreshPrecompiledPoliciesCompilesThem(t *testing.T) {
 		sameByBothEvaluators(t, e, slow, in)
 	}
 }
+
+func TestWorkloadsAreNotConvertedForTheBuiltInPolicies(t *testing.T) {
+	e := newEngine(t)
+	in := document.Read("example.yaml", []byte(e.rules["sidecar/limit-range-violation"].Example+"---\n"+e.rules["quota/exceeded"].Example))
+	r, err := e.run(t.Context(), Target{Input: in}, false)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if s := r.steps.objects["apps/Deployment"]; s.whole || len(s.entries) == 0 {
+		t.Errorf("%d entries; they read the whole object: %v", len(s.entries), s.whole)
+	}
+}

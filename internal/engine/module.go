@@ -108,7 +108,7 @@ func metadataBlock(text string) []byte {
 // towards yes.
 func (m *module) readsObject() bool {
 	for line := range strings.Lines(m.text) {
-		if strings.HasPrefix(strings.TrimSpace(line), "#") {
+		if strings.HasPrefix(strings.TrimSpace(line), "#") || leadingName(line) == "package" {
 			continue
 		}
 		for _, after := range strings.Split(line, "input")[1:] {
