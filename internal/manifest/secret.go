@@ -1,5 +1,7 @@
 package manifest
 
+import "strings"
+
 // lastApplied holds a copy of the whole object, a Secret's values included.
 const lastApplied = "kubectl.kubernetes.io/last-applied-configuration"
 
@@ -19,6 +21,8 @@ func (v Value) WithoutSecrets() Value {
 		switch {
 		case isSecret && (key == "data" || key == "stringData"):
 			b.Value(field.hidden())
+		case isSecret && key == "metadata":
+			b.Value(field.withoutCopies())
 		case key == lastApplied && field.MayContain("Secret"):
 			b.Value(field.hidden())
 		default:
@@ -27,6 +31,18 @@ func (v Value) WithoutSecrets() Value {
 	}
 	b.Close(collection)
 	return b.Finish()
+}
+
+// withoutCopies hides those annotations in a Secret's metadata that hold a copy of its data, as the ones that kubectl,
+// kapp and other deployers write do.
+func (v Value) withoutCopies() Value {
+	for key, text := range v.Get("annotations").Entries() {
+		if key == lastApplied || strings.Contains(text.Str(), "stringData") ||
+			strings.Contains(text.Str(), `"data"`) || strings.Contains(text.Str(), "data:") {
+			v = v.With(Path{"annotations", key}, text.hidden())
+		}
+	}
+	return v
 }
 
 // hidden keeps only the keys of a mapping.

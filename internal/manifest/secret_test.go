@@ -13,3 +13,13 @@ func TestWithoutSecrets(t *testing.T) {
 		t.Errorf("got %s", got.WithoutSecrets())
 	}
 }
+
+func TestWithoutSecretsHidesCopiesInAnnotations(t *testing.T) {
+	got := parse(t, `{"kind":"Secret","metadata":{"annotations":{
+		"kapp.k14s.io/original":"{\"data\":{\"a\":\"x\"}}","`+lastApplied+`":"x","owner":"kept"}}}`)
+	want := parse(t, `{"kind":"Secret","metadata":{"annotations":{
+		"kapp.k14s.io/original":"<redacted>","`+lastApplied+`":"<redacted>","owner":"kept"}}}`)
+	if !got.WithoutSecrets().Equal(want) {
+		t.Errorf("got %s", got.WithoutSecrets())
+	}
+}

@@ -194,7 +194,8 @@ func TestSecretsAreNeverQuoted(t *testing.T) {
 				said = append(said, related.Location.Excerpt)
 			}
 		}
-		if strings.Contains(fmt.Sprint(said), "hunter2") || len(in.Objects)+len(in.Problems) == 0 {
+		asBytes := strings.Trim(fmt.Sprint([]byte("hunter2")), "[]")
+		if all := fmt.Sprint(said); strings.Contains(all, "hunter2") || strings.Contains(all, asBytes) || len(in.Objects)+len(in.Problems) == 0 {
 			t.Errorf("%s\nsaid: %s", text, said)
 		}
 	}

@@ -174,6 +174,8 @@ func (t *tree) redact(message string) string {
 	} {
 		message = regexp.MustCompile(dump).ReplaceAllString(message, "")
 	}
+	// A line of an env file that is not UTF-8 is quoted as a list of its bytes.
+	message = regexp.MustCompile(`line \[[\d ]*\]`).ReplaceAllString(message, "a line")
 	message = regexp.MustCompile(`\w+://[^\s")]*`).ReplaceAllStringFunc(message, withoutCredentials)
 	secrets := slices.Clone(t.secrets)
 	for _, f := range t.resourceFiles(t.kustomizations) {
