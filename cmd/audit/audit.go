@@ -13,6 +13,7 @@ import (
 	"github.com/manifest-audit/audit/internal/config"
 	"github.com/manifest-audit/audit/internal/engine"
 	"github.com/manifest-audit/audit/internal/finding"
+	"github.com/manifest-audit/audit/internal/krm"
 	"github.com/manifest-audit/audit/internal/report"
 	runner "github.com/manifest-audit/audit/internal/run"
 	"github.com/manifest-audit/audit/internal/suggest"
@@ -79,6 +80,11 @@ func (a *auditFlags) run(ctx context.Context, std streams, paths []string) error
 	if isFunction(paths, req.Stdin) {
 		progress.Stop()
 		return a.function(ctx, std, req)
+	}
+	// kustomize would take a report for the function's answer, and could print an empty build.
+	if krm.FromKustomize(req.Stdin) {
+		return errors.New("as a KRM function, audit checks the items that it is sent, so remove the paths from exec.args; " +
+			"name other files under snapshots in its configuration")
 	}
 	job, eng, err := plan(progress, req)
 	if err != nil {

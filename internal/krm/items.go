@@ -43,6 +43,12 @@ func (l *List) Sources(root, dir string) *Sources {
 	return s
 }
 
+// Passes reports whether the kustomization in the working directory starts the audit function with this argument.
+func Passes(argument string) bool {
+	k := kustomize.NewLoader(filepath.ToSlash).Load(walker.RealPath("."))
+	return k != nil && k.PassesArgument(argument)
+}
+
 func (s *Sources) name(path string) string {
 	if relative, err := filepath.Rel(walker.RealPath("."), path); err == nil {
 		path = relative

@@ -88,7 +88,7 @@ func (l *List) Advice(s *Sources) string {
 	if s.kustomization == nil || l.validates(s) || !s.kustomization.ValidatesWith(l.Value.Get("functionConfig")) {
 		return ""
 	}
-	return "this kustomization also has transformers or generators, so list audit under transformers; " +
+	return "this kustomization may also run functions as transformers or generators, so list audit under transformers; " +
 		"as a validator, kustomize may say that it modified the resources"
 }
 

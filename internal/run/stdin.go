@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/manifest-audit/audit/internal/document"
+	"github.com/manifest-audit/audit/internal/krm"
 	"github.com/manifest-audit/audit/internal/terminal"
 )
 
@@ -17,15 +18,21 @@ import (
 const silentPipeTime = 10 * time.Second
 
 // ReadStdin reads standard input if the request names it. A request with no path and no target also takes whatever is
-// piped in, and then has StdinPath as its path; an empty pipe leaves it as it is.
+// piped in, and then has StdinPath as its path; an empty pipe leaves it as it is. One whose arguments a
+// kustomization in the working directory gives to the function reads it too, and keeps its paths.
 func (req *Request) ReadStdin(ctx context.Context, stdin io.Reader, warn func(string)) error {
 	named := slices.Contains(req.Paths, StdinPath) || slices.Contains(req.Snapshots, StdinPath)
 	switch {
 	case named && terminal.Is(stdin):
 		return errors.New("- stands for standard input, which is a terminal; pipe or redirect manifests into it")
 	case named:
-	case len(req.Paths) > 0 || len(req.Only) > 0 || !terminal.Piped(stdin):
+	case !terminal.Piped(stdin):
 		return nil
+	case len(req.Paths) > 0 || len(req.Only) > 0:
+		// Standard input is not ours to take, unless kustomize may be sending items that it needs back.
+		if named = krm.Passes(slices.Concat(req.Paths, req.Only)[0]); !named {
+			return nil
+		}
 	default:
 		// A slow renderer cannot be told from a parent process that merely left the pipe open.
 		notice := time.AfterFunc(silentPipeTime, func() {

@@ -142,6 +142,9 @@ func (k *Kustomization) readPlugins() {
 		var kept []string
 		for i, text := range *list.entries {
 			configs := k.pluginConfigs(k.top.field(list.field).at(i), text)
+			if list.field != "validators" && k.allBuiltin(text, configs) {
+				k.builtinEntries++
+			}
 			for _, config := range configs {
 				if isAuditFunction(config) {
 					k.functions = append(k.functions, auditFunction{config, list.field == "validators"})

@@ -3,13 +3,45 @@ package kustomize
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 
+	"sigs.k8s.io/kustomize/api/konfig"
+
+	"github.com/manifest-audit/audit/internal/document"
 	"github.com/manifest-audit/audit/internal/manifest"
 )
 
-// OnlyValidates reports whether every function that k lists is a validator.
+// OnlyValidates reports whether every function that k lists is a validator: its transformers and generators, if it has
+// any, are kustomize's own.
 func (k *Kustomization) OnlyValidates() bool {
-	return !k.unparsed && len(k.spec.Validators) > 0 && len(k.spec.Transformers)+len(k.spec.Generators) == 0
+	return !k.unparsed && len(k.spec.Validators) > 0 && len(k.spec.Transformers)+len(k.spec.Generators) == k.builtinEntries
+}
+
+// PassesArgument reports whether k lists an audit function that is started with this argument.
+func (k *Kustomization) PassesArgument(argument string) bool {
+	return slices.ContainsFunc(k.functions, func(f auditFunction) bool {
+		spec, err := document.ParseValue("", []byte(f.config.Get("metadata", "annotations", functionAnnotation).Str()))
+		if err != nil {
+			return false
+		}
+		for _, arg := range spec.Get("exec", "args").Items() {
+			if arg.Text() == argument || strings.HasSuffix(arg.Text(), "="+argument) {
+				return true
+			}
+		}
+		return false
+	})
+}
+
+const functionAnnotation = "config.kubernetes.io/function"
+
+// allBuiltin reports whether an entry's configurations are certain to start no function. Those from a directory are
+// not, since its kustomization may patch them into anything.
+func (k *Kustomization) allBuiltin(entry string, configs []node) bool {
+	return len(configs) > 0 && !Exists(filepath.Join(k.Dir, entry)) && !filepath.IsAbs(entry) &&
+		!slices.ContainsFunc(configs, func(c node) bool {
+			return c.Get("apiVersion").Str() != konfig.BuiltinPluginApiVersion || c.Get("metadata", "annotations").IsSet()
+		})
 }
 
 // An auditFunction is a configuration of the audit function that a kustomization lists.

@@ -82,6 +82,8 @@ type Kustomization struct {
 	schema     schemaUse
 	// secrets are the values that it gives to Secrets.
 	secrets []string
+	// builtinEntries counts the entries of transformers and generators that configure only kustomize's own.
+	builtinEntries int
 }
 
 // A reference is an entry that names a file or a kustomization.
