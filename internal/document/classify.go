@@ -18,6 +18,7 @@ func (h *harvest) classify(d *draft, value manifest.Value, path manifest.Path, l
 	case strings.HasPrefix(o.Kind, "ENC[") || strings.HasPrefix(o.APIVersion, "ENC["):
 		h.skip(o, "encrypted with SOPS, its kind included")
 	case isList:
+		h.HasList = true
 		header.paged = header.paged || list != nil && list.paged
 		for i, item := range value.Get("items").Items() {
 			h.classify(d, item, path.With("items", i), header)

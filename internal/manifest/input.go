@@ -10,6 +10,8 @@ type Input struct {
 	Skipped  []Skip
 	// Files counts the files read.
 	Files int
+	// HasList says that a list was read, so that having no objects is an answer and not the lack of one.
+	HasList bool
 	// First is the report path of the first input, where a run that read nothing is reported.
 	First string
 	// MayBeEmpty marks one of several clusters that a walk found. The others have objects, so the run has read some.
@@ -22,6 +24,7 @@ func (in *Input) Append(other Input) {
 	in.Problems = append(in.Problems, other.Problems...)
 	in.Skipped = append(in.Skipped, other.Skipped...)
 	in.Files += other.Files
+	in.HasList = in.HasList || other.HasList
 	in.First = cmp.Or(in.First, other.First)
 }
 

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -50,12 +51,25 @@ func (j *Job) readSnapshot(ctx context.Context, name, resolved string, exclude [
 		opts := j.walkOptions()
 		opts.Exclude = slices.Concat(opts.Exclude, exclude)
 		in, err := walker.Read(ctx, []string{name}, opts)
-		if err == nil && len(in.Objects)+len(in.Problems)+len(exclude) == 0 && j.Warn != nil {
-			j.Warn("the snapshot " + name + " holds no object")
+		in = asSnapshot(in)
+		lost := slices.ContainsFunc(in.Problems, func(p manifest.Problem) bool { return p.Lost })
+		if len(in.Objects)+len(exclude) == 0 && !in.HasList && !lost {
+			in.Problems = append(in.Problems, emptySnapshot(cmp.Or(in.First, name)))
 		}
-		return asSnapshot(in), err
+		return in, err
 	}))
 	return read.(func() (manifest.Input, error))()
+}
+
+// emptySnapshot reports a snapshot in which nothing was recognised, as when the command that wrote it failed. The quotas
+// and pods that it was meant to hold are missing from every sum.
+func emptySnapshot(file string) manifest.Problem {
+	return manifest.Problem{
+		Rule: "input/no-objects", Subject: "snapshot", Lost: true,
+		Message:  fmt.Sprintf("the snapshot %q holds no Kubernetes object", file),
+		Help:     `Write it again with "-o yaml" or "-o json", and check that the command succeeds.`,
+		Location: manifest.Location{File: file, Line: 1},
+	}
 }
 
 // asSnapshot marks the objects, and keeps only the problems which say that some of the snapshot could not be read.
