@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/manifest-audit/audit/internal/finding"
 	"github.com/manifest-audit/audit/internal/manifest"
@@ -28,6 +30,13 @@ func anyFinding(*finding.Finding) bool { return true }
 
 // fresh leaves out what the base or the baseline already had.
 func fresh(f *finding.Finding) bool { return f.Change != finding.Unchanged }
+
+// shows reports whether a format for people lists a finding. Input that cannot be read is listed even if the base had
+// the same fault, since whatever the change did to that input went unchecked.
+func (o Options) shows(f *finding.Finding) bool {
+	unread := slices.Contains([]string{"input/parse-error", "input/unreadable", manifest.RuleBuildFailed}, f.Rule)
+	return o.Verbose || o.fails(f) || f.Level != finding.Note && (fresh(f) || unread)
+}
 
 // severestFirst sorts for a format that may have to stop early: new and worse before unchanged, then by level.
 func severestFirst(list []*finding.Finding) []*finding.Finding {
@@ -75,7 +84,7 @@ func aboutOf(r *finding.Report, f *finding.Finding) string {
 // standalone returns the message for a format that shows little else, with whatever it needs to be understood alone.
 func standalone(r *finding.Report, f *finding.Finding) string {
 	var resource, field string
-	if f.Resource != nil && !strings.Contains(f.Message, f.Resource.Name) {
+	if f.Resource != nil && !mentions(f.Message, f.Resource.Name) {
 		resource = f.Resource.String()
 	}
 	message := cmp.Or(f.Message, f.Rule)
@@ -89,6 +98,24 @@ func standalone(r *finding.Report, f *finding.Finding) string {
 		message += " (" + clip(extra, maxMessage/2) + ")"
 	}
 	return message
+}
+
+// mentions reports whether a message has a name in it, and not merely as part of a longer word: "db" is not in "sandbox".
+func mentions(message, name string) bool {
+	inWord := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '-' }
+	for start := 0; name != ""; start++ {
+		i := strings.Index(message[start:], name)
+		if i < 0 {
+			return false
+		}
+		start += i
+		before, _ := utf8.DecodeLastRuneInString(message[:start])
+		after, _ := utf8.DecodeRuneInString(message[start+len(name):])
+		if !inWord(before) && !inWord(after) {
+			break
+		}
+	}
+	return true
 }
 
 // joinSet joins the parts that are not empty.
@@ -121,9 +148,30 @@ func sharesOf(o *finding.Overrun) []finding.Share {
 		shares = append(shares, finding.Share{Amount: o.Rest, Resource: more(o.RestCount, "contributor")})
 	}
 	for i, amount := range inOneUnit(o.Key, amountsOf(shares)) {
-		shares[i].Amount = amount
+		shares[i].Amount, shares[i].Working = amount, inUnitOf(amount, shares[i].Working)
 	}
 	return shares
+}
+
+// inUnitOf rewrites the sizes in a share's working, those after "x" and "+", in the unit of its amount where they are
+// whole in it.
+func inUnitOf(amount, working string) string {
+	suffix := strings.TrimLeft(amount, "0123456789")
+	one, ok := exact("1" + suffix)
+	if !ok || amount == "0" {
+		return working
+	}
+	words := strings.Split(working, " ")
+	for i := 1; i < len(words); i++ {
+		if words[i-1] != "x" && words[i-1] != "+" {
+			continue
+		}
+		size := strings.Trim(words[i], "()")
+		if value, ok := exact(size); ok && value.Sign() > 0 && value.Quo(value, one).IsInt() {
+			words[i] = strings.Replace(words[i], size, value.FloatString(0)+suffix, 1)
+		}
+	}
+	return strings.Join(words, " ")
 }
 
 func amountsOf(shares []finding.Share) []string {

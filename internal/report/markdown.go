@@ -125,9 +125,7 @@ func (m markdownWriter) changes() {
 }
 
 func (m markdownWriter) findings(opts Options) {
-	list := severestFirst(selectFindings(m.report, func(f *finding.Finding) bool {
-		return opts.Verbose || opts.fails(f) || f.Level != finding.Note && fresh(f)
-	}))
+	list := severestFirst(selectFindings(m.report, opts.shows))
 	m.section("### Findings\n\n", markdownFindingsBytes, len(list), 0, "finding", func(i int) string {
 		f := list[i]
 		lines := []string{fmt.Sprintf("- %s **%s** %s at %s<br>\n  %s", levelTone(f.Level).emoji(),

@@ -33,7 +33,7 @@ func writeText(w *bufio.Writer, r *finding.Report, opts Options) error {
 	t := textWriter{terminal{w, opts.Color}, r, opts, map[finding.Gap]bool{}}
 	t.changes()
 	seen := map[string]int{}
-	for _, f := range selectFindings(r, t.shows) {
+	for _, f := range selectFindings(r, t.opts.shows) {
 		t.headline(f)
 		if seen[f.Rule]++; seen[f.Rule] <= t.limit(textInFull) {
 			t.diagnostic(f)
@@ -53,15 +53,11 @@ func writeText(w *bufio.Writer, r *finding.Report, opts Options) error {
 
 func writeBrief(w *bufio.Writer, r *finding.Report, opts Options) error {
 	t := textWriter{terminal{w, opts.Color}, r, opts, map[finding.Gap]bool{}}
-	for _, f := range selectFindings(r, t.shows) {
+	for _, f := range selectFindings(r, t.opts.shows) {
 		t.line(short(anchored(f.Location).String()), ": ", t.badge(f), ": ", plain(standalone(r, f)))
 	}
 	t.line("audit: ", t.closing())
 	return nil
-}
-
-func (t textWriter) shows(f *finding.Finding) bool {
-	return t.opts.Verbose || t.opts.fails(f) || f.Level != finding.Note && fresh(f)
 }
 
 // limit returns n, or no limit with -v.
