@@ -35,8 +35,9 @@ func (p *pair) findings() {
 			f.Edited = p.edited(f)
 		}
 	}
+	overruns := overrunsByNamespace(now)
 	for _, f := range gone {
-		if f.Rule != "input/no-objects" && !p.outOfSight(f) {
+		if f.Rule != "input/no-objects" && !p.outOfSight(f) && !superseded(f, overruns) {
 			fixed := *f
 			fixed.Target, fixed.Targets, fixed.Change, fixed.Edited = p.target, nil, "", nil
 			fixed.Location.Source = nil
@@ -48,7 +49,7 @@ func (p *pair) findings() {
 // match returns the earlier self of each later finding, or nil, and the earlier findings that are left over.
 func match(before, after []*finding.Finding) (earlier, gone []*finding.Finding) {
 	earlier, gone = make([]*finding.Finding, len(after)), slices.Clone(before)
-	for _, keyOf := range []func(*finding.Finding) string{byID, byObject, byContent} {
+	for _, keyOf := range []func(*finding.Finding) string{byID, byObject, byContent, byGenerator} {
 		if len(gone) == 0 || !slices.Contains(earlier, nil) {
 			break
 		}
@@ -98,6 +99,17 @@ func byContent(f *finding.Finding) string {
 		return ""
 	}
 	return strings.Join([]string{f.Rule, withoutFile(f), f.Location.Excerpt}, "\x00")
+}
+
+// byGenerator finds a finding on a ConfigMap or Secret that kustomize renames whenever its content changes.
+func byGenerator(f *finding.Finding) string {
+	r := f.Resource
+	if r == nil || r.APIVersion != "v1" || r.Kind != "ConfigMap" && r.Kind != "Secret" || manifest.WithoutHash(r.Name) == r.Name {
+		return ""
+	}
+	// The subject is left out, since a conftest rule's is a hash of a message that may have the name in it.
+	key := strings.Join([]string{f.Rule, r.String(), f.Field, f.Message}, "\x00")
+	return f.Location.File + "\x00" + strings.ReplaceAll(key, r.Name, manifest.WithoutHash(r.Name))
 }
 
 func withoutFile(f *finding.Finding) string {

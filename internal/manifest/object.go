@@ -87,6 +87,15 @@ func Label(kind, namespace, name string) string {
 	return kind
 }
 
+// WithoutHash removes what may be the suffix that kustomize gives to a generated object's name.
+func WithoutHash(name string) string {
+	const length = len("-0123456789")
+	if cut := len(name) - length; cut > 0 && strings.LastIndex(name, "-") == cut {
+		return name[:cut]
+	}
+	return name
+}
+
 // GroupOf returns the group of an apiVersion.
 func GroupOf(apiVersion string) string {
 	group, _, found := strings.Cut(apiVersion, "/")

@@ -100,10 +100,10 @@ func (t *tree) attach(objects []*manifest.Object, built bool) {
 	for _, key := range []func(o *manifest.Object) pairingKey{
 		func(o *manifest.Object) pairingKey { return pairingKey{o.Type(), o.Name, "/" + o.Namespace} },
 		func(o *manifest.Object) pairingKey {
-			return pairingKey{o.Type(), withoutHash(o.Name), "/" + o.Namespace}
+			return pairingKey{o.Type(), manifest.WithoutHash(o.Name), "/" + o.Namespace}
 		},
 		func(o *manifest.Object) pairingKey { return pairingKey{o.Type(), o.Name, ""} },
-		func(o *manifest.Object) pairingKey { return pairingKey{o.Type(), withoutHash(o.Name), ""} },
+		func(o *manifest.Object) pairingKey { return pairingKey{o.Type(), manifest.WithoutHash(o.Name), ""} },
 	} {
 		p.pass(func(o *manifest.Object) []*resource { return p.free(key(o)) })
 	}

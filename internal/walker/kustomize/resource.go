@@ -2,7 +2,6 @@ package kustomize
 
 import (
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/kustomize/api/konfig"
@@ -164,13 +163,4 @@ func (p *plan) run(s step, resources []*resource) {
 	if !aimed {
 		p.unaimed = append(p.unaimed, s)
 	}
-}
-
-// withoutHash removes what may be the suffix that kustomize gives to a generated object's name.
-func withoutHash(name string) string {
-	const length = len("-0123456789")
-	if cut := len(name) - length; cut > 0 && strings.LastIndex(name, "-") == cut {
-		return name[:cut]
-	}
-	return name
 }
