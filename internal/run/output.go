@@ -6,18 +6,21 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/manifest-audit/audit/internal/atomicfile"
 	"github.com/manifest-audit/audit/internal/compare"
 	"github.com/manifest-audit/audit/internal/config"
+	"github.com/manifest-audit/audit/internal/document"
 	"github.com/manifest-audit/audit/internal/finding"
 	"github.com/manifest-audit/audit/internal/report"
 	"github.com/manifest-audit/audit/internal/walker"
 )
 
 // Outputs returns the report files of the run: those given, then those of the configuration. It refuses one that would
-// overwrite a named input, and keeps all of them out of the walk.
+// overwrite a named input or a manifest, and keeps all of them out of the walk.
 func (j *Job) Outputs(given []config.Output) ([]config.Output, error) {
 	inputs := map[string]bool{}
 	named := append(j.commonSnapshots(), config.Paths(j.Config.File)...)
@@ -32,7 +35,7 @@ func (j *Job) Outputs(given []config.Output) ([]config.Output, error) {
 	formats := map[string]string{}
 	for _, o := range slices.Concat(given, j.Config.Outputs) {
 		switch path := walker.RealPath(o.File.Name); {
-		case inputs[path]:
+		case inputs[path] || holdsManifests(path):
 			errs.Add(o.File.At, "the %s report would overwrite %s, which is an input", o.Format, o.File.Name)
 		case formats[path] == "":
 			formats[path], outputs = o.Format, append(outputs, o)
@@ -42,6 +45,18 @@ func (j *Job) Outputs(given []config.Output) ([]config.Output, error) {
 		}
 	}
 	return outputs, errs.Err()
+}
+
+// holdsManifests reports whether path is a YAML file with objects in it. No report is YAML, so it is no earlier one.
+func holdsManifests(path string) bool {
+	if ext := filepath.Ext(path); ext != ".yaml" && ext != ".yml" {
+		return false
+	}
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > document.MaxFileSize {
+		return false
+	}
+	text, err := os.ReadFile(path)
+	return err == nil && len(document.Read(path, text).Objects) > 0
 }
 
 // FailOn returns the lowest level that fails the run: the one given, or else the configuration's.
