@@ -23,7 +23,7 @@ import (
 // overwrite a named input or a manifest, and keeps all of them out of the walk.
 func (j *Job) Outputs(given []config.Output) ([]config.Output, error) {
 	inputs := map[string]bool{}
-	named := append(j.commonSnapshots(), config.Paths(j.Config.File)...)
+	named := append(j.commonSnapshots(), config.Paths(j.Config.File, j.Baseline)...)
 	for _, t := range j.Targets {
 		named = append(named, pathsOf(t)...)
 	}
