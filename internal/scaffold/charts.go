@@ -17,7 +17,8 @@ import (
 // does not render is left out, since it would only fail.
 func (s *survey) addChart(ctx context.Context, dir string) error {
 	name := s.relative(dir)
-	// The walk has read Chart.yaml and crds, which come with the rendering. No target may walk the chart again.
+	// The walk has read Chart.yaml and crds, which come with the rendering. Only a target that renders the chart may
+	// walk over it.
 	s.units = slices.DeleteFunc(s.units, func(u *unit) bool { return under(name, u.path) })
 	s.leftOut = append(s.leftOut, name)
 	if helm.Metadata(dir).Get("type").Str() == "library" {

@@ -175,7 +175,11 @@ func (u *unit) isSnapshot() bool {
 // selectsOnly reports whether a walk of dir would find members and nothing else.
 func (s *survey) selectsOnly(dir string, member map[*unit]bool) bool {
 	absolute := filepath.Join(s.dir, filepath.FromSlash(dir))
-	if kustomize.Exists(absolute) || slices.ContainsFunc(s.leftOut, func(name string) bool { return under(dir, name) }) {
+	// A walk passes over the charts that its target renders.
+	strays := func(name string) bool {
+		return under(dir, name) && !slices.ContainsFunc(s.units, func(u *unit) bool { return member[u] && u.chart != nil && u.path == name })
+	}
+	if kustomize.Exists(absolute) || slices.ContainsFunc(s.leftOut, strays) {
 		return false
 	}
 	// A base whose overlays are elsewhere would be a root of that walk.

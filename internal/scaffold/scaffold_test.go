@@ -126,6 +126,13 @@ func TestSurveyOfCharts(t *testing.T) {
 	if diff := cmp.Diff(want, got); diff != "" || !strings.Contains(remarks, "charts/bad is left out") {
 		t.Errorf("remarks: %s\n(-want +got)\n%s", remarks, diff)
 	}
+	// Were the files beside a chart listed one by one, the next one added would go unaudited.
+	beside := map[string]string{
+		"db.yaml": workload("db", 1), "web/Chart.yaml": files["charts/web/Chart.yaml"], "web/templates/a.yaml": workload("web", 1),
+	}
+	if got, _ = propose(t, beside); !slices.Equal(got, []string{"default: . chart=web"}) {
+		t.Errorf("files beside a chart: %v", got)
+	}
 	t.Setenv("PATH", "")
 	if got, remarks = propose(t, files); !slices.Equal(got, []string{"prod: apps/prod"}) || !strings.Contains(remarks, "none on PATH") {
 		t.Errorf("without helm: %v\n%s", got, remarks)
