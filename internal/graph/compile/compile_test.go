@@ -163,6 +163,7 @@ func TestExpressions(t *testing.T) {
 		tc("index on a struct", r(`${schema.spec["my-key"]}`), "type-mismatch ["),
 		tc("selection on a scalar", r("${schema.spec.name.x}"), "type-mismatch"),
 		tc("mixed comparison", r("${string(1 < 1.5)}"), "type-mismatch <"),
+		tc("no sets", r("${sets.contains([1], [1])}"), "invalid-expression contains"),
 		tc("no math", r("${math.greatest(1, 2)}"), "invalid-expression greatest"),
 		tc("no max of two", r("${string(max(1, 2))}"), "type-mismatch max"),
 		tc("misspelt macro", r("${schema.spec.list.fliter(s, s != '')[0]}"), "invalid-expression fliter"),

@@ -236,6 +236,9 @@ func (s *scope) explain(syntax *Syntax, err *cel.Error) (Fault, bool) {
 	case strings.HasPrefix(message, "undefined field"):
 		return s.unknownField(syntax, err.ExprID, name), true
 	case strings.HasPrefix(message, "found no matching overload"):
+		if slices.ContainsFunc(syntax.Faults, func(f Fault) bool { return f.Span == fault.Span }) {
+			return fault, false
+		}
 		if symbol, ok := operators.FindReverse(name); ok {
 			name = cmp.Or(symbol, strings.ReplaceAll(name, "_", ""))
 		}

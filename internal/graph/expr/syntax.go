@@ -253,7 +253,7 @@ func (w *walker) call(e ast.Expr) int {
 	size, receiver := 0, ""
 	if call.IsMemberFunction() {
 		receiver, _ = containers.ToQualifiedName(call.Target())
-		if receiver != "" && w.env.hasFunction(receiver+"."+name) || w.isRuntime(receiver, name) {
+		if receiver != "" && w.env.hasFunction(receiver+"."+name) || w.isRuntime(receiver, name) || isSetsContains(receiver, name, args) {
 			name = receiver + "." + name
 		} else {
 			size = w.walk(call.Target())
@@ -261,7 +261,7 @@ func (w *walker) call(e ast.Expr) int {
 	}
 	w.record(name, span, args)
 	if outer := len(w.locals); !w.env.hasFunction(name) && name != NewCondition && name != GetCondition {
-		w.unknownFunction(receiver, name, span)
+		w.unknownFunction(receiver, strings.TrimPrefix(name, receiver+"."), span)
 		if len(args) > 1 && args[0].Kind() == ast.IdentKind { // Probably a misspelt macro, and this its variable.
 			w.locals = append(w.locals, local{name: args[0].AsIdent()})
 			defer func() { w.locals = w.locals[:outer] }()
@@ -271,6 +271,11 @@ func (w *walker) call(e ast.Expr) int {
 		return max(w.walk(args[0]), w.walk(args[1])+w.walk(args[2])+1)
 	}
 	return max(size, w.walkAll(args))
+}
+
+// isSetsContains recognises the one function of a library we lack whose name is also a method's, which takes one argument.
+func isSetsContains(receiver, name string, args []ast.Expr) bool {
+	return receiver == "sets" && name == "contains" && len(args) == 2
 }
 
 func (w *walker) isRuntime(receiver, name string) bool {
