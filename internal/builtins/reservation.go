@@ -1,9 +1,11 @@
 package builtins
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"github.com/open-policy-agent/opa/v1/topdown"
@@ -13,7 +15,10 @@ import (
 	"github.com/manifest-audit/audit/internal/reservation"
 )
 
-const instanceTypeKind = "instancetype.kubevirt.io/VirtualMachineClusterInstancetype"
+const (
+	instanceTypeKind     = "instancetype.kubevirt.io/VirtualMachineClusterInstancetype"
+	applicationKindLabel = "apps.cozystack.io/application.kind"
+)
 
 // Declarations, schemas and values are passed as places. Each is then compiled once per target, and none is converted
 // to Rego and back.
@@ -175,5 +180,43 @@ func evaluateReservation(env *Env, declaration declarationPlace, schema schemaPl
 	if err != nil {
 		return nil, fmt.Errorf("the schema is invalid: %w", err)
 	}
-	return compiled.program.Evaluate(values.value(), s), nil
+	if outcome, ok := compiled.program.EvaluateCheap(values.value(), s); ok {
+		return outcome, nil
+	}
+	return evaluateCostly(env, compiled.program, s, values), nil
+}
+
+// evaluateCostly evaluates all the applications of a kind at once, by namespace and name, so that which of them get
+// the reduced cost limit depends neither on scheduling nor on the order of the input.
+func evaluateCostly(env *Env, program *reservation.Program, schema *reservation.Schema, values fieldPlace) *reservation.Outcome {
+	type key struct {
+		program         *reservation.Program
+		schema          *reservation.Schema
+		typ, kind, path string
+	}
+	keyOf := func(o *manifest.Object) key {
+		if o == nil {
+			return key{program: program, schema: schema}
+		}
+		return key{program, schema, o.Type(), o.Value.Get("metadata", "labels", applicationKindLabel).Str(), values.Path.String()}
+	}
+	own := keyOf(values.Object)
+	outcomes := Memo(env, own, func() map[manifest.Value]*reservation.Outcome {
+		if values.Object == nil {
+			return program.EvaluateAll([]manifest.Value{{}}, schema)
+		}
+		peers := slices.DeleteFunc(slices.Clone(env.Inventory.OfType(own.typ)), func(o *manifest.Object) bool { return keyOf(o) != own })
+		slices.SortStableFunc(peers, func(a, b *manifest.Object) int {
+			return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
+		})
+		applications := make([]manifest.Value, len(peers))
+		for i, peer := range peers {
+			applications[i] = peer.Value.At(values.Path)
+		}
+		return program.EvaluateAll(applications, schema)
+	})
+	if outcome := outcomes[values.value()]; outcome != nil {
+		return outcome
+	}
+	return program.Evaluate(values.value(), schema) // The object was replaced by a later copy.
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"github.com/google/cel-go/cel"
 	"github.com/google/cel-go/common"
@@ -45,16 +44,12 @@ type Program struct {
 	bindings []compiled
 	keys     []compiled
 	catalog  Catalog
-	// costly maps an application to its Outcome, for those that were expensive to evaluate.
-	costly sync.Map
-	// overruns counts the applications that ran into the cost limit.
-	overruns atomic.Int64
 }
 
 type compiled struct {
 	Step
-	program cel.Program
-	reduced func() (cel.Program, error)
+	reduced cel.Program
+	full    func() (cel.Program, error)
 }
 
 // Exempt reports whether the declaration says that its kind reserves nothing.
@@ -104,10 +99,10 @@ func (d *declaration) compile(env *cel.Env, s source, pending []source) compiled
 	problem := Problem{Code: InvalidDeclaration, Spot: manifest.Spot{Path: s.Path}, Step: &s.Step}
 	ast, issues := env.Compile(s.text.Str())
 	if issues.Err() == nil {
-		program, err := env.Program(ast, limits(ast, maxExpressionCost)...)
+		program, err := env.Program(ast, limits(ast, reducedCost)...)
 		if err == nil {
-			reduced := func() (cel.Program, error) { return env.Program(ast, limits(ast, reducedCost)...) }
-			return compiled{Step: s.Step, program: program, reduced: sync.OnceValues(reduced)}
+			full := func() (cel.Program, error) { return env.Program(ast, limits(ast, maxExpressionCost)...) }
+			return compiled{Step: s.Step, reduced: program, full: sync.OnceValues(full)}
 		}
 		problem.Detail = err.Error()
 	} else {

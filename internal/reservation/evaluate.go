@@ -22,41 +22,51 @@ type Outcome struct {
 	Unlisted int `json:"unlisted,omitempty"`
 }
 
-// rememberedCost is the cost from which an outcome is kept for other applications with the same values. Ordinary
-// declarations cost a few hundred.
-const rememberedCost = 10_000
-
-type application struct {
-	values manifest.Value
-	schema *Schema
+// Evaluate checks values against schema, fills in its defaults and runs the declaration. Unset values count as {}.
+func (p *Program) Evaluate(values manifest.Value, schema *Schema) *Outcome {
+	outcome, _ := p.evaluate(values, schema, false)
+	return outcome
 }
 
-// Evaluate checks values against schema, fills in its defaults and runs the declaration. Unset values count as {}.
-// The result may be shared, and must not be changed.
-func (p *Program) Evaluate(values manifest.Value, schema *Schema) *Outcome {
-	if p.exempt {
-		return &Outcome{Amounts: Amounts{}}
+// EvaluateCheap is Evaluate under the reduced cost limit, which ordinary declarations stay far below. If an expression
+// passes that limit, ok is false and the outcome is a failure.
+func (p *Program) EvaluateCheap(values manifest.Value, schema *Schema) (outcome *Outcome, ok bool) {
+	outcome, overran := p.evaluate(values, schema, true)
+	return outcome, !overran
+}
+
+// EvaluateAll evaluates the applications of one kind. Once maxOverruns of them have passed the cost limit, the later
+// ones get the reduced limit. Equal values share an outcome, which must not be changed.
+func (p *Program) EvaluateAll(applications []manifest.Value, schema *Schema) map[manifest.Value]*Outcome {
+	outcomes, overruns := map[manifest.Value]*Outcome{}, 0
+	for _, values := range applications {
+		if outcomes[values] != nil {
+			continue
+		}
+		outcome, overran := p.evaluate(values, schema, overruns >= maxOverruns)
+		if outcomes[values] = outcome; overran {
+			overruns++
+		}
 	}
-	key := application{values, schema}
-	if remembered, ok := p.costly.Load(key); ok {
-		outcome, _ := remembered.(*Outcome)
-		return outcome
+	return outcomes
+}
+
+func (p *Program) evaluate(values manifest.Value, schema *Schema, reduced bool) (outcome *Outcome, overran bool) {
+	if p.exempt {
+		return &Outcome{Amounts: Amounts{}}, false
 	}
 	checked := check(values, schema)
-	outcome := &Outcome{Failure: checked.failure, Remarks: checked.unknown, Unlisted: checked.unlisted}
+	outcome = &Outcome{Failure: checked.failure, Remarks: checked.unknown, Unlisted: checked.unlisted}
 	if outcome.Failure != nil {
-		return outcome
+		return outcome, false
 	}
-	r := &run{program: p, root: &field{value: values, schema: schema}, bound: make([]ref.Val, 0, len(p.bindings))}
+	r := &run{program: p, root: &field{value: values, schema: schema}, bound: make([]ref.Val, 0, len(p.bindings)), reduced: reduced}
 	outcome.Amounts, outcome.Failure = r.amounts()
 	if r.unknown != nil {
 		outcome.Amounts, outcome.Failure = nil, notKnown(r.unknown)
 	}
 	outcome.Remarks = append(outcome.Remarks, r.legacyPresets()...)
-	if r.cost >= rememberedCost {
-		p.costly.Store(key, outcome)
-	}
-	return outcome
+	return outcome, r.overran
 }
 
 // run is the state of one evaluation, and the CEL activation that holds its variables.
@@ -67,6 +77,8 @@ type run struct {
 	bound   []ref.Val
 	presets []string
 	cost    uint64
+	// reduced chooses the lower cost limit, and overran says that an expression passed the limit in force.
+	reduced, overran bool
 }
 
 // runName is the variable under which a run finds itself. No expression can spell it.
@@ -117,16 +129,16 @@ func (r *run) amounts() (Amounts, *Problem) {
 }
 
 func (r *run) evaluate(c compiled) (ref.Val, error) {
-	if r.program.overruns.Load() >= maxOverruns {
+	program := c.reduced
+	if !r.reduced {
 		var err error
-		if c.program, err = c.reduced(); err != nil {
+		if program, err = c.full(); err != nil {
 			return nil, err
 		}
 	}
-	value, details, err := c.program.Eval(r)
+	value, details, err := program.Eval(r)
 	if _, cancelled := errors.AsType[interpreter.EvalCancelledError](err); cancelled {
-		r.cost += maxExpressionCost
-		r.program.overruns.Add(1)
+		r.overran = true
 		return nil, errCost
 	}
 	if cost := details.ActualCost(); cost != nil {

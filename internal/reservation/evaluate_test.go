@@ -145,15 +145,28 @@ func TestLimits(t *testing.T) {
 
 func TestRepeatedOverrunsReduceTheLimit(t *testing.T) {
 	program := mustCompile(t, NewCompiler(Catalog{}), oneKey(`size(values.text + values.text)`))
-	evaluate := func(length int) *Outcome {
-		return program.Evaluate(manifest.Value{}.With(manifest.Path{"text"}, manifest.StringValue(strings.Repeat("a", length))), nil)
+	text := func(length int) manifest.Value {
+		return manifest.Value{}.With(manifest.Path{"text"}, manifest.StringValue(strings.Repeat("a", length)))
 	}
+	var applications []manifest.Value
 	for i := range maxOverruns {
-		wantAmounts(t, evaluate(100_000+i), parseYAML(t, fmt.Sprint("x: ", 2*(100_000+i))))
-		wantFailure(t, evaluate(3_000_000+i), errCost.Error())
+		applications = append(applications, text(100_000+i), text(3_000_000+i))
 	}
-	wantFailure(t, evaluate(200_000), errCost.Error())
-	wantAmounts(t, evaluate(10), parseYAML(t, "x: 20"))
+	outcomes := program.EvaluateAll(append(applications, text(200_000), text(10)), nil)
+	for i := range maxOverruns {
+		wantAmounts(t, outcomes[text(100_000+i)], parseYAML(t, fmt.Sprint("x: ", 2*(100_000+i))))
+		wantFailure(t, outcomes[text(3_000_000+i)], errCost.Error())
+	}
+	wantFailure(t, outcomes[text(200_000)], errCost.Error())
+	wantAmounts(t, outcomes[text(10)], parseYAML(t, "x: 20"))
+
+	// No outcome depends on what was evaluated before.
+	wantAmounts(t, program.Evaluate(text(200_000), nil), parseYAML(t, "x: 400000"))
+	for length, want := range map[int]bool{10: true, 200_000: false} {
+		if _, ok := program.EvaluateCheap(text(length), nil); ok != want {
+			t.Errorf("a text of %d is cheap: %v, want %v", length, ok, want)
+		}
+	}
 }
 
 func TestDefaultsThatMultiplyAreBounded(t *testing.T) {
