@@ -11,7 +11,8 @@ import (
 func snapshotBuiltins() []*topdown.Builtin {
 	return []*topdown.Builtin{
 		define0("snapshot.list()",
-			"The target's AICR snapshots, or else the one made of its Nodes and `kubectl version`: `[{\"id\", \"name\", \"source\", \"object\", \"faults\"}]`.",
+			"The target's AICR snapshots, or else the one made of its Nodes and `kubectl version`: `[{\"id\", \"name\", \"source\", \"object\", \"faults\", \"lost\"}]`. "+
+				"`lost` says that Nodes may be missing, as part of the input could not be read.",
 			listSnapshots),
 		define3("snapshot.read(id, path, nodes)",
 			"`{\"readings\": [{\"value\", \"problem\", \"node\", \"count\", \"at\"}]}`, one for each distinct answer, and `partial` if nodes were left out. "+
@@ -72,6 +73,7 @@ type snapshotSummary struct {
 	Source string             `json:"source"`
 	Object int                `json:"object"`
 	Faults []constraint.Fault `json:"faults"`
+	Lost   bool               `json:"lost"`
 }
 
 func listSnapshots(env *Env) ([]snapshotSummary, error) {
@@ -79,7 +81,7 @@ func listSnapshots(env *Env) ([]snapshotSummary, error) {
 	for id, s := range snapshotsOf(env) {
 		summary := snapshotSummary{ID: id, Name: s.Name, Source: "aicr", Object: s.Object, Faults: s.Faults}
 		if s.Kubectl {
-			summary.Source = "kubectl"
+			summary.Source, summary.Lost = "kubectl", env.Lost
 		}
 		list = append(list, summary)
 	}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -8,6 +9,7 @@ import (
 
 	"github.com/manifest-audit/audit/internal/builtins"
 	"github.com/manifest-audit/audit/internal/document"
+	"github.com/manifest-audit/audit/internal/finding"
 	"github.com/manifest-audit/audit/internal/inventory"
 	"github.com/manifest-audit/audit/internal/manifest"
 )
@@ -54,6 +56,24 @@ func TestStatedCriteria(t *testing.T) {
 		}
 		if diff := cmp.Diff(c.want, got); diff != "" {
 			t.Errorf("%v:\n%s", c.stated, diff)
+		}
+	}
+}
+
+func TestMisspeltCriterion(t *testing.T) {
+	const overlay = "{apiVersion: aicr.run/v1beta1, kind: RecipeMetadata, metadata: {name: a}, spec: {criteria: {intent: tuning}}}"
+	e := newEngine(t)
+	for stated, want := range map[[2]string]bool{
+		{"intent", "tunning"}: true, {"intent", "Tuning"}: false, {"intent", "inference"}: false, {"platform", "other"}: false,
+	} {
+		target := Target{Criteria: map[string]string{stated[0]: stated[1]}, Input: document.Read("in.yaml", []byte(twoKubelets+"---\n"+overlay))}
+		report, err := e.Audit(t.Context(), target)
+		if err != nil {
+			t.Fatal(err)
+		}
+		warned := slices.ContainsFunc(report.Findings, func(f finding.Finding) bool { return f.Rule == "constraint/unknown-criterion" })
+		if warned != want {
+			t.Errorf("%v: warned is %v in %v", stated, warned, report.Findings)
 		}
 	}
 }

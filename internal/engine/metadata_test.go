@@ -52,7 +52,12 @@ func TestEveryRuleIsDescribedAndTested(t *testing.T) {
 		if !bytes.Contains(test, []byte("testing.quiet(")) {
 			t.Errorf("%s needs a test beside it with a near miss", rule.ID)
 		}
-		report, err := e.Audit(t.Context(), Target{Input: document.Read("example.yaml", []byte(rule.Example))})
+		target := Target{Input: document.Read("example.yaml", []byte(rule.Example))}
+		if stated, ok := strings.CutPrefix(rule.Example, "# with --criteria "); ok {
+			key, value, _ := strings.Cut(strings.Fields(stated)[0], "=")
+			target.Criteria = map[string]string{key: value}
+		}
+		report, err := e.Audit(t.Context(), target)
 		if err != nil {
 			t.Fatal(err)
 		}

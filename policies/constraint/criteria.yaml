@@ -4,6 +4,13 @@ detectable: [service, accelerator, os]
 # Matched as whole words in a GPU's product name, where a hyphen counts as a space. The first match wins.
 accelerators: [gb300, gb200, b200, h100, h200, a100, l40s, l40, rtx-pro-6000]
 
+# Values that AICR knows, beside the accelerators. Stating one is no slip, even if no recipe among the inputs names it.
+values:
+  service: [eks, gke, aks, oke, kind, generic]
+  os: [ubuntu, rhel, cos, amazonlinux, talos]
+  intent: [training, inference]
+  platform: [kubeflow, dynamo]
+
 # Other spellings, in lower case.
 aliases:
   os:

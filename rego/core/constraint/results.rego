@@ -9,12 +9,21 @@ import data.audit.core.constraint.scope
 import data.audit.core.constraint.static
 
 # One for each row of the report. Status is pass, fail or error; an error that is not static has a problem.
-listed := [object.union(outcome(entry, cluster.id), {"constraint": id, "snapshot": cluster.id}) |
+listed := [object.union(result, {"constraint": id, "snapshot": cluster.id}) |
 	not excess
 	some cluster in documents.snapshots
 	some id in scope.constraints[cluster.id]
 	entry := limits.entries[id]
+	result := unless_lost(outcome(entry, cluster.id), entry, cluster)
 ]
+
+# A Node that could not be read may be the one that breaks the constraint. What fails on the others still fails.
+unless_lost(result, entry, cluster) := {"status": "error", "problem": problem} if {
+	cluster.lost
+	result.status == "pass"
+	not startswith(entry.name, "K8s.server.")
+	problem := {"code": "malformed", "detail": "part of the input could not be read, and may hold more Nodes"}
+} else := result
 
 # Why there is too much to check, if there is.
 excess := why if {
