@@ -35,6 +35,11 @@ linters:
           files: ["!**/internal/engine/**", "!**/internal/builtins/**"]
           deny:
             - {pkg: github.com/open-policy-agent/opa, desc: only engine and builtins know OPA}
+        start-up:
+          files: ["!$test"]
+          deny:
+            - {pkg: github.com/gobuffalo/flect, desc: it reads files of the working directory at start-up; use internal/plural}
+            - {pkg: k8s.io/client-go, desc: its scheme slows every start; internal/graph/schema has a table made from it}
         vocabularies:
           files: ["**/internal/manifest/*.go", "**/internal/finding/*.go", "!$test"]
           list-mode: strict
