@@ -29,7 +29,11 @@ owned(item, owner) := object.union(item, {"metadata": {"ownerReferences": [contr
 
 annotated(item, annotations) := object.union(item, {"metadata": {"annotations": annotations}})
 
-container(name, requests, limits) := {"name": name, "image": "app", "resources": {"requests": requests, "limits": limits}}
+container(name, requests, limits) := {
+	"name": name,
+	"image": "app",
+	"resources": {"requests": requests, "limits": limits},
+}
 
 # A pod template. Unless the spec has other containers, the pod requests one cpu.
 template(spec) := {
@@ -73,5 +77,5 @@ rules(objects) := sort([finding.rule | some finding in findings]) if findings :=
 # Why the sums are incomplete.
 gaps(objects) := {gap.reason | some gap in sums.incomplete} if {
 	sums := row(objects)
-	sums.complete == (sums.incomplete == [])
+	sums.complete == sums.incomplete == []
 }

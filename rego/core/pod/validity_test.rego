@@ -70,7 +70,8 @@ test_invalid_at_any_replica_count_and_for_no_other_rule if {
 	template := fx.template({"containers": [fx.container("app", {"cpu": 2}, {"cpu": 1})]})
 	policies := [fx.limit_range({"min": {"cpu": 3}}), fx.quota({"limits.memory": "1Gi"})]
 	every replicas in [0, 1] {
-		fx.rules(array.concat(policies, [fx.workload("StatefulSet", {"replicas": replicas, "template": template})])) == refused
+		item := fx.workload("StatefulSet", {"replicas": replicas, "template": template})
+		fx.rules(array.concat(policies, [item])) == refused
 	}
 }
 

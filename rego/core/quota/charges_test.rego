@@ -8,7 +8,8 @@ test_rounding_is_up_and_per_quantity if {
 	tiny := fx.template({"containers": [fx.container("app", {"cpu": "100u", "memory": "0.1Gi"}, {})]})
 	sums := fx.row([fx.workload("ReplicaSet", {"replicas": 3, "template": tiny})]).total
 	[sums["requests.cpu"], sums["requests.memory"]] == ["3m", "322122547200m"]
-	fx.total([fx.new("PersistentVolumeClaim", name, fx.claim("1500m", {})) | some name in ["a", "b"]], "requests.storage") == "4"
+	claims := [fx.new("PersistentVolumeClaim", name, fx.claim("1500m", {})) | some name in ["a", "b"]]
+	fx.total(claims, "requests.storage") == "4"
 }
 
 test_sums_pass_the_range_of_milli_values if {
@@ -56,7 +57,7 @@ test_the_class_of_a_claim if {
 	other := fx.new("PersistentVolumeClaim", "data", fx.claim("1Gi", {"storageClassName": "slow"}))
 	fx.total([fx.annotated(other, {"volume.beta.kubernetes.io/storage-class": "fast"})], class_storage) == "1Gi"
 	fx.total([fallback, fx.new("PersistentVolumeClaim", "data", fx.claim("1Gi", {}))], class_storage) == "1Gi"
-	fx.total([fallback, fx.new("PersistentVolumeClaim", "data", fx.claim("1Gi", {"storageClassName": ""}))], class_storage) == "0"
+	fx.total([fallback, object.union(other, {"spec": {"storageClassName": ""}})], class_storage) == "0"
 }
 
 test_devices if {
@@ -73,9 +74,10 @@ test_surge_pods_bring_their_claims if {
 		"volumes": [{"name": "tmp", "ephemeral": {"volumeClaimTemplate": fx.claim("1Gi", {})}}],
 		"resourceClaims": [{"name": "gpu", "resourceClaimTemplateName": "gpu"}],
 	})
+	devices := {"requests": [{"exactly": {"deviceClassName": "gpu"}}]}
 	objects := [
 		fx.workload("Deployment", {"replicas": 2, "template": template}),
-		fx.specified("ResourceClaimTemplate", "gpu", {"spec": {"devices": {"requests": [{"exactly": {"deviceClassName": "gpu"}}]}}}),
+		fx.specified("ResourceClaimTemplate", "gpu", {"spec": {"devices": devices}}),
 	]
 	fx.figures(objects, "requests.storage") == ["2Gi", "2Gi", "3Gi"]
 	fx.figures(objects, "count/resourceclaims.resource.k8s.io") == ["2", "2", "3"]
@@ -83,8 +85,8 @@ test_surge_pods_bring_their_claims if {
 	fx.figures([clones], "persistentvolumeclaims") == ["1", "1", "2"]
 }
 
-stateful(spec) := fx.workload("StatefulSet", object.union(spec, {"replicas": 2, "volumeClaimTemplates": [template]})) if {
-	template := object.union(fx.claim("1Gi", {}), {"metadata": {"name": "data"}})
+stateful(spec) := fx.workload("StatefulSet", object.union(spec, {"replicas": 2, "volumeClaimTemplates": [named]})) if {
+	named := object.union(fx.claim("1Gi", {}), {"metadata": {"name": "data"}})
 }
 
 held(ordinal) := fx.new("PersistentVolumeClaim", $"data-web-{ordinal}", fx.claim("10Gi", {}))

@@ -6,7 +6,7 @@ pods(objects) := [to_number(n) | some n in figures] if figures := fx.figures(obj
 
 deployment(replicas) := fx.workload("Deployment", {"replicas": replicas, "strategy": {"type": "Recreate"}})
 
-scaler(kind, spec) := fx.specified(kind, lower(kind), object.union({"scaleTargetRef": fx.reference(deployment(1))}, spec))
+scaler(kind, spec) := fx.specified(kind, "web", object.union({"scaleTargetRef": fx.reference(deployment(1))}, spec))
 
 hpa(least, most) := scaler("HorizontalPodAutoscaler", {"minReplicas": least, "maxReplicas": most})
 

@@ -49,7 +49,11 @@ test_rejected_items if {
 	] {
 		fx.rules([fx.limit_range(item)]) == ["quota/invalid-policy"]
 	}
-	fx.rules([fx.specified("LimitRange", "twice", {"limits": [{"type": "Pod"}, {"type": "Pod"}]})]) == ["quota/invalid-policy"]
+}
+
+test_one_item_of_each_type if {
+	twice := fx.specified("LimitRange", "twice", {"limits": [{"type": "Pod"}, {"type": "Pod"}]})
+	fx.rules([twice]) == ["quota/invalid-policy"]
 }
 
 test_a_conflict_counts_the_smaller_and_only_where_it_is_needed if {

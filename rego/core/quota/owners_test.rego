@@ -46,9 +46,8 @@ test_the_autoscaler_of_keda_is_only_an_object if {
 }
 
 test_a_dumped_claim_stands_for_an_implied_one if {
-	clones := fx.workload("CloneSet", {"replicas": 2, "volumeClaimTemplates": [
-		object.union(fx.claim("1Gi", {}), {"metadata": {"name": "data"}}),
-	]})
+	named := object.union(fx.claim("1Gi", {}), {"metadata": {"name": "data"}})
+	clones := fx.workload("CloneSet", {"replicas": 2, "volumeClaimTemplates": [named]})
 	held := fx.owned(fx.new("PersistentVolumeClaim", "data-web-x7k", fx.claim("5Gi", {})), clones)
 	fx.total([clones, held], "requests.storage") == "6Gi"
 

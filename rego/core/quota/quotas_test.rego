@@ -4,19 +4,19 @@ import data.audit.core.fixture_test as fx
 
 rejected := ["quota/invalid-policy"]
 
-scoped(hard, term) := object.union(fx.quota(hard), {"spec": {"scopeSelector": {"matchExpressions": [
-	object.union({"operator": "Exists"}, term),
-]}}})
+scoped(hard, term) := object.union(fx.quota(hard), {"spec": {"scopeSelector": {"matchExpressions": terms}}}) if {
+	terms := [object.union({"operator": "Exists"}, term)]
+}
 
-# Whether a quota with that scope sees the pod or claim among the objects.
-sees(objects, term) := sums.quotas[0].usage[0].total == "1" if {
+# How many of the pods or claims among the objects a quota with that scope sees.
+seen(objects, term) := to_number(sums.quotas[0].usage[0].total) if {
 	key := object.get({"VolumeAttributesClass": "persistentvolumeclaims"}, term.scopeName, "pods")
 	sums := fx.row(array.concat(objects, [scoped({key: 9}, term)]))
 }
 
 test_rejected_keys_and_values if {
-	every hard in [{"gpu": 1}, {"limits.hugepages-2Mi": 1}, {"count/a/b": 1}, {"pods": -1}, {"pods": "1500m"}, {"cpu": "1GB"}] {
-		fx.rules([fx.quota(hard)]) == rejected
+	every key, hard in {"gpu": 1, "limits.hugepages-2Mi": 1, "count/a/b": 1, "pods": -1, "secrets": 1.5, "cpu": "1GB"} {
+		fx.rules([fx.quota({key: hard})]) == rejected
 	}
 }
 
@@ -74,36 +74,36 @@ test_must_specify if {
 }
 
 test_the_deadline_of_a_job_is_not_that_of_its_pod if {
-	sees([fx.workload("Job", {"activeDeadlineSeconds": 60})], {"scopeName": "Terminating"}) == false
+	seen([fx.workload("Job", {"activeDeadlineSeconds": 60})], {"scopeName": "Terminating"}) == 0
 }
 
 test_best_effort if {
 	term := {"scopeName": "BestEffort"}
 	class := fx.new("RuntimeClass", "vm", {"overhead": {"podFixed": {"cpu": 1}}})
-	sees([class, object.union(fx.asking({"cpu": 0}, {}), {"spec": {"runtimeClassName": "vm"}})], term) == true
-	sees([fx.limit_range({"default": {"cpu": 1}}), fx.asking({}, {})], term) == false
-	sees([fx.pod({})], term) == false
+	seen([class, object.union(fx.asking({"cpu": 0}, {}), {"spec": {"runtimeClassName": "vm"}})], term) == 1
+	seen([fx.limit_range({"default": {"cpu": 1}}), fx.asking({}, {})], term) == 0
+	seen([fx.pod({})], term) == 0
 
 	# So Kubernetes 1.34 classes it, although the container requests cpu.
-	sees([fx.pod({"resources": {}})], term) == true
+	seen([fx.pod({"resources": {}})], term) == 1
 }
 
 test_priority_classes if {
+	seen([fx.pod({})], {"scopeName": "PriorityClass", "operator": "NotIn", "values": ["low"]}) == 1
 	fallback := fx.new("PriorityClass", "low", {"value": 1, "globalDefault": true})
-	sees([fx.pod({})], {"scopeName": "PriorityClass", "operator": "NotIn", "values": ["low"]}) == true
-	sees([fx.pod({}), fallback], {"scopeName": "PriorityClass", "operator": "In", "values": ["low"]}) == true
-	sees([fx.pod({}), fallback], {"scopeName": "PriorityClass", "operator": "DoesNotExist"}) == false
+	seen([fx.pod({}), fallback], {"scopeName": "PriorityClass", "operator": "In", "values": ["low"]}) == 1
+	seen([fx.pod({}), fallback], {"scopeName": "PriorityClass", "operator": "DoesNotExist"}) == 0
 }
 
 test_affinity_across_namespaces if {
-	every term, want in {{"namespaceSelector": {}}: true, {"namespaces": ["a"]}: true, {"namespaces": []}: false} {
+	every term, want in {{"namespaceSelector": {}}: 1, {"namespaces": ["a"]}: 1, {"namespaces": []}: 0} {
 		affinity := {"podAntiAffinity": {"preferredDuringSchedulingIgnoredDuringExecution": [{"podAffinityTerm": term}]}}
-		sees([fx.pod({"affinity": affinity})], {"scopeName": "CrossNamespacePodAffinity"}) == want
+		seen([fx.pod({"affinity": affinity})], {"scopeName": "CrossNamespacePodAffinity"}) == want
 	}
 }
 
 test_volume_attributes if {
 	gold := fx.new("PersistentVolumeClaim", "data", fx.claim("1Gi", {"volumeAttributesClassName": "gold"}))
-	sees([gold], {"scopeName": "VolumeAttributesClass", "operator": "In", "values": ["gold"]}) == true
-	sees([gold], {"scopeName": "VolumeAttributesClass", "operator": "DoesNotExist"}) == false
+	seen([gold], {"scopeName": "VolumeAttributesClass", "operator": "In", "values": ["gold"]}) == 1
+	seen([gold], {"scopeName": "VolumeAttributesClass", "operator": "DoesNotExist"}) == 0
 }

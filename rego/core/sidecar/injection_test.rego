@@ -2,7 +2,9 @@ package audit.core.sidecar.injection_test
 
 import data.audit.core.fixture_test as fx
 
-set_of(name, spec) := fx.specified("SidecarSet", name, object.union({"selector": {"matchLabels": {"app": "web"}}}, spec))
+selecting := {"selector": {"matchLabels": {"app": "web"}}}
+
+set_of(name, spec) := fx.specified("SidecarSet", name, object.union(selecting, spec))
 
 proxy(fields) := object.union({"name": "proxy", "image": "proxy"}, fields)
 
@@ -23,7 +25,8 @@ cpu(objects) := {row.container: object.get(row.requests, "cpu", "") | some row i
 }
 
 test_targets_are_the_running_containers_of_the_pod_itself if {
-	inits := [fx.container("setup", {"cpu": 8}, {}), object.union(fx.container("log", {"cpu": 3}, {}), {"restartPolicy": "Always"})]
+	running := object.union(fx.container("log", {"cpu": 3}, {}), {"restartPolicy": "Always"})
+	inits := [fx.container("setup", {"cpu": 8}, {}), running]
 	cpu([injecting(half), fx.pod({"initContainers": inits})]) == {"proxy": "2"}
 }
 
@@ -117,7 +120,8 @@ test_which_templates_are_judged if {
 
 test_a_rollout_is_sized_by_the_template_that_it_borrows if {
 	idle := fx.workload("Deployment", {"replicas": 0})
-	fx.total([injecting(half), idle, fx.specified("Rollout", "next", {"workloadRef": fx.reference(idle)})], "requests.cpu") == "1500m"
+	rollout := fx.specified("Rollout", "next", {"workloadRef": fx.reference(idle)})
+	fx.total([injecting(half), idle, rollout], "requests.cpu") == "1500m"
 }
 
 test_only_the_labels_of_the_template_count if {
@@ -131,13 +135,18 @@ test_pausing_updates_does_not_pause_injection if {
 
 test_the_namespaces_that_the_webhook_skips if {
 	every value, want in {"openkruise": {}, "other": {"proxy": "500m"}} {
-		cpu([injecting(half), fx.pod({}), fx.new("Namespace", "default", {"metadata": {"labels": {"control-plane": value}}})]) == want
+		labelled := fx.new("Namespace", "default", {"metadata": {"labels": {"control-plane": value}}})
+		cpu([injecting(half), fx.pod({}), labelled]) == want
 	}
+}
+
+test_the_namespace_of_kruise_is_skipped if {
 	cpu([injecting(half), object.union(fx.pod({}), {"metadata": {"namespace": "kruise-system"}})]) == {}
 }
 
 test_a_paused_canary_replaces_nothing if {
 	spec := {"containers": [proxy({})], "updateStrategy": {"type": "NotUpdate"}, "injectionStrategy": {"paused": true}}
-	canary := fx.annotated(set_of("next", spec), {"apps.kruise.io/sidecarset-canary": "true", "apps.kruise.io/sidecarset-base": "mesh"})
+	marks := {"apps.kruise.io/sidecarset-canary": "true", "apps.kruise.io/sidecarset-base": "mesh"}
+	canary := fx.annotated(set_of("next", spec), marks)
 	cpu([injecting(half), canary, fx.pod({})]) == {"proxy": "500m"}
 }

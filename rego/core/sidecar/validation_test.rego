@@ -34,15 +34,17 @@ test_refused_sets_inject_nothing if {
 }
 
 test_a_canary_cannot_be_a_base if {
-	fx.rules([plain, canary("next", "mesh", "NotUpdate")]) == []
-	fx.rules([plain, canary("next", "mesh", "NotUpdate"), canary("last", "next", "NotUpdate")]) == ["sidecar/invalid-sidecarset"]
+	first := canary("next", "mesh", "NotUpdate")
+	fx.rules([plain, first]) == []
+	fx.rules([plain, first, canary("last", "next", "NotUpdate")]) == ["sidecar/invalid-sidecarset"]
 }
 
 test_a_policy_needs_limits_or_requests_even_if_empty if {
 	fx.rules([sets.injecting(sets.sized({"limits": {}}))]) == []
 	fx.rules([sets.injecting(sets.sized({}))]) == ["sidecar/invalid-policy"]
 	fx.rules([sets.injecting(object.union(sets.half, {"resources": {"limits": {}}}))]) == []
-	fx.rules([sets.injecting(object.union(sets.half, {"resourcesPolicy": {"targetContainersMode": "Sum"}}))]) == ["sidecar/invalid-policy"]
+	capital := object.union(sets.half, {"resourcesPolicy": {"targetContainersMode": "Sum"}})
+	fx.rules([sets.injecting(capital)]) == ["sidecar/invalid-policy"]
 }
 
 test_a_fixed_namespace_discards_the_selector_unread if {
