@@ -31,6 +31,9 @@ const (
 )
 
 func TestAgainstControlPlane(t *testing.T) {
+	if testing.Short() {
+		t.Skip("skipped: starts a control plane")
+	}
 	for _, name := range []string{"etcd", "kube-apiserver", "kube-controller-manager"} {
 		testenv.Tool(t, name)
 	}

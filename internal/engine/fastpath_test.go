@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -13,6 +14,7 @@ import (
 	"github.com/manifest-audit/audit/internal/document"
 	"github.com/manifest-audit/audit/internal/engine/precompiled"
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/scenario"
 	"github.com/manifest-audit/audit/internal/testenv"
 )
 
@@ -75,6 +77,15 @@ func TestTheFastPathAgreesWithOPAOnEveryExample(t *testing.T) {
 		t.Run(rule.ID, func(t *testing.T) {
 			sameByBothEvaluators(t, fast, slow, document.Read("example.yaml", []byte(rule.Example)))
 		})
+	}
+}
+
+func TestTheFastPathAgreesWithOPAOnRandomNamespaces(t *testing.T) {
+	fast, slow := bothEngines(t)
+	for seed := range uint64(30) {
+		n := scenario.Draw(seed, 0)
+		text := scenario.Text(slices.Concat(scenario.Cluster(seed), scenario.SidecarSets(seed), n.All(), scenario.Extensions(seed, n.Name)))
+		sameByBothEvaluators(t, fast, slow, document.Read("input.yaml", text))
 	}
 }
 
