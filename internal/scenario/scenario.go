@@ -5,6 +5,7 @@ package scenario
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"strings"
 )
@@ -95,12 +96,10 @@ func (d *dice) object(apiVersion, kind string, fields Map) *Object {
 	return New(apiVersion, kind, d.namespace, d.name(strings.ToLower(kind[:3])), fields)
 }
 
-func with(maps ...Map) Map {
+func with(parts ...Map) Map {
 	merged := Map{}
-	for _, m := range maps {
-		for key, value := range m {
-			merged[key] = value
-		}
+	for _, part := range parts {
+		maps.Copy(merged, part)
 	}
 	return merged
 }

@@ -77,5 +77,7 @@ rules(objects) := sort([finding.rule | some finding in findings]) if findings :=
 # Why the sums are incomplete.
 gaps(objects) := {gap.reason | some gap in sums.incomplete} if {
 	sums := row(objects)
-	sums.complete == sums.incomplete == []
+
+	# A row is complete exactly when it gives no reason.
+	[sums.complete, min([count(sums.incomplete), 1])] in {[true, 0], [false, 1]}
 }
