@@ -6,9 +6,9 @@ package constraint
 import (
 	"fmt"
 	"strconv"
-	"strings"
 
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/shorten"
 )
 
 // Code says why a snapshot cannot answer a question.
@@ -42,12 +42,7 @@ func problemf(code Code, at *manifest.Ref, format string, args ...any) *Problem 
 // maxQuoted keeps a message to one line when a reading lists thousands of nodes.
 const maxQuoted = 120
 
-func quote(text string) string {
-	if len(text) > maxQuoted {
-		text = strings.ToValidUTF8(text[:maxQuoted], "") + "..."
-	}
-	return strconv.Quote(text)
-}
+func quote(text string) string { return strconv.Quote(shorten.To(text, maxQuoted)) }
 
 func ref(object int, path manifest.Path) *manifest.Ref {
 	return &manifest.Ref{Object: object, Spot: manifest.Spot{Path: path}}

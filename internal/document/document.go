@@ -7,12 +7,9 @@
 package document
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"sync"
-
-	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/manifest-audit/audit/internal/manifest"
 )
@@ -154,19 +151,4 @@ func ParseValue(name string, text []byte) (manifest.Value, error) {
 		return documents[0].Value, nil
 	}
 	return manifest.ValueOf(nil)
-}
-
-// FromNode converts a parsed document, or any node in one, as kubectl would read its text.
-func FromNode(node *yaml.Node) (manifest.Value, error) {
-	if node != nil && node.Kind == yaml.DocumentNode && len(node.Content) > 0 {
-		node = node.Content[0]
-	}
-	if node == nil || node.IsZero() || node.Kind == yaml.DocumentNode {
-		return manifest.ValueOf(nil)
-	}
-	value, _, f := convert(node, maxDocumentSize)
-	if f != nil {
-		return value, errors.New(f.message)
-	}
-	return value, nil
 }

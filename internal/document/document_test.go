@@ -8,7 +8,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/encoding/unicode/utf32"
-	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/manifest-audit/audit/internal/manifest"
 )
@@ -273,18 +272,6 @@ func TestParseValue(t *testing.T) {
 		if got != want {
 			t.Errorf("%q: got %s, want %s", text, got, want)
 		}
-	}
-}
-
-func TestFromNode(t *testing.T) {
-	node := yaml.MustParse("a: 1.30\nb: 'yes'\n")
-	node.YNode().Content = append(node.YNode().Content, yaml.NewStringRNode("c").YNode(), yaml.NewStringRNode("12").YNode())
-	value, err := FromNode(node.Document())
-	if err != nil {
-		t.Fatal(err)
-	}
-	if diff := cmp.Diff([]string{`{"a":1.3,"b":"yes","c":"12"}`, "1.30"}, []string{value.String(), value.Get("a").Written()}); diff != "" {
-		t.Error(diff)
 	}
 }
 

@@ -113,12 +113,6 @@ func TypeOf(group, kind string) string {
 	return group + "/" + kind
 }
 
-// SplitType undoes TypeOf.
-func SplitType(typ string) (group, kind string) {
-	slash := strings.LastIndexByte(typ, '/')
-	return typ[:max(slash, 0)], typ[slash+1:]
-}
-
 // PendingPrefix starts the result of Pending.
 const PendingPrefix = "<pending: "
 

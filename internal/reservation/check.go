@@ -78,7 +78,7 @@ func (c *checker) noteUnknown(key string, schema *Schema) {
 	c.unknown = append(c.unknown, Problem{
 		Code:       UnknownField,
 		Spot:       manifest.Spot{Path: slices.Clone(c.path), Key: true},
-		Name:       shorten(key),
+		Name:       brief(key),
 		Suggestion: suggest.Closest(key, slices.Sorted(maps.Keys(schema.properties))),
 	})
 }

@@ -120,12 +120,12 @@ func (d *declaration) compile(env *cel.Env, s source, pending []source) compiled
 func explain(message string, pending []source) (detail, name string) {
 	rest, undeclared := strings.CutPrefix(message, "undeclared reference to '")
 	if !undeclared {
-		return shorten(message), ""
+		return brief(message), ""
 	}
 	name, _, _ = strings.Cut(rest, "'")
 	switch slices.IndexFunc(pending, func(s source) bool { return s.Name == name }) {
 	case -1:
-		return "undeclared reference to " + quote(name), shorten(name)
+		return "undeclared reference to " + quote(name), brief(name)
 	case 0:
 		return "it reads itself", name
 	default:

@@ -156,12 +156,12 @@ func (r *run) evaluate(c compiled) (ref.Val, error) {
 }
 
 func (r *run) failure(step Step, err error) *Problem {
-	problem := &Problem{Code: EvaluationFailed, Detail: shorten(err.Error()), Step: &step}
+	problem := &Problem{Code: EvaluationFailed, Detail: brief(err.Error()), Step: &step}
 	if key, absent := strings.CutPrefix(problem.Detail, "no such key: "); absent {
 		problem.Detail = "no such key " + quote(key)
 	}
 	if blamed, ok := errors.AsType[*nameError](err); ok {
-		problem.Code, problem.Name, problem.Detail = blamed.code, shorten(blamed.name), blamed.detail
+		problem.Code, problem.Name, problem.Detail = blamed.code, brief(blamed.name), blamed.detail
 		problem.Suggestion = r.program.catalog.closest(blamed.code, blamed.name)
 		if paths := r.written(blamed.name); len(paths) > 0 {
 			problem.Spot.Path = paths[len(paths)-1]
@@ -172,7 +172,7 @@ func (r *run) failure(step Step, err error) *Problem {
 
 // notKnown replaces whatever came of reading the field, since its real value could give any other result.
 func notKnown(f *field) *Problem {
-	problem := &Problem{Code: Unresolved, Name: shorten(f.value.Str()), Spot: manifest.Spot{Path: f.path()}}
+	problem := &Problem{Code: Unresolved, Name: brief(f.value.Str()), Spot: manifest.Spot{Path: f.path()}}
 	if manifest.IsPending(f.value.Str()) {
 		problem.Code = Pending
 	}

@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/shorten"
 )
 
 // Code says what sort of thing a Problem is.
@@ -62,7 +63,7 @@ func describe(v manifest.Value) string {
 	case manifest.String:
 		return "the string " + quote(v.Text())
 	case manifest.Number:
-		return "the number " + shorten(v.Written())
+		return "the number " + brief(v.Written())
 	case manifest.Bool:
 		return "the boolean " + v.Written()
 	default:
@@ -70,17 +71,9 @@ func describe(v manifest.Value) string {
 	}
 }
 
-func quote(s string) string { return strconv.Quote(shorten(s)) }
+func quote(s string) string { return strconv.Quote(brief(s)) }
 
 // maxQuoted is how many code points of the input a problem repeats.
 const maxQuoted = 200
 
-func shorten(s string) string {
-	count := 0
-	for i := range s {
-		if count++; count > maxQuoted {
-			return s[:i] + "..."
-		}
-	}
-	return s
-}
+func brief(s string) string { return shorten.To(s, maxQuoted) }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/quantity"
+	"github.com/manifest-audit/audit/internal/shorten"
 	"github.com/manifest-audit/audit/internal/suggest"
 )
 
@@ -267,13 +268,13 @@ func (r *reader) remark(list *[]Remark, code Code, v manifest.Value, want string
 
 func describe(v manifest.Value) string {
 	const most = 60
-	switch text := []rune(v.Written()); {
+	switch short := shorten.To(v.Written(), most); {
 	case !v.IsSet() || v.Kind() >= manifest.List:
 		return v.Kind().String()
 	case strings.HasPrefix(v.Text(), "ENC["):
 		return "encrypted"
-	case len(text) > most:
-		return strconv.Quote(string(text[:most]) + "...")
+	case short != v.Written():
+		return strconv.Quote(short)
 	case v.Kind() == manifest.String:
 		return strconv.Quote(v.Text())
 	default:

@@ -13,6 +13,7 @@ import (
 	"github.com/google/cel-go/common/types"
 	kro "github.com/kubernetes-sigs/kro/pkg/cel/library"
 
+	"github.com/manifest-audit/audit/internal/shorten"
 	"github.com/manifest-audit/audit/internal/suggest"
 )
 
@@ -147,11 +148,7 @@ func (s *Syntax) syntaxError(err *cel.Error) Fault {
 // Quote shows an expression's source in a message, on one line and cut short.
 func Quote(source string) string {
 	const most = 70
-	text := []rune(strings.Join(strings.Fields(source), " "))
-	if len(text) > most {
-		return "${" + string(text[:most]) + "...}"
-	}
-	return "${" + string(text) + "}"
+	return "${" + shorten.To(strings.Join(strings.Fields(source), " "), most) + "}"
 }
 
 // offsetOf returns where the parser puts a term: at an identifier, an operator, a dot or an opening parenthesis.

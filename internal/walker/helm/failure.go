@@ -9,6 +9,7 @@ import (
 
 	"github.com/manifest-audit/audit/internal/document"
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/shorten"
 )
 
 // failed reports a chart that did not render, given what helm said.
@@ -31,10 +32,7 @@ func (c Chart) failed(stderr string, name func(string) string) manifest.Input {
 			stderr = strings.ReplaceAll(stderr, absolute, name(path))
 		}
 	}
-	cause := strings.Join(strings.Fields(stderr), " ")
-	if len(cause) > maxLength {
-		cause = strings.ToValidUTF8(cause[:maxLength], "") + "..."
-	}
+	cause := shorten.To(strings.Join(strings.Fields(stderr), " "), maxLength)
 	p := manifest.Problem{
 		Rule: manifest.RuleBuildFailed, Location: manifest.Location{File: name(c.Home()), Line: 1}, Lost: true, Subject: c.Release,
 		Message: fmt.Sprintf("chart %q cannot be rendered: %s", name(c.Path), cause),

@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/resid"
 
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/shorten"
 )
 
 // blamed is a fault with the kustomization that it belongs to and, if it is in a file which that one names, the entry.
@@ -194,8 +195,5 @@ func (t *tree) redact(message string) string {
 	for _, k := range dirs {
 		message = strings.ReplaceAll(message, k.Dir, path.Dir(k.file.name))
 	}
-	if message = strings.Join(strings.Fields(message), " "); len(message) > maxLength {
-		message = strings.ToValidUTF8(message[:maxLength], "") + "..."
-	}
-	return message
+	return shorten.To(strings.Join(strings.Fields(message), " "), maxLength)
 }
