@@ -7,6 +7,9 @@ rules:
     # The engine's field of `input` is named _audit so that no manifest has one like it.
     leaked-internal-reference:
       level: ignore
+    # An else chain needs a body for its first choice, and "this exists" is the plainest one.
+    redundant-existence-check:
+      level: ignore
   idiomatic:
     # Packages start with `audit.`, which the folders do not repeat; a Go test holds each package to its path.
     directory-package-mismatch:
@@ -18,16 +21,13 @@ rules:
     prefer-set-or-object-rule:
       level: ignore
   imports:
-    # Each area's index is a long path below input._audit.
-    avoid-importing-input:
-      level: ignore
     # The engine loads the catalogs as data.
     unresolved-import:
       level: error
-      except-imports: [data.audit.catalog.*]
+      except-imports: [data.audit.catalog.**]
     unresolved-reference:
       level: error
-      except-paths: [data.audit.catalog.*]
+      except-paths: [data.audit.catalog.**]
   style:
     # An else chain reads from the first choice to the last resort.
     default-over-else:

@@ -5,7 +5,9 @@
 #   a renderer that failed before the pipe.
 # custom:
 #   level: error
-#   help: Check the paths and the command that feeds the pipe. With --verbose, each skipped file is listed with its reason.
+#   help: >-
+#     Check the paths and the command that feeds the pipe.
+#     With --verbose, each skipped file is listed with its reason.
 #   example: |
 #     # kustomize failed, and printed no manifest
 package audit.rules.input.no_objects

@@ -28,11 +28,11 @@ object_findings contains _finding(problem) if some problem in workload.problems
 
 namespace_findings contains _finding(problem) if some problem in objects.problems
 
+namespace_findings contains object.union(each, {"always": true}) if some each in applications.placeholders
+
 target_findings contains _finding(problem) if some problem in cluster.problems
 
 target_findings contains _finding(problem) if some problem in input._audit.cluster.sidecar.unresolved
-
-namespace_findings contains object.union(each, {"always": true}) if some each in applications.placeholders
 
 target_findings contains {"at": entry.at, "message": message, "always": true} if {
 	some [tenant, entry] in input._audit.cluster.reservation.quota_entries
@@ -40,6 +40,7 @@ target_findings contains {"at": entry.at, "message": message, "always": true} if
 	message := $`{tenant}: resourceQuotas.{entry.written} is "{entry.placeholder}", so that key is not checked`
 }
 
-_finding(problem) := {"at": problem.at, "message": $"{problem.of.label}: {view.complaint(problem)}", "always": true} if {
+_finding(problem) := {"at": problem.at, "message": message, "always": true} if {
 	problem.code == "placeholder"
+	message := $"{problem.of.label}: {view.complaint(problem)}"
 }

@@ -42,6 +42,7 @@ namespace_findings contains _unreadable(problem) if some problem in objects.prob
 target_findings contains _unreadable(problem) if some problem in cluster.problems
 
 # This claims every problem that is not a value to come, whatever its code.
-_unreadable(problem) := {"at": problem.at, "message": $"{problem.of.label}: {view.complaint(problem)}", "always": true} if {
+_unreadable(problem) := {"at": problem.at, "message": message, "always": true} if {
 	view.refused(problem)
+	message := $"{problem.of.label}: {view.complaint(problem)}"
 }

@@ -34,10 +34,9 @@ object_findings contains {"at": place.below(effective.at(c), ["resources"]), "su
 	missing := {[quota.name, key] | some [quota, kind, name, key] in _required; not c[kind][name]}
 	missing != set()
 
-	# Any pod-level resource exempts the pod.
-	own.pod_level == own.none
-	counts.judged
-	validity.valid
+	# After the loop, which finds nothing in most workloads.
+	# regal ignore:non-loop-expression
+	_judged
 	message := concat("", [
 		$`the pods of {input._audit.label} will be refused: container "{c.name}" has no `,
 		$`{concat(", ", {pair[1] | some pair in missing})}, which quota "{min(missing)[0]}" requires`,
@@ -50,3 +49,10 @@ _required := [[quota, kind, name, concat(".", [kind, name])] |
 	some kind, names in quota.required
 	some name in names
 ]
+
+_judged if {
+	# Any pod-level resource exempts the pod.
+	own.pod_level == own.none
+	counts.judged
+	validity.valid
+}

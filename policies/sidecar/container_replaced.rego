@@ -32,9 +32,13 @@ import data.audit.core.pod.own
 import data.audit.core.pod.workload
 import data.audit.core.sidecar.injection
 
-object_findings contains {"at": workload.at(["spec", c.list, c.index, "name"]), "message": message, "related": related} if {
+object_findings contains {"at": at, "message": message, "related": related} if {
 	some i, replacement in injection.replacements
 	c := own.containers[i]
-	message := $`container "{c.name}" of {input._audit.label} is replaced by the one of SidecarSet/{replacement.sidecar.set}`
+	at := workload.at(["spec", c.list, c.index, "name"])
+	message := concat("", [
+		$`container "{c.name}" of {input._audit.label} `,
+		$`is replaced by the one of SidecarSet/{replacement.sidecar.set}`,
+	])
 	related := [{"location": place.below(replacement.sidecar.at, ["name"]), "message": "the sidecar"}]
 }

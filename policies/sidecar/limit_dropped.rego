@@ -38,5 +38,8 @@ object_findings contains about.pods(leaf.at, "", message) if {
 	some evaluated in injection.leaves
 	target := evaluated.unlimited
 	leaf := evaluated.leaf
-	message := $`for {input._audit.label}, limits.{leaf.name} "{leaf.expr}" is skipped, as container "{target}" has no {leaf.name} limit`
+	message := concat("", [
+		$`for {input._audit.label}, limits.{leaf.name} "{leaf.expr}" is skipped, `,
+		$`as container "{target}" has no {leaf.name} limit`,
+	])
 }

@@ -44,6 +44,9 @@ object_findings contains object.union(finding, {"related": array.concat(finding.
 	input._audit.local.quota.limit_ranges != []
 	some c in injection.sidecars
 	some breach in bounds.breaches("Container", c)
+
+	# After the loop, which finds nothing in most workloads.
+	# regal ignore:non-loop-expression
 	validity.valid
 	message := $`the pods of {input._audit.label} will be refused: sidecar "{c.sidecar.declared}" {breach.text}`
 	finding := about.pods(effective.quantity_at(c, breach.kind, breach.name), breach.subject, message)

@@ -28,5 +28,8 @@ target_findings contains {"at": leaf.at, "subject": literal, "message": message}
 	some c in validation.entries(item)
 	some leaf in validation.leaves(c)
 	some literal in kruise.trial(leaf.expr, leaf.name).malformed
-	message := $`{item.label}: "{literal}" in "{leaf.expr}" is not a number or a quantity, and the cluster will read it as 0`
+	message := concat("", [
+		$`{item.label}: "{literal}" in "{leaf.expr}" is not a number or a quantity, `,
+		"and the cluster will read it as 0",
+	])
 }

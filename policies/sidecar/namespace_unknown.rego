@@ -34,7 +34,10 @@ namespace_findings contains {
 	"at": view.at(each.item, ["spec", "namespaceSelector"]),
 	"subject": input.name,
 	"always": true,
-	"message": $`whether {each.item.label} injects in namespace "{input.name}" depends on labels that the inputs do not show`,
+	"message": concat("", [
+		$`whether {each.item.label} injects in namespace "{input.name}" `,
+		"depends on labels that the inputs do not show",
+	]),
 } if {
 	not inventory.has("Namespace", "", input.name)
 	not input._audit.local.sidecar.excluded

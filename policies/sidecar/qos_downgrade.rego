@@ -39,7 +39,8 @@ object_findings contains about.pods(c.sidecar.at, "", message) if {
 		_guaranteed(each)
 	}
 
-	# Pod-level resources decide the class by themselves.
+	# Pod-level resources decide the class by themselves. Few workloads get this far.
+	# regal ignore:non-loop-expression
 	own.pod_level == own.none
 	some c in injection.sidecars
 	not _guaranteed(c)

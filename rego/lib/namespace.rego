@@ -22,7 +22,7 @@ at := input._audit.at
 default complete := false
 
 complete if {
-	row.row.complete
+	row.summed.complete
 	not input._audit.incomplete
 }
 
@@ -32,18 +32,18 @@ default has_workloads := false
 has_workloads if input.facts.quota
 
 # Each maps quota keys, such as requests.cpu, to quantities. A key that is absent is zero.
-total := row.row.total
+total := row.summed.total
 
-ceiling := row.row.ceiling
+ceiling := row.summed.ceiling
 
-peak := row.row.peak
+peak := row.summed.peak
 
 # The part of total that injected sidecars add.
-sidecars := row.row.sidecars
+sidecars := row.summed.sidecars
 
 # [{"resource", "total", "at"}]: each workload, claim, Service and application that adds to total.
 contributors := [{"resource": each.resource, "total": each.total, "at": _start(each.location)} |
-	some each in row.row.contributors
+	some each in row.summed.contributors
 ]
 
 # [{"resource", "total", "sidecars", "replicas", "at"}]: the workloads among them, whose pods can be counted.
@@ -54,7 +54,7 @@ workloads := [{
 	"replicas": each.pods,
 	"at": _start(each.location),
 } |
-	some each in row.row.contributors
+	some each in row.summed.contributors
 ]
 
 # [{"name", "at"}]: the ResourceQuotas that the API server accepts.

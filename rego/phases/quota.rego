@@ -62,4 +62,4 @@ _strategy_path := ["spec", "strategy"] if {
 	workload.item.spec.updateStrategy
 } else := _count_path
 
-namespace_rows := {"reservations": [row.row]}
+namespace_rows := {"reservations": [row.summed]}

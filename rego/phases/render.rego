@@ -11,13 +11,16 @@ import data.audit.core.pod.workload
 _spec := object.get(inventory.by_id(input._audit.id), array.concat(workload.path, ["spec"]), {})
 
 # A Rollout that borrows a template has none to change.
-object_edits := [{"path": array.concat(workload.path, ["spec", field]), "value": value} | some field, value in _changed] if {
+object_edits := edits if {
 	workload.source.id == input._audit.id
 	effective.containers
+	edits := [{"path": array.concat(workload.path, ["spec", field]), "value": value} | some field, value in _changed]
 }
 
 _changed["containers"] := _containers("containers")
 
+# The key is a field of a pod.
+# regal ignore:prefer-snake-case
 _changed["initContainers"] := _containers("initContainers") if _containers("initContainers") != []
 
 _changed["resources"] := _with_resources({}, own.pod_level).resources if own.pod_level != own.none

@@ -9,8 +9,6 @@ import data.audit.core.sidecar.injection
 import data.audit.core.sidecar.matching
 import data.audit.core.sidecar.sets
 
-import input._audit.cluster.sidecar as index
-
 cluster_index := {
 	"items": sets.items,
 	"refusals": sets.refusals,
@@ -29,7 +27,7 @@ _labels := object.union(_namespace.metadata.labels, {"kubernetes.io/metadata.nam
 } else := {"kubernetes.io/metadata.name": input.name}
 
 namespace_index := {
-	"selected": {i | some i in selector.matching(index.namespace_selectors, _labels)},
+	"selected": {i | some i in selector.matching(input._audit.cluster.sidecar.namespace_selectors, _labels)},
 	"excluded": _excluded,
 }
 

@@ -79,6 +79,9 @@ clashes contains {"at": mixin.at, "entry": entry, "earlier": earlier} if {
 	listed != []
 	in_order := array.concat(each.members, [mixin.id | some mixin in listed])
 	last_to_first := array.reverse(in_order)
+
+	# Regal takes `id` for an unbound variable, but `some` binds it.
+	# regal ignore:prefer-some-in-iteration
 	first := object.union_n([declared[id] | some id in last_to_first])
 	some mixin in listed
 	some name, [entry] in declared[mixin.id]

@@ -20,13 +20,13 @@ with_mixins := {id: total |
 
 inherited := sum([with_mixins[member] | some chain in chains.chain; some member in chain.members])
 
-pairs := written * count(documents.snapshots)
+checks := written * count(documents.snapshots)
 
 exceeded := sprintf(
 	"%d constraints and documents against %d snapshots make %d checks, over the limit of %d",
-	[written, count(documents.snapshots), pairs, max_checks],
+	[written, count(documents.snapshots), checks, max_checks],
 ) if {
-	pairs > max_checks
+	checks > max_checks
 } else := sprintf(
 	"the overlays inherit %d constraints and documents, over the limit of %d",
 	[inherited, max_checks],

@@ -83,12 +83,12 @@ open_subtypes := {[type, subtype] |
 	listed.keys == ["*"]
 }
 
-selected(name) := {sprintf("%s.%s[%s].%s", [type, subtype, selector, key]) |
+selected(name) := {sprintf("%s.%s[%s].%s", [type, subtype, item, key]) |
 	some [_, field, rest] in regex.find_all_string_submatch_n(`\[([^\]=]*)([^\]]*)\]`, name, 1)
 	some type, subtypes in catalog
 	some subtype, listed in subtypes
 	some key in listed.item_keys
-	some selector in selectors(field, rest, listed.item_keys)
+	some item in selectors(field, rest, listed.item_keys)
 }
 
 selectors(index, "", _) := [index]

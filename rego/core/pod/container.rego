@@ -10,7 +10,11 @@ role("initContainers", written) := "sidecar" if {
 } else := "init"
 
 # A missing request takes the limit. Only then do the namespace's LimitRanges fill what is still missing.
-requests(resources) := object.union_n([input._audit.local.quota.defaults.requests, resources.limits, resources.requests])
+requests(resources) := object.union_n([
+	input._audit.local.quota.defaults.requests,
+	resources.limits,
+	resources.requests,
+])
 
 limits(resources) := object.union(input._audit.local.quota.defaults.limits, resources.limits)
 
@@ -46,17 +50,20 @@ overcommittable(name) if name in ordinary
 
 overcommittable(name) if reserved(name)
 
-_special_fault(c, name) := _request(name, $`asks for "{name}", which is no resource (an extended one is written domain/name)`) if {
+_special_fault(c, name) := _request(name, text) if {
 	not known(name)
+	text := $`asks for "{name}", which is no resource (an extended one is written domain/name)`
 } else := _exact_fault(c, name) if {
 	not reserved(name)
 }
 
 # Extended resources and huge pages cannot be overcommitted.
-_exact_fault(c, name) := _request(name, $"requests {name} without a limit, which must be set and equal for this resource") if {
+_exact_fault(c, name) := _request(name, text) if {
 	not c.limits[name]
-} else := _request(name, $"requests {c.requests[name]} of {name} with a limit of {c.limits[name]}, but they must be equal") if {
+	text := $"requests {name} without a limit, which must be set and equal for this resource"
+} else := _request(name, text) if {
 	quantity.compare(c.requests[name], c.limits[name]) != 0
+	text := $"requests {c.requests[name]} of {name} with a limit of {c.limits[name]}, but they must be equal"
 } else := _request(name, $"requests {c.requests[name]} of {name}, which must be a whole number") if {
 	contains(name, "/")
 	not quantity.is_whole(c.requests[name])

@@ -13,7 +13,10 @@ _made_by_keda(item) if {
 	inventory.has(item.owner.type, item.namespace, item.owner.name)
 }
 
-_all := array.concat([_hpa(item) | some item in _hpas], [_keda(item) | some item in view.applied("keda.sh/ScaledObject")])
+_all := array.concat(
+	[_hpa(item) | some item in _hpas],
+	[_keda(item) | some item in view.applied("keda.sh/ScaledObject")],
+)
 
 _hpa(item) := {
 	"item": item,

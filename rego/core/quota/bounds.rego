@@ -58,7 +58,10 @@ _breach("maxLimitRequestRatio", bound, name, resources) := _lacks("requests", na
 
 _lacks(kind, name) := {"kind": kind, "text": $`has no {name} {trim_suffix(kind, "s")}`}
 
-_has(kind, name, resources) := {"kind": kind, "text": $`has a {name} {trim_suffix(kind, "s")} of {resources[kind][name]}`}
+_has(kind, name, resources) := {
+	"kind": kind,
+	"text": $`has a {name} {trim_suffix(kind, "s")} of {resources[kind][name]}`,
+}
 
 claim_breaches(claim) := breaches("PersistentVolumeClaim", {
 	"requests": claim.spec.resources.requests,

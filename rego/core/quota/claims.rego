@@ -39,7 +39,9 @@ _options(request) := request.firstAvailable if {
 	request.firstAvailable
 } else := [object.get(request, "exactly", request)]
 
-_devices(option) := {concat(".", [option.deviceClassName, "deviceclass.resource.k8s.io/devices"]): _device_count(option)}
+_devices(option) := {key: _device_count(option)} if {
+	key := concat(".", [option.deviceClassName, "deviceclass.resource.k8s.io/devices"])
+}
 
 # All is charged as the most that a claim can be given.
 _device_count(option) := 32 if {

@@ -5,7 +5,7 @@ package audit.core.quota.counts
 import data.audit.core.pod.workload
 import data.audit.core.quota.nodes
 
-import input._audit.local.quota as index
+_index := input._audit.local.quota
 
 _spec := workload.item.spec
 
@@ -30,12 +30,12 @@ _range := _scaled(_replicas) if {
 }
 
 _replicas := 0 if {
-	[input._audit.type, workload.item.name] in index.scaled_down
+	[input._audit.type, workload.item.name] in _index.scaled_down
 } else := object.get(_spec, "replicas", 1)
 
 # With several autoscalers the largest figure counts.
 _scaled(replicas) := [max([r[0] | some r in ranges]), max([r[1] | some r in ranges])] if {
-	autoscalers := index.autoscalers[concat("/", [input._audit.type, workload.item.name])]
+	autoscalers := _index.autoscalers[concat("/", [input._audit.type, workload.item.name])]
 	ranges := [_autoscaled(autoscaler, replicas) | some autoscaler in autoscalers]
 } else := [replicas, replicas]
 

@@ -10,7 +10,7 @@ import data.audit.core.quota.owners
 import data.audit.core.reservation.sums as applications
 import data.audit.core.view
 
-import input._audit.local.quota as index
+_index := input._audit.local.quota
 
 found contains each if {
 	some fact in input.facts.quota
@@ -28,7 +28,7 @@ found contains each if some each in applications.gaps
 found contains gap.of_problem(problem) if some problem in objects.problems
 
 found contains gap.new("missing-reference", item, view.at(item, ["spec", "scaleTargetRef"]), message) if {
-	some autoscaler in index.orphan_autoscalers
+	some autoscaler in _index.orphan_autoscalers
 	item := autoscaler.item
 	message := $"{item.label} scales {autoscaler.target}, which is not among the inputs"
 }
@@ -40,8 +40,8 @@ found contains gap.new("vertical-autoscaler", item, view.at(item, ["spec", "upda
 }
 
 found contains gap.new("unknown-storage-class", item, view.at(item, ["spec"]), message) if {
-	index.limits_classes
-	some item in index.volume_claims
+	_index.limits_classes
+	some item in _index.volume_claims
 	not claims.class(item)
 	message := $"the storage class of {item.label} is unknown: no default StorageClass is among the inputs"
 }

@@ -1,5 +1,5 @@
 # METADATA
-# description: The claims and other objects that the control plane creates for the workload, unless the inputs hold them.
+# description: The claims and other objects that the cluster makes for the workload, unless the inputs hold them.
 package audit.core.quota.implied
 
 import data.audit.core.pod.workload
@@ -7,7 +7,7 @@ import data.audit.core.quota.claims
 import data.audit.core.quota.counts
 import data.audit.core.view
 
-import input._audit.local.quota as index
+_index := input._audit.local.quota
 
 # [{"claim", "at", "counts"}]
 volume_claims := array.concat(_from_templates, _ephemeral)
@@ -32,17 +32,18 @@ _pod_claims(volume) := [name | inventory.has("PersistentVolumeClaim", input._aud
 
 # The claims in a dump that belong to this workload's pods. They are charged as themselves.
 _dumped(type) := [claim.name |
-	some claim in index.owned_claims[concat("/", [input._audit.type, workload.item.name])]
+	some claim in _index.owned_claims[concat("/", [input._audit.type, workload.item.name])]
 	claim.type == type
 ]
 
 _less(held) := {figure: max([0, n - held]) | some figure, n in counts.pods}
 
-_template_counts(stem) := _less(count([name | some name in _dumped("PersistentVolumeClaim"); startswith(name, stem)])) if {
+_template_counts(stem) := _less(count(names)) if {
 	input._audit.type == "apps.kruise.io/CloneSet"
-} else := {figure: (n - count([slot | some slot in slots; slot < n])) | some figure, n in counts.pods} if {
+	names := [name | some name in _dumped("PersistentVolumeClaim"); startswith(name, stem)]
+} else := {figure: _unfilled(n, slots) | some figure, n in counts.pods} if {
 	# A StatefulSet's claims are named <template>-<set>-<ordinal>.
-	slots := [_slot(ordinal) | some ordinal in index.numbered_claims[stem]]
+	slots := [_slot(ordinal) | some ordinal in _index.numbered_claims[stem]]
 	slots != []
 } else := counts.pods
 
@@ -73,7 +74,7 @@ claim_charges := array.concat(
 	[claims.volume_charge(each.claim, each.counts) | some each in volume_claims],
 	[{"counts": _less(count(held)), "each": each} |
 		some entry in workload.spec.resourceClaims
-		each := index.device_templates[entry.resourceClaimTemplateName]
+		each := _index.device_templates[entry.resourceClaimTemplateName]
 		held := [name | some name in _dumped("resource.k8s.io/ResourceClaim"); contains(name, $"-{entry.name}-")]
 	],
 )
@@ -88,7 +89,10 @@ _history := {
 	"apps.kruise.io/StatefulSet": "apps/ControllerRevision",
 }
 
-_count_keys := {"apps/ReplicaSet": "count/replicasets.apps", "apps/ControllerRevision": "count/controllerrevisions.apps"}
+_count_keys := {
+	"apps/ReplicaSet": "count/replicasets.apps",
+	"apps/ControllerRevision": "count/controllerrevisions.apps",
+}
 
 object_charges := [{"counts": {"total": 1, "ceiling": 1, "peak": 1}, "each": {_count_keys[type]: "1"}}] if {
 	type := _history[input._audit.type]
@@ -97,3 +101,5 @@ object_charges := [{"counts": {"total": 1, "ceiling": 1, "peak": 1}, "each": {_c
 	input._audit.type != "batch/Job"
 	[n, most] := counts.runs
 } else := []
+
+_unfilled(n, slots) := n - count([slot | some slot in slots; slot < n])

@@ -6,7 +6,8 @@ import data.audit.core.pod.container
 
 # The objects that are counted under their own name, as well as under count/<name>.
 named_counts := {
-	"configmaps", "persistentvolumeclaims", "replicationcontrollers", "resourcequotas", "secrets", "services",
+	"configmaps", "persistentvolumeclaims", "replicationcontrollers",
+	"resourcequotas", "secrets", "services",
 }
 
 _plain := named_counts | {

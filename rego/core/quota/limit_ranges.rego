@@ -72,11 +72,13 @@ _can_limit(type, name) if {
 
 _order := ["min", "defaultRequest", "default", "max"]
 
-_disorder(entry) := [$"the {low} of {name}, {entry[low][name]}, is above its {high}, {entry[high][name]}" |
+_disorder(entry) := [_above(entry, name, low, high) |
 	some i, low in _order
 	some high in array.slice(_order, i + 1, 4)
 	some name in amounts.above(entry[low], entry[high])
 ]
+
+_above(entry, name, low, high) := $"the {low} of {name}, {entry[low][name]}, is above its {high}, {entry[high][name]}"
 
 _ratio_fault(entry, name) := $"the maxLimitRequestRatio of {name} is below 1" if {
 	quantity.compare(entry.maxLimitRequestRatio[name], 1) < 0
@@ -100,7 +102,7 @@ _fields := {"requests": "defaultRequest", "limits": "default"}
 _offered[kind] := {name: _offers(field, name) |
 	some entry in accepted
 	entry.type == "Container"
-	some name, _ in entry[field]
+	some name in object.keys(entry[field])
 } if {
 	some kind, field in _fields
 }

@@ -6,14 +6,14 @@ import data.audit.core.quota.claims
 import data.audit.core.quota.keys
 import data.audit.core.view
 
-import input._audit.local.quota as index
+_index := input._audit.local.quota
 
 _once := {"total": 1, "ceiling": 1, "peak": 1}
 
 _services := view.applied("Service")
 
 # The fields that could not be read. Such an object adds only to its object count.
-problems := array.concat(index.problems, [problem |
+problems := array.concat(_index.problems, [problem |
 	some item in _services
 	item.problems != []
 	some problem in view.located(item, item.problems)
@@ -21,8 +21,8 @@ problems := array.concat(index.problems, [problem |
 
 # The objects that are charged more than their count, in the form of a workload's fact.
 sources := array.flatten([
-	[_source(item, claims.volume_charge(item, _once)) | some item in index.volume_claims],
-	[_source(item, {"counts": _once, "each": claims.device_amounts(item.spec)}) | some item in index.device_claims],
+	[_source(item, claims.volume_charge(item, _once)) | some item in _index.volume_claims],
+	[_source(item, {"counts": _once, "each": claims.device_amounts(item.spec)}) | some item in _index.device_claims],
 	[_source(item, {"counts": _once, "each": _exposure(item.spec)}) | some item in _services; item.spec.type in _exposed],
 ])
 
@@ -48,8 +48,8 @@ _takes_node_port(_, port) if port.nodePort != 0
 # Object counts, and what the control plane adds to them.
 counted := {"counts": _once, "each": amounts.weighted_sum([
 	[1, {_count_key(kind): kind.count | some kind in inventory.kinds(input.name); not kind.type in _not_by_kind}],
-	[1, {"persistentvolumeclaims": index.unreadable_claims}],
-	[-1, index.rejected],
+	[1, {"persistentvolumeclaims": _index.unreadable_claims}],
+	[-1, _index.rejected],
 	[1, _endpoints],
 	[1, given],
 	[1, _api_service],
@@ -80,6 +80,6 @@ default _api_service := {}
 _api_service := {"services": 1, "count/endpoints": 1, "count/endpointslices.discovery.k8s.io": 1} if {
 	input.name == "default"
 	not inventory.has("Service", "default", "kubernetes")
-	some quota in index.quotas
+	some quota in _index.quotas
 	shape.read(quota.id).metadata.namespace == "default"
 }

@@ -74,9 +74,10 @@ _share(part, key, figure) := {
 	"location": part.source.at,
 }
 
-_working(source, key, figure) := $`{source.row.pods[figure]} x ({own} + {injected} {_sidecars(source.sidecar_names)})` if {
+_working(source, key, figure) := text if {
 	injected := source.row.sidecars[key]
 	own := quantity.sub(source.row.pod[key], injected)
+	text := $"{source.row.pods[figure]} x ({own} + {injected} {_sidecars(source.sidecar_names)})"
 } else := $"{source.row.pods[figure]} x {source.row.pod[key]}" if {
 	not key in {"pods", "count/pods"}
 	source.row.pod[key]

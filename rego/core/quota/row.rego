@@ -6,7 +6,7 @@ import data.audit.core.quota.gaps
 import data.audit.core.quota.sums
 import data.audit.core.reservation.sums as applications
 
-row := {
+summed := {
 	"namespace": input.name,
 	"complete": _gaps == [],
 	"total": _figure("total"),

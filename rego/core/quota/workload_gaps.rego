@@ -14,33 +14,35 @@ import data.audit.core.quota.nodes
 import data.audit.core.sidecar.injection
 import data.audit.core.view
 
-import input._audit.label
-import input._audit.local.quota as index
+_index := input._audit.local.quota
+
+_label := input._audit.label
 
 found contains gap.of_problem(problem) if some problem in workload.problems
 
 found contains gap.reported("invalid-field", workload.item, workload.at(["spec"]), message) if {
 	charges.unpriced
-	message := $"{label} is not counted: it asks for a resource that does not exist"
+	message := $"{_label} is not counted: it asks for a resource that does not exist"
 }
 
 found contains gap.reported("sidecar-not-sized", workload.item, workload.at([]), message) if {
 	injection.failed
-	message := $"{label} is counted without its sidecars, which cannot be sized"
+	message := $"{_label} is counted without its sidecars, which cannot be sized"
 }
 
-found contains gap.new("missing-reference", workload.item, view.at(workload.item, ["spec", "workloadRef"]), message) if {
-	ref := workload.item.spec.workloadRef
+found contains gap.new("missing-reference", workload.item, at, message) if {
 	workload.problems == []
 	not workload.template
-	message := $`{label} takes its pods from "{ref.name}", which is not among the inputs or cannot be read`
+	ref := workload.item.spec.workloadRef
+	at := view.at(workload.item, ["spec", "workloadRef"])
+	message := $`{_label} takes its pods from "{ref.name}", which is not among the inputs or cannot be read`
 }
 
 found contains gap.new("missing-reference", workload.item, workload.at(["spec", "resourceClaims", i]), message) if {
 	some i, entry in workload.spec.resourceClaims
 	name := entry.resourceClaimTemplateName
-	not index.device_templates[name]
-	message := $`{label} uses the ResourceClaimTemplate "{name}", which is not among the inputs or cannot be read`
+	not _index.device_templates[name]
+	message := $`{_label} uses the ResourceClaimTemplate "{name}", which is not among the inputs or cannot be read`
 }
 
 found contains gap.new("unknown-runtime-class", workload.item, workload.at(["spec", "runtimeClassName"]), message) if {
@@ -48,45 +50,70 @@ found contains gap.new("unknown-runtime-class", workload.item, workload.at(["spe
 	name != ""
 	not workload.spec.overhead
 	not effective.runtime_class
-	message := $`{label} is counted without the overhead of RuntimeClass "{name}", which is not among the inputs`
+	message := $`{_label} is counted without the overhead of RuntimeClass "{name}", which is not among the inputs`
 }
 
-found contains gap.new("daemonset-without-nodes", workload.item, view.at(workload.item, ["kind"]), message) if {
+found contains gap.new("daemonset-without-nodes", workload.item, view.at(workload.item, ["kind"]), _unknown_nodes) if {
 	nodes.is_daemon_set
 	workload.spec
 	not nodes.refused_placement
-	message := _unknown_nodes
 }
 
-all contains gap.reported("invalid-field", workload.item, workload.at(["spec"]), _unknown_nodes) if nodes.refused_placement
-
-_unknown_nodes := $"{label} is counted with no pods, as there is no Node among the inputs" if {
-	inventory.count("Node") == 0
-} else := $"{label} is counted with no pods, as its placement cannot be read: {nodes.daemon_placement.error}" if {
-	nodes.daemon_placement.error
-} else := $"{label} is counted without the Nodes that cannot be read" if {
-	kube.unreadable_nodes() != []
+all contains gap.reported("invalid-field", workload.item, workload.at(["spec"]), _unknown_nodes) if {
+	nodes.refused_placement
 }
 
 found contains gap.new("unknown-storage-class", workload.item, each.at, message) if {
-	index.limits_classes
+	_index.limits_classes
 	some each in implied.volume_claims
 	not claims.class(each.claim)
-	message := $"the storage class of a claim of {label} is unknown: no default StorageClass is among the inputs"
+	message := $"the storage class of a claim of {_label} is unknown: no default StorageClass is among the inputs"
 }
 
 found contains gap.new("unresolved-value", workload.item, workload.at(["spec", "priorityClassName"]), message) if {
-	index.scoped
+	_index.scoped
 	contains(workload.spec.priorityClassName, "${")
-	message := $"the priority class of {label} is a placeholder, so the scoped quotas that it counts in are unknown"
+	message := $"the priority class of {_label} is a placeholder, so the scoped quotas that it counts in are unknown"
 }
 
-found contains object.union(gap.new("limit-range-conflict", cause, conflict.later.at, message), {"conflict": conflict}) if {
-	some conflict in index.defaults.conflicts
+found contains object.union(each, {"conflict": conflict}) if {
+	some conflict in _index.defaults.conflicts
 	some c in effective.containers
 	_takes_default(c, conflict)
 	cause := {"label": conflict.later.label, "snapshot": false}
-	message := $`{conflict.earlier.label} and {cause.label} differ on the default {conflict.name} {trim_suffix(conflict.kind, "s")}`
+	kind := trim_suffix(conflict.kind, "s")
+	message := $"{conflict.earlier.label} and {cause.label} differ on the default {conflict.name} {kind}"
+	each := gap.new("limit-range-conflict", cause, conflict.later.at, message)
+}
+
+# A mesh injects a proxy whose size is in its own configuration.
+found contains _index.mesh.istio if {
+	_index.mesh.istio
+	counts.judged
+	not workload.template.metadata.labels["sidecar.istio.io/inject"] == "false"
+}
+
+found contains _index.mesh.linkerd if {
+	_index.mesh.linkerd
+	counts.judged
+	not _linkerd == "disabled"
+}
+
+found contains gap.new("mesh-injection", workload.item, at, message) if {
+	_linkerd in {"enabled", "ingress"}
+	not _index.mesh.linkerd
+	at := workload.at(["metadata", "annotations", "linkerd.io/inject"])
+	message := $"{_label} is counted without the proxy that Linkerd injects"
+}
+
+_linkerd := workload.template.metadata.annotations["linkerd.io/inject"]
+
+_unknown_nodes := $"{_label} is counted with no pods, as there is no Node among the inputs" if {
+	inventory.count("Node") == 0
+} else := $"{_label} is counted with no pods, as its placement cannot be read: {nodes.daemon_placement.error}" if {
+	nodes.daemon_placement.error
+} else := $"{_label} is counted without the Nodes that cannot be read" if {
+	kube.unreadable_nodes() != []
 }
 
 _takes_default(c, conflict) if {
@@ -98,25 +125,3 @@ _takes_default(c, conflict) if {
 _given(c) := c.given if {
 	c.sidecar
 } else := own.written(c)
-
-# A mesh injects a proxy whose size is in its own configuration.
-found contains index.mesh.istio if {
-	index.mesh.istio
-	counts.judged
-	not workload.template.metadata.labels["sidecar.istio.io/inject"] == "false"
-}
-
-found contains index.mesh.linkerd if {
-	index.mesh.linkerd
-	counts.judged
-	not _linkerd == "disabled"
-}
-
-found contains gap.new("mesh-injection", workload.item, at, message) if {
-	_linkerd in {"enabled", "ingress"}
-	not index.mesh.linkerd
-	at := workload.at(["metadata", "annotations", "linkerd.io/inject"])
-	message := $"{label} is counted without the proxy that Linkerd injects"
-}
-
-_linkerd := workload.template.metadata.annotations["linkerd.io/inject"]

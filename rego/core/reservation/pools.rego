@@ -18,7 +18,6 @@ lineage(namespace) := array.concat([name | some name in names; name != "tenant-r
 enclosing(namespace) := [name | some name in lineage(namespace); bounded[name]]
 
 # The pools above each one. As a comprehension it is worked out once, however often it is looked up.
-# regal ignore:prefer-set-or-object-rule
 ancestors := {root: above |
 	some root, _ in bounded
 	above := array.slice(enclosing(root), 1, max_depth)

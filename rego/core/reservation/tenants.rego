@@ -142,7 +142,6 @@ modules[owns] := implied if {
 is_rendered("ComputePlane", namespace) if rendered_planes[namespace]
 
 # Newer charts render a ComputePlane's pools as releases of their own. Where a dump holds those, they stand for it.
-# regal ignore:prefer-set-or-object-rule
 rendered_planes := {item.metadata.namespace |
 	some type in [cozystack.release_type, cozystack.type_of("KubernetesNodes")]
 	some item in inventory.labelled(type, "helm.toolkit.fluxcd.io/name", "computeplane")

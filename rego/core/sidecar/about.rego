@@ -15,7 +15,10 @@ pods(at, subject, message) := {
 # The same for an evaluated expression. The outcome follows the expression and its variable.
 expression(evaluated, outcome) := pods(leaf.at, "", message) if {
 	leaf := evaluated.leaf
-	message := $`for {input._audit.label}, {leaf.kind}.{leaf.name} "{leaf.expr}" with {leaf.name} = {evaluated.amount} {outcome}`
+	message := concat("", [
+		$`for {input._audit.label}, {leaf.kind}.{leaf.name} "{leaf.expr}" `,
+		$`with {leaf.name} = {evaluated.amount} {outcome}`,
+	])
 }
 
 # The findings for the refusals of one kind.

@@ -82,9 +82,9 @@ _given(each) := {
 } else := each.sidecar.resources
 
 # A sidecar takes the place of the pod's container of the same name in the same list.
-replacements := {i: sidecar |
+replacements := {i: alike[0] |
 	some i, c in own.containers
-	sidecar := [s | some s in sidecars; s.name == c.name; s.list == c.list][0]
+	alike := [s | some s in sidecars; s.name == c.name; s.list == c.list]
 }
 
 kept := [c | some i, c in own.containers; not replacements[i]]
@@ -95,7 +95,7 @@ _added := sidecars if {
 
 # OpenKruise injects init containers in the order of their names, which can change what the pod costs.
 _ordered := array.concat(
-	[_added[i] | some [_, i] in sort([[s.name, j] | some j, s in _added; s.list == "initContainers"])],
+	[entry[2] | some entry in sort([[s.name, i, s] | some i, s in _added; s.list == "initContainers"])],
 	[s | some s in _added; s.list == "containers"],
 )
 

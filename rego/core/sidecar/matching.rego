@@ -6,16 +6,17 @@ package audit.core.sidecar.matching
 
 import data.audit.core.pod.workload
 
-import input._audit.cluster.sidecar as index
-import input._audit.local.sidecar as local
+_index := input._audit.cluster.sidecar
+
+_local := input._audit.local.sidecar
 
 # The indexes of the sets whose selector matches the labels of the pod template. The workload's own do not count.
-by_labels := selector.matching(index.selectors, workload.template.metadata.labels)
+by_labels := selector.matching(_index.selectors, workload.template.metadata.labels)
 
 # Those whose namespace selector matches too.
-selected := [i | some i in by_labels; i in local.selected]
+selected := [i | some i in by_labels; i in _local.selected]
 
-_active := [each | some i in selected; each := index.sets[i]; not each.paused]
+_active := [each | some i in selected; each := _index.sets[i]; not each.paused]
 
 # A canary replaces its base entirely.
 would_inject := [each | some each in _active; not each.name in bases] if {
@@ -30,6 +31,6 @@ _injected_already if {
 }
 
 sets := would_inject if {
-	not local.excluded
+	not _local.excluded
 	would_inject != []
 }

@@ -87,7 +87,9 @@ _sidecar(item, c, name) := {
 	"places": {kind: _places(c, kind) | some kind in ["requests", "limits"]},
 }
 
-_goes_before(c) := c.podInjectPolicy == "BeforeAppContainer" if {
+_goes_before(c) if {
+	c.podInjectPolicy == "BeforeAppContainer"
+} else := false if {
 	c.podInjectPolicy != ""
 } else := c.list == "containers"
 

@@ -11,8 +11,12 @@ import data.audit.core.view
 _refusal(code, at, text) := {"code": code, "at": at, "text": text}
 
 # A SidecarSet with a field that cannot be read is not looked at further: its view has blanks in their place.
-refusals(item) := {_refusal(_code_of(p), view.at(item, p.path), view.complaint(p)) | some p in item.problems; view.refused(p)} if {
+refusals(item) := unreadable if {
 	item.problems != []
+	unreadable := {_refusal(_code_of(p), view.at(item, p.path), view.complaint(p)) |
+		some p in item.problems
+		view.refused(p)
+	}
 } else := union({
 	{_refusal("sidecarset", view.at(item, path), text) | some [path, text] in _set_faults(item)},
 	union({_entry_refusals(item, entry) | some entry in entries(item)}),
@@ -85,7 +89,7 @@ _entry_refusals(item, c) := union({
 })
 
 _container_faults(item, c) := array.flatten([
-	[[["restartPolicy"], "is a native sidecar, which needs updateStrategy.type: NotUpdate (the default is RollingUpdate)"] |
+	[[["restartPolicy"], _needs_not_update] |
 		container.role(c.list, c) == "sidecar"
 		_rolls(item)
 	],
@@ -142,3 +146,5 @@ leaves(c) := [{
 _variable(expr) := "memory" if {
 	regex.match(`\bmemory\b`, expr)
 } else := "cpu"
+
+_needs_not_update := "is a native sidecar, which needs updateStrategy.type: NotUpdate (the default is RollingUpdate)"
