@@ -73,3 +73,10 @@ test_a_gap_is_a_warning_only_beside_a_quota_and_no_error if {
 	fx.rules([fx.workload("DaemonSet", {})]) == []
 	fx.rules([fx.asking({"memory": "1GB"}, {}), fx.quota({"pods": 1})]) == ["quota/invalid-resources"]
 }
+
+test_a_daemon_set_whose_placement_is_refused_leaves_a_gap if {
+	terms := [{"matchExpressions": [{"key": "zone", "operator": "Among", "values": ["a"]}]}]
+	affinity := {"nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": terms}}}
+	daemon := fx.workload("DaemonSet", {"template": fx.template({"affinity": affinity})})
+	fx.gaps([daemon, fx.node("a", {})]) == {"invalid-field"}
+}

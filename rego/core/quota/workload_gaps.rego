@@ -59,7 +59,7 @@ found contains gap.new("daemonset-without-nodes", workload.item, view.at(workloa
 	not nodes.refused_placement
 }
 
-all contains gap.reported("invalid-field", workload.item, workload.at(["spec"]), _unknown_nodes) if {
+found contains gap.reported("invalid-field", workload.item, workload.at(["spec"]), _unknown_nodes) if {
 	nodes.refused_placement
 }
 
