@@ -23,14 +23,15 @@ serverVersion: {gitVersion: v1.33.1}
 `
 
 func TestStatedCriteria(t *testing.T) {
-	text := twoKubelets
+	documents := []string{twoKubelets}
 	for name, criteria := range map[string]string{
 		"eks": "service: eks", "generic": "service: generic", "h100": "accelerator: h100", "al": "os: amazonlinux",
 		"training": "intent: training", "dynamo": "platform: dynamo", "eight": "nodes: 8",
 	} {
-		text += "---\n{apiVersion: aicr.run/v1beta1, kind: RecipeMetadata, metadata: {name: " + name + "}, spec: {criteria: {" +
-			criteria + "}, constraints: [{name: K8s.server.version, value: '>= 1.30'}]}}\n"
+		documents = append(documents, "{apiVersion: aicr.run/v1beta1, kind: RecipeMetadata, metadata: {name: "+name+"}, spec: {criteria: {"+
+			criteria+"}, constraints: [{name: K8s.server.version, value: '>= 1.30'}]}}\n")
 	}
+	text := strings.Join(documents, "---\n")
 	e := newEngine(t)
 	for _, c := range []struct {
 		stated map[string]string

@@ -3,6 +3,7 @@ package manifest
 
 import (
 	"iter"
+	"maps"
 	"strconv"
 	"strings"
 )
@@ -184,10 +185,7 @@ func (v Value) Equal(w Value) bool {
 	case v.Kind() != w.Kind() || v.Len() != w.Len():
 		return false
 	}
-	theirs := map[string]Value{}
-	for key, value := range w.Entries() {
-		theirs[key] = value
-	}
+	theirs := maps.Collect(w.Entries())
 	for key, value := range v.Entries() {
 		if !value.Equal(theirs[key]) {
 			return false
