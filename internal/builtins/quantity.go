@@ -54,6 +54,8 @@ func quantityBuiltins() []*topdown.Builtin {
 			}),
 		define3("quantity.compare_ratio(a, b, ratio)", "-1, 0 or 1 as `a / b` is below, equal to or above the quantity `ratio`, exactly.",
 			func(_ *Env, a, b, ratio q) (int, error) { return quantity.CompareRatio(a, b, ratio), nil }),
+		define1("quantity.round_up(a)", "`a` rounded up to a thousandth, as the API server stores it.",
+			func(_ *Env, a q) (q, error) { return quantity.RoundUp(a, resource.Milli), nil }),
 		define1("quantity.is_whole(a)", "Whether `a` has no fractional part.",
 			func(_ *Env, a q) (bool, error) { return quantity.IsWhole(a), nil }),
 		define1("quantity.rank(quantities)", "The indexes of an array, that of the largest quantity first. Equal ones keep their order.",

@@ -1,7 +1,5 @@
 package scenario
 
-import "slices"
-
 const (
 	gpu       = "example.com/gpu"
 	hugePages = "hugepages-2Mi"
@@ -28,10 +26,6 @@ func (d *dice) amount(resource string) any { return pick(d, ladder(resource)...)
 // pair returns two amounts, of which the first is seldom the larger.
 func (d *dice) pair(resource string) (low, high any) {
 	steps := ladder(resource)
-	if d.podLevelSet {
-		// The API server works out a bare Pod's own request before it rounds, and then refuses it as too small.
-		steps = slices.DeleteFunc(steps, func(amount any) bool { return amount == "100u" || amount == "333333u" })
-	}
 	i, j := d.IntN(len(steps)), d.IntN(len(steps))
 	if i > j && !d.percent(2) {
 		i, j = j, i
@@ -101,7 +95,7 @@ func (d *dice) podLevel() Map {
 
 // pod draws a template and the claims that it implies. Only a pod that runs to its end may have a deadline.
 func (d *dice) pod(app string, ends, withClaims bool) (template Map, claims []Map) {
-	d.podLevelSet = d.percent(15)
+	podLevelSet := d.percent(15)
 	var containers, inits []Map
 	for range pick(d, 1, 1, 2, 3) {
 		containers = append(containers, d.container())
@@ -112,7 +106,7 @@ func (d *dice) pod(app string, ends, withClaims bool) (template Map, claims []Ma
 		inits = append(inits, c)
 	}
 	spec := Map{"containers": containers, "initContainers": inits}
-	if d.podLevelSet {
+	if podLevelSet {
 		spec["resources"] = d.podLevel()
 	}
 	d.maybe(20, spec, "runtimeClassName", pick(d, "sandbox", "sandbox", "light", "plain"))

@@ -61,10 +61,8 @@ type dice struct {
 	*rand.Rand
 	namespace string
 	// tidy namespaces set cpu and memory on every container, as they must to get past a quota.
-	tidy bool
-	// podLevelSet says that the pod being drawn has pod-level resources.
-	podLevelSet bool
-	names       int
+	tidy  bool
+	names int
 }
 
 func (d *dice) percent(n int) bool { return d.IntN(100) < n }

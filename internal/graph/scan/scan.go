@@ -115,6 +115,9 @@ func (syntax Syntax) unsettled(s string, open int) (Part, bool) {
 	case syntax.QuotedDeferral && strings.HasPrefix(s[body:], "'"):
 		part.Kind = Expression
 		end = closingQuote(s, body)
+		if _, nested := closingBrace(s[:max(end, body)], body, false, true); !nested {
+			return Part{}, false // The ${ that made it look nested comes after the quotes.
+		}
 	default:
 		return Part{}, false
 	}

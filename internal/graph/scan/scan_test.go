@@ -22,6 +22,7 @@ func TestSplit(t *testing.T) {
 		{"R", "${a + ${b}}", "N<${a + ${b}}>"},
 		{"R", `${'${e}'}`, `N<${'${e}'}>`},
 		{"G", `${'${e}'}`, `E<'${e}'>?`},
+		{"G", `${'{'}${e`, `N<${'{'}${e>`},
 		{"X", `${'${e}'}`, `E<'${e}'>`},
 		{"R", "$${a}", "T<$>E<a>"},
 		{"X", "$${a}$$${b}", "D<${a}>D<$${b}>"},
@@ -47,7 +48,7 @@ func TestSplit(t *testing.T) {
 
 // FuzzSplit checks that the parts cover the string exactly, and that an expression on its own is found again.
 func FuzzSplit(f *testing.F) {
-	for _, seed := range []string{"a${b}c", `${"\"}"}`, "$$${a}", "${${a}}", "${'${a}'}", "${{", `${'\`, "é${é}"} {
+	for _, seed := range []string{"a${b}c", `${"\"}"}`, "$$${a}", "${${a}}", "${'${a}'}", "${'{'}${0", "${{", `${'\`, "é${é}"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

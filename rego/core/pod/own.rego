@@ -26,7 +26,8 @@ none := {"requests": {}, "limits": {}}
 pod_level := {"requests": requests, "limits": pod_limits} if {
 	given := workload.spec.resources
 	given != none
-	asked := kube.pod_resources(_before_limit_ranges, none, {}).requests
+	exact := kube.pod_resources(_before_limit_ranges, none, {}).requests
+	asked := {name: quantity.round_up(amount) | some name, amount in exact}
 	pages := {name: amount | some name, amount in asked; startswith(name, "hugepages-"); not given.requests[name]}
 	pod_limits := object.union(pages, given.limits)
 	pod_limits != {}
@@ -35,10 +36,16 @@ pod_level := {"requests": requests, "limits": pod_limits} if {
 	workload.spec.resources
 } else := none
 
-_before_limit_ranges := [{"role": c.role, "requests": object.union(resources.limits, resources.requests)} |
+_before_limit_ranges := [{"role": c.role, "requests": object.union(_added(c, "limits"), _added(c, "requests"))} |
 	some c in containers
-	resources := written(c)
 ]
+
+# A template's quantities are rounded when it is stored. Those of a bare Pod are added up before they are rounded.
+_added(c, kind) := object.filter(_unrounded.spec[c.list][c.index].resources[kind], written(c)[kind]) if {
+	written(c)[kind] != {}
+} else := written(c)[kind]
+
+_unrounded := inventory.by_id(input._audit.id) if input._audit.type == "Pod"
 
 # A container's resources as the manifest has them.
 written(c) := workload.spec[c.list][c.index].resources

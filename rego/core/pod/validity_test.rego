@@ -107,3 +107,11 @@ test_a_placeholder_is_only_unresolved if {
 	"input/unresolved-value" in fx.rules(objects)
 	fx.gaps(objects) == {"unresolved-value"}
 }
+
+test_a_bare_pod_adds_up_its_own_request_before_rounding if {
+	tiny := [fx.container(name, {"cpu": "100u"}, {}) | some name in ["a", "b"]]
+	spec := {"containers": tiny, "resources": {"limits": {"cpu": 1}}}
+	fx.rules([fx.pod(spec)]) == refused
+	fx.rules([fx.pod(object.union(spec, {"containers": [tiny[0]]}))]) == []
+	fx.rules([fx.workload("Deployment", {"template": fx.template(spec)})]) == []
+}
