@@ -12,3 +12,9 @@ test_fires if {
 test_quiet_with_a_floor if {
 	testing.quiet(rule, replace(testing.example(rule), `memory - 64Mi`, `"max(memory - 64Mi, 0)"`))
 }
+
+test_a_long_expression_leaves_room_for_the_cause if {
+	nested := concat("", [concat("", ["(" | some _ in numbers.range(1, 3000)]), "1"])
+	[finding] := testing.findings(rule, replace(testing.example(rule), "memory - 64Mi", nested))
+	contains(substring(finding.message, 0, 300), "nested deeper than the limit")
+}

@@ -39,7 +39,7 @@ object_findings contains about.pods(leaf.at, "", message) if {
 	target := evaluated.unlimited
 	leaf := evaluated.leaf
 	message := concat("", [
-		$`for {input._audit.label}, limits.{leaf.name} "{leaf.expr}" is skipped, `,
+		$`for {input._audit.label}, limits.{leaf.name} "{leaf.shown}" is skipped, `,
 		$`as container "{target}" has no {leaf.name} limit`,
 	])
 }

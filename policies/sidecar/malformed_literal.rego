@@ -29,7 +29,7 @@ target_findings contains {"at": leaf.at, "subject": literal, "message": message}
 	some leaf in validation.leaves(c)
 	some literal in kruise.trial(leaf.expr, leaf.name).malformed
 	message := concat("", [
-		$`{item.label}: "{literal}" in "{leaf.expr}" is not a number or a quantity, `,
+		$`{item.label}: "{literal}" in "{leaf.shown}" is not a number or a quantity, `,
 		"and the cluster will read it as 0",
 	])
 }

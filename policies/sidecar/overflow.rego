@@ -42,7 +42,7 @@ object_findings contains about.expression(evaluated, "overflows, so the cluster'
 }
 
 # Reported once if it needs no pod to overflow.
-target_findings contains {"at": leaf.at, "message": $`{each.item.label}: "{leaf.expr}" overflows`} if {
+target_findings contains {"at": leaf.at, "message": $`{each.item.label}: "{leaf.shown}" overflows`} if {
 	some each in input._audit.cluster.sidecar.sets
 	some sidecar in each.sidecars
 	some leaf in sidecar.policy.leaves

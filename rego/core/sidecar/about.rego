@@ -16,7 +16,7 @@ pods(at, subject, message) := {
 expression(evaluated, outcome) := pods(leaf.at, "", message) if {
 	leaf := evaluated.leaf
 	message := concat("", [
-		$`for {input._audit.label}, {leaf.kind}.{leaf.name} "{leaf.expr}" `,
+		$`for {input._audit.label}, {leaf.kind}.{leaf.name} "{leaf.shown}" `,
 		$`with {leaf.name} = {evaluated.amount} {outcome}`,
 	])
 }

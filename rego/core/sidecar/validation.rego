@@ -55,6 +55,10 @@ _set_faults(item) := array.flatten([
 		not fixed_namespace(item)
 	],
 	[[["spec"], "it has no container and no init container"] | entries(item) == []],
+	[[array.concat(alike[1].path, ["name"]), sprintf("container %q is declared twice", [name])] |
+		some name, alike in pairs.group([[c.name, c.at] | some c in entries(item)])
+		count(alike) > 1
+	],
 	[[["metadata", "annotations"], _canary_fault(item, base)] | base := canary_base(item)],
 ])
 
@@ -84,7 +88,7 @@ _entry_refusals(item, c) := union({
 	{_refusal("expression", leaf.at, text) |
 		some leaf in leaves(c)
 		why := kruise.trial(leaf.expr, leaf.name).error
-		text := $`"{leaf.expr}" fails its trial run, with {leaf.name} as the number 1: {why}`
+		text := $`"{leaf.shown}" fails its trial run, with {leaf.name} as the number 1: {why}`
 	},
 })
 
@@ -104,7 +108,6 @@ _container_faults(item, c) := array.flatten([
 		not policy in {"", "enabled", "disabled"}
 	],
 	[[["name"], "has a name that is not a DNS label"] | not regex.match(`^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$`, c.name)],
-	[[["name"], "is declared twice"] | [other.at | some other in entries(item); other.name == c.name][0] != c.at],
 	[[["image"], "has no image"] | c.image == ""],
 	[[["volumeMounts", i], sprintf("mounts %q, which is not in spec.volumes", [mount.name])] |
 		some i, mount in c.volumeMounts
@@ -133,6 +136,7 @@ leaves(c) := [{
 	"kind": kind,
 	"name": name,
 	"expr": expr,
+	"shown": _shown(expr),
 	"variable": _variable(expr),
 	"overflows": object.get(kruise.trial(expr, name), "overflow", false),
 	"at": place.below(c.at, ["resourcesPolicy", "resourcesExpr", kind, name]),
@@ -141,6 +145,11 @@ leaves(c) := [{
 	some name, expr in by_name
 	expr != ""
 ]
+
+# A message must get to its point even when the expression is long.
+_shown(expr) := expr if {
+	count(expr) <= 120
+} else := concat("", [substring(expr, 0, 117), "..."])
 
 # On a pod one variable is bound, chosen by a case-sensitive search: CPU/2 works, and MEMORY/4 does not.
 _variable(expr) := "memory" if {
