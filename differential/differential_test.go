@@ -31,9 +31,7 @@ const (
 )
 
 func TestAgainstControlPlane(t *testing.T) {
-	if testing.Short() {
-		t.Skip("skipped: starts a control plane")
-	}
+	testenv.Long(t)
 	for _, name := range []string{"etcd", "kube-apiserver", "kube-controller-manager"} {
 		testenv.Tool(t, name)
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/manifest-audit/audit/internal/finding"
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/scenario"
+	"github.com/manifest-audit/audit/internal/testenv"
 )
 
 // damages is how many fields of one input are broken, one at a time.
@@ -110,6 +111,7 @@ func mistyped(f field) []any {
 // A run with several errors goes on failing whatever is broken, so this asks for more: unless the broken object is
 // reported as an error, every error stays and no sum falls unmarked.
 func TestBreakingAnObjectHidesNothing(t *testing.T) {
+	testenv.Long(t)
 	e := newEngine(t, 0)
 	rapid.Check(t, func(t *rapid.T) {
 		documents, d := parse(t, scenario.Text(drawCluster(t, 1))), dice(t)
@@ -159,6 +161,7 @@ func garbage(d *rand.Rand) any {
 
 // Garbage may well be valid, and so may change any result. It must not stop a policy: audit sees to that.
 func TestGarbageNeverStopsAPolicy(t *testing.T) {
+	testenv.Long(t)
 	e := newEngine(t, 0)
 	spoil := func(t *rapid.T, text []byte, times int) {
 		documents, d := parse(t, text), dice(t)

@@ -72,6 +72,7 @@ func bothEngines(t *testing.T) (fast, slow *Engine) {
 }
 
 func TestTheFastPathAgreesWithOPAOnEveryExample(t *testing.T) {
+	testenv.Long(t)
 	fast, slow := bothEngines(t)
 	for _, rule := range fast.Rules() {
 		t.Run(rule.ID, func(t *testing.T) {
@@ -81,6 +82,7 @@ func TestTheFastPathAgreesWithOPAOnEveryExample(t *testing.T) {
 }
 
 func TestTheFastPathAgreesWithOPAOnRandomNamespaces(t *testing.T) {
+	testenv.Long(t)
 	fast, slow := bothEngines(t)
 	for seed := range uint64(30) {
 		n := scenario.Draw(seed, 0)
@@ -90,6 +92,7 @@ func TestTheFastPathAgreesWithOPAOnRandomNamespaces(t *testing.T) {
 }
 
 func TestTheFastPathAgreesWithOPAOnTheSharedCases(t *testing.T) {
+	testenv.Long(t)
 	fast, slow := bothEngines(t)
 	wants, err := filepath.Glob(filepath.Join(testenv.Shared(t, "cases"), "*", "*.want.json"))
 	if err != nil || len(wants) == 0 {

@@ -64,3 +64,11 @@ func missing(tb testing.TB, what string) {
 	}
 	tb.Skipf("skipped: needs %s", what)
 }
+
+// Long skips a test under -short, which is how `make race` leaves out the ones that the race detector makes too slow.
+func Long(tb testing.TB) {
+	tb.Helper()
+	if testing.Short() {
+		tb.Skip("skipped with -short")
+	}
+}

@@ -12,3 +12,10 @@ test_fires if {
 test_quiet_with_a_selector if {
 	testing.quiet(rule, replace(testing.example(rule), `selector: {}`, `selector: {matchLabels: {app: web}}`))
 }
+
+test_a_name_is_used_once if {
+	selected := replace(testing.example(rule), "selector: {}", "selector: {matchLabels: {app: web}}")
+	[finding] := testing.findings(rule, concat("", [selected, "    - {name: proxy, image: other}\n"]))
+	contains(finding.message, `container "proxy" is declared twice`)
+	finding.field == "spec.containers[1].name"
+}
