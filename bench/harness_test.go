@@ -7,9 +7,11 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"syscall"
@@ -75,6 +77,7 @@ func measure(b *testing.B, c command) (measurement, []byte) {
 	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(b.Context(), c.args[0], c.args[1:]...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = c.dir, &stdout, &stderr
+	forgetOwnPeak()
 	start := time.Now()
 	err := cmd.Run()
 	wall := time.Since(start)
@@ -87,6 +90,12 @@ func measure(b *testing.B, c command) (measurement, []byte) {
 		kilobytes /= 1024
 	}
 	return measurement{wall: wall, megabytes: kilobytes / 1024}, stdout.Bytes()
+}
+
+// forgetOwnPeak keeps this process out of a measurement: Linux starts a child's peak memory at its parent's.
+func forgetOwnPeak() {
+	debug.FreeOSMemory()
+	_ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0) // Other systems have no such file.
 }
 
 // fleet generates a repository of n objects and returns its directory. Its right sums are in <directory>.expected.json.
