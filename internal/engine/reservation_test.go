@@ -42,13 +42,13 @@ func TestReservationsAreCompiledOnlyWhereNeeded(t *testing.T) {
 
 // The applications are written in reverse order of namespace, which is the order that counts.
 func TestTheReducedCostLimitFallsOnTheSameApplications(t *testing.T) {
-	text := `{apiVersion: audit.k8s.local/v1alpha1, kind: Reservation, metadata: {name: a}, spec: {group: a.io, kind: A, resources: {
-  x: "values.text.contains(values.text) ? 1 : 0"}}}`
+	text := []byte(`{apiVersion: audit.k8s.local/v1alpha1, kind: Reservation, metadata: {name: a}, spec: {group: a.io, kind: A, resources: {
+  x: "values.text.contains(values.text) ? 1 : 0"}}}`)
 	lengths := []int{2000, 11000, 11001, 11002, 11003, 11004, 11005, 11006, 11007, 2001, 10}
 	for i, length := range slices.Backward(lengths) {
-		text += fmt.Sprintf("\n---\n{apiVersion: a.io/v1, kind: A, metadata: {name: a, namespace: n%02d}, spec: {text: %s}}", i, strings.Repeat("a", length))
+		text = fmt.Appendf(text, "\n---\n{apiVersion: a.io/v1, kind: A, metadata: {name: a, namespace: n%02d}, spec: {text: %s}}", i, strings.Repeat("a", length))
 	}
-	report, err := newEngine(t).Audit(t.Context(), Target{Input: document.Read("in.yaml", []byte(text))})
+	report, err := newEngine(t).Audit(t.Context(), Target{Input: document.Read("in.yaml", text)})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -194,7 +194,7 @@ func TestSecretsAreNeverQuoted(t *testing.T) {
 				said = append(said, related.Location.Excerpt)
 			}
 		}
-		asBytes := strings.Trim(fmt.Sprint([]byte("hunter2")), "[]")
+		asBytes := strings.Trim(fmt.Sprintf("%d", []byte("hunter2")), "[]")
 		if all := fmt.Sprint(said); strings.Contains(all, "hunter2") || strings.Contains(all, asBytes) || len(in.Objects)+len(in.Problems) == 0 {
 			t.Errorf("%s\nsaid: %s", text, said)
 		}
