@@ -3,6 +3,8 @@ package differential
 import (
 	"errors"
 	"fmt"
+	"maps"
+	"net/http"
 	"slices"
 
 	"github.com/manifest-audit/audit/internal/document"
@@ -137,8 +139,19 @@ func (t *trial) tryWithParts(o *scenario.Object) []error {
 	return answers
 }
 
+// tryPod tries the pod that a controller would create. That comes from the template as the API server stores it, with
+// its quantities rounded. A template that it would not store is tried as written.
 func (t *trial) tryPod(o *scenario.Object) error {
-	return t.try(scenario.New("v1", "Pod", o.Namespace, "probe", o.Pod))
+	pod := o.Pod
+	if o.Kind != "Pod" {
+		var stored struct{ Template scenario.Map }
+		template := scenario.New("v1", "PodTemplate", o.Namespace, "probe", scenario.Map{"template": o.Pod})
+		if t.do(http.MethodPost, collection(template)+"?dryRun=All", template.Fields, &stored) == nil {
+			pod = maps.Clone(o.Pod)
+			pod["spec"] = stored.Template["spec"]
+		}
+	}
+	return t.try(scenario.New("v1", "Pod", o.Namespace, "probe", pod))
 }
 
 // drive takes the namespace to the state of t.figure.
