@@ -27,6 +27,9 @@ test: $(PRECOMPILED)
 race: $(PRECOMPILED)
 	CGO_ENABLED=1 go test -race -short ./...
 
+# golangci-lint's cache is keyed by a file's content but stores its path. Shared with another checkout, it replays that
+# one's findings, and cannot read their nolint comments once it is gone. So each checkout has a cache of its own.
+lint: export GOLANGCI_LINT_CACHE = $(shell go env GOCACHE)-lint/$(firstword $(shell pwd -P | cksum))
 lint:
 	go vet ./...
 	golangci-lint run
