@@ -39,6 +39,19 @@ type Written struct {
 // Get returns a field of the value.
 func (w Written) Get(key string) Written { return Written{w.Value.Get(key), w.Path.With(key)} }
 
+// Meant is Get for one of the known keys. If that is absent and another is a misspelling of it, it returns that one,
+// so that what it holds is not missed by all its users. The caller reports the misspelling.
+func (w Written) Meant(key string, known ...string) Written {
+	if w.Value.Get(key).Kind() == manifest.Absent {
+		for other := range w.Value.Entries() {
+			if suggest.Closest(other, known) == key {
+				return w.Get(other)
+			}
+		}
+	}
+	return w.Get(key)
+}
+
 // Spot returns where the value is.
 func (w Written) Spot() manifest.Spot { return manifest.Spot{Path: w.Path} }
 
@@ -57,6 +70,8 @@ type Node struct {
 	Content Written
 	// Malformed says that Content lacks the shape of its Body.
 	Malformed bool
+	// Misspelt are the keys of Content that were reported in place of a required one.
+	Misspelt []manifest.Path
 	// Repeats says that the node has a forEach, even if a broken one.
 	Repeats                               bool
 	ForEach                               []Iterator
@@ -114,15 +129,26 @@ type reader struct {
 	outline Outline
 }
 
+// Nodes returns a definition's list of nodes.
+func (d *Dialect) Nodes(definition manifest.Value) Written {
+	spec := Written{Value: definition}.Get("spec")
+	if !d.Strict {
+		return spec.Get(d.NodesKey)
+	}
+	return spec.Meant(d.NodesKey, d.specKeys()...)
+}
+
+func (d *Dialect) specKeys() []string { return append([]string{d.NodesKey}, d.OtherKeys...) }
+
 // Read finds a definition's nodes, and what is wrong with their shape and names.
 func (d *Dialect) Read(definition manifest.Value, problems *Problems) Outline {
 	r := reader{Dialect: d, Problems: problems}
 	spec := Written{Value: definition}.Get("spec")
 	if r.isMapping(spec) {
 		if d.Strict {
-			r.onlyKeys(spec, append([]string{d.NodesKey}, d.OtherKeys...)...)
+			r.onlyKeys(spec, d.specKeys()...)
 		}
-		r.outline.Nodes = r.nodes(spec.Get(d.NodesKey))
+		r.outline.Nodes = r.nodes(d.Nodes(definition))
 	}
 	return r.outline
 }
@@ -202,6 +228,9 @@ func (r *reader) node(w Written) *Node {
 			known = false
 		}
 	}
+	if meant := w.Meant("forEach", r.nodeKeys()...); r.Strict && meant.Value.IsSet() && !w.Value.Get("forEach").IsSet() {
+		r.forEach(n, meant)
+	}
 	switch {
 	case len(bodies) == 1:
 		n.Body, n.Content = bodies[0], w.Get(string(bodies[0]))
@@ -222,8 +251,12 @@ func (r *reader) bodyNames() []string {
 	return names
 }
 
+func (r *reader) nodeKeys() []string {
+	return slices.Concat([]string{"id"}, r.bodyNames(), r.Modifiers)
+}
+
 func (r *reader) unknownKey(n *Node, key string) {
-	hint := suggest.Hint(key, slices.Concat([]string{"id"}, r.bodyNames(), r.Modifiers))
+	hint := suggest.Hint(key, r.nodeKeys())
 	spot := KeyAt(n.Path, key)
 	if !r.Strict {
 		r.Add(IgnoredKey, spot, "node %q has the unknown key %.80q, which the controller ignores%s", n.ID, key, hint)

@@ -43,11 +43,28 @@ func (r *reader) body(n *Node, node Written) {
 	}
 }
 
+// misspelt reports a key that stands in the place of one that the node needs, and is false if there is none.
+func (r *reader) misspelt(n *Node, code Code, parent Written, key string) bool {
+	meant := parent.Meant(key, key)
+	written := meant.Path[len(meant.Path)-1]
+	if written == key {
+		return false
+	}
+	n.Misspelt = append(n.Misspelt, meant.Path)
+	r.Add(code, KeyAt(meant.Path), "in node %q, %s has no field %.80q; did you mean %q?", n.ID, parent.Path[len(parent.Path)-1], written, key)
+	return true
+}
+
+// hasMetadata checks that a manifest or a reference has a mapping there.
+func (r *reader) hasMetadata(n *Node) bool {
+	return !r.misspelt(n, InvalidStructure, n.Content, "metadata") && r.isMapping(n.Content.Get("metadata"))
+}
+
 // header checks what every manifest and reference begins with.
 func (r *reader) header(n *Node) {
 	for _, key := range []string{"apiVersion", "kind"} {
 		w := n.Content.Get(key)
-		if !r.is(manifest.String, w) {
+		if r.misspelt(n, InvalidStructure, n.Content, key) || !r.is(manifest.String, w) {
 			continue
 		}
 		text := w.Value.Text()
@@ -61,12 +78,14 @@ func (r *reader) header(n *Node) {
 func (r *reader) manifest(n *Node) {
 	r.header(n)
 	metadata := n.Content.Get("metadata")
-	if !r.Strict && r.HasExpression(metadata.Value) || !r.isMapping(metadata) {
+	if !r.Strict && r.HasExpression(metadata.Value) || !r.hasMetadata(n) {
 		return
 	}
-	if name := metadata.Get("name"); !name.Value.IsSet() || name.Value.Kind() == manifest.String && name.Value.Text() == "" {
+	switch name := metadata.Get("name"); {
+	case r.misspelt(n, UnknownField, metadata, "name"):
+	case !name.Value.IsSet() || name.Value.Kind() == manifest.String && name.Value.Text() == "":
 		r.invalid(name.Spot(), "the %s of node %q needs a metadata.name", n.Body, n.ID)
-	} else if n.Finalizes != "" && !n.Repeats && r.HasExpression(name.Value) {
+	case n.Finalizes != "" && !n.Repeats && r.HasExpression(name.Value):
 		r.Judge(Unsettled, name.Spot(), "a computed name on a node with finalizes and no forEach")
 	}
 	if r.HasSchema {
@@ -108,7 +127,9 @@ func (r *reader) reference(n *Node) {
 			n.Malformed = true
 		}
 		return
-	case !r.isMapping(metadata):
+	case !r.hasMetadata(n):
+	case !named && !selector.Value.IsSet() &&
+		(r.misspelt(n, InvalidStructure, metadata, "name") || r.Strict && r.misspelt(n, InvalidStructure, metadata, "selector")):
 	case !r.Strict && selector.Value.IsSet():
 		r.invalid(KeyAt(selector.Path), "ref %q reads one object by name; to read a list, use watch", n.ID)
 	case !r.Strict && !named:

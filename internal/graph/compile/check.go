@@ -115,8 +115,8 @@ func (u *unit) shellHelp() string {
 func (u *unit) checkCall(call expr.Call, spot manifest.Spot, at site, found *graph.Problems) {
 	var problem *graph.Problem
 	switch {
-	case call.Function == expr.Omit && u.Dialect.Library.Omit && (at.role != inBody || at.isName):
-		problem = found.Add(graph.InvalidExpression, spot, "omit() can only remove a field of a body, and never metadata.name")
+	case call.Function == expr.Omit && u.Dialect.Library.Omit && (at.role != inBody || at.isIdentity):
+		problem = found.Add(graph.InvalidExpression, spot, "omit() can only remove a field of a body, and never a name or namespace that the object needs")
 	case call.Function == expr.Omit && u.Dialect.Library.Omit:
 		problem = found.Add(graph.FeatureGate, spot, "omit() needs the controller's CELOmitFunction feature gate, which is off by default")
 	case (call.Function == expr.NewCondition || call.Function == expr.GetCondition) && at.role != inStatusConditions:

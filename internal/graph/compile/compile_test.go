@@ -100,6 +100,22 @@ func TestStructure(t *testing.T) {
 	)
 }
 
+func TestAMisspeltKeyIsOneFinding(t *testing.T) {
+	reader := Config("b", "${a.data.v}")
+	run(t,
+		tc("apiVersion", R("", Node("a", "template: {apiversion: v1, kind: ConfigMap, metadata: {name: a}}"), reader), "invalid-structure apiversion"),
+		tc("metadata", R("", Node("a", "template: {apiVersion: v1, kind: ConfigMap, metdata: {name: a}}"), reader), "invalid-structure metdata"),
+		tc("data is not metadata", R("", Node("a", "template: {apiVersion: v1, kind: ConfigMap, data: {}}")), "invalid-structure template"),
+		tc("name", R("", Node("a", "template: "+Object("v1 ConfigMap", "nmae: a", "")), reader), "unknown-field nmae"),
+		tc("name of a reference", R("", Node("a", "externalRef: "+Object("v1 ConfigMap", "nmae: a", "")), reader), "invalid-structure nmae"),
+		tc("selector", R("", Node("a", "externalRef: "+Object("v1 Pod", "selctor: {}", ""))), "invalid-structure selctor"),
+		tc("forEach", R("", Named("a", "${i}", "v1 Pod", "", `foreach: [{i: '${["x"]}'}]`), Config("b", "${a[0].kind}")), "invalid-structure foreach"),
+		tc("which X does not read", X(Named("a", "${i}", "v1 Pod", "", `foreach: [{i: '${["x"]}'}]`)), "ignored-key foreach", "undeclared-reference i"),
+		tc("resources", strings.Replace(R("status: {v: '${a.data.v}'}", Config("a", "x")), "resources:", "resource:", 1), "invalid-structure resource"),
+		tc("spec and types", R("type: {T: string}, sepc: {v: T}", Config("a", "${schema.spec.v}")), "invalid-schema type", "invalid-schema sepc"),
+	)
+}
+
 func numbered(n int, format string) string {
 	var b strings.Builder
 	for i := range n {
@@ -142,6 +158,29 @@ func TestSimpleSchema(t *testing.T) {
 	)...)
 }
 
+func TestMessagesSayWhatToWrite(t *testing.T) {
+	leaf := func(text string) string { return R("spec: {a: " + Quote(text) + "}") }
+	for _, test := range []struct{ text, want string }{
+		{leaf("string | requried=true"), `did you mean "required"?`},
+		{leaf("integer | max=3"), `did you mean "maximum"?`},
+		{leaf(`string | description="a \" b" default=two words`), `"words" is not a marker; put a value that has spaces in double quotes`},
+		{leaf("string | required=true, default=a"), "separated by spaces"},
+		{leaf("string | required=true | default=a"), "separated by spaces"},
+		{leaf("string | required"), "required needs a value"},
+		{leaf("string | required=yes"), "required must be true or false"},
+		{leaf(`[]string | default=["a", "b"] minLength=1`), "minLength"},
+		{leaf("string[]"), "[]string"},
+		{R(fields, Config("a", "${spec.name}")), `did you mean "schema.spec"?`},
+		{R(fields, Config("a", "${schema.name}")), `did you mean "schema.spec.name"?`},
+		{R("", Template("a", "kro.run/v1 Db", "")) + Definition("Db", "spec: {a: int}"), "the definition of kro.run/v1 Db is invalid"},
+	} {
+		problems := compile.New(Inventory(t, test.text)).Definitions[0].List
+		if len(problems) != 1 || !strings.Contains(problems[0].Message, test.want) {
+			t.Errorf("want one problem that says %q, got %+v for\n%s", test.want, problems, test.text)
+		}
+	}
+}
+
 func doubling(n int) string {
 	types := []string{"T0: string"}
 	for i := range n {
@@ -180,6 +219,8 @@ func TestExpressions(t *testing.T) {
 		tc("optional in text", r("a${schema.spec.?name}"), "type-mismatch ${schema"),
 		tc("anything in X text", x("a${plain.a}${[1]}")),
 		tc("omit", R("", Named("a", "${omit()}", "v1 Service", "", when("includeWhen", "${omit() == 1}"))), "invalid-expression omit", "invalid-expression omit"),
+		tc("omit in a namespace", R("", Node("a", "template: "+Object("v1 Pod", "name: a, namespace: '${omit()}'", ""))), "feature-gate omit"),
+		tc("that nothing else gives", R("scope: Cluster", Node("a", "template: "+Object("v1 Pod", "name: a, namespace: '${omit()}'", ""))), "invalid-expression omit"),
 		tc("omit in X", x("${omit()}"), "invalid-expression omit"),
 		tc("deepMerge in X", x("${{}.deepMerge({})}"), "invalid-expression deepMerge"),
 		tc("plural in R", r("${plural('a')}"), "invalid-expression plural"),
@@ -203,6 +244,12 @@ func TestConditions(t *testing.T) {
 		tc("optional bool", R(fields, Config("a", "x", when("includeWhen", "${schema.spec.?flag}")))),
 		tc("dyn in R", R(fields, Config("a", "x", when("includeWhen", "${schema.spec.free.on}"))), "type-mismatch"),
 		tc("dyn of an unresolved kind", R("", unknown, Named("a", "${i}", "v1 Service", "", when("includeWhen", "${u.on}"), each("i", "${u.items}"))), "unknown-kind Thing"),
+		tc("and through another definition's status",
+			Definition("Db", "spec: {o: object}, status: {up: '${u.status.up}', free: '${schema.spec.o.x}'}", unknown)+
+				R("", Template("d", "kro.run/v1 Db", "", when("readyWhen", "${d.status.up}")), Config("a", "x", when("includeWhen", "${d.status.up}")),
+					Config("b", "x", when("includeWhen", "${d.status.free}"))),
+			"unknown-kind Thing", "type-mismatch '${d.status.free"),
+		tc("dyn of a repeated id", R("", Config("a", "x"), Template("a", "v1 Secret", ""), Config("b", "x", when("includeWhen", "${a.immutable}"))), "invalid-id a"),
 		tc("string in X", X(Config("a", "x", when("includeWhen", "${'true'}")))),
 		tc("string in G", G(plain, Config("a", "x", when("includeWhen", "${'true'}"))), "type-mismatch"),
 		tc("forEach over a map", R("", Named("a", "${i}", "v1 Service", "", each("i", "${schema.metadata.labels}"))), "type-mismatch"),
@@ -244,7 +291,11 @@ func TestFit(t *testing.T) {
 			R("", Template("a", "kro.run/v1 Db", "spec: {sise: 1}"), Config("b", "${a.status.port}"), Config("c", "${a.status.state}"))+
 				Definition("Db", "spec: {size: 'integer | maximum=0', name: 'string | required=true'}, status: {port: '${schema.spec.size}'}"),
 			"unknown-field sise", "type-mismatch '${a.status.port"),
-		tc("definitions in a loop", R("", Template("a", "kro.run/v1 Db", ""))+Definition("Db", "", Template("a", "kro.run/v1 App", "nope: 1"))),
+		tc("definitions in a loop", R("", Template("a", "kro.run/v1 Db", "nope: 1"))+Definition("Db", "", Template("a", "kro.run/v1 App", "nope: 1"))),
+		tc("an invalid definition in a loop", R("spec: {a: int}", Template("a", "kro.run/v1 Db", ""))+Definition("Db", "", Template("a", "kro.run/v1 App", "")), "invalid-schema"),
+		tc("beside a loop", Definition("Top", "", Template("a", "kro.run/v1 Db", "outside: 1"))+
+			R("", Template("a", "kro.run/v1 Db", ""), Template("b", "kro.run/v1 Leaf", "inside: 1"))+Definition("Db", "", Template("a", "kro.run/v1 App", ""))+Definition("Leaf", ""),
+			"unknown-field outside", "unknown-field inside"),
 	)
 }
 

@@ -3,7 +3,6 @@
 package compile
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/manifest-audit/audit/internal/graph"
@@ -25,6 +24,8 @@ type Definition struct {
 	// Instances is nil for a Graph.
 	Instances *InstanceKind
 	started   bool
+	// loop is the same for definitions that use one another's kinds, and 0 for a Graph that a template makes.
+	loop int
 }
 
 // Compiler knows the kinds of one target. Once New has returned, it is safe for concurrent use.
@@ -61,9 +62,8 @@ func New(inv *inventory.Inventory) *Compiler {
 			}
 		}
 	}
-	// Where definitions use each other in a loop, the first compiled is dyn to the others. Input order must not decide that.
-	byName := func(a, b *Definition) int { return cmp.Compare(a.Object.Name, b.Object.Name) }
-	for _, d := range slices.SortedStableFunc(slices.Values(c.Definitions), byName) {
+	c.findLoops()
+	for _, d := range c.Definitions {
 		c.compile(d, 0, &Budget{})
 	}
 	return c

@@ -2,6 +2,7 @@ package compile
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/manifest-audit/audit/internal/graph"
@@ -96,16 +97,17 @@ func (u *unit) literal(n *Node, f *Field, v manifest.Value) {
 }
 
 func (u *unit) misfit(n *Node, fault schema.Fault) {
-	code := graph.TypeMismatch
+	code, path := graph.TypeMismatch, n.Content.Path.With(fault.Spot.Path...)
 	switch {
-	case isHeader(fault.Spot.Path) && !fault.UnknownField && (n.Body != graph.Watch || fault.Spot.Path[0] != "metadata"):
+	case isHeader(fault.Spot.Path) && !fault.UnknownField && (n.Body != graph.Watch || fault.Spot.Path[0] != "metadata"),
+		slices.ContainsFunc(n.Misspelt, func(reported manifest.Path) bool { return slices.Equal(reported, path) }):
 		return // The front end has reported it.
 	case n.Body.Reads():
 		code = graph.InvalidStructure
 	case fault.UnknownField:
 		code = graph.UnknownField
 	}
-	fault.Spot.Path = n.Content.Path.With(fault.Spot.Path...)
+	fault.Spot.Path = path
 	problem := u.Add(code, fault.Spot, "in node %q, %s", n.ID, fault.Message)
 	if code == graph.TypeMismatch {
 		problem.Help = "Write a value of the field's type. A number or boolean is a string only if it is quoted."
@@ -116,6 +118,14 @@ func isHeader(within manifest.Path) bool {
 	return len(within) == 1 && (within[0] == "apiVersion" || within[0] == "kind" || within[0] == "metadata")
 }
 
+// isIdentity recognises metadata.name, and metadata.namespace where a cluster-scoped instance has none to give.
+func (u *unit) isIdentity(within manifest.Path, n *Node) bool {
+	if len(within) != 2 || within[0] != "metadata" || n.Body == graph.Def {
+		return false
+	}
+	return within[1] == "name" || within[1] == "namespace" && n.Kind.Known && u.Instances != nil && u.Instances.ClusterScoped
+}
+
 // checkField types the expressions of a body and holds each against its field.
 func (u *unit) checkField(f *Field, at site) {
 	for _, child := range f.Children {
@@ -124,7 +134,7 @@ func (u *unit) checkField(f *Field, at site) {
 	if f.Text == nil {
 		return
 	}
-	at.isName = len(f.Within) == 2 && f.Within[0] == "metadata" && f.Within[1] == "name" && at.node.Body != graph.Def
+	at.isIdentity = u.isIdentity(f.Within, at.node)
 	u.checkText(f.Text, at)
 	if f.Text.broken || !f.Text.hasExpression() || isHeader(f.Within) && u.Dialect.Strict && f.Within[0] == "metadata" {
 		return

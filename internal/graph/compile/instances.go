@@ -24,24 +24,31 @@ type InstanceKind struct {
 	Variable, Resource *schema.Type
 	// broken says that parts of Spec are dyn because of a mistake.
 	broken bool
+	// unresolved are the fields of the status that read a kind for which we have no schema.
+	unresolved map[string]bool
 }
 
-func schemaOf(d *Definition) graph.Written {
-	return graph.Written{Value: d.Object.Value}.Get("spec").Get("schema")
+func schemaOf(definition *manifest.Object) graph.Written {
+	return graph.Written{Value: definition.Value}.Get("spec").Get("schema")
+}
+
+// DeclaredBy returns the kind of a ResourceGraphDefinition's instances, as yet without its types.
+func DeclaredBy(definition *manifest.Object) *InstanceKind {
+	written := schemaOf(definition).Value
+	return &InstanceKind{
+		APIVersion: cmp.Or(written.Get("group").Str(), "kro.run") + "/" + written.Get("apiVersion").Str(), Kind: written.Get("kind").Str(),
+		ClusterScoped: written.Get("scope").Str() == "Cluster", unresolved: map[string]bool{},
+	}
 }
 
 // declare registers a definition's kind, before any is compiled.
 func (c *Compiler) declare(d *Definition, owners map[string]*Definition) {
-	written := schemaOf(d)
-	group, kind := cmp.Or(written.Value.Get("group").Str(), "kro.run"), written.Value.Get("kind").Str()
-	d.Instances = &InstanceKind{
-		APIVersion: group + "/" + written.Value.Get("apiVersion").Str(), Kind: kind,
-		ClusterScoped: written.Value.Get("scope").Str() == "Cluster",
-	}
+	d.Instances = DeclaredBy(d.Object)
+	kind := d.Instances.Kind
 	if kind == "" {
 		return
 	}
-	name, spot := manifest.TypeOf(group, kind), written.Get("kind").Spot()
+	name, spot := manifest.TypeOf(manifest.GroupOf(d.Instances.APIVersion), kind), schemaOf(d.Object).Get("kind").Spot()
 	if earlier := owners[name]; earlier != nil {
 		d.Add(graph.DuplicateKind, spot, "definitions %q and %q both make the kind %s", earlier.Object.Name, d.Object.Name, name).
 			Related = []graph.Related{{Place: graph.Place{Object: earlier.Object, Spot: spot}, Message: "the earlier definition"}}
@@ -54,7 +61,7 @@ func (c *Compiler) declare(d *Definition, owners map[string]*Definition) {
 }
 
 func (u *unit) instanceSchema() {
-	kind, written := u.Instances, schemaOf(u.Definition)
+	kind, written := u.Instances, schemaOf(u.Object)
 	if kind.broken = written.Value.Kind() != manifest.Map; kind.broken {
 		if u.Object.Value.Get("spec").Kind() == manifest.Map {
 			u.Add(graph.InvalidSchema, written.Spot(), "spec.schema must be a mapping with an apiVersion and a kind")
@@ -63,12 +70,13 @@ func (u *unit) instanceSchema() {
 	}
 	u.schemaHeader(written)
 	var state expr.State
+	types, spec := written.Meant("types", schemaKeys()...), written.Meant("spec", schemaKeys()...)
 	simple := schema.Simple{
-		Types: written.Value.Get("types"), TypesPath: written.Path.With("types"),
+		Types: types.Value, TypesPath: types.Path,
 		CheckRule: func(rule string, t *schema.Type) error { return u.Validation().CheckRule(rule, t) },
 		Holds:     u.RuleChecker(&state),
 	}
-	kind.Spec = simple.Convert(written.Value.Get("spec"), written.Path.With("spec"))
+	kind.Spec = simple.Convert(spec.Value, spec.Path)
 	for _, fault := range simple.Faults {
 		u.Add(graph.InvalidSchema, fault.Spot, "%s", fault.Message)
 	}
@@ -90,8 +98,12 @@ func (c *Compiler) RuleChecker(state *expr.State) func(string, *schema.Type, man
 	}
 }
 
+func schemaKeys() []string {
+	return []string{"apiVersion", "kind", "group", "scope", "spec", "types", "status", "metadata", "shortNames", "categories", "additionalPrinterColumns"}
+}
+
 func (u *unit) schemaHeader(written graph.Written) {
-	known := []string{"apiVersion", "kind", "group", "scope", "spec", "types", "status", "metadata", "shortNames", "categories", "additionalPrinterColumns"}
+	known := schemaKeys()
 	for key := range written.Value.Entries() {
 		if !slices.Contains(known, key) {
 			u.Add(graph.InvalidSchema, graph.KeyAt(written.Path, key), "spec.schema has no field %.80q%s", key, suggest.Hint(key, known))
@@ -106,7 +118,7 @@ func (u *unit) schemaHeader(written graph.Written) {
 		{"group", `^$|^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)+$`, "a lower-case domain with at least one dot", false},
 		{"scope", `^(Namespaced|Cluster)$`, "Namespaced or Cluster", false},
 	} {
-		w := written.Get(field.key)
+		w := written.Meant(field.key, known...)
 		if (field.required || w.Value.IsSet()) && (w.Value.Kind() != manifest.String || !regexp.MustCompile(field.pattern).MatchString(w.Value.Text())) {
 			u.Add(graph.InvalidSchema, w.Spot(), "%s must be %s, not %s", w.Path, field.wanted, schema.Describe(w.Value)).Subject = field.key
 		}
@@ -115,7 +127,7 @@ func (u *unit) schemaHeader(written graph.Written) {
 
 // status checks the expressions of the status, whose types complete the kind.
 func (u *unit) status() {
-	written := schemaOf(u.Definition).Get("status")
+	written := schemaOf(u.Object).Get("status")
 	status := schema.StructOf(map[string]*schema.Type{"state": schema.Of(schema.String), "conditions": schema.ListOf(schema.Condition())})
 	if written.Value.IsSet() && written.Value.Kind() != manifest.Map {
 		u.Add(graph.InvalidStructure, written.Spot(), "%s must be a mapping, not %s", written.Path, schema.Describe(written.Value))
@@ -124,25 +136,26 @@ func (u *unit) status() {
 		if w := (graph.Written{Value: value, Path: written.Path.With(key)}); key == "conditions" {
 			u.statusConditions(w)
 		} else {
-			status.Fields[key] = u.statusType(w)
+			status.Fields[key] = u.statusType(w, key)
 		}
 	}
 	u.Instances.Resource = schema.Resource(schema.StructOf(map[string]*schema.Type{"spec": u.Instances.Spec, "status": status}))
 }
 
-func (u *unit) statusType(w graph.Written) *schema.Type {
+// statusType returns the type of a field of the status, or of a part of it.
+func (u *unit) statusType(w graph.Written, field string) *schema.Type {
 	switch w.Value.Kind() {
 	case manifest.Map:
 		fields := map[string]*schema.Type{}
 		for key, value := range w.Value.Entries() {
 			u.checkKey(w.Path, key)
-			fields[key] = u.statusType(graph.Written{Value: value, Path: w.Path.With(key)})
+			fields[key] = u.statusType(graph.Written{Value: value, Path: w.Path.With(key)}, field)
 		}
 		return schema.StructOf(fields)
 	case manifest.List:
 		var items []*schema.Type
 		for i, item := range w.Value.Items() {
-			items = append(items, u.statusType(graph.Written{Value: item, Path: w.Path.With(i)}))
+			items = append(items, u.statusType(graph.Written{Value: item, Path: w.Path.With(i)}, field))
 		}
 		return listOfAlike(items)
 	default:
@@ -151,6 +164,9 @@ func (u *unit) statusType(w graph.Written) *schema.Type {
 	u.checkText(text, site{scope: u.Scope, role: inStatus})
 	if !text.broken && len(text.reads) == 0 {
 		u.Add(graph.InvalidStructure, w.Spot(), "%s must hold an expression that reads a resource or schema", w.Path)
+	}
+	if text.readsOpaque() {
+		u.Instances.unresolved[field] = true
 	}
 	switch {
 	case text.broken:

@@ -19,25 +19,29 @@ type Kind struct {
 	ClusterScoped bool
 	// Missing says why a kind of a built-in group cannot exist.
 	Missing string
+	// definition is the one that declares the kind, unless a CRD does.
+	definition *Definition
 }
 
 // Kind resolves a kind: kro's own, a CRD's, a valid definition's, or a built-in one.
-func (c *Compiler) Kind(apiVersion, kind string) Kind {
-	group := manifest.GroupOf(apiVersion)
-	found := Kind{Known: true, ClusterScoped: c.inventory.ClusterScoped(group, kind)}
+func (c *Compiler) Kind(apiVersion, kind string) Kind { return c.kindIn(0, apiVersion, kind) }
+
+// kindIn is Kind for a definition of a loop. The kinds of that loop are dyn, since none can be compiled first.
+func (c *Compiler) kindIn(loop int, apiVersion, kind string) Kind {
+	found := Kind{Known: true, ClusterScoped: c.inventory.ClusterScoped(manifest.GroupOf(apiVersion), kind)}
 	if c.DialectOf(apiVersion, kind) != nil {
 		return found
 	}
-	if spec, ok := c.crds[manifest.TypeOf(group, kind)]; ok {
-		crd := c.crdTypes.Get(typeName{apiVersion, kind}, func() Kind { return crdKind(spec, strings.TrimPrefix(apiVersion, group+"/")) })
-		if found.Type = crd.Type; crd.Known {
+	if crd := c.crdKind(apiVersion, kind); crd.Known {
+		found.Type = crd.Type
+		return found
+	}
+	if found.definition = c.DefinitionOf(apiVersion, kind); found.definition != nil {
+		if found.definition.loop == loop {
 			return found
 		}
-	}
-	if d := c.DefinitionOf(apiVersion, kind); d != nil {
-		c.compile(d, 0, &Budget{})
-		// A definition that is still being compiled has no type yet, and whether it is valid is not settled.
-		if found.Type = d.Instances.Resource; found.Type == nil || !d.Invalid {
+		if c.compile(found.definition, 0, &Budget{}); !found.definition.Invalid {
+			found.Type = found.definition.Instances.Resource
 			return found
 		}
 	}
@@ -50,7 +54,48 @@ func (c *Compiler) Kind(apiVersion, kind string) Kind {
 	return found
 }
 
-func crdKind(spec manifest.Value, version string) Kind {
+// findLoops groups the definitions that need one another's types.
+func (c *Compiler) findLoops() {
+	index := make(map[*Definition]int, len(c.Definitions))
+	for i, d := range c.Definitions {
+		index[d] = i
+	}
+	uses := make([][]int, len(c.Definitions))
+	for i, d := range c.Definitions {
+		for _, node := range d.Dialect.Nodes(d.Object.Value).Value.Items() {
+			for _, body := range node.Entries() {
+				apiVersion, kind := body.Get("apiVersion").Str(), body.Get("kind").Str()
+				if used := c.DefinitionOf(apiVersion, kind); used != nil && !c.crdKind(apiVersion, kind).Known {
+					uses[i] = append(uses[i], index[used])
+				}
+			}
+		}
+	}
+	for i, loop := range components(uses) {
+		c.Definitions[i].loop = loop
+	}
+}
+
+func (c *Compiler) crdKind(apiVersion, kind string) Kind {
+	group := manifest.GroupOf(apiVersion)
+	spec, ok := c.crds[manifest.TypeOf(group, kind)]
+	if !ok {
+		return Kind{}
+	}
+	return c.crdTypes.Get(typeName{apiVersion, kind}, func() Kind { return versionOf(spec, strings.TrimPrefix(apiVersion, group+"/")) })
+}
+
+// hides reports whether a path of an object leads to a type that the cluster knows and we do not: a field of the
+// status that its definition takes from an unresolved kind.
+func (k Kind) hides(path []string) bool {
+	if k.definition == nil || k.Type == nil || len(path) > 0 && path[0] != "status" {
+		return false
+	}
+	unresolved := k.definition.Instances.unresolved
+	return len(path) < 2 && len(unresolved) > 0 || len(path) >= 2 && unresolved[path[1]]
+}
+
+func versionOf(spec manifest.Value, version string) Kind {
 	for _, v := range spec.Get("versions").Items() {
 		if v.Get("name").Str() == version {
 			return Kind{Known: true, Type: schema.Resource(schema.FromOpenAPI(v.Get("schema", "openAPIV3Schema")))}
@@ -90,7 +135,7 @@ func (u *unit) resolveKind(n *Node) {
 	if apiVersion.Value.Str() == "" || kind.Value.Str() == "" {
 		return
 	}
-	n.Kind = u.Kind(apiVersion.Value.Str(), kind.Value.Str())
+	n.Kind = u.kindIn(u.loop, apiVersion.Value.Str(), kind.Value.Str())
 	switch name := apiVersion.Value.Str() + " " + kind.Value.Str(); {
 	case n.Kind.Missing != "":
 		u.Add(graph.NoSuchKind, kind.Spot(), "%s", n.Kind.Missing)
@@ -98,7 +143,11 @@ func (u *unit) resolveKind(n *Node) {
 		u.checkNamespace(n)
 	case !u.unknownKinds[name]:
 		u.unknownKinds[name] = true
-		u.Add(graph.UnknownKind, kind.Spot(), "there is no schema for %.160s among the inputs, so its fields are not checked", name).Subject = name
+		problem := u.Add(graph.UnknownKind, kind.Spot(), "there is no schema for %.160s among the inputs, so its fields are not checked", name)
+		if problem.Subject = name; n.Kind.definition != nil {
+			problem.Message = fmt.Sprintf("the definition of %.160s is invalid, so its fields are not checked", name)
+			problem.Help = "Correct " + n.Kind.definition.Object.Label() + "."
+		}
 	}
 }
 

@@ -20,6 +20,9 @@ type Scope struct {
 	byID  map[string]*Node
 }
 
+// Own finds a node of this scope, or returns nil.
+func (s *Scope) Own(id string) *Node { return s.byID[id] }
+
 // Lookup finds a node in this scope or one around it.
 func (s *Scope) Lookup(id string) *Node {
 	if n := s.byID[id]; n != nil || s.Owner == nil {
@@ -49,9 +52,7 @@ type Node struct {
 
 	readyWhen, propagateWhen []*Text
 	// item is the type of one object or value of the node.
-	item *schema.Type
-	// opaque says that item is dyn only because we lack what the cluster has, or because of a mistake.
-	opaque    bool
+	item      *schema.Type
 	iterators []variable
 	// selfRead is where the node reads itself, if it does.
 	selfRead *manifest.Spot
@@ -72,6 +73,9 @@ type Timer struct {
 	Spot    manifest.Spot
 	Instant *expr.Expression
 }
+
+// hides reports whether what is read of the node may be dyn only because we lack what the cluster has.
+func (n *Node) hides(use expr.Use) bool { return n.item.IsDyn() || n.Kind.hides(use.Path) }
 
 func (n *Node) isPlain() bool {
 	if n.Inner != nil {
@@ -113,7 +117,6 @@ func (u *unit) declareNode(n *Node) {
 	if n.Body == graph.Def && n.Fields != nil {
 		n.item = u.infer(n.Fields, false)
 	}
-	n.opaque = n.item.IsDyn()
 	if n.Body == graph.Template && n.Fields != nil {
 		u.checkCRD(n)
 	}
@@ -163,7 +166,7 @@ func (u *unit) checkScope(s *Scope, typedIterators bool) {
 
 // refusesDyn reports whether the controller will see a condition or forEach as dyn, and refuse it.
 func (u *unit) refusesDyn(text *Text) bool {
-	return !u.Dialect.DynConditions && text.result().Type.IsDyn() && !slices.ContainsFunc(text.reads, func(v variable) bool { return v.opaque })
+	return !u.Dialect.DynConditions && text.result().Type.IsDyn() && !text.readsOpaque()
 }
 
 func (u *unit) checkList(name string, text *Text, at site, typed bool) variable {
@@ -183,7 +186,7 @@ func (u *unit) checkList(name string, text *Text, at site, typed bool) variable 
 	case typed:
 		iterator.Typed = result.Item()
 	}
-	iterator.opaque = slices.ContainsFunc(text.reads, func(v variable) bool { return v.opaque })
+	iterator.opaque = text.readsOpaque()
 	return iterator
 }
 

@@ -41,7 +41,15 @@ func order(nodes []*Node, withSoft bool) []*Node {
 
 // findCycles reports each node that reads itself, and one loop for each group of nodes that wait for one another.
 func (u *unit) findCycles(s *Scope) {
-	groups, reported := components(s.Nodes), map[int]bool{}
+	waitsFor := make([][]int, len(s.Nodes))
+	for i, n := range s.Nodes {
+		for _, edge := range n.Edges {
+			if edge.loops != nil {
+				waitsFor[i] = append(waitsFor[i], edge.To.Index)
+			}
+		}
+	}
+	groups, reported := components(waitsFor), map[int]bool{}
 	for _, n := range s.Nodes {
 		if n.selfRead != nil && !slices.Contains(u.badNames, n.ID) {
 			u.Add(graph.Cycle, *n.selfRead, "node %q reads itself, so it can never be created", n.ID).Subject = n.ID
@@ -70,18 +78,17 @@ func (u *unit) findCycles(s *Scope) {
 	}
 }
 
-// components numbers the strongly connected components, by Tarjan's algorithm.
-func components(nodes []*Node) []int {
-	group, visited, stack := make([]int, len(nodes)), make([]int, len(nodes)), []int{}
+// components numbers the strongly connected components from 1, by Tarjan's algorithm.
+func components(successors [][]int) []int {
+	group, visited, stack := make([]int, len(successors)), make([]int, len(successors)), []int{}
 	clock := 0
 	var visit func(i int) int
 	visit = func(i int) int {
 		clock++
 		low, height := clock, len(stack)
 		visited[i], stack = clock, append(stack, i)
-		for _, edge := range nodes[i].Edges {
-			switch next := edge.To.Index; {
-			case edge.loops == nil:
+		for _, next := range successors[i] {
+			switch {
 			case visited[next] == 0:
 				low = min(low, visit(next))
 			case group[next] == 0:
@@ -96,7 +103,7 @@ func components(nodes []*Node) []int {
 		}
 		return low
 	}
-	for i := range nodes {
+	for i := range successors {
 		if visited[i] == 0 {
 			visit(i)
 		}

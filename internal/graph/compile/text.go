@@ -64,6 +64,15 @@ func typeNameOf(e *expr.Expression) string {
 
 func (t *Text) quote() string { return expr.Quote(t.Parts[0].Content) }
 
+// Reads reports whether an expression of the text reads the variable.
+func (t *Text) Reads(name string) bool {
+	return slices.ContainsFunc(t.reads, func(v variable) bool { return v.name == name })
+}
+
+func (t *Text) readsOpaque() bool {
+	return slices.ContainsFunc(t.reads, func(v variable) bool { return v.opaque })
+}
+
 // readsPlaceholder reports whether the text reads a def in which a parent's value stands as a string. The prototype
 // compiles the child again when it has that value, and only then holds results against fields.
 func (t *Text) readsPlaceholder() bool {

@@ -36,17 +36,19 @@ func (r role) isGate() bool { return r == inReadyWhen || r == inPropagateWhen }
 
 // site is where an expression stands. Its node is nil in the status.
 type site struct {
-	scope  *Scope
-	node   *Node
-	role   role
-	isName bool
+	scope *Scope
+	node  *Node
+	role  role
+	// isIdentity says that the field is one without which the object cannot be addressed.
+	isIdentity bool
 }
 
 // variable is what a name means at a site. Its node is nil for schema, each and an iterator.
 type variable struct {
 	name string
 	expr.Typed
-	node   *Node
+	node *Node
+	// opaque says that the value may be dyn only because we lack what the cluster has, or because of a mistake.
 	opaque bool
 }
 
@@ -80,7 +82,7 @@ func (u *unit) bind(t *Text, part *Part, at site, found *graph.Problems) []expr.
 func (u *unit) resolve(use expr.Use, at site) (v variable, refusal string, ok bool) {
 	name, own := use.Name, at.node
 	if at.role == inReadyWhen && !u.Dialect.OpenGates {
-		return u.resolveSelf(name, own)
+		return u.resolveSelf(use, own)
 	}
 	if own != nil && slices.ContainsFunc(own.ForEach, func(i graph.Iterator) bool { return i.Name == name }) {
 		if at.role != inForEach && at.role != inIncludeWhen {
@@ -99,13 +101,14 @@ func (u *unit) resolve(use expr.Use, at site) (v variable, refusal string, ok bo
 	case n == own && at.role == inPropagateWhen && !n.Repeats && !use.Dependencies:
 		return variable{}, fmt.Sprintf("propagateWhen cannot read its own node %q, except through %[1]s.dependencies()", name), false
 	default:
-		return variable{name: name, Typed: expr.Typed{Type: u.typeOf(n, at), Path: name}, node: n, opaque: n.opaque}, "", true
+		t := u.typeOf(n, at)
+		return variable{name: name, Typed: expr.Typed{Type: t, Path: name}, node: n, opaque: t == nil || n.hides(use)}, "", true
 	}
 }
 
 // resolveSelf is resolve for a readyWhen that sees only its own node.
-func (u *unit) resolveSelf(name string, own *Node) (v variable, refusal string, ok bool) {
-	self := own.ID
+func (u *unit) resolveSelf(use expr.Use, own *Node) (v variable, refusal string, ok bool) {
+	name, self := use.Name, own.ID
 	if own.Repeats {
 		self = each
 	}
@@ -115,7 +118,7 @@ func (u *unit) resolveSelf(name string, own *Node) (v variable, refusal string, 
 		if own.ReadsList() && !own.Repeats {
 			t = schema.ListOf(t)
 		}
-		return variable{name: name, Typed: expr.Typed{Type: t, Path: name}, opaque: own.opaque}, "", true
+		return variable{name: name, Typed: expr.Typed{Type: t, Path: name}, opaque: own.hides(use)}, "", true
 	case own.Scope.Lookup(name) != nil || name == each || name == Schema && u.Instances != nil ||
 		slices.ContainsFunc(own.ForEach, func(i graph.Iterator) bool { return i.Name == name }):
 		return variable{}, fmt.Sprintf("readyWhen of node %q can read only %q, not %q", own.ID, self, name), false
@@ -156,6 +159,8 @@ func (u *unit) undeclared(use expr.Use, refusal string, part *Part, at site, fou
 		problem.Message = fmt.Sprintf("%q is an iterator of node %q, and only that node can read it", use.Name, owner.ID)
 	case u.env(u.Dialect.Library).IsTypeName(use.Name):
 		problem.Message = fmt.Sprintf("the type %q cannot be used as a value in this kind of graph", use.Name)
+	case u.Instances != nil && (use.Name == "spec" || use.Name == "metadata"):
+		problem.Message += fmt.Sprintf("; did you mean %q?", Schema+"."+use.Name)
 	case nearest != "" && !looksLikeShell(part.Content):
 		problem.Message += fmt.Sprintf("; did you mean %q?", nearest)
 	case strings.TrimSpace(part.Content) == use.Name || looksLikeShell(part.Content):

@@ -258,8 +258,22 @@ func (s *scope) unknownField(syntax *Syntax, id int64, name string) Fault {
 		}
 	}
 	fault.Parent, fault.Nearest = parent.Path, unescape(suggest.Closest(name, names))
-	fault.Message = fmt.Sprintf("%s has no field %.80q%s", cmp.Or(parent.Path, "the value"), name, suggest.Hint(name, names))
+	hint := suggest.Hint(name, names)
+	if below := levelBelow(parent.Type, name); fault.Nearest == "" && below != "" {
+		hint = fmt.Sprintf("; did you mean %q?", parent.Path+"."+below+"."+name)
+	}
+	fault.Message = fmt.Sprintf("%s has no field %.80q%s", cmp.Or(parent.Path, "the value"), name, hint)
 	return fault
+}
+
+// levelBelow returns the part of an object that has a field which was looked for at its top, or "".
+func levelBelow(t *schema.Type, name string) string {
+	for _, part := range []string{"spec", "status", "metadata"} {
+		if inner, _ := t.Field(part); t.Is(schema.Struct) && slices.Contains(inner.FieldNames(), name) {
+			return part
+		}
+	}
+	return ""
 }
 
 // operandOf finds the struct from which a term selects. A failed check returns no types, so this checks the

@@ -7,12 +7,14 @@ import (
 	"math"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/kubernetes-sigs/kro/pkg/simpleschema"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/suggest"
 )
 
 // withMarkers has kro apply the markers to a stand-in of the same JSON type, and copies what they set.
@@ -28,7 +30,7 @@ func withMarkers(base field, markers string) (out field, err error) {
 	standIn := map[Kind]string{String: "string", Int: "integer", Double: "float", Bool: "boolean", List: "[]string"}[base.typ.Kind]
 	parent, err := simpleschema.ToOpenAPISpec(map[string]any{"x": cmp.Or(standIn, "object") + " |" + markers}, nil)
 	if err != nil {
-		return field{}, errors.New(strings.TrimPrefix(err.Error(), "field x: "))
+		return field{}, errors.New(cmp.Or(explainMarkers(markers), strings.TrimPrefix(err.Error(), "field x: ")))
 	}
 	set, typ, rules := parent.Properties["x"], *base.typ, *base.typ.rules()
 	typ.Rules = &rules
@@ -65,6 +67,59 @@ func withMarkers(base field, markers string) (out field, err error) {
 		}
 	}
 	return field{typ: &typ, required: base.required || len(parent.Required) > 0, size: base.size}, nil
+}
+
+// explainMarkers words the usual slips in markers that kro has refused, or returns "". kro's own messages run words
+// together, and name its Go functions.
+func explainMarkers(markers string) string {
+	known := []string{
+		"required", "default", "description", "minimum", "maximum", "validation", "enum", "immutable", "pattern", "uniqueItems",
+		"minLength", "maxLength", "minItems", "maxItems", "listType", "listMapKey",
+	}
+	for i, word := range splitMarkers(markers) {
+		key, value, hasValue := strings.Cut(word, "=")
+		isKnown := slices.Contains(known, key)
+		switch {
+		case strings.HasPrefix(word, "|") || strings.HasPrefix(word, ",") || strings.HasSuffix(word, ",") && key != "default" && key != "description":
+			return `markers are separated by spaces, not by "," or a second "|"`
+		case !hasValue && isKnown:
+			return fmt.Sprintf("%s needs a value, as in required=true, with no space around the =", key)
+		case !hasValue && i > 0:
+			return fmt.Sprintf("%.40q is not a marker; put a value that has spaces in double quotes", word)
+		case !isKnown:
+			if short := map[string]string{"min": "minimum", "max": "maximum"}[key]; short != "" {
+				return fmt.Sprintf("there is no marker %q; did you mean %q?", key, short)
+			}
+			return fmt.Sprintf("there is no marker %.40q%s", key, suggest.Hint(key, known))
+		case key == "required" || key == "immutable" || key == "uniqueItems":
+			if _, err := strconv.ParseBool(strings.Trim(value, `"`)); err != nil {
+				return fmt.Sprintf("%s must be true or false, not %.40q", key, value)
+			}
+		}
+	}
+	return ""
+}
+
+// splitMarkers cuts at the whitespace outside quotes and brackets.
+func splitMarkers(markers string) []string {
+	var words []string
+	start, depth, quoted := 0, 0, false
+	for i := 0; i < len(markers); i++ {
+		switch c := markers[i]; {
+		case c == '"':
+			quoted = !quoted
+		case quoted && c == '\\':
+			i++
+		case quoted:
+		case c == '[' || c == '{':
+			depth++
+		case c == ']' || c == '}':
+			depth--
+		case depth == 0 && strings.IndexByte(" \t\r\n", c) >= 0:
+			words, start = append(words, markers[start:i]), i+1
+		}
+	}
+	return slices.DeleteFunc(append(words, markers[start:]), func(word string) bool { return word == "" })
 }
 
 func parseJSON(what string, raw []byte) (manifest.Value, error) {

@@ -185,6 +185,8 @@ func (s *Simple) resolveName(name string, path manifest.Path) field {
 	var hint string
 	if meant, ok := map[string]string{"int": "integer", "number": "float", "bool": "boolean", "any": "object"}[name]; ok {
 		hint = fmt.Sprintf("; did you mean %q?", meant)
+	} else if strings.HasSuffix(name, "[]") || name == "array" || name == "list" {
+		hint = "; a list is written as in []string"
 	} else if len(s.Faults) < maxFaults {
 		hint = suggest.Hint(name, append([]string{"string", "integer", "float", "boolean", "object"}, s.names...))
 	}
