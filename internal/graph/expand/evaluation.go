@@ -121,7 +121,7 @@ func (e *evaluation) evaluate(part *compile.Part) (expr.Value, bool) {
 	var missing *expr.MissingError
 	switch {
 	case errors.As(err, &missing) && live:
-		value = expr.Pending(e.pathTo(missing.Key, slices.DeleteFunc(slices.Clone(uses), func(u expr.Use) bool { return !e.isLive(u) })))
+		value = expr.Pending(e.pathTo(missing.Key, e.liveFirst(uses)))
 	case missing != nil:
 		e.waitForEver(part, missing)
 		return expr.Absent(), false
@@ -138,6 +138,11 @@ func (e *evaluation) evaluate(part *compile.Part) (expr.Value, bool) {
 		e.wait(part.Spot, source)
 	}
 	return value, true
+}
+
+func (e *evaluation) liveFirst(uses []expr.Use) []expr.Use {
+	live := slices.DeleteFunc(slices.Clone(uses), func(u expr.Use) bool { return !e.isLive(u) })
+	return append(live, slices.DeleteFunc(slices.Clone(uses), e.isLive)...)
 }
 
 func pathOf(use expr.Use) string {
@@ -197,6 +202,9 @@ func (e *evaluation) notePending() {
 	case e.waiting.tooMany:
 		what = fmt.Sprintf("has more than %d items, and is not expanded", MaxItems)
 		note.Help = "Nothing, if that many are meant. What the node creates is left out of the sums."
+	case e.definition.Instances != nil && strings.HasPrefix(e.waiting.source, compile.Schema+".spec"):
+		what = "waits for " + e.waiting.source + ", which the instance does not set"
+		note.Help = "Set it, give it a default, or read it with .? and orValue(...)."
 	case behind != nil && behind.remedy != "":
 		what = "waits for " + e.waiting.source + "; to settle it, add " + behind.remedy + " to the inputs"
 	default:

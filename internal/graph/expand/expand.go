@@ -62,7 +62,7 @@ const (
 	Waiting Reason = "pending-value"
 	// Selection is a selector, for which the cluster may hold more than the inputs do.
 	Selection Reason = "partial-selection"
-	// NoDefinition is an object whose definition is among the inputs only in another version.
+	// NoDefinition is an instance or Graph of a version that nothing declares, or whose definition a template creates.
 	NoDefinition Reason = "missing-definition"
 )
 

@@ -95,6 +95,15 @@ func TestValues(t *testing.T) {
 		"Thing/shop/a {b:[1],d:[1]}")
 	check(t, "typed by schema", R("spec: {ratio: float, my-key: string}", Config("a", "${string(schema.spec.ratio / 4.0) + schema.spec.my__dash__key}"))+Instance("ratio: 1, my-key: x"),
 		"ConfigMap/shop/a {v:0.25x}")
+	check(t, "a def keeps its doubles", G(plain, Node("d", `def: {x: '${2.0}', o: '${json.unmarshal("{\"replicas\": 3}")}'}`), Node("e", "def: {o: '${d.o}'}"),
+		Config("a", "${string(d.x * 1.25 + e.o.replicas)}"), Template("b", "apps/v1 Deployment", "spec: '${e.o}'")), "ConfigMap/shop/a {v:5.5}", "Deployment/shop/b {replicas:3}")
+	check(t, "a quantity is read as the server keeps it", G(Template("p", "v1 Pod", "spec: {overhead: {cpu: 0.5, memory: 1024Mi, pods: 2}}"),
+		Config("a", "${p.spec.overhead.pods}"), Template("b", "v1 ConfigMap", "data: '${p.spec.overhead}'")),
+		"Pod/shop/p", "ConfigMap/shop/a {v:2}", "ConfigMap/shop/b {cpu:500m,memory:1Gi,pods:2}")
+	check(t, "and a null is not kept", G(reads("r", "v1 ConfigMap", "name: r"), Config("a", "${has(r.data) ? r.data.k : 'none'}"))+Input("v1 ConfigMap", "name: r, namespace: shop", "data: null"),
+		"ConfigMap/shop/a {v:none}")
+	check(t, "schema has no status", R("", Config("a", "${string(json.marshal(schema).contains('ACTIVE'))}"))+Input("kro.run/v1 App", "name: one", "status: {state: ACTIVE}"),
+		"ConfigMap/default/a {v:false}")
 	check(t, "whole body", X(Node("a", `template: '${{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "a", "namespace": "b"}}}'`)), "Namespace/a")
 }
 
@@ -117,6 +126,12 @@ func TestFailures(t *testing.T) {
 	check(t, "two instances, one object", R("", Config("a", "x"))+Instance("")+Input("kro.run/v1 App", "name: two, namespace: shop", ""), "ConfigMap/shop/a", "duplicate-object 'a'")
 	check(t, "invalid definition", R("", Config("a", "${nope}"))+Instance(""), "undeclared-reference", "gap shop failed-expansion")
 	check(t, "another version", R("", Config("a", "x"))+Input("kro.run/v2 App", "name: one", ""), "gap default missing-definition")
+	check(t, "a definition of another version", strings.Replace(R("", Config("a", "x")), "v1alpha1", "v1beta1", 1)+Instance(""), "gap shop missing-definition")
+	check(t, "a Graph of another version", strings.Replace(G(Config("a", "x")), "v1alpha1", "v1beta1", 1), "gap shop missing-definition")
+	check(t, "a definition that a Graph creates", G(Template("r", "kro.run/v1alpha1 ResourceGraphDefinition", "spec: {schema: {apiVersion: v1, kind: App}}"))+Instance(""),
+		"ResourceGraphDefinition/r", "gap shop missing-definition")
+	check(t, "inside an inline graph", G(plain, Node("g", "graph: {nodes: ["+Config("a", "${string(1 / 0)}")+", "+Config("b", "x")+"]}"),
+		Config("c", "${g.a.data.v}"), Config("d", "${g.b.data.v}")), "ConfigMap/shop/b", "ConfigMap/shop/d", "evaluation-failed", "gap", "gap")
 }
 
 func TestInstances(t *testing.T) {
@@ -163,6 +178,10 @@ func TestPending(t *testing.T) {
 		"Pod/shop/<pending: schema.metadata.uid>", "Pod/shop/<pending: schema.metadata.uid>-2", "pending")
 	check(t, "labels stay a mapping", G(absent, Template("a", "apps/v1 Deployment", "spec: {template: {metadata: {labels: '${r.data}'}}}")),
 		"Deployment/shop/a {template:{metadata:{labels:{<pending: r.data>:<pending: r.data>}}}}", "pending")
+	check(t, "as does a Service's selector", G(absent, Template("a", "v1 Service", "spec: {selector: '${r.data}'}")),
+		"Service/shop/a {selector:{<pending: r.data>:<pending: r.data>}}", "pending")
+	check(t, "an unset field beside live data", R("spec: {a: string}", Config("b", "x"), Config("c", "${b.data.v + schema.spec.a}"))+Instance(""),
+		"ConfigMap/shop/b", "ConfigMap/shop/c {v:<pending: schema.spec.a>}", "pending")
 	check(t, "generated name", R("", Config("a", "${schema.metadata.name}"))+Input("kro.run/v1 App", "generateName: a-", ""),
 		"ConfigMap/default/a {v:<pending: schema.metadata.name>}", "pending")
 	check(t, "into an instance", G(absent, Template("a", "kro.run/v1 App", "spec: {size: '${int(r.data.n)}'}"))+R("spec: {size: 'integer | minimum=1'}", deployment("d", "${schema.spec.size}")),
@@ -175,6 +194,12 @@ func TestPending(t *testing.T) {
 		"Deployment/shop/a {replicas:2}", "Deployment/shop/b {replicas:1}", "gap shop partial-selection Deployment")
 	check(t, "forEach over a selection", X(Node("p", "watch: {apiVersion: v1, kind: Pod, selector: {a: b}, metadata: {namespace: z}}"), Named("a", "${i.metadata.name}", "v1 Pod", "", each("${p}")))+pods,
 		"Pod/shop/a", "gap shop partial-selection Pod")
+	beside := func(name string) string {
+		return G(selected, Node("a", each("${p}"), "template: "+Object("v1 Pod", "name: "+name+", namespace: '${i.metadata.namespace}'", ""))) + pods
+	}
+	check(t, "in the items' namespaces", beside("'${i.metadata.name}-2'"),
+		"Pod/x/b-2", "Pod/z/a-2", "gap shop partial-selection Pod", "gap x partial-selection Pod", "gap z partial-selection Pod")
+	check(t, "unless each can hold only one", beside("one"), "Pod/x/one", "Pod/z/one", "gap shop partial-selection Pod")
 }
 
 func TestNesting(t *testing.T) {

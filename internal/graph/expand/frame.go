@@ -3,6 +3,8 @@ package expand
 import (
 	"cmp"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/manifest-audit/audit/internal/graph"
 	"github.com/manifest-audit/audit/internal/graph/compile"
@@ -68,6 +70,9 @@ func (e *evaluation) decide() *outcome {
 		if dependency := e.outcomes[edge.To]; !edge.Soft {
 			out.fate, out.partial = max(out.fate, dependency.fate), out.partial || dependency.partial
 		}
+		if e.readsFailure(edge) {
+			out.fate = max(out.fate, failed)
+		}
 	}
 	if n.Finalizes != "" {
 		out.fate, out.partial = excluded, false
@@ -98,12 +103,62 @@ func (e *evaluation) decide() *outcome {
 	if out.fate != failed && out.fate != excluded {
 		e.notePending()
 	}
+	before := len(e.objects)
 	for _, o := range made {
 		if !e.stopped {
 			e.emit(o)
 		}
 	}
+	if out.partial || e.partialItems {
+		e.spreadSelection(e.objects[before:])
+	}
 	return out
+}
+
+// spreadSelection leaves a gap wherever a node that depends on a selection created something, directly or not. More
+// items could add to any of those namespaces, unless the name allows only one object in each.
+func (e *evaluation) spreadSelection(created []*manifest.Object) {
+	if len(created) == 0 {
+		return
+	}
+	marked, onePerNamespace := e.namespaceOf(e.node), !e.outcome.partial && !nameVaries(e.node)
+	for _, o := range created {
+		if o.Namespace != "" && o.Namespace != marked && (!onePerNamespace || o.Creator != e.owner.Object) {
+			gap := e.gapOf(e.node, Selection, o.Namespace)
+			gap.Group, gap.Kind = o.Group(), o.Kind
+			e.gap(gap)
+		}
+	}
+}
+
+// nameVaries reports whether the items of a forEach can have different names.
+func nameVaries(n *compile.Node) bool {
+	name := n.Fields.Child("metadata").Child("name")
+	if name == nil || name.Text == nil { // It is literal, or part of a larger expression.
+		return n.Content.Value.Get("metadata", "name").Str() == ""
+	}
+	return slices.ContainsFunc(n.ForEach, func(i graph.Iterator) bool { return name.Text.Reads(i.Name) })
+}
+
+// readsFailure reports whether an edge leads to a node of an inline graph that failed.
+func (e *evaluation) readsFailure(edge *compile.Edge) bool {
+	if edge.To.Inner == nil {
+		return false
+	}
+	for path := range edge.Fields {
+		scope := edge.To.Inner
+		for id := range strings.SplitSeq(path, ".") {
+			n := scope.Own(id)
+			if out := e.outcomes[n]; out != nil && out.fate == failed {
+				return true
+			}
+			if n == nil || n.Inner == nil {
+				break
+			}
+			scope = n.Inner
+		}
+	}
+	return false
 }
 
 // inclusion evaluates includeWhen, in order, as the controller does.
@@ -240,8 +295,7 @@ func (e *evaluation) leaveOut(n *compile.Node, reason Reason) {
 	if n.Body != graph.Template || n.Finalizes != "" {
 		return
 	}
-	why := map[Reason]string{Waiting: "is pending", Failure: "could not be evaluated", Selection: dependsOnSelection}[reason]
-	gap := Gap{Namespace: e.namespaceOf(n), Reason: reason, Message: fmt.Sprintf("node %q of %s %s", n.ID, e.owner.Label(), why), Place: e.place(graph.At(n.Path, "id"))}
+	gap := e.gapOf(n, reason, e.namespaceOf(n))
 	apiVersion, kind := n.Content.Value.Get("apiVersion").Str(), n.Content.Value.Get("kind").Str()
 	if !n.Dynamic && !e.createsMore(apiVersion, kind) {
 		if gap.Group, gap.Kind = manifest.GroupOf(apiVersion), kind; e.inventory.ClusterScoped(gap.Group, kind) {
@@ -249,6 +303,11 @@ func (e *evaluation) leaveOut(n *compile.Node, reason Reason) {
 		}
 	}
 	e.gap(gap)
+}
+
+func (e *evaluation) gapOf(n *compile.Node, reason Reason, namespace string) Gap {
+	why := map[Reason]string{Waiting: "is pending", Failure: "could not be evaluated", Selection: dependsOnSelection}[reason]
+	return Gap{Namespace: namespace, Reason: reason, Message: fmt.Sprintf("node %q of %s %s", n.ID, e.owner.Label(), why), Place: e.place(graph.At(n.Path, "id"))}
 }
 
 // namespaceOf returns the namespace that a template names, if that is known without its iterators, and else the owner's.

@@ -82,29 +82,53 @@ func (x *expander) mergeGaps(trees []*tree, result *Result) {
 			result.Gaps = append(result.Gaps, gap)
 		}
 	}
-	x.otherVersions(result)
+	x.unexpanded(result)
 }
 
-// otherVersions finds the objects that look like instances, but have a version that no definition declares.
-func (x *expander) otherVersions(result *Result) {
-	declared := map[string]*compile.InstanceKind{}
-	for _, d := range x.Definitions {
-		if d.Instances != nil {
-			declared[manifest.TypeOf(manifest.GroupOf(d.Instances.APIVersion), d.Instances.Kind)] = d.Instances
-		}
-	}
-	for _, o := range slices.Concat(x.inventory.Objects(), result.Objects) {
-		if kind := declared[o.Type()]; kind != nil && x.DefinitionOf(o.APIVersion, o.Kind) == nil && inventory.Applied(o) {
+// unexpanded finds the objects that look like instances or Graphs, but for which nothing was compiled.
+func (x *expander) unexpanded(result *Result) {
+	objects := slices.Concat(x.inventory.Objects(), result.Objects)
+	obstacles := x.obstacles(objects)
+	for _, o := range objects {
+		if obstacle := obstacles[o.Type()]; obstacle != "" && !x.createsMore(o.APIVersion, o.Kind) && inventory.Applied(o) {
 			root := o
 			for root.Creator != nil {
 				root = root.Creator
 			}
 			result.Gaps = append(result.Gaps, Gap{
 				Namespace: o.Namespace, Reason: NoDefinition, Place: written(placeIn(o, "apiVersion")), Root: root,
-				Message: fmt.Sprintf("%s was not expanded: it is %.80s, and its definition declares %.80s", o.Label(), o.APIVersion, kind.APIVersion),
+				Message: fmt.Sprintf("%s was not expanded: it is %.80s, and %s", o.Label(), o.APIVersion, obstacle),
 			})
 		}
 	}
+}
+
+// obstacles says, for each type of instance or Graph, what can keep an object of that type from being expanded.
+func (x *expander) obstacles(objects []*manifest.Object) map[string]string {
+	obstacles := map[string]string{}
+	for _, dialect := range graph.Dialects() {
+		typ := manifest.TypeOf(manifest.GroupOf(dialect.APIVersion), dialect.Kind)
+		if !dialect.HasSchema {
+			obstacles[typ] = "only " + dialect.APIVersion + " is known"
+			continue
+		}
+		for _, o := range objects {
+			if o.Type() != typ {
+				continue
+			}
+			kind := compile.DeclaredBy(o)
+			obstacle := fmt.Sprintf("its definition declares %.80s", kind.APIVersion)
+			if o.Creator != nil {
+				obstacle = "its definition is created by " + o.Creator.Label() + ", not given among the inputs"
+			} else if o.APIVersion != dialect.APIVersion {
+				obstacle = fmt.Sprintf("its definition is of the unknown version %.80s", o.APIVersion)
+			}
+			// Of several, the choice must not depend on the order of input.
+			declared := manifest.TypeOf(manifest.GroupOf(kind.APIVersion), kind.Kind)
+			obstacles[declared] = max(obstacles[declared], obstacle)
+		}
+	}
+	return obstacles
 }
 
 func (x *expander) mergeDefinitions(trees []*tree, result *Result) {

@@ -24,7 +24,7 @@ func (e *evaluation) item() (expr.Value, owner) {
 	case n.Body.Writes():
 		return r.object()
 	default:
-		return e.Wrap(expr.Document{Name: n.ID, Value: r.value, Marked: r.marked()}), owner{}
+		return e.Wrap(expr.Document{Name: n.ID, Value: r.value, Exact: true, Marked: r.marked()}), owner{}
 	}
 }
 
@@ -103,8 +103,8 @@ func (r *rendering) object() (expr.Value, owner) {
 	return value, owner{Object: o, value: actual, marked: r.marked(), depth: r.owner.depth + 1, stamped: n.Stamped}
 }
 
-// withLabelMaps keeps labels and annotations that are pending as a whole in the form of a mapping. Rules then see
-// unknown labels, which matter only to a SidecarSet, and not a template that cannot be read.
+// withLabelMaps keeps labels, annotations and a Service's selector that are pending as a whole in the form of a
+// mapping. Rules then see unknown labels, which matter only to a SidecarSet, and not a template that cannot be read.
 func (r *rendering) withLabelMaps(value manifest.Value) manifest.Value {
 	for _, path := range r.labels {
 		if marker := value.At(path).Str(); manifest.IsPending(marker) && r.Spent <= MaxRootCost {

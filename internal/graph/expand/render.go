@@ -22,7 +22,7 @@ type rendering struct {
 	at      manifest.Path
 	omitted []manifest.Path
 	leaves  []markedLeaf
-	// labels are the paths of the labels and annotations that are computed as a whole.
+	// labels are the paths of the maps of labels or annotations that are computed as a whole.
 	labels []manifest.Path
 }
 
@@ -97,7 +97,7 @@ func (r *rendering) leaf(f *compile.Field) manifest.Value {
 	if r.Marks != 0 {
 		r.leaves = append(r.leaves, markedLeaf{f, slices.Clone(r.at), r.Marks})
 	}
-	if n := len(r.at); n > 1 && r.at[n-2] == "metadata" && (f.Key == "labels" || f.Key == "annotations") {
+	if r.atLabels() {
 		r.labels = append(r.labels, slices.Clone(r.at))
 	}
 	if source, pending := value.FirstPending(); pending {
@@ -105,6 +105,12 @@ func (r *rendering) leaf(f *compile.Field) manifest.Value {
 	}
 	r.check(f.Type, value, f.Within, r.Marks&expr.Secret != 0)
 	return value
+}
+
+func (r *rendering) atLabels() bool {
+	n := len(r.at)
+	return n > 1 && r.at[n-2] == "metadata" && (r.at[n-1] == "labels" || r.at[n-1] == "annotations") ||
+		slices.Equal(r.at, manifest.Path{"spec", "selector"}) && r.node.Content.Value.Get("kind").Str() == "Service"
 }
 
 // check holds what dyn let through against the type of the field at a path in the body.
@@ -130,7 +136,11 @@ func (e *evaluation) text(f *compile.Field) manifest.Value {
 		if !ok {
 			return manifest.Value{}
 		}
-		value, err := e.Pack(result)
+		pack := e.Pack
+		if e.node.Body == graph.Def {
+			pack = e.PackExact
+		}
+		value, err := pack(result)
 		if err != nil {
 			e.fail(part, err)
 		}

@@ -223,6 +223,9 @@ func (f *frame) admitInstance() string {
 		return "it is invalid"
 	}
 	value := inNamespace(o.value, o.Namespace).With(manifest.Path{"spec"}, spec)
+	if value.Get("status").Kind() != manifest.Absent {
+		value = value.With(manifest.Path{"status"}, manifest.Value{})
+	}
 	if o.Name == "" { // The server makes one from generateName.
 		value = value.With(manifest.Path{"metadata", "name"}, manifest.StringValue(manifest.Pending("schema.metadata.name")))
 	}

@@ -31,6 +31,8 @@ type State struct {
 	Marks Marks
 	vars  Variables
 	limit int64
+	// exact is set during PackExact.
+	exact bool
 }
 
 // ErrTooCostly ends an evaluation that passes MaxCost.

@@ -34,6 +34,16 @@ func (s *State) Pack(v Value) (manifest.Value, error) {
 	return b.Finish(), nil
 }
 
+// PackExact is Pack for a value that never leaves the controller, and so is not put through JSON: a double that is a
+// whole number is written with a fraction, and is read back as a double.
+func (s *State) PackExact(v Value) (manifest.Value, error) {
+	s.exact = true
+	defer func() { s.exact = false }()
+	return s.Pack(v)
+}
+
+const wholeFraction = ".0"
+
 func isOmitted(val ref.Val) bool {
 	if val.Type().TypeName() != "kro.omit" {
 		return false
@@ -72,14 +82,24 @@ func (s *State) pack(b *manifest.Builder, val ref.Val) error {
 		return s.packMap(b, val)
 	default:
 		scalar, err := packScalar(val)
+		if _, whole := scalar.Int(); whole && s.exact && val.Type() == types.DoubleType {
+			b.Scalar(manifest.Number, scalar.Text()+wholeFraction, scalar.Text())
+			return nil
+		}
 		b.Value(scalar)
 		return err
 	}
 	return nil
 }
 
+// isVerbatim reports whether an object's JSON can be copied, without converting its entries.
+func (o *object) isVerbatim() bool {
+	hasQuantities := o.typ.Is(schema.Map) && o.typ.Elem.Is(schema.Quantity)
+	return o.value.Kind() == manifest.Map && !hasQuantities && (!o.exact || !o.value.MayContain(wholeFraction))
+}
+
 func (s *State) packMap(b *manifest.Builder, m traits.Mapper) error {
-	if o, ok := m.(*object); ok && o.value.Kind() == manifest.Map {
+	if o, ok := m.(*object); ok && o.isVerbatim() {
 		o.touch()
 		b.Value(o.value)
 		return nil

@@ -14,6 +14,7 @@ import (
 
 	"github.com/manifest-audit/audit/internal/graph/schema"
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/quantity"
 )
 
 // Marks are qualities that pass from what an expression reads to its result.
@@ -145,13 +146,15 @@ type Document struct {
 	// Type makes bytes, times and doubles of the fields so declared.
 	Type *schema.Type
 	// Live says that this is a Kubernetes object, whose status and server-set metadata are pending unless written.
-	Live   bool
+	Live bool
+	// Exact says that it was made with PackExact.
+	Exact  bool
 	Marked []Marked
 }
 
 // Wrap makes a document readable. Its parts are converted when they are first read.
 func (s *State) Wrap(d Document) Value {
-	at := place{path: d.Name, marked: d.Marked}
+	at := place{path: d.Name, exact: d.Exact, marked: d.Marked}
 	if d.Live {
 		at.live = liveObject
 	}
@@ -168,6 +171,7 @@ func (s *State) Wrap(d Document) Value {
 type place struct {
 	path   string
 	live   liveness
+	exact  bool
 	marked []Marked
 }
 
@@ -179,6 +183,11 @@ const (
 )
 
 func (s *State) wrap(v manifest.Value, t *schema.Type, at place) ref.Val {
+	if t.Is(schema.Quantity) { // The API server keeps one as its canonical string, however it was written.
+		if q, err := quantity.Parse(v.Text()); err == nil {
+			return types.String(quantity.Format(q))
+		}
+	}
 	switch v.Kind() {
 	case manifest.Bool:
 		return types.Bool(v.IsTrue())
@@ -193,7 +202,7 @@ func (s *State) wrap(v manifest.Value, t *schema.Type, at place) ref.Val {
 	case manifest.List:
 		var items []ref.Val
 		for _, item := range v.Items() {
-			items = append(items, s.wrap(item, t.Item(), place{path: at.path}))
+			items = append(items, s.wrap(item, t.Item(), place{path: at.path, exact: at.exact}))
 		}
 		return types.NewRefValList(types.DefaultTypeAdapter, items)
 	case manifest.Map:
@@ -284,7 +293,11 @@ func (o *object) child(key string) ref.Val {
 }
 
 func (o *object) convert(key string, v manifest.Value) {
-	at := place{path: o.path + "." + key}
+	t, _ := o.typ.Field(key)
+	if v.Kind() == manifest.Null && o.typ.Is(schema.Struct) && !t.Is(schema.Dyn) {
+		return // The API server drops it.
+	}
+	at := place{path: o.path + "." + key, exact: o.exact}
 	if o.live == liveObject && key == "metadata" {
 		at.live = liveMetadata
 	}
@@ -296,7 +309,6 @@ func (o *object) convert(key string, v manifest.Value) {
 	if o.children == nil {
 		o.children = map[string]ref.Val{}
 	}
-	t, _ := o.typ.Field(key)
 	o.children[key] = o.state.wrap(v, t, at)
 }
 
