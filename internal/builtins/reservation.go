@@ -180,43 +180,64 @@ func evaluateReservation(env *Env, declaration declarationPlace, schema schemaPl
 	if err != nil {
 		return nil, fmt.Errorf("the schema is invalid: %w", err)
 	}
-	if outcome, ok := compiled.program.EvaluateCheap(values.value(), s); ok {
-		return outcome, nil
+	cheap, ok := compiled.program.EvaluateCheap(values.value(), s)
+	if ok {
+		return cheap, nil
 	}
-	return evaluateCostly(env, compiled.program, s, values), nil
+	return cmp.Or(evaluateCostly(env, compiled.program, s, values), cheap), nil
 }
 
-// evaluateCostly evaluates all the applications of a kind at once, by namespace and name, so that which of them get
-// the reduced cost limit depends neither on scheduling nor on the order of the input.
+// evaluateCostly evaluates the applications of a kind one after another, by namespace and name, so that where their
+// joint cost limit runs out depends neither on scheduling nor on the order of the input. It returns nil for one that
+// comes after that point.
 func evaluateCostly(env *Env, program *reservation.Program, schema *reservation.Schema, values fieldPlace) *reservation.Outcome {
 	type key struct {
 		program         *reservation.Program
 		schema          *reservation.Schema
 		typ, kind, path string
 	}
-	keyOf := func(o *manifest.Object) key {
-		if o == nil {
-			return key{program: program, schema: schema}
-		}
-		return key{program, schema, o.Type(), o.Value.Get("metadata", "labels", applicationKindLabel).Str(), values.Path.String()}
+	type batch struct {
+		outcomes map[manifest.Value]*reservation.Outcome
+		all      bool
 	}
-	own := keyOf(values.Object)
-	outcomes := Memo(env, own, func() map[manifest.Value]*reservation.Outcome {
-		if values.Object == nil {
-			return program.EvaluateAll([]manifest.Value{{}}, schema)
-		}
-		peers := slices.DeleteFunc(slices.Clone(env.Inventory.OfType(own.typ)), func(o *manifest.Object) bool { return keyOf(o) != own })
-		slices.SortStableFunc(peers, func(a, b *manifest.Object) int {
-			return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
-		})
-		applications := make([]manifest.Value, len(peers))
-		for i, peer := range peers {
-			applications[i] = peer.Value.At(values.Path)
-		}
-		return program.EvaluateAll(applications, schema)
+	own := key{program: program, schema: schema}
+	if values.Object != nil {
+		own.typ, own.kind, own.path = values.Object.Type(), storedKind(values.Object), values.Path.String()
+	}
+	done := Memo(env, own, func() (b batch) {
+		b.outcomes, b.all = program.EvaluateAll(peerValues(env, values), schema)
+		return b
 	})
-	if outcome := outcomes[values.value()]; outcome != nil {
-		return outcome
+	outcome := done.outcomes[values.value()]
+	if outcome == nil && done.all {
+		return program.Evaluate(values.value(), schema) // The object was replaced by a later copy.
 	}
-	return program.Evaluate(values.value(), schema) // The object was replaced by a later copy.
+	return outcome
+}
+
+// peerValues returns what is at the same place in each object of the same kind, by namespace and name.
+func peerValues(env *Env, values fieldPlace) []manifest.Value {
+	if values.Object == nil {
+		return []manifest.Value{{}}
+	}
+	kind := storedKind(values.Object)
+	peers := slices.DeleteFunc(slices.Clone(env.Inventory.OfType(values.Object.Type())), func(o *manifest.Object) bool {
+		return storedKind(o) != kind
+	})
+	slices.SortStableFunc(peers, func(a, b *manifest.Object) int {
+		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
+	})
+	all := make([]manifest.Value, len(peers))
+	for i, peer := range peers {
+		all[i] = peer.Value.At(values.Path)
+	}
+	return all
+}
+
+// storedKind returns the kind of application that a HelmRelease stores, and "" for any other object.
+func storedKind(o *manifest.Object) string {
+	if o.Kind != "HelmRelease" {
+		return ""
+	}
+	return o.Value.Get("metadata", "labels", applicationKindLabel).Str()
 }

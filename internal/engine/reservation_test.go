@@ -41,10 +41,10 @@ func TestReservationsAreCompiledOnlyWhereNeeded(t *testing.T) {
 }
 
 // The applications are written in reverse order of namespace, which is the order that counts.
-func TestTheReducedCostLimitFallsOnTheSameApplications(t *testing.T) {
+func TestTheCostLimitOfAKindFallsOnTheSameApplications(t *testing.T) {
 	text := []byte(`{apiVersion: audit.k8s.local/v1alpha1, kind: Reservation, metadata: {name: a}, spec: {group: a.io, kind: A, resources: {
   x: "values.text.contains(values.text) ? 1 : 0"}}}`)
-	lengths := []int{2000, 11000, 11001, 11002, 11003, 11004, 11005, 11006, 11007, 2001, 10}
+	lengths := []int{2000, 11000, 11001, 11002, 11003, 11004, 11005, 11006, 11007, 11008, 11009, 11010, 2001, 10}
 	for i, length := range slices.Backward(lengths) {
 		text = fmt.Appendf(text, "\n---\n{apiVersion: a.io/v1, kind: A, metadata: {name: a, namespace: n%02d}, spec: {text: %s}}", i, strings.Repeat("a", length))
 	}
@@ -58,7 +58,7 @@ func TestTheReducedCostLimitFallsOnTheSameApplications(t *testing.T) {
 			complete = append(complete, row.Namespace)
 		}
 	}
-	if want := []string{"n00", "n10"}; !slices.Equal(complete, want) {
+	if want := []string{"n00", "n13"}; !slices.Equal(complete, want) {
 		t.Errorf("evaluated %v, want %v", complete, want)
 	}
 }

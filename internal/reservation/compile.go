@@ -48,8 +48,8 @@ type Program struct {
 
 type compiled struct {
 	Step
-	reduced cel.Program
-	full    func() (cel.Program, error)
+	cheap cel.Program
+	full  func() (cel.Program, error)
 }
 
 // Exempt reports whether the declaration says that its kind reserves nothing.
@@ -99,10 +99,10 @@ func (d *declaration) compile(env *cel.Env, s source, pending []source) compiled
 	problem := Problem{Code: InvalidDeclaration, Spot: manifest.Spot{Path: s.Path}, Step: &s.Step}
 	ast, issues := env.Compile(s.text.Str())
 	if issues.Err() == nil {
-		program, err := env.Program(ast, limits(ast, reducedCost)...)
+		program, err := env.Program(ast, cheapBounds().options(ast)...)
 		if err == nil {
-			full := func() (cel.Program, error) { return env.Program(ast, limits(ast, maxExpressionCost)...) }
-			return compiled{Step: s.Step, reduced: program, full: sync.OnceValues(full)}
+			full := func() (cel.Program, error) { return env.Program(ast, fullBounds().options(ast)...) }
+			return compiled{Step: s.Step, cheap: program, full: sync.OnceValues(full)}
 		}
 		problem.Detail = err.Error()
 	} else {

@@ -24,49 +24,34 @@ type Outcome struct {
 
 // Evaluate checks values against schema, fills in its defaults and runs the declaration. Unset values count as {}.
 func (p *Program) Evaluate(values manifest.Value, schema *Schema) *Outcome {
-	outcome, _ := p.evaluate(values, schema, false)
-	return outcome
+	return p.start(values, schema, fullBounds()).outcome()
 }
 
-// EvaluateCheap is Evaluate under the reduced cost limit, which ordinary declarations stay far below. If an expression
-// passes that limit, ok is false and the outcome is a failure.
+// EvaluateCheap is Evaluate under limits so low that thousands of applications can pass them in little time. If this
+// one does, ok is false, and the outcome is the failure that stands should EvaluateAll not reach it.
 func (p *Program) EvaluateCheap(values manifest.Value, schema *Schema) (outcome *Outcome, ok bool) {
-	outcome, overran := p.evaluate(values, schema, true)
-	return outcome, !overran
+	r := p.start(values, schema, cheapBounds())
+	outcome = r.outcome()
+	return outcome, !r.overran
 }
 
-// EvaluateAll evaluates the applications of one kind. Once maxOverruns of them have passed the cost limit, the later
-// ones get the reduced limit. Equal values share an outcome, which must not be changed.
-func (p *Program) EvaluateAll(applications []manifest.Value, schema *Schema) map[manifest.Value]*Outcome {
-	outcomes, overruns := map[manifest.Value]*Outcome{}, 0
+// EvaluateAll evaluates the applications of one kind in order, and reports whether it reached them all: it stops once
+// they have cost maxKindCost. Equal values are charged once and share an outcome, which must not be changed.
+func (p *Program) EvaluateAll(applications []manifest.Value, schema *Schema) (outcomes map[manifest.Value]*Outcome, all bool) {
+	outcomes = map[manifest.Value]*Outcome{}
+	var spent uint64
 	for _, values := range applications {
 		if outcomes[values] != nil {
 			continue
 		}
-		outcome, overran := p.evaluate(values, schema, overruns >= maxOverruns)
-		if outcomes[values] = outcome; overran {
-			overruns++
+		if spent >= maxKindCost {
+			return outcomes, false
 		}
+		r := p.start(values, schema, fullBounds())
+		outcomes[values] = r.outcome()
+		spent += max(r.cost+uint64(r.fields), freeCost) - freeCost //nolint:gosec // A count is never negative.
 	}
-	return outcomes
-}
-
-func (p *Program) evaluate(values manifest.Value, schema *Schema, reduced bool) (outcome *Outcome, overran bool) {
-	if p.exempt {
-		return &Outcome{Amounts: Amounts{}}, false
-	}
-	checked := check(values, schema)
-	outcome = &Outcome{Failure: checked.failure, Remarks: checked.unknown, Unlisted: checked.unlisted}
-	if outcome.Failure != nil {
-		return outcome, false
-	}
-	r := &run{program: p, root: &field{value: values, schema: schema}, bound: make([]ref.Val, 0, len(p.bindings)), reduced: reduced}
-	outcome.Amounts, outcome.Failure = r.amounts()
-	if r.unknown != nil {
-		outcome.Amounts, outcome.Failure = nil, notKnown(r.unknown)
-	}
-	outcome.Remarks = append(outcome.Remarks, r.legacyPresets()...)
-	return outcome, r.overran
+	return outcomes, true
 }
 
 // run is the state of one evaluation, and the CEL activation that holds its variables.
@@ -77,8 +62,33 @@ type run struct {
 	bound   []ref.Val
 	presets []string
 	cost    uint64
-	// reduced chooses the lower cost limit, and overran says that an expression passed the limit in force.
-	reduced, overran bool
+	limits  bounds
+	// overran says that one of the limits was passed.
+	overran bool
+}
+
+func (p *Program) start(values manifest.Value, schema *Schema, limits bounds) *run {
+	return &run{
+		reader: reader{maxFields: limits.values}, program: p, limits: limits,
+		root: &field{value: values, schema: schema}, bound: make([]ref.Val, 0, len(p.bindings)),
+	}
+}
+
+func (r *run) outcome() *Outcome {
+	if r.program.exempt {
+		return &Outcome{Amounts: Amounts{}}
+	}
+	checked := check(r.root.value, r.root.schema)
+	outcome := &Outcome{Failure: checked.failure, Remarks: checked.unknown, Unlisted: checked.unlisted}
+	if outcome.Failure != nil {
+		return outcome
+	}
+	outcome.Amounts, outcome.Failure = r.amounts()
+	if r.unknown != nil {
+		outcome.Amounts, outcome.Failure = nil, notKnown(r.unknown)
+	}
+	outcome.Remarks = append(outcome.Remarks, r.legacyPresets()...)
+	return outcome
 }
 
 // runName is the variable under which a run finds itself. No expression can spell it.
@@ -129,8 +139,8 @@ func (r *run) amounts() (Amounts, *Problem) {
 }
 
 func (r *run) evaluate(c compiled) (ref.Val, error) {
-	program := c.reduced
-	if !r.reduced {
+	program := c.cheap
+	if r.limits != cheapBounds() {
 		var err error
 		if program, err = c.full(); err != nil {
 			return nil, err
@@ -138,21 +148,29 @@ func (r *run) evaluate(c compiled) (ref.Val, error) {
 	}
 	value, details, err := program.Eval(r)
 	if _, cancelled := errors.AsType[interpreter.EvalCancelledError](err); cancelled {
-		r.overran = true
-		return nil, errCost
+		r.cost += r.limits.expression
+		return nil, r.overrun(errCost)
 	}
 	if cost := details.ActualCost(); cost != nil {
 		r.cost += *cost
 	}
 	switch {
 	// An operator such as || can absorb the error of a field that was not opened.
-	case r.fields > maxValues:
-		return nil, errTooManyValues
-	case err == nil && r.cost > maxApplicationCost:
-		return nil, errTotalCost
+	case r.fields > r.maxFields, errors.Is(err, errTooManyValues):
+		return nil, r.overrun(errTooManyValues)
+	case err == nil && r.cost > r.limits.application:
+		return nil, r.overrun(errTotalCost)
 	default:
 		return value, err
 	}
+}
+
+// overrun records that a limit was passed. The cheap ones are met in a report only where the kind's limit is spent.
+func (r *run) overrun(err error) error {
+	if r.overran = true; r.limits == cheapBounds() {
+		return errKindCost
+	}
+	return err
 }
 
 func (r *run) failure(step Step, err error) *Problem {

@@ -143,28 +143,60 @@ func TestLimits(t *testing.T) {
 	}
 }
 
-func TestRepeatedOverrunsReduceTheLimit(t *testing.T) {
-	program := mustCompile(t, NewCompiler(Catalog{}), oneKey(`size(values.text + values.text)`))
-	text := func(length int) manifest.Value {
-		return manifest.Value{}.With(manifest.Path{"text"}, manifest.StringValue(strings.Repeat("a", length)))
-	}
-	var applications []manifest.Value
-	for i := range maxOverruns {
-		applications = append(applications, text(100_000+i), text(3_000_000+i))
-	}
-	outcomes := program.EvaluateAll(append(applications, text(200_000), text(10)), nil)
-	for i := range maxOverruns {
-		wantAmounts(t, outcomes[text(100_000+i)], parseYAML(t, fmt.Sprint("x: ", 2*(100_000+i))))
-		wantFailure(t, outcomes[text(3_000_000+i)], errCost.Error())
-	}
-	wantFailure(t, outcomes[text(200_000)], errCost.Error())
-	wantAmounts(t, outcomes[text(10)], parseYAML(t, "x: 20"))
+func textValues(length int) manifest.Value {
+	return manifest.Value{}.With(manifest.Path{"text"}, manifest.StringValue(strings.Repeat("a", length)))
+}
 
-	// No outcome depends on what was evaluated before.
-	wantAmounts(t, program.Evaluate(text(200_000), nil), parseYAML(t, "x: 400000"))
-	for length, want := range map[int]bool{10: true, 200_000: false} {
-		if _, ok := program.EvaluateCheap(text(length), nil); ok != want {
-			t.Errorf("a text of %d is cheap: %v, want %v", length, ok, want)
+// A text that contains itself costs the square of a tenth of its length, and no time.
+const squared = `"values.text.contains(values.text) ? 1 : 0"`
+
+func TestAKindHasOneCostLimit(t *testing.T) {
+	for name, test := range map[string]struct {
+		keys, length, reached int
+		fails                 error
+	}{
+		"each past the limit of an expression":  {keys: 1, length: 11_000, reached: 11, fails: errCost},
+		"each past the limit of an application": {keys: 8, length: 9000, reached: 2, fails: errTotalCost},
+		"each within both":                      {keys: 1, length: 9000, reached: 13},
+		"many small expressions":                {keys: 64, length: 900, reached: 20},
+		"each within what is free":              {keys: 1, length: 900, reached: 40},
+	} {
+		t.Run(name, func(t *testing.T) {
+			program := mustCompile(t, NewCompiler(Catalog{}), parseYAML(t, `resources: {`+numbered(test.keys, "a%d: "+squared)+`}`))
+			var applications []manifest.Value
+			for i := range 40 {
+				applications = append(applications, textValues(test.length+i), textValues(test.length))
+			}
+			outcomes, all := program.EvaluateAll(applications, nil)
+			if len(outcomes) != test.reached || all != (test.reached == 40) {
+				t.Errorf("reached %d applications (all: %t), want %d", len(outcomes), all, test.reached)
+			}
+			if first := outcomes[applications[0]]; test.fails != nil {
+				wantFailure(t, first, test.fails.Error())
+			} else if len(first.Amounts) != test.keys {
+				t.Errorf("the first reserves %v (failure: %+v), want %d keys", first.Amounts, first.Failure, test.keys)
+			}
+		})
+	}
+}
+
+// A cheap evaluation must give way wherever a full one could differ, even if an operator absorbs the error.
+func TestWhatIsCheap(t *testing.T) {
+	values := textValues(300).With(manifest.Path{"long"}, parseYAML(t, "["+numbered(3000, "%d")+"]"))
+	for declaration, want := range map[string]bool{
+		`resources: {a: ` + squared + `}`:                           true,
+		`resources: {a: values.absent}`:                             true,
+		`resources: {` + numbered(3, "a%d: "+squared) + `}`:         false,
+		`resources: {a: "values.long[0] == 0 || true ? 1 : 2"}`:     false,
+		doubling("[1]", "1 == 1 ? [@, @] : []", "size(z)"):          true,
+		doubling("[1]", "[@, @]", "(a12 == a12 || true) ? 1 : 2"):   false,
+		doubling("[1]", "[@, @]", "(a12 in [a12] || true) ? 1 : 2"): false,
+	} {
+		outcome, ok := mustCompile(t, NewCompiler(Catalog{}), parseYAML(t, declaration)).EvaluateCheap(values, nil)
+		if ok != want {
+			t.Errorf("%s is cheap: %t, want %t", declaration, ok, want)
+		} else if !ok {
+			wantFailure(t, outcome, errKindCost.Error())
 		}
 	}
 }
@@ -233,7 +265,7 @@ func TestCostIsThatOfTheCluster(t *testing.T) {
 			return *details.ActualCost()
 		}
 		// The first round of a loop has no round before it, and goes uncharged.
-		if got, want := cost(limits(checked, maxExpressionCost)...), cost(cel.CostLimit(maxExpressionCost)); got != want && got != want-1 {
+		if got, want := cost(fullBounds().options(checked)...), cost(cel.CostLimit(maxExpressionCost)); got != want && got != want-1 {
 			t.Errorf("%s costs %d, want %d", expression, got, want)
 		}
 	}

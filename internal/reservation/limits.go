@@ -17,10 +17,13 @@ const (
 	maxExpressionCost = 1_000_000
 	// maxApplicationCost bounds all the expressions of one application together.
 	maxApplicationCost = 5 * maxExpressionCost
-	// A declaration that has run into maxExpressionCost for maxOverruns applications gets reducedCost for the others.
-	// Otherwise each of thousands would take a fifth of a second to fail in the same way.
-	maxOverruns = 8
-	reducedCost = 10_000
+	// maxKindCost bounds the applications of one kind together, counting what each costs beyond freeCost. It is about
+	// a second of work, where thousands of applications could otherwise take a tenth of a second each.
+	maxKindCost = 10 * maxExpressionCost
+	freeCost    = 10_000
+	// cheapCost stands for each of the other limits in an application's first try, which is all that ordinary ones
+	// need, and all that any gets once maxKindCost is spent.
+	cheapCost = 2_500
 	// maxExpressionLength bounds an expression, in code points.
 	maxExpressionLength = 20_000
 	// maxValues bounds the fields that one application's expressions reach, and the values in one comparison.
@@ -31,26 +34,35 @@ const (
 
 var (
 	errTooManyValues = fmt.Errorf("it reads more than the limit of %d values", maxValues)
-	errCost          = fmt.Errorf("it costs more than the limit of %d for one expression (%d once %d applications of a kind have passed that)",
-		maxExpressionCost, reducedCost, maxOverruns)
-	errTotalCost = fmt.Errorf("the expressions together cost more than the limit of %d", maxApplicationCost)
+	errCost          = fmt.Errorf("it costs more than the limit of %d for one expression", maxExpressionCost)
+	errTotalCost     = fmt.Errorf("the expressions together cost more than the limit of %d", maxApplicationCost)
+	errKindCost      = fmt.Errorf("it costs more than %d, and earlier applications of its kind have used up their limit of %d together",
+		cheapCost, maxKindCost)
 )
 
-func limits(checked *cel.Ast, cost uint64) []cel.ProgramOption {
+// bounds are the limits of one evaluation.
+type bounds struct {
+	expression, application uint64
+	values                  int
+}
+
+func fullBounds() bounds  { return bounds{maxExpressionCost, maxApplicationCost, maxValues} }
+func cheapBounds() bounds { return bounds{cheapCost, cheapCost, cheapCost} }
+
+func (b bounds) options(checked *cel.Ast) []cel.ProgramOption {
 	return []cel.ProgramOption{
-		cel.CostLimit(cost),
-		cel.CostTracking(sizeCosts{}),
-		cel.CustomDecoratorV2(decorate),
+		cel.CostLimit(b.expression),
+		cel.CostTracking(b),
+		cel.CustomDecoratorV2(b.decorate),
 		linearLoops(checked),
 	}
 }
 
-// sizeCosts charges for large operands. CEL charges 1 for most operations on a dyn, and for a comparison counts only
-// the top level, so a chain of bindings that each double the last would stay within the cost limit for ever.
-type sizeCosts struct{}
-
-// CallCost implements interpreter.ActualCostEstimator. It returns nil for CEL's own figure.
-func (sizeCosts) CallCost(function, _ string, args []ref.Val, result ref.Val) *uint64 {
+// CallCost implements interpreter.ActualCostEstimator, and returns nil for CEL's own figure.
+//
+// It charges for large operands. CEL charges 1 for most operations on a dyn, and for a comparison counts only the top
+// level, so a chain of bindings that each double the last would stay within the cost limit for ever.
+func (b bounds) CallCost(function, _ string, args []ref.Val, result ref.Val) *uint64 {
 	var cost int
 	switch function {
 	case freeRound:
@@ -58,7 +70,7 @@ func (sizeCosts) CallCost(function, _ string, args []ref.Val, result ref.Val) *u
 	case overloads.Matches, overloads.Contains:
 		return nil
 	case operators.Equals, operators.NotEquals, operators.In:
-		cost = comparisonSize(function, args)
+		cost = b.comparisonSize(function, args)
 	case "sum":
 		cost = length(args[0])
 	case operators.Add:
@@ -90,11 +102,11 @@ func length(value ref.Val) int {
 	return int(n)
 }
 
-// comparisonSize bounds the values that a comparison visits, and stops counting above maxValues.
-func comparisonSize(function string, args []ref.Val) int {
+// comparisonSize bounds the values that a comparison visits, and stops counting above the limit.
+func (b bounds) comparisonSize(function string, args []ref.Val) int {
 	_, deep := args[0].(traits.Iterable)
 	if _, other := args[1].(traits.Iterable); deep && other {
-		return countValues(args[1], 0)
+		return b.countValues(args[1], 0)
 	}
 	if function == operators.In {
 		return length(args[1])
@@ -102,26 +114,26 @@ func comparisonSize(function string, args []ref.Val) int {
 	return 0
 }
 
-func countValues(value ref.Val, count int) int {
+func (b bounds) countValues(value ref.Val, count int) int {
 	count += 1 + len(textOf(value))/smallOperand
 	collection, ok := value.(traits.Iterable)
 	if !ok {
 		return count
 	}
 	mapping, isMap := value.(traits.Mapper)
-	for it := collection.Iterator(); count <= maxValues && it.HasNext() == types.True; {
+	for it := collection.Iterator(); count <= b.values && it.HasNext() == types.True; {
 		item := it.Next()
 		if isMap {
 			item = mapping.Get(item)
 		}
-		count = countValues(item, count)
+		count = b.countValues(item, count)
 	}
 	return count
 }
 
 // decorate measures the operands of a comparison before it runs, since costs are charged only afterwards, and lets an
 // evaluation see which presets were looked up.
-func decorate(step interpreter.InterpretableV2) (interpreter.InterpretableV2, error) {
+func (b bounds) decorate(step interpreter.InterpretableV2) (interpreter.InterpretableV2, error) {
 	call, ok := step.(interpreter.InterpretableCall)
 	if !ok {
 		return step, nil
@@ -129,7 +141,7 @@ func decorate(step interpreter.InterpretableV2) (interpreter.InterpretableV2, er
 	switch function := call.Function(); function {
 	case operators.Equals, operators.NotEquals, operators.In:
 		return interpreter.NewCall(call.ID(), function, call.OverloadID(), call.Args(), func(args ...ref.Val) ref.Val {
-			return compare(function, args)
+			return b.compare(function, args)
 		}), nil
 	case presetFunction:
 		return presetCall{call}, nil
@@ -138,8 +150,8 @@ func decorate(step interpreter.InterpretableV2) (interpreter.InterpretableV2, er
 	}
 }
 
-func compare(function string, args []ref.Val) ref.Val {
-	if comparisonSize(function, args) > maxValues {
+func (b bounds) compare(function string, args []ref.Val) ref.Val {
+	if b.comparisonSize(function, args) > b.values {
 		return types.WrapErr(errTooManyValues)
 	}
 	switch function {

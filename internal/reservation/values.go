@@ -60,7 +60,8 @@ func (f *field) kind() manifest.Kind {
 // reader gives fields to CEL, and remembers the strings that were read so that a bad one can be pointed at.
 type reader struct {
 	strings []*field
-	fields  int
+	// fields counts those reached. Past maxFields no more are opened.
+	fields, maxFields int
 	// unknown is the first field read whose value is not known yet.
 	unknown *field
 }
@@ -78,7 +79,7 @@ func (r *reader) NativeToValue(value any) ref.Val {
 }
 
 func (r *reader) open(f *field) ref.Val {
-	if r.fields > maxValues {
+	if r.fields > r.maxFields {
 		return types.WrapErr(errTooManyValues)
 	}
 	switch f.kind() {
