@@ -180,6 +180,10 @@ func (d *documentDecoder) overlay(spec cursor) {
 	before := d.count
 	read := Profile{Default: d.text(profile.field("default"))}
 	values := d.mapping(profile.field("values"))
+	// Keys are read as kubectl reads them, so an unquoted on is true. The default may be the same word.
+	if parsed := profile.Get("default").Text(); values.Get(read.Default).Kind() == manifest.Absent && values.Get(parsed).Kind() != manifest.Absent {
+		read.Default = parsed
+	}
 	if d.count == before {
 		d.Profile = &read
 	}

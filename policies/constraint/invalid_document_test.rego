@@ -60,3 +60,7 @@ test_one_mixin_named_twice_in_a_chain_is_quiet if {
 		recipe("RecipeMixin", "m", needs_os),
 	]))
 }
+
+test_a_profile_named_like_a_boolean_is_quiet if {
+	testing.quiet(rule, overlay("a", "{profile: {default: on, values: {on: {}, off: {}}}}"))
+}
