@@ -113,6 +113,7 @@ VMInstance:
     - {with: {resources: {cpu: 4294967295, sockets: 4294967295, memory: 1Gi}}, want: {cpu: "18446744065119617025", memory: 1Gi}}
     - {with: {resources: {cpu: 4294967296}}, fails: not a whole number}
     - {with: {resources: {cpu: "010"}}, fails: not a whole number}
+    - {with: {resources: {cpu: ""}}, fails: 'resources.cpu is "", not a whole number'}
     - {with: {resources: {cpu: 2000m}}, fails: not a whole number}
     - {with: {resources: {sockets: "1.5"}}, fails: not a whole number}
     - {with: {resources: {sockets: 0}}, fails: not a whole number}

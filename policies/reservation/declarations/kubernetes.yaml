@@ -60,8 +60,8 @@ spec:
             && double(cpu) >= 1.0 && double(cpu) <= 4294967295.0
             && quantity(cpu).compareTo(quantity(int(double(cpu)))) == 0)
           ? g
-          : fail(g.at + "resources.cpu is " + string(g.of.resources.cpu)
-            + ", not a whole number from 1 to 4294967295"))
+          : fail(g.at + 'resources.cpu is "' + string(g.of.resources.cpu)
+            + '", not a whole number from 1 to 4294967295'))
     - name: sized
       expression: |-
         checked.filter(g, g.nodes > 0).map(g, {

@@ -24,7 +24,7 @@ spec:
             && double(own[key]) >= 1.0 && double(own[key]) <= 4294967295.0
             && quantity(own[key]).compareTo(quantity(int(double(own[key])))) == 0
           ? int(double(own[key]))
-          : fail("resources." + key + " is " + string(own[key]) + ", not a whole number from 1 to 4294967295"))
+          : fail("resources." + key + ' is "' + string(own[key]) + '", not a whole number from 1 to 4294967295'))
     # A lone cpu or sockets changes nothing in the chart.
     - name: sized
       expression: |-
