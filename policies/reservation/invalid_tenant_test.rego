@@ -37,6 +37,8 @@ test_bad_quota_fires if {
 
 test_list_as_quotas_fires if fields(replace(named("a"), "{cpu: 8}", "[8]")) == ["spec.resourceQuotas"]
 
+test_list_as_values_fires if fields(replace(named("a"), "{resourceQuotas: {cpu: 8}}", "[8]")) == ["spec"]
+
 test_null_quotas_are_quiet if testing.quiet(rule, replace(named("a"), "{cpu: 8}", "null"))
 
 test_it_has_no_pool if testing.report(example).pools == []

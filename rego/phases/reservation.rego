@@ -29,6 +29,7 @@ namespace_fact := {
 	"reserved": sums.reserved,
 	"contributors": sums.contributors,
 	"complete": _complete,
+	"unreported": [gap | some gap in sums.gaps; not gap.reported],
 } if {
 	_has_applications
 }

@@ -26,3 +26,10 @@ labelled_kind(labels) := kind if {
 	is_string(kind)
 	kind != ""
 }
+
+# An application that is given in both forms is one, and the object wins over the release that stores it. But a snapshot
+# shows the cluster before the change, so a release among the manifests replaces its object there.
+replaces(release, stored) if {
+	stored._audit.snapshot
+	not release._audit.snapshot
+}

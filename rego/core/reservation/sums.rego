@@ -83,7 +83,7 @@ default is_reported(_, _) := false
 
 is_reported(failure, false) if failure.code != "pending"
 
-is_reported(failure, true) if failure.code == "unresolved"
+is_reported(failure, true) if failure.code in {"invalid-declaration", "unresolved"}
 
 cause(failure) := "its schema is not among the inputs" if {
 	failure.code == "no-definition"

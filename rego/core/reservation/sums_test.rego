@@ -36,6 +36,25 @@ test_the_object_wins_over_its_release if {
 	row([disk, release("Disk", "x", "", "size: 4Gi")]).reserved == {"storage": "6Gi"}
 }
 
+# The first document is a manifest, and the others are a snapshot.
+against(manifest, snapshots) := audit.check(manifest, concat("---\n", array.concat(snapshots, [definition("Disk")])))
+
+test_a_manifest_replaces_the_other_form_in_a_snapshot if {
+	disk := custom("Disk", "x", "size: 2Gi")
+	stored := release("Disk", "app-x", "", "size: 4Gi")
+	against(stored, [disk]).reservations[0].reserved == {"storage": "4Gi"}
+	against(disk, [stored]).reservations[0].reserved == {"storage": "2Gi"}
+	against(tenant(""), [disk, stored]).reservations[0].reserved == {"storage": "2Gi"}
+	against(release("Bucket", "app-x", "", ""), [disk]).reservations[0].reserved == {"storage": "2Gi"}
+}
+
+test_a_tenant_replaces_the_other_form_in_a_snapshot if {
+	written := tenant("resourceQuotas: {cpu: 2}")
+	stored := replace(release("Tenant", "tenant-a", "", "resourceQuotas: {cpu: 4}"), "ce: tenant-a", "ce: tenant-root")
+	[pool.budget | some pool in against(stored, [written]).pools] == [{"cpu": "4"}]
+	[pool.budget | some pool in against(written, [stored]).pools] == [{"cpu": "2"}]
+}
+
 test_a_labelled_release_leaves_no_gap if {
 	[only] := report([release("Disk", "x", "", "")]).reservations
 	only.complete
@@ -66,6 +85,19 @@ test_a_placeholder_is_a_warning_and_a_gap if {
 	every document in [custom("Disk", "x", "size: '${SIZE}'"), tenant("monitoring: '${ON}'")] {
 		[finding.rule | some finding in report([document]).findings] == ["input/unresolved-value"]
 		row([document]).complete == false
+	}
+}
+
+test_a_tenant_that_waits_for_a_value_is_not_invalid if {
+	every document in [
+		custom("Tenant", "'${TEAM}'", "resourceQuotas: {cpu: 1}"),
+		custom("Tenant", "b", "resourceQuotas: '${QUOTAS}'"),
+		release("Tenant", "'tenant-${TEAM}'", "", ""),
+		replace(custom("Tenant", "b", ""), "tenant-a", "'${PARENT}'"),
+	] {
+		result := report([tenant("resourceQuotas: {cpu: 8}"), document])
+		[finding.rule | some finding in result.findings] == ["input/unresolved-value"]
+		[pool.complete | some pool in result.pools] == [false]
 	}
 }
 

@@ -13,15 +13,43 @@ max_namespace_length := 63
 
 written := array.concat(objects, releases)
 
-objects := [read(item, name_of(item), ["spec"]) | some item in inventory.all(tenant_type)]
+objects := [read(item, name_of(item), ["spec"]) |
+	some item in inventory.all(tenant_type)
+	not [item.metadata.namespace, name_of(item)] in released
+	is_known(item, ["spec"])
+]
 
-# The object wins over the release that stores it.
 releases := [read(item, name, ["spec", "values"]) |
+	some [item, name] in standing_releases
+	is_known(item, ["spec", "values"])
+]
+
+standing_releases := [[item, name] |
 	some item in inventory.labelled(cozystack.release_type, cozystack.kind_label, "Tenant")
 	cozystack.labelled_kind(item.metadata.labels)
 	name := trim_prefix(name_of(item), "tenant-")
-	not inventory.has(tenant_type, item.metadata.namespace, name)
+	not loses_to_object(item, name)
 ]
+
+released := {[item.metadata.namespace, name] | some [item, name] in standing_releases}
+
+loses_to_object(release, name) if {
+	stored := inventory.get(tenant_type, release.metadata.namespace, name)
+	not cozystack.replaces(release, stored)
+}
+
+# A tenant that waits for a value is not invalid. A placeholder for a namespace is reported whatever the kind.
+is_known(item, path) if {
+	not stands_in(item.metadata.namespace)
+	not unknown(item, path)
+}
+
+# The first of a tenant's name, values and budget that is not known yet, in the form of an application's failure.
+unknown(item, path) := [{"code": code, "name": value, "spot": {"path": at}} |
+	some at in [["metadata", "name"], path, array.concat(path, ["resourceQuotas"])]
+	value := object.get(item, at, null)
+	code := stands_in(value)
+][0]
 
 name_of(item) := item.metadata.name if is_string(item.metadata.name)
 
@@ -32,7 +60,7 @@ read(item, name, path) := {
 	"owns": owns,
 	"at": at,
 	"flags": {flag: object.get(item, array.concat(path, [flag]), false) | some flag, _ in module_flags},
-	"quotas": quotas,
+	"misshapen": misshapen(item, path),
 	"naming": naming_problems(item, name, owns),
 	"entries": [entry(place.below(at, ["resourceQuotas", key]), key, value) |
 		is_object(quotas)
@@ -43,6 +71,13 @@ read(item, name, path) := {
 	at := place.of(item, path)
 	quotas := object.get(item, array.concat(path, ["resourceQuotas"]), null)
 }
+
+misshapen(item, path) := [{"at": place.of(item, at), "detail": detail} |
+	some at in [path, array.concat(path, ["resourceQuotas"])]
+	value := object.get(item, at, null)
+	not type_name(value) in {"object", "null"}
+	detail := sprintf("%s is %.80s, not a mapping", [at[count(at) - 1], json.marshal(value)])
+]
 
 owned_namespace(parent, name) := concat("-", ["tenant", name]) if parent == "tenant-root"
 
@@ -85,14 +120,7 @@ budget_key(key) := trim_prefix(key, "requests.") if startswith(key, "requests.")
 
 else := trim_prefix(key, "limits.")
 
-problems(tenant) := array.flatten([
-	tenant.naming,
-	[each | some each in tenant.entries; each.detail],
-	[{"at": place.below(tenant.at, ["resourceQuotas"]), "detail": detail} |
-		not type_name(tenant.quotas) in {"object", "null"}
-		detail := sprintf("resourceQuotas is %.80s, not a mapping", [json.marshal(tenant.quotas)])
-	],
-])
+problems(tenant) := array.flatten([tenant.naming, [each | some each in tenant.entries; each.detail], tenant.misshapen])
 
 # For the rules: each problem, and each entry of a quota, with the label of its tenant.
 invalid := [[tenant.label, problem] | some tenant in written; some problem in problems(tenant)]
