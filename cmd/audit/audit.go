@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -93,10 +92,6 @@ func (a *auditFlags) run(ctx context.Context, std streams, paths []string) error
 	outputs, err := job.Outputs(a.outputs)
 	if err != nil {
 		return err
-	}
-	if job.Base != "" {
-		// Two audits at once make twice the garbage and hold twice as much, which would be four times the collecting.
-		defer runtime.KeepAlive(tuneGC())
 	}
 	result, err := job.Audit(ctx, eng)
 	if err != nil {

@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -38,7 +37,6 @@ type streams struct {
 func main() { os.Exit(run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) }
 
 func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	defer runtime.KeepAlive(tuneGC())
 	// Listening for a signal that is being ignored would undo nohup.
 	signals := slices.DeleteFunc([]os.Signal{os.Interrupt, syscall.SIGHUP}, signal.Ignored)
 	ctx, stop := signal.NotifyContext(context.Background(), append(signals, syscall.SIGTERM)...)
@@ -72,10 +70,15 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 // tuneGC lets the heap grow by a fixed amount and a small share between collections, unless the user has set GOGC.
 // One percentage cannot suit both ends: a small run would collect all the time, or a large one take gigabytes. The
 // ballast gives the fixed amount. It is never touched, so it takes no memory; keep it alive for as long as the run.
-func tuneGC() (ballast []byte) {
-	const percent, fixed = 25, 48 << 20
+func tuneGC(withBase bool) (ballast []byte) {
+	const percent = 25
 	if os.Getenv("GOGC") != "" {
 		return nil
+	}
+	fixed := 48 << 20
+	if withBase {
+		// Two audits at once make twice the garbage and hold twice as much, which would be four times the collecting.
+		fixed *= 2
 	}
 	debug.SetGCPercent(percent)
 	return make([]byte, fixed*100/percent)
