@@ -34,7 +34,7 @@ func fresh(f *finding.Finding) bool { return f.Change != finding.Unchanged }
 // shows reports whether a format for people lists a finding. Input that cannot be read is listed even if the base had
 // the same fault, since whatever the change did to that input went unchecked.
 func (o Options) shows(f *finding.Finding) bool {
-	unread := slices.Contains([]string{"input/parse-error", "input/unreadable", manifest.RuleBuildFailed}, f.Rule)
+	unread := slices.Contains([]string{"input/parse-error", "input/unreadable", "input/unrendered", manifest.RuleBuildFailed}, f.Rule)
 	return o.Verbose || o.fails(f) || f.Level != finding.Note && (fresh(f) || unread)
 }
 

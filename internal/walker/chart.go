@@ -24,6 +24,7 @@ func (l *listing) chart(dir, given string, entries []fs.DirEntry) []fs.DirEntry 
 		Message:  fmt.Sprintf("the Helm chart in %s is not rendered, so its templates were not audited", path.Dir(name)),
 		Help:     fmt.Sprintf("List it under a target's charts in .audit.yaml, or run: helm template %s | audit -", filepath.Clean(given)),
 		Location: manifest.Location{File: name, Line: 1},
+		Lost:     createsObjects(dir, entries),
 	})
 	return slices.DeleteFunc(entries, func(e fs.DirEntry) bool {
 		if e.Name() == helm.ChartFile || e.Name() == "crds" {
@@ -34,4 +35,11 @@ func (l *listing) chart(dir, given string, entries []fs.DirEntry) []fs.DirEntry 
 		}
 		return true
 	})
+}
+
+// createsObjects reports whether installing a chart could create more than its CRDs.
+func createsObjects(dir string, entries []fs.DirEntry) bool {
+	metadata := helm.Metadata(dir)
+	return metadata.Get("type").Str() != "library" && (metadata.Get("dependencies").Len() > 0 ||
+		slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == "templates" || e.Name() == "charts" }))
 }
