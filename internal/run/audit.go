@@ -152,6 +152,7 @@ func eachCluster[T any](ctx context.Context, j *Job, do func(engine.Target) (T, 
 
 // settle joins the reports of the targets, and applies the configuration's levels and waivers.
 func (j *Job) settle(parts []*finding.Report, rules []finding.Rule) *finding.Report {
+	explainEmpty(parts)
 	r := joinReports(parts, rules)
 	r.Findings = j.applyLevels(r.Findings)
 	aboutWaivers := j.applyWaivers(r)
