@@ -22,16 +22,19 @@ type State struct {
 	Objects map[string][]*manifest.Object
 	// Lost marks the targets of which some input could not be read.
 	Lost map[string]bool
+	// Unselected are the targets that the configuration has and the run did not audit.
+	Unselected []string
 }
 
 // Compare sets the Comparison of after's report, and the Change and Edited of its findings, each of which must be of
-// one target. Targets that only before has are passed over: they were not audited, so nothing in them is fixed.
+// one target. Targets that only before has are just named: they were not audited, so nothing in them is fixed.
 // Family returns the target of the run that a target is, or was split from.
 func Compare(name string, before, after State, family func(target string) string) {
 	r := after.Report
 	r.Comparison = &finding.Comparison{Base: name}
 	was, is := before.byTarget(), after.byTarget()
 	earlier := counterparts(before.Report.Targets, r.Targets, was, is, family)
+	r.RemovedTargets = removed(before, after, earlier, family)
 	// Findings about the configuration belong to no target.
 	earlier[""] = ""
 	for _, target := range append(slices.Clone(r.Targets), "") {

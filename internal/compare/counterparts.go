@@ -3,7 +3,9 @@ package compare
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 )
 
 // counterparts maps each later target to the earlier one that it is compared with.
@@ -51,6 +53,22 @@ func counterparts(before, after []string, was, is sides, family func(target stri
 		}
 	}
 	return pairs
+}
+
+// removed returns the earlier targets that are gone, sorted. Pairs is what counterparts gave.
+func removed(before, after State, pairs map[string]string, family func(target string) string) []string {
+	kept := map[string]bool{}
+	for _, target := range slices.Concat(after.Report.Targets, slices.Collect(maps.Values(pairs))) {
+		// A target that is now split lives on in its parts.
+		kept[target], kept[family(target)] = true, true
+	}
+	gone := slices.DeleteFunc(slices.Concat(before.Report.Targets, before.Unselected), func(target string) bool {
+		return kept[target] || slices.ContainsFunc(after.Unselected, func(name string) bool {
+			return target == name || strings.HasPrefix(target, name+":")
+		})
+	})
+	slices.Sort(gone)
+	return gone
 }
 
 // marks returns the traits by which a target can be recognised. A baseline has them too.

@@ -23,6 +23,8 @@ type Comparison struct {
 	LimitChanges []SumChange `json:"limitChanges"`
 	// PoolChanges are the tenant pools whose use or budget moved. One that is a single namespace is listed as that.
 	PoolChanges []SumChange `json:"poolChanges"`
+	// RemovedTargets are the earlier targets that have no counterpart. Nothing in them is a change or is fixed.
+	RemovedTargets []string `json:"removedTargets"`
 	// Fixed are the earlier findings that are gone.
 	Fixed []Finding `json:"fixed"`
 }

@@ -25,7 +25,7 @@ func (c change) minor() bool {
 	return c.sum != nil && c.sum.Limit == "" && c.sum.LimitBefore == "" && strings.HasPrefix(c.sum.Key, "count/")
 }
 
-// changesOf words all that moved but the findings: sums, then constraints, then sidecars, each with the worst first.
+// changesOf words all that moved but the findings: targets, sums, constraints and sidecars, each with the worst first.
 func changesOf(r *finding.Report) []change {
 	if r.Comparison == nil {
 		return nil
@@ -35,7 +35,11 @@ func changesOf(r *finding.Report) []change {
 		constraints = append(constraints, constraintChange(r, c))
 	}
 	slices.SortStableFunc(constraints, func(a, b change) int { return cmp.Compare(b.tone.rank(), a.tone.rank()) })
-	changes := append(sumChanges(r), constraints...)
+	var changes []change
+	for _, name := range r.RemovedTargets {
+		changes = append(changes, change{text: "target " + short(name) + " is no longer audited; nothing in it counts as saved or fixed", tone: doubt})
+	}
+	changes = slices.Concat(changes, sumChanges(r), constraints)
 	for _, c := range r.SidecarChanges {
 		changes = append(changes, sidecarChange(r, c))
 	}

@@ -114,6 +114,7 @@ func (j *Job) state(ctx context.Context, eng *engine.Engine) (compare.State, err
 		return compare.State{}, err
 	}
 	state := compare.State{Report: j.settle(parts, eng.Rules()), Objects: map[string][]*manifest.Object{}, Lost: map[string]bool{}}
+	state.Unselected = j.unselected(j.Config)
 	for _, part := range parts {
 		name := part.Targets[0]
 		state.Objects[name], state.Lost[name] = append(slices.Clip(part.Objects), j.chartValues(name)...), part.Lost

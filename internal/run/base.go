@@ -96,7 +96,12 @@ func (j *Job) auditBase(ctx context.Context, eng *engine.Engine, repo gitrev.Rep
 		return compare.State{}, err
 	}
 	defer func() { _ = checkout.Close() }() // What is left in the temporary directory does no harm.
-	base, err := (&baseCopy{head: j, Checkout: checkout, here: walker.RealPath(".")}).job(ctx)
+	files := &baseCopy{head: j, Checkout: checkout, here: walker.RealPath(".")}
+	cfg, err := files.config(ctx)
+	if err != nil {
+		return compare.State{}, err
+	}
+	base, err := files.job(ctx, cfg)
 	if err != nil {
 		return compare.State{}, err
 	}
@@ -104,6 +109,7 @@ func (j *Job) auditBase(ctx context.Context, eng *engine.Engine, repo gitrev.Rep
 	if err != nil {
 		return compare.State{}, err
 	}
+	state.Unselected = j.unselected(cfg)
 	// The same input must give the same bytes, and so cannot name the temporary directory.
 	restore := strings.NewReplacer(checkout.Path(walker.RealPath("."))+string(filepath.Separator), "", checkout.Dir(), "")
 	for i := range state.Report.Findings {
@@ -146,11 +152,8 @@ type baseCopy struct {
 	lent          map[string][]string
 }
 
-func (b *baseCopy) job(ctx context.Context) (*Job, error) {
-	cfg, err := b.config(ctx)
-	if err != nil {
-		return nil, err
-	}
+// job takes the configuration as it was at the base.
+func (b *baseCopy) job(ctx context.Context, cfg *config.Config) (*Job, error) {
 	head := b.head
 	base := &Job{Request: head.Request, Now: head.Now, snapshots: head.snapshots, head: head, copyDir: b.Dir()}
 	base.Root, base.Paths, base.Exclude = b.Path(head.Root), b.inCopy(head.Paths), b.inCopy(head.Exclude)
@@ -169,7 +172,7 @@ func (b *baseCopy) job(ctx context.Context) (*Job, error) {
 		}
 		base.Targets = append(base.Targets, b.target(ctx, t))
 	}
-	err = b.fetch(ctx)
+	err := b.fetch(ctx)
 	base.lent = b.lent
 	return base, err
 }

@@ -133,6 +133,22 @@ func (j *Job) loadConfig() error {
 
 func (j *Job) usesConfigTargets() bool { return len(j.Paths) == 0 && len(j.Config.Targets) > 0 }
 
+// runs reports whether the job audits the configuration's target of this name.
+func (j *Job) runs(name string) bool {
+	return j.usesConfigTargets() && slices.ContainsFunc(j.Targets, func(t config.Target) bool { return t.Name == name })
+}
+
+// unselected returns the targets of a configuration, today's or an earlier one, that the job does not audit.
+func (j *Job) unselected(cfg *config.Config) []string {
+	var names []string
+	for _, t := range cfg.Targets {
+		if !j.runs(t.Name) {
+			names = append(names, t.Name)
+		}
+	}
+	return names
+}
+
 func (j *Job) pickTargets() error {
 	if len(j.Paths) > 0 {
 		return errors.New("--target picks targets of the configuration, so it cannot be used with paths")

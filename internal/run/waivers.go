@@ -76,8 +76,7 @@ func (j *Job) relativeTo(dir, file string) string {
 // sawAllOf reports whether the run read everything that the waiver could be about. Otherwise it may be in use elsewhere.
 func (j *Job) sawAllOf(w config.Waiver) bool {
 	for _, t := range j.Config.Targets {
-		ran := j.usesConfigTargets() && slices.ContainsFunc(j.Targets, func(other config.Target) bool { return other.Name == t.Name })
-		if !ran && (w.Target == "" || w.Target.Match(t.Name)) {
+		if !j.runs(t.Name) && (w.Target == "" || w.Target.Match(t.Name)) {
 			return false
 		}
 	}
