@@ -80,9 +80,9 @@ func (a *auditFlags) run(ctx context.Context, std streams, paths []string) error
 		progress.Stop()
 		return a.function(ctx, std, req)
 	}
-	// kustomize would take a report for the function's answer, and could print an empty build.
-	if krm.FromKustomize(req.Stdin) {
-		return errors.New("as a KRM function, audit checks the items that it is sent, so remove the paths from exec.args; " +
+	// A runner would take a report for the function's answer, and could empty the build or the package.
+	if krm.FromRunner(req.Stdin) {
+		return errors.New("as a KRM function, audit checks the items that it is sent, so remove the paths from its arguments; " +
 			"name other files under snapshots in its configuration")
 	}
 	job, eng, err := plan(progress, req)

@@ -50,7 +50,7 @@ kpt fn eval shop --exec "audit fn" -- failOn=warning`,
 // isFunction reports whether a command line without the word fn is a run as a function. A runner that was told to pass
 // "-" still needs its items back.
 func isFunction(paths []string, stdin []byte) bool {
-	return len(paths) == 0 && krm.Detect(stdin) || slices.Equal(paths, []string{runner.StdinPath}) && krm.FromKustomize(stdin)
+	return len(paths) == 0 && krm.Detect(stdin) || slices.Equal(paths, []string{runner.StdinPath}) && krm.FromRunner(stdin)
 }
 
 // function audits the ResourceList in req. Whatever happens, it either sends the list back or fails.

@@ -43,8 +43,12 @@ func (l *List) Sources(root, dir string) *Sources {
 	return s
 }
 
-// Passes reports whether the kustomization in the working directory starts the audit function with this argument.
+// Passes reports whether a runner may have given this argument: kpt started this process, or the kustomization in the
+// working directory starts the audit function with it.
 func Passes(argument string) bool {
+	if startedByKpt() {
+		return true
+	}
 	k := kustomize.NewLoader(filepath.ToSlash).Load(walker.RealPath("."))
 	return k != nil && k.PassesArgument(argument)
 }

@@ -7,8 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"strings"
 
 	"github.com/manifest-audit/audit/internal/document"
+	"github.com/manifest-audit/audit/internal/krm/parent"
 	"github.com/manifest-audit/audit/internal/manifest"
 )
 
@@ -45,13 +47,24 @@ func Detect(text []byte) bool {
 	return err == nil
 }
 
-// FromKustomize reports whether text is a ResourceList whose configuration tells a runner to start a function.
-func FromKustomize(text []byte) bool {
+// FromRunner reports whether text is a ResourceList that a runner waits to get back: kpt started this process, or the
+// list's configuration tells kustomize to start a function.
+func FromRunner(text []byte) bool {
+	if Detect(text) && startedByKpt() {
+		return true
+	}
 	if !bytes.Contains(text, []byte(functionAnnotation)) {
 		return false
 	}
 	l, err := Parse("", text)
 	return err == nil && annotation(l.Value.Get("functionConfig"), functionAnnotation) != ""
+}
+
+// startedByKpt goes by the program's name, as installed or as released. kpt leaves no mark in the environment, and sends
+// a function just what `kpt fn source` prints for any pipe.
+func startedByKpt() bool {
+	name := parent.Name()
+	return name == "kpt" || strings.HasPrefix(name, "kpt_linux") || strings.HasPrefix(name, "kpt_darwin")
 }
 
 // Parse reads a ResourceList. Locations in it get the given name.

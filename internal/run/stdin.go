@@ -18,8 +18,8 @@ import (
 const silentPipeTime = 10 * time.Second
 
 // ReadStdin reads standard input if the request names it. A request with no path and no target also takes whatever is
-// piped in, and then has StdinPath as its path; an empty pipe leaves it as it is. One whose arguments a
-// kustomization in the working directory gives to the function reads it too, and keeps its paths.
+// piped in, and then has StdinPath as its path; an empty pipe leaves it as it is. One whose arguments may come from
+// kustomize or kpt reads it too, and keeps its paths.
 func (req *Request) ReadStdin(ctx context.Context, stdin io.Reader, warn func(string)) error {
 	named := slices.Contains(req.Paths, StdinPath) || slices.Contains(req.Snapshots, StdinPath)
 	switch {
@@ -29,7 +29,7 @@ func (req *Request) ReadStdin(ctx context.Context, stdin io.Reader, warn func(st
 	case !terminal.Piped(stdin):
 		return nil
 	case len(req.Paths) > 0 || len(req.Only) > 0:
-		// Standard input is not ours to take, unless kustomize may be sending items that it needs back.
+		// Standard input is not ours to take, unless a runner may be sending items that it needs back.
 		if named = krm.Passes(slices.Concat(req.Paths, req.Only)[0]); !named {
 			return nil
 		}
