@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/manifest-audit/audit/internal/atomicfile"
@@ -47,9 +46,9 @@ func (j *Job) Outputs(given []config.Output) ([]config.Output, error) {
 	return outputs, errs.Err()
 }
 
-// holdsManifests reports whether path is a YAML file with objects in it. No report is YAML, so it is no earlier one.
+// holdsManifests reports whether path is a file in which a walk would find objects. An earlier report has none.
 func holdsManifests(path string) bool {
-	if ext := filepath.Ext(path); ext != ".yaml" && ext != ".yml" {
+	if !walker.Reads(path) {
 		return false
 	}
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > document.MaxFileSize {
