@@ -44,10 +44,14 @@ func (s *Set) readData() error {
 
 func (s *Set) addData(src source, text []byte) error {
 	name := s.Name(src.path)
-	parsed, err := document.ParseValue(name, text)
-	if err != nil || !parsed.IsSet() {
+	documents, err := new(document.Reader).Documents(document.File{Name: name, Text: string(text)})
+	if err != nil || len(documents) == 0 {
 		return err
 	}
+	if len(documents) > 1 && s.Warn != nil {
+		s.Warn(documents[1].Origin.Start().String() + ": only the first document of a data file is read, here and by conftest")
+	}
+	parsed := documents[0].Value
 	value := parsed.Any()
 	if rel, _ := filepath.Rel(src.named, src.path); filepath.Dir(rel) != "." {
 		for _, key := range slices.Backward(strings.Split(filepath.ToSlash(filepath.Dir(rel)), "/")) {
