@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -76,16 +77,29 @@ func TestTheREADMEShowsTheRealExample(t *testing.T) {
 func TestLinksBetweenPagesLeadSomewhere(t *testing.T) {
 	root := testenv.Root(t)
 	pages, _ := filepath.Glob(filepath.Join(root, "docs", "*.md"))
-	link := regexp.MustCompile(`\]\(([^):#]+)[)#]`)
+	link := regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]+))?\)`)
 	for _, file := range append(pages, filepath.Join(root, "README.md")) {
 		text, err := os.ReadFile(file)
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, match := range link.FindAllSubmatch(text, -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(file), string(match[1]))); err != nil {
-				t.Errorf("%s links to %s, which is not there", filepath.Base(file), match[1])
+		for _, match := range link.FindAllStringSubmatch(string(text), -1) {
+			target := filepath.Join(filepath.Dir(file), cmp.Or(match[1], filepath.Base(file)))
+			if _, err := os.Stat(target); err != nil || match[2] != "" && !hasHeading(target, match[2]) {
+				t.Errorf("%s links to %s, which is not there", filepath.Base(file), match[0][1:])
 			}
 		}
 	}
+}
+
+// hasHeading reports whether a page has a heading to which GitHub gives this anchor.
+func hasHeading(file, anchor string) bool {
+	text, _ := os.ReadFile(file)
+	punctuation := regexp.MustCompile(`[^\w -]`)
+	for line := range strings.Lines(strings.ToLower(string(text))) {
+		if line[0] == '#' && strings.ReplaceAll(strings.TrimSpace(punctuation.ReplaceAllString(line, "")), " ", "-") == anchor {
+			return true
+		}
+	}
+	return false
 }

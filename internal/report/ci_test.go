@@ -1,9 +1,11 @@
 package report
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"encoding/xml"
 	"fmt"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -132,6 +134,43 @@ func TestSARIFKeepsTheMostSevere(t *testing.T) {
 		t.Errorf("%d results, first %s", len(results), results[0].RuleID)
 	}
 	contains(t, strings.Join(warnings, "\n"), "5000 most severe of 5001")
+}
+
+// bulky returns notes, and last one error, each with a long message that does not compress.
+func bulky(findings int) *finding.Report {
+	random, noise := rand.NewChaCha8([32]byte{}), make([]byte, maxMessage*3/4)
+	r := &finding.Report{}
+	for i := range findings {
+		_, _ = random.Read(noise) // It never fails.
+		r.Findings = append(r.Findings, finding.Finding{
+			ID: fmt.Sprint(i), Rule: "a/b", Level: finding.Note, Message: base64.StdEncoding.EncodeToString(noise), Location: at("a.yaml", i/2+1),
+		})
+	}
+	r.Findings = append(r.Findings, finding.Finding{Rule: "z/last", Level: finding.Error, Location: at("z.yaml", 1)})
+	return r
+}
+
+func TestSARIFStaysUnderTenMegabytesGzipped(t *testing.T) {
+	var warning string
+	text := render(t, "sarif", bulky(7000), Options{Warn: func(s string) { warning = s }})
+	results := decode[struct {
+		Runs []struct{ Results []sarifResult }
+	}](t, text).Runs[0].Results
+	if size := gzippedSize([]byte(text)); size > 10_000_000 || results[0].RuleID != "z/last" {
+		t.Errorf("%d bytes, first %s", size, results[0].RuleID)
+	}
+	contains(t, warning, fmt.Sprintf("the %d most severe of 3501 results", len(results)))
+}
+
+func TestJUnitStaysUnderThirtyMegabytes(t *testing.T) {
+	var warning string
+	text := render(t, "junit", bulky(15_000), Options{Warn: func(s string) { warning = s }})
+	cases := strings.Count(text, "<testcase")
+	if len(text) > 30_000_000 || !strings.HasSuffix(text, "</testsuites>\n") {
+		t.Errorf("%d bytes, ending in %q", len(text), text[len(text)-20:])
+	}
+	contains(t, text[:1000], fmt.Sprintf(`tests="%d" failures="1"`, cases), `classname="z/last"`)
+	contains(t, warning, fmt.Sprintf("the %d most severe of 15001 findings", cases))
 }
 
 func TestURI(t *testing.T) {
