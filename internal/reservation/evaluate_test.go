@@ -182,11 +182,11 @@ func TestAKindHasOneCostLimit(t *testing.T) {
 
 // A cheap evaluation must give way wherever a full one could differ, even if an operator absorbs the error.
 func TestWhatIsCheap(t *testing.T) {
-	values := textValues(300).With(manifest.Path{"long"}, parseYAML(t, "["+numbered(3000, "%d")+"]"))
+	values := textValues(300).With(manifest.Path{"long"}, parseYAML(t, "["+numbered(6000, "%d")+"]"))
 	for declaration, want := range map[string]bool{
 		`resources: {a: ` + squared + `}`:                           true,
 		`resources: {a: values.absent}`:                             true,
-		`resources: {` + numbered(3, "a%d: "+squared) + `}`:         false,
+		`resources: {` + numbered(6, "a%d: "+squared) + `}`:         false,
 		`resources: {a: "values.long[0] == 0 || true ? 1 : 2"}`:     false,
 		doubling("[1]", "1 == 1 ? [@, @] : []", "size(z)"):          true,
 		doubling("[1]", "[@, @]", "(a12 == a12 || true) ? 1 : 2"):   false,

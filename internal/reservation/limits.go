@@ -23,7 +23,7 @@ const (
 	freeCost    = 10_000
 	// cheapCost stands for each of the other limits in an application's first try, which is all that ordinary ones
 	// need, and all that any gets once maxKindCost is spent.
-	cheapCost = 2_500
+	cheapCost = 5_000
 	// maxExpressionLength bounds an expression, in code points.
 	maxExpressionLength = 20_000
 	// maxValues bounds the fields that one application's expressions reach, and the values in one comparison.
