@@ -23,8 +23,10 @@ stand_in(item) := item.owner if {
 	inventory.has(item.owner.type, item.namespace, item.owner.name)
 }
 
+# A Pod that owns others, as a Spark driver does its executors, has no template that would stand for them.
 _direct(pod) := pod.owner if {
 	pod.owner.type in modelled
+	pod.owner.type != "Pod"
 	inventory.has(pod.owner.type, pod.namespace, pod.owner.name)
 } else := {"type": "apps/Deployment", "name": name} if {
 	# The dump lacks the ReplicaSet, whose name is the Deployment's and the hash.

@@ -24,6 +24,11 @@ test_only_a_controller_owns if {
 	fx.total([replica_set, item], "pods") == "4"
 }
 
+test_a_pod_that_a_pod_owns_is_charged if {
+	driver := object.union(fx.pod({}), {"metadata": {"name": "driver"}})
+	fx.total([driver, fx.owned(fx.pod({}), driver)], "requests.cpu") == "2"
+}
+
 test_a_finished_pod_is_only_an_object if {
 	sums := fx.row([deployment, object.union(hashed, {"status": {"phase": "Failed"}})]).total
 	[sums.pods, sums["count/pods"], sums["requests.cpu"]] == ["2", "3", "2"]
