@@ -97,6 +97,10 @@ test_a_held_claim_replaces_that_of_its_ordinal if {
 	skipping := object.union(stateful({"reserveOrdinals": [0, "2-4"]}), {"apiVersion": "apps.kruise.io/v1beta1"})
 	fx.total([skipping, held(5)], "requests.storage") == "11Gi"
 	fx.total([skipping, held(3)], "requests.storage") == "12Gi"
+
+	overlapping := object.union(skipping, {"spec": {"reserveOrdinals": [1, "1-3", 2]}})
+	fx.total([overlapping, held(4)], "requests.storage") == "11Gi"
+	fx.total([overlapping, held(5)], "requests.storage") == "12Gi"
 }
 
 test_the_plural_of_a_kind if {

@@ -54,8 +54,14 @@ _slot(ordinal) := (ordinal - start) - skipped if {
 	every range in _reserved {
 		true in {ordinal < range[0], ordinal > range[1]}
 	}
-	skipped := sum([max([0, (range[1] + 1) - max([range[0], start])]) | some range in _reserved; range[1] < ordinal])
+	skipped := sum([max([0, (range[1] + 1) - max([range[0], start])]) | some range in _disjoint; range[1] < ordinal])
 }
+
+# The reserved ranges, each less what an earlier one covers.
+_disjoint := [[max(array.concat([range[0]], free)), range[1]] |
+	some range in _reserved
+	free := [after | some other in _reserved; other < range; after := other[1] + 1]
+]
 
 _reserved contains [entry, entry] if {
 	some entry in workload.item.spec.reserveOrdinals
