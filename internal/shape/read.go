@@ -195,7 +195,7 @@ func (r *reader) check(s *Shape, v manifest.Value) (manifest.Kind, string, error
 	case CountOrPercent:
 		digits, percent := strings.CutSuffix(text, "%")
 		fits = isCount(digits) && percent == (kind == manifest.String)
-	case Quantity, Bytes:
+	case Quantity, Bytes, Ratio:
 		return r.quantity(s.scalar, v)
 	case Present, Any:
 		return manifest.Bool, "true", nil
@@ -234,7 +234,7 @@ func (r *reader) quantity(t Type, v manifest.Value) (manifest.Kind, string, erro
 	case q.Sign() < 0:
 		return 0, "", errors.New("a quantity that is not negative")
 	}
-	if code := oddUnit(r.path[len(r.path)-1].key, strings.TrimSpace(v.Text()), q); code != "" {
+	if code := oddUnit(r.path[len(r.path)-1].key, strings.TrimSpace(v.Text()), q); code != "" && t != Ratio {
 		r.remark(&r.result.Oddities, code, v, "")
 	}
 	scale := resource.Milli

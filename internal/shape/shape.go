@@ -54,6 +54,8 @@ const (
 	// A Quantity is not negative, and Bytes, which is the size of a claim, is above zero.
 	Quantity Type = "quantity"
 	Bytes    Type = "bytes"
+	// Ratio is a Quantity without a unit, so no suffix is odd: the API server prints 1.5 as 1500m.
+	Ratio Type = "ratio"
 	// Present reads anything as true, and Any as itself.
 	Present Type = "present"
 	Any     Type = "any"
@@ -107,7 +109,7 @@ func (t Type) description() string {
 		return "a whole number from 0 to 2147483647"
 	case CountOrPercent:
 		return "a whole number or a percentage such as 25%"
-	case Quantity, Bytes:
+	case Quantity, Bytes, Ratio:
 		return "a quantity such as 500m, 2, 128Mi or 1.5Gi"
 	case Present, Any, Injected:
 		return "anything"

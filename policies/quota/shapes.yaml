@@ -131,7 +131,7 @@ types:
           max!: *amounts
           default!: *amounts
           defaultRequest!: *amounts
-          maxLimitRequestRatio!: *amounts
+          maxLimitRequestRatio!: {"*": ratio}
 
   Namespace: {metadata!: {labels!: *labels, annotations: {linkerd.io/inject: any}}}
   Node:

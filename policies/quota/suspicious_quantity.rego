@@ -18,6 +18,7 @@
 package audit.rules.quota.suspicious_quantity
 
 import data.audit.core.pod.workload
+import data.audit.core.quota.cluster
 import data.audit.core.view
 
 object_findings contains _finding(odd) if {
@@ -26,6 +27,13 @@ object_findings contains _finding(odd) if {
 }
 
 namespace_findings contains _finding(odd) if some odd in input._audit.local.quota.oddities
+
+target_findings contains _finding(odd) if some odd in cluster.oddities
+
+target_findings contains _finding(odd) if {
+	some each in input._audit.cluster.sidecar.sets
+	some odd in view.located(each.item, each.item.oddities)
+}
 
 _meaning := {"millibytes": "less than a kilobyte: m is thousandths of a byte", "huge-cpu": "thousands of cores or more"}
 

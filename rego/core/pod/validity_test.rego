@@ -115,3 +115,10 @@ test_a_bare_pod_adds_up_its_own_request_before_rounding if {
 	fx.rules([fx.pod(object.union(spec, {"containers": [tiny[0]]}))]) == []
 	fx.rules([fx.workload("Deployment", {"template": fx.template(spec)})]) == []
 }
+
+test_an_odd_unit_in_what_is_added_to_a_pod if {
+	odd := ["quota/suspicious-quantity"]
+	fx.rules([fx.new("RuntimeClass", "vm", {"overhead": {"podFixed": {"memory": "120m"}}})]) == odd
+	spec := {"selector": {"matchLabels": {"app": "web"}}, "containers": [fx.container("proxy", {"memory": "64m"}, {})]}
+	fx.rules([fx.specified("SidecarSet", "mesh", spec)]) == odd
+}

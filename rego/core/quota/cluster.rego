@@ -33,6 +33,8 @@ _default_classes contains item if {
 
 unreadable_nodes := [shape.read(id) | some id in kube.unreadable_nodes()]
 
+oddities := [odd | some item in _runtime_classes; some odd in view.located(item, item.oddities)]
+
 problems := [problem |
 	some item in array.flatten([_runtime_classes, _priority_classes, unreadable_nodes])
 	some problem in view.located(item, item.problems)

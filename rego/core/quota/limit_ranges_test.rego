@@ -66,3 +66,5 @@ test_a_conflict_counts_the_smaller_and_only_where_it_is_needed if {
 	fx.gaps(needy) == {"limit-range-conflict"}
 	fx.gaps(array.concat(ranges, [fx.pod({})])) == set()
 }
+
+test_a_ratio_has_no_unit if fx.rules([fx.limit_range({"maxLimitRequestRatio": {"memory": "1500m"}})]) == []
