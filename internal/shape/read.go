@@ -87,6 +87,8 @@ func (r *reader) value(s *Shape, v manifest.Value) {
 	for key, value := range v.Entries() {
 		r.path = append(r.path, step{key, -1})
 		switch f := s.fields[key]; {
+		case s.value != nil && s.value.scalar == Quantity && manifest.IsPlaceholder(key):
+			r.remark(&r.result.Problems, Placeholder, manifest.StringValue(key), s.value.description())
 		case s.value != nil:
 			r.member(s.value, value, &key)
 		case f == nil && s.closed:

@@ -42,6 +42,8 @@ func TestRead(t *testing.T) {
 			[]string{`invalid replicas 2147483648`, `invalid size -1`}},
 		{`{containers: [{}], replicas: "${N}", class: "<pending: x>", size: "ENC[AES256_GCM,data:x]"}`, `{"containers":[` + blank + `]}`,
 			[]string{`placeholder replicas "${N}"`, `pending class "<pending: x>"`, `placeholder size encrypted`}},
+		{`{containers: [{resources: {requests: {"${GPU}": 1}}}]}`, `{"containers":[{"resources":{"requests":{}},"name":""}]}`,
+			[]string{`placeholder containers[0].resources.requests.${GPU} "${GPU}"`}},
 		{`{containers: [{name: a, resources: {Requests: {}, requests: {cpu: 1Gi, memory: 512m}}}]}`,
 			`{"containers":[{"name":"a","resources":{"requests":{"cpu":"1Gi","memory":"512m"}}}]}`,
 			[]string{

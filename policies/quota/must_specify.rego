@@ -21,6 +21,7 @@
 package audit.rules.quota.must_specify
 
 import data.audit.core.place
+import data.audit.core.pod.container
 import data.audit.core.pod.effective
 import data.audit.core.pod.own
 import data.audit.core.pod.validity
@@ -48,6 +49,7 @@ _required := [[quota, kind, name, concat(".", [kind, name])] |
 	scopes.sees(quota, {"pod": traits.of_pod})
 	some kind, names in quota.required
 	some name in names
+	not container.default_unknown(kind, name)
 ]
 
 _judged if {

@@ -18,6 +18,9 @@ requests(resources) := object.union_n([
 
 limits(resources) := object.union(input._audit.local.quota.defaults.limits, resources.limits)
 
+# A LimitRange will fill in this request or limit, but its value is a placeholder for now.
+default_unknown(kind, name) if name in input._audit.local.quota.defaults.unknown[kind]
+
 ordinary := {"cpu", "memory", "ephemeral-storage"}
 
 # What validation refuses: [{"kind", "name", "text"}], where the text follows the container's name.

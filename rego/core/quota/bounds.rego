@@ -3,6 +3,7 @@
 package audit.core.quota.bounds
 
 import data.audit.core.place
+import data.audit.core.pod.container
 
 # [{"kind", "name", "subject", "text", "related"}], where the text follows the name of what was judged.
 breaches(type, resources) := [_explained(breach, entry, field, name) |
@@ -56,7 +57,9 @@ _breach("maxLimitRequestRatio", bound, name, resources) := _lacks("requests", na
 	quantity.compare_ratio(limit, request, bound) > 0
 }
 
-_lacks(kind, name) := {"kind": kind, "text": $`has no {name} {trim_suffix(kind, "s")}`}
+_lacks(kind, name) := {"kind": kind, "text": $`has no {name} {trim_suffix(kind, "s")}`} if {
+	not container.default_unknown(kind, name)
+}
 
 _has(kind, name, resources) := {
 	"kind": kind,

@@ -16,6 +16,22 @@ _written_class(claim) := claim.metadata.annotations["volume.beta.kubernetes.io/s
 	claim.metadata.annotations["volume.beta.kubernetes.io/storage-class"]
 } else := claim.spec.storageClassName
 
+# [{"reason", "what", "why"}]: what a quota of the namespace asks about the claim, and the inputs do not tell.
+doubts(claim) := array.concat(
+	[{"reason": "unknown-storage-class", "what": "storage class", "why": _why_no_class(claim)} |
+		input._audit.local.quota.limits_classes
+		not class(claim)
+	],
+	[{"reason": "unresolved-value", "what": "volume attributes class", "why": "it is a placeholder"} |
+		"VolumeAttributesClass" in input._audit.local.quota.scopes
+		contains(claim.spec.volumeAttributesClassName, "${")
+	],
+)
+
+_why_no_class(claim) := "it is a placeholder" if {
+	_written_class(claim)
+} else := "no default StorageClass is among the inputs"
+
 volume_charge(claim, counts) := {
 	"counts": counts,
 	"each": object.union({"requests.storage": size(claim), "persistentvolumeclaims": "1"}, _class_keys(claim)),

@@ -39,11 +39,10 @@ found contains gap.new("vertical-autoscaler", item, view.at(item, ["spec", "upda
 	message := $"{item.label} changes requests at run time; they are counted as declared"
 }
 
-found contains gap.new("unknown-storage-class", item, view.at(item, ["spec"]), message) if {
-	_index.limits_classes
+found contains gap.new(doubt.reason, item, view.at(item, ["spec"]), message) if {
 	some item in _index.volume_claims
-	not claims.class(item)
-	message := $"the storage class of {item.label} is unknown: no default StorageClass is among the inputs"
+	some doubt in claims.doubts(item)
+	message := $"the {doubt.what} of {item.label} is unknown: {doubt.why}"
 }
 
 found contains gap.new("unmodelled-kind", item, view.at(item, list.path), message) if {

@@ -11,10 +11,32 @@ import data.audit.core.view
 
 items := shape.list("LimitRange", input._audit.namespace)
 
-_entries(item) := [object.union(_completed(entry), {"at": at, "label": item.label, "written": entry}) |
+_entries(item) := [object.union(known, {"at": at, "label": item.label, "written": entry}) |
 	some i, entry in item.spec.limits
+	unread := [p.path | some p in item.problems; p.path[2] == i]
+	[path | some path in unread; _hides_type(path)] == []
+	known := _known(entry, unread)
 	at := view.at(item, ["spec", "limits", i])
 ]
+
+# The field that could not be read is an item's type, or holds whole items.
+_hides_type(path) if array.slice(path, 3, 4) in {[], ["type"]}
+
+# A value that is not known yet goes through completion as null, so that no other stands in for it.
+# It is then left out, and listed as [field, name] in `unknown`.
+_known(entry, []) := object.union(_completed(entry), {"unknown": []})
+
+_known(entry, unread) := object.union(json.remove(completed, unknown), {"unknown": unknown}) if {
+	unread != []
+	blanks := [{path[3]: {name: null}} | some path in unread; some name in _names_at(path)]
+	completed := _completed(object.union_n(array.concat([entry], blanks)))
+	unknown := [[field, name] | some field, by_name in completed; some name, amount in by_name; amount == null]
+}
+
+# A placeholder for more than one quantity could hold any of the usual resources.
+_names_at(path) := {path[4]} if {
+	count(path) == 5
+} else := container.ordinary | {"storage"}
 
 # So `max` alone makes every bare container request that much.
 _completed(entry) := object.union(entry, {"default": limits, "defaultRequest": requests}) if {
@@ -36,7 +58,7 @@ _faults(item) := unreadable if {
 }
 
 _fault(entry, earlier) := $`"{entry.type}" is not a type of limit; use Container, Pod or PersistentVolumeClaim` if {
-	not entry.type in {"Container", "Pod", "PersistentVolumeClaim", ""}
+	not entry.type in {"Container", "Pod", "PersistentVolumeClaim"}
 	not contains(entry.type, "/")
 } else := $"there are two items of type {entry.type}" if {
 	entry.type in {other.type | some other in earlier}
@@ -47,6 +69,7 @@ _fault(entry, earlier) := $`"{entry.type}" is not a type of limit; use Container
 	entry.type == "PersistentVolumeClaim"
 	not entry.min.storage
 	not entry.max.storage
+	entry.unknown == []
 } else := array.flatten([
 	[$`"{name}" is not a resource that an item of type {entry.type} can limit` |
 		some field in array.concat(_order, ["maxLimitRequestRatio"])
@@ -115,9 +138,18 @@ _chosen[kind] := {name: offers[order[count(order) - 1]] |
 	some kind, by_name in _offered
 }
 
+# The resources whose default will be set by a value that is not known yet.
+_unknown_defaults(field) := {"cpu", "memory"} if {
+	some item in items
+	not faults[item.id]
+	some problem in item.problems
+	_hides_type(problem.path)
+} else := {name | some entry in accepted; entry.type == "Container"; some [f, name] in entry.unknown; f == field}
+
 defaults := {
 	"requests": {name: offer.amount | some name, offer in _chosen.requests},
 	"limits": {name: offer.amount | some name, offer in _chosen.limits},
+	"unknown": {kind: _unknown_defaults(field) | some kind, field in _fields},
 	"sources": _chosen,
 	"conflicts": [{"kind": kind, "name": name, "earlier": offers[0], "later": rivals[0]} |
 		some kind, by_name in _offered

@@ -40,6 +40,7 @@ test_rejected_items if {
 		{"defaultRequest": {"cpu": 2}, "max": {"cpu": 1}},
 		{"type": "Pod", "default": {"cpu": 1}},
 		{"type": "PersistentVolumeClaim"},
+		{"type": ""},
 		{"maxLimitRequestRatio": {"cpu": "500m"}},
 		{"min": {"cpu": 1}, "max": {"cpu": 2}, "maxLimitRequestRatio": {"cpu": 3}},
 		{"max": {"memory": "1GB"}},

@@ -28,12 +28,12 @@ index := object.union_n(array.flatten([
 
 _parts["quotas"] := {
 	"quotas": quotas.accepted,
-	"scoped": [quota | some quota in quotas.accepted; quota.scopes != []] != [],
+	"scopes": {term.scopeName | some quota in quotas.accepted; some term in quota.scopes},
 	"limits_classes": [1 | contains(quotas.accepted[_].limits[_].key, ".storageclass.storage.k8s.io/")] != [],
 }
 
 _parts["limit_ranges"] := {"limit_ranges": limit_ranges.accepted, "defaults": limit_ranges.defaults} if {
-	limit_ranges.accepted != []
+	limit_ranges.items != []
 }
 
 _parts["autoscalers"] := {"autoscalers": autoscalers.by_target, "orphan_autoscalers": autoscalers.orphans}

@@ -26,14 +26,23 @@ _accept(item) := {
 	"required": {kind: {name | some name in ["cpu", "memory"]; concat(".", [kind, name]) in limited} |
 		some kind in ["requests", "limits"]
 	},
-	"ineffective": object.keys(item.spec.hard) - {limit.written | some limit in limits},
+	"ineffective": object.keys(hard_limits) - {limit.written | some limit in limits},
 	"used": object.get(item, ["status", "used"], {}),
 } if {
-	limits := [{"written": key, "key": keys.canonical(key), "hard": hard} | some key, hard in item.spec.hard]
+	hard_limits := {key: hard | not _scope_unread(item); some key, hard in item.spec.hard}
+	limits := [{"written": key, "key": keys.canonical(key), "hard": hard} | some key, hard in hard_limits]
 	limited := {limit.key | some limit in limits}
 }
 
-_scope_lists(item) := [
+# With a placeholder in its scopes, what the quota sees is not known, so nothing is held against it.
+_scope_unread(item) if {
+	some problem in item.problems
+	problem.path[1] in {"scopes", "scopeSelector"}
+}
+
+_scope_lists(item) := [] if {
+	_scope_unread(item)
+} else := [
 	[{"scopeName": name, "operator": "Exists", "values": [], "path": ["spec", "scopes", i]} |
 		some i, name in item.spec.scopes
 	],

@@ -34,7 +34,9 @@ _selects(term, name) if {
 	name in term.values
 }
 
+# A placeholder may yet be one of the values.
 _selects(term, name) if {
 	term.operator == "NotIn"
+	not contains(name, "${")
 	not name in term.values
 }

@@ -2,13 +2,14 @@
 # description: What a quota's scopes can ask about the workload's pod.
 package audit.core.quota.traits
 
+import data.audit.core.pod.container
 import data.audit.core.pod.effective
 import data.audit.core.pod.own
 import data.audit.core.pod.workload
 
 default of_pod := {}
 
-of_pod := {"scopes": _scopes, "priority_class": _priority_class} if input._audit.local.quota.scoped
+of_pod := {"scopes": _scopes, "priority_class": _priority_class} if input._audit.local.quota.scopes != set()
 
 # Unlike workload.spec, this is there for a finished Pod too, which a scoped quota still counts.
 _spec := object.get(workload.source, workload.path, {}).spec
@@ -41,6 +42,11 @@ _asks_for_compute if {
 	some kind in ["requests", "limits"]
 	some name in ["cpu", "memory"]
 	quantity.compare(resources[kind][name], 0) > 0
+}
+
+_asks_for_compute if {
+	some name in ["cpu", "memory"]
+	container.default_unknown("requests", name)
 }
 
 # Even an empty `resources: {}` on the pod hides those of its containers, and makes it BestEffort.

@@ -63,15 +63,15 @@ found contains gap.reported("invalid-field", workload.item, workload.at(["spec"]
 	nodes.refused_placement
 }
 
-found contains gap.new("unknown-storage-class", workload.item, each.at, message) if {
-	_index.limits_classes
+found contains gap.new(doubt.reason, workload.item, each.at, message) if {
+	_index.quotas != []
 	some each in implied.volume_claims
-	not claims.class(each.claim)
-	message := $"the storage class of a claim of {_label} is unknown: no default StorageClass is among the inputs"
+	some doubt in claims.doubts(each.claim)
+	message := $"the {doubt.what} of a claim of {_label} is unknown: {doubt.why}"
 }
 
 found contains gap.new("unresolved-value", workload.item, workload.at(["spec", "priorityClassName"]), message) if {
-	_index.scoped
+	"PriorityClass" in _index.scopes
 	contains(workload.spec.priorityClassName, "${")
 	message := $"the priority class of {_label} is a placeholder, so the scoped quotas that it counts in are unknown"
 }

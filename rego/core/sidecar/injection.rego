@@ -40,22 +40,28 @@ _aggregate("max", list) := amounts.max(list)
 
 # If any target is unlimited then so is the aggregate, and a limit's expression is skipped, even a constant.
 # A missing request counts as zero.
-_evaluate(leaf, targets, aggregate) := {"leaf": leaf, "unlimited": unlimited} if {
+_evaluate(leaf, targets, aggregate) := {"leaf": leaf, "unknown": true} if {
+	container.default_unknown(leaf.kind, leaf.name)
+	some c in targets
+	not c[leaf.kind][leaf.name]
+} else := {"leaf": leaf, "unlimited": unlimited} if {
 	leaf.kind == "limits"
 	unlimited := [c.name | some c in targets; not c.limits[leaf.name]][0]
 } else := {"leaf": leaf, "amount": amount, "result": kruise.size(leaf.expr, leaf.variable, amount)} if {
 	amount := object.get(aggregate[leaf.kind], leaf.name, "0")
 }
 
-# Every evaluated expression: {"leaf", "amount", "result"} or {"leaf", "unlimited"}.
+# Every evaluated expression: {"leaf", "amount", "result"}, {"leaf", "unlimited"} or {"leaf", "unknown"}.
 leaves := [evaluated | some each in sized; some evaluated in each.leaves]
 
-# The webhook refuses the pod.
+# The webhook refuses the pod, or what it does cannot be known.
 failed if sized[_].targets == []
 
 failed if leaves[_].result.error
 
 failed if leaves[_].result.overflow
+
+failed if leaves[_].unknown
 
 # The injected containers, which then get the same defaults as the pod's own.
 sidecars := [{
