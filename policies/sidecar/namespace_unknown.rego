@@ -2,7 +2,8 @@
 # title: A match depends on a Namespace that is not among the inputs
 # description: >-
 #   The namespaceSelector reads labels of a namespace whose manifest is missing. It is taken to have only the label
-#   with its name, so sidecars may be missing from the figures, or be there wrongly.
+#   with its name, so sidecars may be missing from the figures, or be there wrongly. The same holds when a label that
+#   it compares is a placeholder.
 # custom:
 #   level: warning
 #   help: Add the Namespace to the inputs, or pass it with --snapshot.
@@ -39,11 +40,18 @@ namespace_findings contains {
 		"depends on labels that the inputs do not show",
 	]),
 } if {
-	not inventory.has("Namespace", "", input.name)
 	not input._audit.local.sidecar.excluded
 	some i in {index | some fact in input.facts.sidecar; some index in fact.by_labels}
 	each := input._audit.cluster.sidecar.sets[i]
 	not each.paused
 	each.name_selector != each.namespace_selector
+	_in_doubt(each)
 	selector.matches(each.name_selector, {"kubernetes.io/metadata.name": input.name})
+}
+
+_in_doubt(_) if not inventory.has("Namespace", "", input.name)
+
+_in_doubt(each) if {
+	some key in each.compared_namespace_labels
+	contains(shape.get("Namespace", "", input.name).metadata.labels[key], "${")
 }

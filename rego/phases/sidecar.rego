@@ -51,7 +51,7 @@ object_rows := {"sidecars": [{
 
 object_fact := {
 	"id": input._audit.id,
-	"by_labels": matching.by_labels,
+	"by_labels": matching.possible,
 	"doubled": [c.sidecar.at | some c in injection.sidecars; c.name != c.sidecar.declared],
 }
 

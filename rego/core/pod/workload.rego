@@ -50,16 +50,31 @@ problems := view.located(item, [problem |
 	not item.spec.template
 } else := view.located(item, item.problems) if {
 	item.problems != []
-} else := view.located(item, _pending_labels) if {
+} else := view.located(item, _labels_to_come) if {
 	input._audit.cluster.sidecar.sets != []
-	item.created
 } else := []
 
-_pending_labels := [{"code": "pending", "path": at, "field": concat(".", at), "found": value} |
-	some key, value in object.get(source, path, {}).metadata.labels
-	contains(value, "<pending: ")
+# Those of the pod template, as far as they can be read.
+labels := object.get(source, path, {}).metadata.labels
+
+# The labels that leave open which SidecarSets match.
+_labels_to_come := [{"code": code, "path": at, "field": concat(".", at), "found": value} |
+	some key, value in labels
+	code := _to_come(key, value)
 	at := array.concat(path, ["metadata", "labels", key])
 ]
+
+_to_come(key, value) := "pending" if {
+	item.created
+	contains(value, "<pending: ")
+} else := "placeholder" if {
+	contains(value, "${")
+	some i in input._audit.local.sidecar.selected
+	each := input._audit.cluster.sidecar.sets[i]
+	key in each.compared_labels
+	not each.paused
+	not input._audit.local.sidecar.excluded
+}
 
 # The pod template: undefined if it cannot be read, or if the workload's owner is charged and judged in its place.
 template := object.get(source, path, null) if {

@@ -150,3 +150,32 @@ test_a_paused_canary_replaces_nothing if {
 	canary := fx.annotated(set_of("next", spec), marks)
 	cpu([injecting(half), canary, fx.pod({})]) == {"proxy": "500m"}
 }
+
+labelled(labels) := object.union(fx.pod({}), {"metadata": {"labels": labels}})
+
+test_a_placeholder_in_a_label_matters_only_if_a_selector_compares_it if {
+	fx.rules([injecting(half), labelled({"app": "${APP}"})]) == ["input/unresolved-value"]
+	fx.gaps([injecting(half), labelled({"app": "${APP}"})]) == {"unresolved-value"}
+	cpu([injecting(half), labelled({"version": "${VERSION}"})]) == {"proxy": "500m"}
+	elsewhere := set_of("mesh", {"containers": [half], "namespace": "shop"})
+	fx.gaps([elsewhere, labelled({"app": "${APP}"})]) == set()
+}
+
+test_a_placeholder_in_a_label_of_the_namespace_is_a_doubt if {
+	by_tier := set_of("mesh", {"containers": [half], "namespaceSelector": {"matchLabels": {"tier": "gold"}}})
+	every labels, doubts in {{"tier": "${TIER}"}: 1, {"tier": "gold", "team": "${TEAM}"}: 0} {
+		rules := fx.rules([by_tier, fx.new("Namespace", "default", {"metadata": {"labels": labels}}), fx.pod({})])
+		count([rule | some rule in rules; rule == "sidecar/namespace-unknown"]) == doubts
+	}
+}
+
+test_a_placeholder_in_a_name_refuses_nothing if {
+	objects := [set_of("${APP}-mesh", {"containers": [proxy({"name": "${APP}-proxy"})]}), fx.pod({})]
+	fx.rules(objects) == []
+}
+
+test_a_workload_that_cannot_be_read_is_still_selected if {
+	other := labelled({"app": "other"})
+	fx.rules([injecting(half), other]) == ["sidecar/selector-matches-nothing"]
+	fx.rules([injecting(half), other, fx.workload("Deployment", {"replicas": "3"})]) == ["quota/invalid-resources"]
+}

@@ -13,7 +13,21 @@ _local := input._audit.local.sidecar
 # The indexes of the sets whose selector matches the labels of the pod template. The workload's own do not count.
 by_labels := selector.matching(_index.selectors, workload.template.metadata.labels)
 
-# Those whose namespace selector matches too.
+# The same, and for a workload that cannot be read those that may match once it can.
+possible := by_labels if {
+	workload.problems == []
+} else := [i | some i, each in _index.sets; _may_match(each)] if {
+	workload.problems != []
+}
+
+_may_match(each) if selector.matches(each.selector, workload.labels)
+
+_may_match(each) if {
+	some key in each.compared_labels
+	regex.match(`\$\{|<pending: `, workload.labels[key])
+}
+
+# Of by_labels, those whose namespace selector matches too.
 selected := [i | some i in by_labels; i in _local.selected]
 
 _active := [each | some i in selected; each := _index.sets[i]; not each.paused]

@@ -42,7 +42,9 @@ _prepared(item) := {
 	"base": concat("", [base | base := validation.canary_base(item)]),
 	"paused": object.get(item.spec, ["injectionStrategy", "paused"], false),
 	"selector": item.spec.selector,
+	"compared_labels": _compared(item.spec.selector),
 	"namespace_selector": _namespace_selector(item),
+	"compared_namespace_labels": _compared(_namespace_selector(item)),
 	"name_selector": _name_terms(_namespace_selector(item)),
 	"entries": entries,
 	"claims": [concat("/", [c.list, c.name]) | some c in entries],
@@ -57,6 +59,14 @@ _namespace_selector(item) := {"matchLabels": {_name_label: name}, "matchExpressi
 } else := object.union({"matchLabels": {}, "matchExpressions": []}, item.spec.namespaceSelector) if {
 	item.spec.namespaceSelector
 } else := null
+
+# The labels whose value a selector reads.
+_compared(null) := set()
+
+_compared(s) := object.keys(object.get(s, "matchLabels", {})) | by_terms if {
+	s != null
+	by_terms := {term.key | some term in s.matchExpressions; term.values[0]}
+}
 
 # The part of a namespace selector that can be decided without the Namespace.
 _name_terms(null) := null

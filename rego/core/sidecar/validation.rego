@@ -46,7 +46,7 @@ _rolls(item) if not item.spec.updateStrategy.type == "NotUpdate"
 
 _set_faults(item) := array.flatten([
 	[[["metadata", "name"], "its name must be up to 63 letters, digits and hyphens"] |
-		not regex.match(`^[a-zA-Z0-9-]{1,63}$`, item.name)
+		_misnamed(`^[a-zA-Z0-9-]{1,63}$`, item.name)
 	],
 	[[["spec"], "it has no selector"] | not item.spec.selector],
 	[[["spec", "selector"], _selector_fault("selector", s)] | s := item.spec.selector],
@@ -61,6 +61,12 @@ _set_faults(item) := array.flatten([
 	],
 	[[["metadata", "annotations"], _canary_fault(item, base)] | base := canary_base(item)],
 ])
+
+# A name with a value to come in it cannot be judged yet.
+_misnamed(pattern, name) if {
+	not regex.match(pattern, name)
+	not regex.match(`\$\{|<pending: `, name)
+}
 
 _selector_fault(field, s) := $"its {field} is empty, which OpenKruise does not accept" if {
 	object.get(s, "matchLabels", {}) == {}
@@ -107,7 +113,7 @@ _container_faults(item, c) := array.flatten([
 		policy := c.shareVolumePolicy.type
 		not policy in {"", "enabled", "disabled"}
 	],
-	[[["name"], "has a name that is not a DNS label"] | not regex.match(`^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$`, c.name)],
+	[[["name"], "has a name that is not a DNS label"] | _misnamed(`^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$`, c.name)],
 	[[["image"], "has no image"] | c.image == ""],
 	[[["volumeMounts", i], sprintf("mounts %q, which is not in spec.volumes", [mount.name])] |
 		some i, mount in c.volumeMounts
