@@ -3,8 +3,10 @@ package pod
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -153,10 +155,10 @@ type placementSpec struct {
 func (p Placement) decode() (placementSpec, error) {
 	var spec, extra placementSpec
 	if err := json.Unmarshal([]byte(p.Spec.String()), &spec); err != nil {
-		return spec, err
+		return spec, plain(err)
 	}
 	if err := json.Unmarshal([]byte(p.Extra.String()), &extra); err != nil {
-		return spec, err
+		return spec, fmt.Errorf("its RuntimeClass: %w", plain(err))
 	}
 	if spec.NodeSelector == nil {
 		spec.NodeSelector = map[string]string{}
@@ -164,6 +166,19 @@ func (p Placement) decode() (placementSpec, error) {
 	maps.Copy(spec.NodeSelector, extra.NodeSelector)
 	spec.Tolerations = append(spec.Tolerations, extra.Tolerations...)
 	return spec, nil
+}
+
+// plain words a decoding error without the names of Go types.
+func plain(err error) error {
+	wrong, ok := errors.AsType[*json.UnmarshalTypeError](err)
+	if !ok {
+		return err
+	}
+	field := cmp.Or(wrong.Field, "scheduling")
+	if wrong.Type.Kind() == reflect.String && (wrong.Value == "bool" || wrong.Value == "number") {
+		return fmt.Errorf("%s has a %s where it takes a string; put the value in quotes", field, wrong.Value)
+	}
+	return fmt.Errorf("%s has a value of the wrong type (%s)", field, wrong.Value)
 }
 
 // PlacementSpec picks from a pod spec the fields of Placement.Spec.

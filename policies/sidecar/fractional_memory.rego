@@ -35,7 +35,7 @@ import data.audit.core.sidecar.about
 import data.audit.core.sidecar.injection
 
 object_findings contains about.expression(evaluated, $"gives {value}, which is not a whole number of bytes") if {
-	some evaluated in injection.leaves
+	some evaluated in injection.results
 	evaluated.leaf.name == "memory"
 	value := evaluated.result.value
 	not quantity.is_whole(value)

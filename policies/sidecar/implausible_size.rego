@@ -36,7 +36,7 @@ import data.audit.core.sidecar.about
 import data.audit.core.sidecar.injection
 
 object_findings contains about.expression(evaluated, $"gives {value} bytes") if {
-	some evaluated in injection.leaves
+	some evaluated in injection.results
 	evaluated.leaf.name == "memory"
 	value := evaluated.result.value
 	quantity.compare(value, "1Mi") < 0
@@ -44,7 +44,7 @@ object_findings contains about.expression(evaluated, $"gives {value} bytes") if 
 }
 
 object_findings contains about.expression(evaluated, $"gives {value} cores") if {
-	some evaluated in injection.leaves
+	some evaluated in injection.results
 	evaluated.leaf.name == "cpu"
 	value := evaluated.result.value
 	quantity.compare(value, 16) > 0

@@ -43,6 +43,10 @@ object_findings contains about.pods(at, "", message) if {
 	at := place.below(each.sidecar.at, ["resourcesPolicy", "targetContainersNameRegex"])
 	message := concat("", [
 		$`the pods of {input._audit.label} will be refused: sidecar "{each.sidecar.declared}" has no target, as `,
-		$`"{each.sidecar.policy.regex}" matches none of {json.marshal([c.name | some c in injection.candidates])}`,
+		_why(each.sidecar.policy.regex),
 	])
 }
+
+_why(pattern) := $`"{pattern}" matches none of {json.marshal([c.name | some c in injection.candidates])}` if {
+	injection.candidates != []
+} else := "every running container of the pod is one that a SidecarSet declares or has injected"

@@ -35,6 +35,6 @@ import data.audit.core.sidecar.about
 import data.audit.core.sidecar.injection
 
 object_findings contains about.expression(evaluated, "gives 0") if {
-	some evaluated in injection.leaves
+	some evaluated in injection.results
 	evaluated.result.value == "0"
 }

@@ -52,7 +52,7 @@ _breach("maxLimitRequestRatio", bound, name, resources) := _lacks("requests", na
 	quantity.compare(object.get(resources.requests, name, 0), 0) == 0
 } else := _lacks("limits", name) if {
 	quantity.compare(object.get(resources.limits, name, 0), 0) == 0
-} else := {"kind": "limits", "text": $"has a {name} limit of {limit} for a request of {request}"} if {
+} else := {"kind": "limits", "text": $"has {_a(name)} limit of {limit} for a request of {request}"} if {
 	[limit, request] := [resources.limits[name], resources.requests[name]]
 	quantity.compare_ratio(limit, request, bound) > 0
 }
@@ -63,8 +63,12 @@ _lacks(kind, name) := {"kind": kind, "text": $`has no {name} {trim_suffix(kind, 
 
 _has(kind, name, resources) := {
 	"kind": kind,
-	"text": $`has a {name} {trim_suffix(kind, "s")} of {resources[kind][name]}`,
+	"text": $`has {_a(name)} {trim_suffix(kind, "s")} of {resources[kind][name]}`,
 }
+
+_a(name) := $"an {name}" if {
+	regex.match(`^[aeiou]`, name)
+} else := $"a {name}"
 
 claim_breaches(claim) := breaches("PersistentVolumeClaim", {
 	"requests": claim.spec.resources.requests,

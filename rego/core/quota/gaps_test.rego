@@ -80,3 +80,13 @@ test_a_daemon_set_whose_placement_is_refused_leaves_a_gap if {
 	daemon := fx.workload("DaemonSet", {"template": fx.template({"affinity": affinity})})
 	fx.gaps([daemon, fx.node("a", {})]) == {"invalid-field"}
 }
+
+test_a_placement_of_the_wrong_type_is_explained if {
+	every spec, want in {
+		{"nodeSelector": {"gpu": true}}: "nodeSelector has a bool where it takes a string; put the value in quotes",
+		{"tolerations": {"key": "gpu"}}: "tolerations has a value of the wrong type (object)",
+	} {
+		[refusal] := fx.report([fx.workload("DaemonSet", {"template": fx.template(spec)}), fx.node("a", {})]).findings
+		endswith(refusal.message, want)
+	}
+}

@@ -30,6 +30,7 @@ finding(use, figure, condition) := {
 	]),
 	"label": $"{_at_least}{used} needed",
 	"help": $"free {excess}, or raise {use.written} to at least {used}",
+	"notes": [$"this includes {_given[use.key]}, which every namespace is given" | objects.given[use.key]],
 	"related": [_related(share) | some share in shares],
 	"overrun": {
 		"namespace": input.name,
@@ -48,6 +49,8 @@ finding(use, figure, condition) := {
 	order := quantity.rank([part.amount | some part in parts])
 	shares := [_share(parts[i], use.key, figure) | some i in array.slice(order, 0, _listed)]
 }
+
+_given := {"configmaps": "the ConfigMap kube-root-ca.crt", "count/serviceaccounts": "the ServiceAccount default"}
 
 _related(share) := {"location": share.location, "message": $"{share.resource} ({share.amount})"}
 

@@ -54,7 +54,9 @@ test_ineffective_keys if {
 
 test_what_a_namespace_is_given_exceeds_nothing if {
 	fx.rules([fx.quota({"configmaps": 0, "count/serviceaccounts": 0})]) == []
-	fx.rules([fx.quota({"configmaps": 1}), fx.new("ConfigMap", "own", {})]) == ["quota/exceeded"]
+	[over] := fx.report([fx.quota({"configmaps": 1}), fx.new("ConfigMap", "own", {})]).findings
+	over.rule == "quota/exceeded"
+	contains(over.notes[0], "kube-root-ca.crt")
 }
 
 test_the_known_part_can_exceed if {

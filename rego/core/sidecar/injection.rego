@@ -54,6 +54,9 @@ _evaluate(leaf, targets, aggregate) := {"leaf": leaf, "unknown": true} if {
 # Every evaluated expression: {"leaf", "amount", "result"}, {"leaf", "unlimited"} or {"leaf", "unknown"}.
 leaves := [evaluated | some each in sized; some evaluated in each.leaves]
 
+# Those that have a value which means something.
+results := [evaluated | some evaluated in leaves; evaluated.result.value; not evaluated.result.overflow]
+
 # The webhook refuses the pod, or what it does cannot be known.
 failed if sized[_].targets == []
 

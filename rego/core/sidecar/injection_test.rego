@@ -179,3 +179,17 @@ test_a_workload_that_cannot_be_read_is_still_selected if {
 	fx.rules([injecting(half), other]) == ["sidecar/selector-matches-nothing"]
 	fx.rules([injecting(half), other, fx.workload("Deployment", {"replicas": "3"})]) == ["quota/invalid-resources"]
 }
+
+test_an_overflow_is_one_finding if {
+	every expr in ["10P*1", "max((memory-16.5Gi)*10%, 64Mi)"] {
+		objects := [injecting(sized({"requests": {"memory": expr}})), fx.asking({"memory": "1Gi"}, {})]
+		fx.rules(objects) == ["sidecar/overflow"]
+	}
+	[refusal] := fx.report([injecting(sized({"requests": {"memory": "9Pi*1"}}))]).findings
+	contains(refusal.message, "overflows and fails its trial run")
+}
+
+test_a_sidecar_that_replaces_the_only_container_has_no_target if {
+	[refusal] := fx.report([injecting(object.union(half, {"name": "app"})), fx.pod({})]).findings
+	contains(refusal.message, "has no target, as every running container")
+}

@@ -94,7 +94,8 @@ _entry_refusals(item, c) := union({
 	{_refusal("expression", leaf.at, text) |
 		some leaf in leaves(c)
 		why := kruise.trial(leaf.expr, leaf.name).error
-		text := $`"{leaf.shown}" fails its trial run, with {leaf.name} as the number 1: {why}`
+		verb := {true: "overflows and fails", false: "fails"}[leaf.overflows]
+		text := $`"{leaf.shown}" {verb} its trial run, with {leaf.name} as the number 1: {why}`
 	},
 })
 
