@@ -32,7 +32,7 @@ import data.audit.core.quota.traits
 object_findings contains {"at": place.below(effective.at(c), ["resources"]), "subject": c.name, "message": message} if {
 	_required != []
 	some c in effective.containers
-	missing := {[quota.name, key] | some [quota, kind, name, key] in _required; not c[kind][name]}
+	missing := {[key, quota] | some [quota, kind, name, key] in _required; not c[kind][name]}
 	missing != set()
 
 	# After the loop, which finds nothing in most workloads.
@@ -40,16 +40,19 @@ object_findings contains {"at": place.below(effective.at(c), ["resources"]), "su
 	_judged
 	message := concat("", [
 		$`the pods of {input._audit.label} will be refused: container "{c.name}" has no `,
-		$`{concat(", ", {pair[1] | some pair in missing})}, which quota "{min(missing)[0]}" requires`,
+		$`{concat(", ", {pair[0] | some pair in missing})}, which {_require({pair[1] | some pair in missing})}`,
 	])
 }
 
-_required := [[quota, kind, name, concat(".", [kind, name])] |
-	some quota in input._audit.local.quota.quotas
-	scopes.sees(quota, {"pod": traits.of_pod})
-	some kind, names in quota.required
-	some name in names
-	not container.default_unknown(kind, name)
+_require(names) := $`quota "{min(names)}" requires` if {
+	count(names) == 1
+} else := concat("", [`quotas "`, concat(`", "`, names), `" require`])
+
+_required := [value |
+	some requirement in input._audit.local.quota.requirements
+	scopes.sees(requirement, {"pod": traits.of_pod})
+	some value in requirement.values
+	not container.default_unknown(value[1], value[2])
 ]
 
 _judged if {

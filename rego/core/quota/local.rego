@@ -28,6 +28,7 @@ index := object.union_n(array.flatten([
 
 _parts["quotas"] := {
 	"quotas": quotas.accepted,
+	"requirements": [each | some each in quotas.requirements; each.values != []],
 	"scopes": {term.scopeName | some quota in quotas.accepted; some term in quota.scopes},
 	"limits_classes": [1 | contains(quotas.accepted[_].limits[_].key, ".storageclass.storage.k8s.io/")] != [],
 }

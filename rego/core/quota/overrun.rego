@@ -59,9 +59,10 @@ _at_least := "at least " if {
 } else := ""
 
 # Sorted by name, so that equal parts are listed in the same order whatever that of the input.
+_sources := [sums.sources[i] | some [_, i] in sort([[each.row.resource, j] | some j, each in sums.sources])]
+
 _parts(use, figure) := [{"amount": amount, "source": source} |
-	some [_, i] in sort([[each.row.resource, j] | some j, each in sums.sources])
-	source := sums.sources[i]
+	some source in _sources
 	amount := sums.add_up([charge | some charge in source.charges; scopes.sees(use.quota, charge)], figure)[use.key]
 ]
 

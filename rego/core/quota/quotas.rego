@@ -23,15 +23,29 @@ _accept(item) := {
 	"snapshot": item.snapshot,
 	"scopes": array.flatten(_scope_lists(item)),
 	"limits": limits,
-	"required": {kind: {name | some name in ["cpu", "memory"]; concat(".", [kind, name]) in limited} |
-		some kind in ["requests", "limits"]
-	},
 	"ineffective": object.keys(hard_limits) - {limit.written | some limit in limits},
 	"used": object.get(item, ["status", "used"], {}),
 } if {
 	hard_limits := {key: hard | not _scope_unread(item); some key, hard in item.spec.hard}
 	limits := [{"written": key, "key": keys.canonical(key), "hard": hard} | some key, hard in hard_limits]
-	limited := {limit.key | some limit in limits}
+}
+
+# [{"scopes", "values"}]: what every container of the pods in those scopes must set, as [quota name, kind, name, key].
+# Of the quotas with equal scopes that require a value, the first stands for the rest.
+requirements := [{"scopes": alike[0].scopes, "values": _required(alike)} |
+	some alike in pairs.group([[_scope_key(quota), quota] | some quota in accepted])
+]
+
+_scope_key(quota) := json.marshal({[term.scopeName, term.operator, term.values] | some term in quota.scopes})
+
+_required(alike) := [[first, kind, name, key] |
+	some key, [kind, name] in _must_be_set
+	first := [quota.name | some quota in alike; quota.limits[_].key == key][0]
+]
+
+_must_be_set := {
+	"requests.cpu": ["requests", "cpu"], "requests.memory": ["requests", "memory"],
+	"limits.cpu": ["limits", "cpu"], "limits.memory": ["limits", "memory"],
 }
 
 # With a placeholder in its scopes, what the quota sees is not known, so nothing is held against it.

@@ -75,6 +75,25 @@ test_must_specify if {
 	fx.rules([scoped({"memory": "1Gi"}, {"scopeName": "Terminating"}), fx.pod({})]) == []
 }
 
+named(item, name) := object.union(item, {"metadata": {"name": name}})
+
+test_must_specify_names_a_quota_for_each_value if {
+	quotas := [named(fx.quota({"memory": "1Gi"}), name) | some name in ["b", "a"]]
+	[one] := fx.report(array.concat(quotas, [fx.pod({})])).findings
+	endswith(one.message, `has no requests.memory, which quota "a" requires`)
+	[two] := fx.report(array.concat(quotas, [named(fx.quota({"limits.cpu": 1}), "c"), fx.pod({})])).findings
+	endswith(two.message, `has no limits.cpu, requests.memory, which quotas "a", "c" require`)
+}
+
+test_pods_are_told_apart_by_each_trait if {
+	pods := [named(fx.pod(spec), $"pod-{i}") | some i, spec in [
+		{}, {}, {"priorityClassName": "high"},
+		{"priorityClassName": "high", "activeDeadlineSeconds": 1},
+	]]
+	seen(pods, {"scopeName": "PriorityClass"}) == 2
+	seen(pods, {"scopeName": "NotTerminating"}) == 3
+}
+
 test_the_deadline_of_a_job_is_not_that_of_its_pod if {
 	seen([fx.workload("Job", {"activeDeadlineSeconds": 60})], {"scopeName": "Terminating"}) == 0
 }

@@ -9,6 +9,11 @@ sees(quota, charge) if {
 	}
 }
 
+# Equal for the charges that every quota sees alike.
+class(charge) := concat(" ", ["pod", concat(",", charge.pod.scopes), charge.pod.priority_class]) if {
+	charge.pod
+} else := concat(" ", ["claim", charge.claim])
+
 _holds(term, charge) if term.scopeName in charge.pod.scopes
 
 _holds(term, charge) if {

@@ -20,10 +20,17 @@ _figures(charges) := {figure: add_up(charges, figure) | some figure in ["total",
 
 figures := _figures(_charges)
 
+# Charges that no scope can tell apart are added up once, however many quotas there are.
+_classes := [{"example": alike[0], "figures": _figures(alike)} |
+	some alike in pairs.group([[scopes.class(charge), charge] | some charge in _charges])
+]
+
 # Every quota is judged on its own, over the charges in its scope.
 _seen_by(quota) := figures if {
 	quota.scopes == []
-} else := _figures([charge | some charge in _charges; scopes.sees(quota, charge)])
+} else := {figure: amounts.sum([each[figure] | some each in seen]) | some figure in object.keys(figures)} if {
+	seen := [class.figures | some class in _classes; scopes.sees(quota, class.example)]
+}
 
 quotas := [{"quota": quota, "usage": [_usage(quota, limit, seen) | some limit in quota.limits]} |
 	some quota in input._audit.local.quota.quotas
