@@ -65,8 +65,6 @@ func memoOrError[T any](env *Env, key any, compute func() (T, error)) (T, error)
 	return Memo(env, key, func() func() (T, error) { return sync.OnceValues(compute) })()
 }
 
-func entry(key string, value *ast.Term) [2]*ast.Term { return ast.Item(ast.InternedTerm(key), value) }
-
 // Object returns the inventory's object with that ID.
 func (env *Env) Object(id int) (*manifest.Object, error) {
 	if o := env.Inventory.ByID(id); o != nil {
@@ -84,18 +82,18 @@ func (env *Env) Input(o *manifest.Object, value manifest.Value, more [][2]*ast.T
 		value = value.With(manifest.Path{"metadata", "namespace"}, manifest.StringValue(o.Namespace))
 	}
 	meta := append(make([][2]*ast.Term, 0, 8+len(more)),
-		entry("id", ast.InternedTerm(o.ID)),
-		entry("type", ast.StringTerm(o.Type())),
-		entry("label", ast.StringTerm(o.Label())),
-		entry("snapshot", ast.InternedTerm(o.Snapshot)),
+		term.Entry("id", ast.InternedTerm(o.ID)),
+		term.Entry("type", ast.StringTerm(o.Type())),
+		term.Entry("label", ast.StringTerm(o.Label())),
+		term.Entry("snapshot", ast.InternedTerm(o.Snapshot)),
 	)
 	if owner, ok := inventory.ControllerOf(o); ok {
-		meta = append(meta, entry("owner", term.Encode(owner, env)))
+		meta = append(meta, term.Entry("owner", term.Encode(owner, env)))
 	}
-	pairs := [][2]*ast.Term{entry("_audit", ast.ObjectTerm(append(meta, more...)...))}
+	pairs := [][2]*ast.Term{term.Entry("_audit", ast.ObjectTerm(append(meta, more...)...))}
 	for key, field := range value.Entries() {
 		if key != "_audit" {
-			pairs = append(pairs, entry(key, term.FromValue(field)))
+			pairs = append(pairs, term.Entry(key, term.FromValue(field)))
 		}
 	}
 	return ast.ObjectTerm(pairs...)

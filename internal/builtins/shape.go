@@ -74,24 +74,24 @@ func view(env *Env, o *manifest.Object) (*ast.Term, error) {
 		return nil, err
 	}
 	pairs := append(make([][2]*ast.Term, 0, 14),
-		entry("id", ast.InternedTerm(o.ID)),
-		entry("type", ast.StringTerm(o.Type())),
-		entry("namespace", ast.StringTerm(o.Namespace)),
-		entry("name", ast.StringTerm(o.Name)),
-		entry("label", ast.StringTerm(o.Label())),
-		entry("applied", ast.InternedTerm(inventory.Applied(o))),
-		entry("snapshot", ast.InternedTerm(o.Snapshot)),
-		entry("problems", term.Encode(read.Problems, env)),
-		entry("oddities", term.Encode(read.Oddities, env)),
+		term.Entry("id", ast.InternedTerm(o.ID)),
+		term.Entry("type", ast.StringTerm(o.Type())),
+		term.Entry("namespace", ast.StringTerm(o.Namespace)),
+		term.Entry("name", ast.StringTerm(o.Name)),
+		term.Entry("label", ast.StringTerm(o.Label())),
+		term.Entry("applied", ast.InternedTerm(inventory.Applied(o))),
+		term.Entry("snapshot", ast.InternedTerm(o.Snapshot)),
+		term.Entry("problems", term.Encode(read.Problems, env)),
+		term.Entry("oddities", term.Encode(read.Oddities, env)),
 	)
 	if owner, ok := inventory.ControllerOf(o); ok {
-		pairs = append(pairs, entry("owner", term.Encode(owner, env)))
+		pairs = append(pairs, term.Entry("owner", term.Encode(owner, env)))
 	}
 	if o.Creator != nil {
-		pairs = append(pairs, entry("created", ast.InternedTerm(true)))
+		pairs = append(pairs, term.Entry("created", ast.InternedTerm(true)))
 	}
 	for key, field := range read.Value.Entries() {
-		pairs = append(pairs, entry(key, term.FromValue(field)))
+		pairs = append(pairs, term.Entry(key, term.FromValue(field)))
 	}
 	return ast.ObjectTerm(pairs...), nil
 }

@@ -51,9 +51,9 @@ func (res *results) takeFacts() [2]*ast.Term {
 	res.facts = nil
 	entries := make([][2]*ast.Term, 0, len(byPhase))
 	for phase, values := range byPhase {
-		entries = append(entries, item(phase, ast.ArrayTerm(values...)))
+		entries = append(entries, term.Entry(phase, ast.ArrayTerm(values...)))
 	}
-	return item("facts", ast.ObjectTerm(entries...))
+	return term.Entry("facts", ast.ObjectTerm(entries...))
 }
 
 // collect files the outputs of one evaluation. Subject is the object evaluated, in the object phase.

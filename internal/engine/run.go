@@ -109,12 +109,10 @@ func (r *run) prepare(render bool) error {
 // input builds the input of a phase other than the object phase.
 func (r *run) input(context [][2]*ast.Term, fields ...[2]*ast.Term) *ast.Term {
 	if context == nil {
-		context = [][2]*ast.Term{item("cluster", r.cluster)}
+		context = [][2]*ast.Term{term.Entry("cluster", r.cluster)}
 	}
-	return ast.ObjectTerm(append(fields, item("_audit", ast.ObjectTerm(context...)))...)
+	return ast.ObjectTerm(append(fields, term.Entry("_audit", ast.ObjectTerm(context...)))...)
 }
-
-func item(key string, value *ast.Term) [2]*ast.Term { return ast.Item(ast.InternedTerm(key), value) }
 
 // index gathers index entries by phase.
 func (r *run) index(outputs []output, into *results) *ast.Term {
@@ -122,7 +120,7 @@ func (r *run) index(outputs []output, into *results) *ast.Term {
 	var entries [][2]*ast.Term
 	for _, out := range outputs {
 		if out.value != nil {
-			entries = append(entries, item(out.phase(), out.value))
+			entries = append(entries, term.Entry(out.phase(), out.value))
 		}
 	}
 	return ast.ObjectTerm(entries...)
@@ -151,10 +149,10 @@ func (r *run) namespaces(ctx context.Context) []string {
 // namespace runs the index, object and namespace phases of one namespace.
 func (r *run) namespace(ctx context.Context, name string) results {
 	out := results{namespace: name}
-	nameField := item("name", ast.StringTerm(name))
-	shared := [][2]*ast.Term{item("cluster", r.cluster), item("namespace", ast.StringTerm(name))}
+	nameField := term.Entry("name", ast.StringTerm(name))
+	shared := [][2]*ast.Term{term.Entry("cluster", r.cluster), term.Entry("namespace", ast.StringTerm(name))}
 	if name != "" {
-		shared = append(shared, item("local", r.index(r.steps.index.run(ctx, r.input(shared, nameField)), &out)))
+		shared = append(shared, term.Entry("local", r.index(r.steps.index.run(ctx, r.input(shared, nameField)), &out)))
 	}
 
 	objects := r.env.Inventory.In(name)

@@ -62,7 +62,7 @@ func (u *userRun) conftestFile(file string) *ast.Term {
 	if !filepath.IsAbs(dir) {
 		dir = filepath.Join(u.policies.Root, dir)
 	}
-	return ast.ObjectTerm(item("name", ast.StringTerm(path.Base(file))), item("dir", ast.StringTerm(dir)))
+	return ast.ObjectTerm(term.Entry("name", ast.StringTerm(path.Base(file))), term.Entry("dir", ast.StringTerm(dir)))
 }
 
 func (u *userRun) combined(objects []*manifest.Object) *ast.Term {

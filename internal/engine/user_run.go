@@ -77,10 +77,10 @@ func (u *userRun) afterNamespace(ctx context.Context, name string, shared [][2]*
 		return
 	}
 	incomplete := len(out.failures)+len(u.results.failures) > 0 || slices.ContainsFunc(u.problems, func(p manifest.Problem) bool { return p.Lost })
-	shared = append(shared, item("incomplete", ast.InternedTerm(incomplete)), item("at", term.Encode(u.placeOfNamespace(name), u.env)))
+	shared = append(shared, term.Entry("incomplete", ast.InternedTerm(incomplete)), term.Entry("at", term.Encode(u.placeOfNamespace(name), u.env)))
 	out.findings = append(out.findings, u.runNative(ctx, u.jobs(u.rules[policy.Namespace], &policy.Input{
 		About: fmt.Sprintf("namespace %q", name), Size: len(objects),
-		Value: func() *ast.Term { return u.input(shared, item("name", ast.StringTerm(name)), facts) },
+		Value: func() *ast.Term { return u.input(shared, term.Entry("name", ast.StringTerm(name)), facts) },
 	}))...)
 }
 
@@ -90,7 +90,7 @@ func (u *userRun) objectJobs(rules []*policy.Rule, objects []*manifest.Object, s
 	for _, o := range objects {
 		typ := o.Type()
 		input := &policy.Input{Object: o, Value: func() *ast.Term {
-			return u.env.Input(o, o.Value, append(shared, item("workload", ast.InternedTerm(lib.matches([]string{"workload"}, typ)))))
+			return u.env.Input(o, o.Value, append(shared, term.Entry("workload", ast.InternedTerm(lib.matches([]string{"workload"}, typ)))))
 		}}
 		for _, rule := range rules {
 			if !o.LocalConfig && lib.matches(rule.Kinds, typ) {
@@ -143,7 +143,7 @@ func (u *userRun) placeOfNamespace(name string) *manifest.Ref {
 func (u *userRun) afterTarget(ctx context.Context, facts [2]*ast.Term) {
 	var found []finding.Finding
 	if rules := u.rules[policy.Target]; len(rules) > 0 {
-		shared := append(u.context([][2]*ast.Term{item("cluster", u.cluster)}), item("namespaces", term.Encode(u.totals(), u.env)))
+		shared := append(u.context([][2]*ast.Term{term.Entry("cluster", u.cluster)}), term.Entry("namespaces", term.Encode(u.totals(), u.env)))
 		found = u.runNative(ctx, u.jobs(rules, &policy.Input{
 			About: "the target", Size: len(u.env.Inventory.Objects()), Value: func() *ast.Term { return u.input(shared, facts) },
 		}))

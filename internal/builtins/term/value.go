@@ -32,13 +32,16 @@ func FromValue(v manifest.Value) *ast.Term {
 		var buffer [8][2]*ast.Term
 		pairs := buffer[:0]
 		for key, value := range v.Entries() {
-			pairs = append(pairs, ast.Item(ast.InternedTerm(key), FromValue(value)))
+			pairs = append(pairs, Entry(key, FromValue(value)))
 		}
 		return ast.ObjectTerm(pairs...)
 	default:
 		return ast.NullTerm()
 	}
 }
+
+// Entry is one entry of an object, for ast.ObjectTerm.
+func Entry(key string, value *ast.Term) [2]*ast.Term { return ast.Item(ast.InternedTerm(key), value) }
 
 // ToValue converts a term as OPA's JSON does: a set becomes a sorted list, and a key that is no string its text.
 func ToValue(t *ast.Term) (manifest.Value, error) {
