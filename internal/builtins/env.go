@@ -30,6 +30,7 @@ type Env struct {
 	Harness *Harness
 	// Files reads what lies beside the user's policies.
 	Files FileReader
+	term.AmountsPool
 	memos sync.Map
 }
 

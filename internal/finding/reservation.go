@@ -2,7 +2,8 @@ package finding
 
 import "github.com/manifest-audit/audit/internal/manifest"
 
-// Amounts maps a resource or quota key to a quantity in Kubernetes' canonical form.
+// Amounts maps a resource or quota key to a quantity in Kubernetes' canonical form. Equal ones in a report may
+// be one map, so change only a copy.
 type Amounts map[string]string
 
 // Reservation is what one namespace reserves.

@@ -7,6 +7,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"github.com/manifest-audit/audit/internal/finding"
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/quantity"
 )
@@ -55,6 +56,12 @@ func decodeKnown(t *ast.Term, dst any, r Resolver) (handled bool, err error) {
 		*dst, err = path(t)
 	case **manifest.Object:
 		*dst, err = object(t, r)
+	case *finding.Amounts:
+		entries, isObject := t.Value.(ast.Object)
+		if !isObject {
+			return false, nil
+		}
+		*dst, err = r.Amounts(entries)
 	case *manifest.Location:
 		if t.Get(ast.InternedTerm("object")) == nil {
 			return false, nil

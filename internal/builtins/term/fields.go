@@ -8,6 +8,7 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
+	"github.com/manifest-audit/audit/internal/finding"
 	"github.com/manifest-audit/audit/internal/manifest"
 )
 
@@ -17,6 +18,8 @@ type Resolver interface {
 	Object(id int) (*manifest.Object, error)
 	// ObjectTerm returns an object as Rego sees it.
 	ObjectTerm(o *manifest.Object) *ast.Term
+	// Amounts decodes an object of strings. The result may be shared, so it must not be changed.
+	Amounts(entries ast.Object) (finding.Amounts, error)
 }
 
 type field struct {
