@@ -74,6 +74,18 @@ func (env *Env) Object(id int) (*manifest.Object, error) {
 	return nil, fmt.Errorf("there is no object with id %d", id)
 }
 
+type placeKey struct {
+	object *manifest.Object
+	spot   string
+}
+
+// Locate finds each place once, since that parses a document. A field that cannot be read is the place of a finding and
+// of a gap, and a container that many workloads share is that of a finding for each.
+func (env *Env) Locate(place term.Place) manifest.Location {
+	key := placeKey{place.Object, fmt.Sprintf("%#v", place.Spot)}
+	return Memo(env, key, func() manifest.Location { return place.Object.Origin.Locate(place.Spot) })
+}
+
 // ObjectTerm returns o as Rego sees it: its namespace filled in, and with _audit.
 func (env *Env) ObjectTerm(o *manifest.Object) *ast.Term { return env.Input(o, o.Value, nil) }
 

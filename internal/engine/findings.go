@@ -50,7 +50,7 @@ func (r *run) fileFindings(out output, subject *manifest.Object, into *results) 
 		}
 		into.findings = append(into.findings, r.complete(finding.Finding{
 			Rule: out.module.ruleID(), Message: c.Message, Object: place.Object, Field: place.Path.String(),
-			Location: place.Object.Origin.Locate(place.Spot), Related: c.Related,
+			Location: r.env.Locate(place), Related: c.Related,
 			Subject: c.Subject, Label: c.Label, Notes: c.Notes, Help: c.Help, Overrun: c.Overrun,
 		}))
 	}

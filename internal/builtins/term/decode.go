@@ -216,5 +216,5 @@ func location(t *ast.Term, r Resolver) (manifest.Location, error) {
 	if place.Path == nil {
 		return place.Object.Origin.Start(), nil
 	}
-	return place.Object.Origin.Locate(place.Spot), nil
+	return r.Locate(place), nil
 }

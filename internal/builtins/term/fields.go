@@ -18,6 +18,8 @@ type Resolver interface {
 	Object(id int) (*manifest.Object, error)
 	// ObjectTerm returns an object as Rego sees it.
 	ObjectTerm(o *manifest.Object) *ast.Term
+	// Locate returns the file and line of a place.
+	Locate(place Place) manifest.Location
 	// Amounts decodes an object of strings. The result may be shared, so it must not be changed.
 	Amounts(entries ast.Object) (finding.Amounts, error)
 }
