@@ -20,8 +20,8 @@ type Env struct {
 	Inventory *inventory.Inventory
 	// Criteria are the AICR criteria that the user stated.
 	Criteria map[string]string
-	// Lost says that part of the input could not be read, so objects may be missing.
-	Lost bool
+	// NodesLost says that part of the input could not be read, and may hold Nodes.
+	NodesLost bool
 	// Catalogs is the embedded policies folder, for its YAML files.
 	Catalogs fs.FS
 	// Graphs is what compiling and expanding the kro definitions found.

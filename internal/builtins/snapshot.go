@@ -81,7 +81,7 @@ func listSnapshots(env *Env) ([]snapshotSummary, error) {
 	for id, s := range snapshotsOf(env) {
 		summary := snapshotSummary{ID: id, Name: s.Name, Source: "aicr", Object: s.Object, Faults: s.Faults}
 		if s.Kubectl {
-			summary.Source, summary.Lost = "kubectl", env.Lost
+			summary.Source, summary.Lost = "kubectl", env.NodesLost
 		}
 		list = append(list, summary)
 	}

@@ -54,7 +54,7 @@ func (e *Engine) run(ctx context.Context, target Target, render bool) (*run, err
 		problems: slices.Concat(target.Input.Problems, problems),
 	}
 	r.expand(ctx)
-	r.env.Lost = slices.ContainsFunc(r.problems, func(p manifest.Problem) bool { return p.Lost })
+	r.env.NodesLost = slices.ContainsFunc(r.problems, func(p manifest.Problem) bool { return p.Lost && !p.HidesNoNode })
 	if err := r.prepare(render); err != nil {
 		return nil, err
 	}

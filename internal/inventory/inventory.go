@@ -31,8 +31,10 @@ type identity struct{ typ, namespace, name string }
 
 func identityOf(o *manifest.Object) identity { return identity{o.Type(), o.Namespace, o.Name} }
 
-// hasIdentity is false for a Chart.yaml: a repository can hold several charts of one name, and none replaces another.
-func hasIdentity(o *manifest.Object) bool { return o.Name != "" && o.Kindless == "" }
+// hasIdentity is false for a Chart.yaml and an AICR snapshot: there can be several of one name, and none replaces another.
+func hasIdentity(o *manifest.Object) bool {
+	return o.Name != "" && o.Kindless == "" && (o.Kind != "Snapshot" || !isAICR(o.Group()))
+}
 
 // New takes copies of the objects. Of several with one identity the last wins, as with kubectl apply, except that a
 // snapshot's never replaces a manifest.
@@ -133,7 +135,7 @@ func unresolvedNamespace(o *manifest.Object) manifest.Problem {
 		Message:  fmt.Sprintf("the namespace of %s/%s is the placeholder %.60q, so it could add to any namespace", o.Kind, o.Name, o.Namespace),
 		Object:   o,
 		Location: o.Origin.Locate(manifest.Spot{Path: manifest.Path{"metadata", "namespace"}}),
-		Lost:     true,
+		Lost:     true, HidesNoNode: true,
 	}
 }
 

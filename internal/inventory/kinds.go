@@ -41,7 +41,7 @@ func (inv *Inventory) ClusterScoped(group, kind string) bool {
 // KnownClusterScoped is ClusterScoped for the kinds that need no definition among the inputs.
 func KnownClusterScoped(group, kind string) bool {
 	switch group {
-	case "aicr.run", "aicr.nvidia.com", "audit.k8s.local":
+	case "audit.k8s.local":
 		return true
 	case "apps.kruise.io":
 		return kind == "SidecarSet"
@@ -55,7 +55,7 @@ func KnownClusterScoped(group, kind string) bool {
 		return kind == "Namespace" || kind == "Node" || kind == "PersistentVolume"
 	}
 	if !strings.HasSuffix(group, ".k8s.io") {
-		return false
+		return isAICR(group)
 	}
 	switch kind {
 	case "ClusterRole", "ClusterRoleBinding", "CustomResourceDefinition", "APIService", "CSIDriver", "CSINode",
@@ -70,6 +70,8 @@ func KnownClusterScoped(group, kind string) bool {
 	}
 	return false
 }
+
+func isAICR(group string) bool { return group == "aicr.run" || group == "aicr.nvidia.com" }
 
 // Plural returns the kind's resource name: from its definition if that is among the inputs, else by English rules.
 func (inv *Inventory) Plural(group, kind string) string {

@@ -43,6 +43,8 @@ type Problem struct {
 	Subject string
 	// Lost says that objects may be missing because of this, so that no sum of the target is complete.
 	Lost bool
+	// HidesNoNode says that what is lost cannot be a Node, so that what holds for the others holds for all.
+	HidesNoNode bool
 }
 
 // Skip is a file or document that was passed over on purpose.

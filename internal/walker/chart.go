@@ -24,7 +24,7 @@ func (l *listing) chart(dir, given string, entries []fs.DirEntry) []fs.DirEntry 
 		Message:  fmt.Sprintf("the Helm chart in %s is not rendered, so its templates were not audited", path.Dir(name)),
 		Help:     fmt.Sprintf("List it under a target's charts in .audit.yaml, or run: helm template %s | audit -", filepath.Clean(given)),
 		Location: manifest.Location{File: name, Line: 1},
-		Lost:     createsObjects(dir, entries),
+		Lost:     createsObjects(dir, entries), HidesNoNode: true,
 	})
 	return slices.DeleteFunc(entries, func(e fs.DirEntry) bool {
 		if e.Name() == helm.ChartFile || e.Name() == "crds" {
