@@ -25,6 +25,21 @@ test_missing_kind_fires if testing.fires(rule, replace(valid, "kind: Shard, ", "
 
 test_group_of_another_type_fires if testing.fires(rule, replace(valid, "db.example.com", "[]"))
 
+test_group_with_a_version_fires if {
+	every group in ["db.example.com/v1", "apps.cozystack.io/v1alpha1", "v1"] {
+		[finding] := testing.findings(rule, replace(valid, "db.example.com", group))
+		finding.field == "spec.group"
+	}
+}
+
+test_group_that_starts_like_a_version_is_quiet if testing.quiet(rule, replace(valid, "db.", "v1."))
+
+test_group_with_a_version_leaves_its_objects_uncounted if {
+	report := audit.check(shard, replace(valid, "db.example.com", "db.example.com/v1"))
+	[finding.rule | some finding in report.findings; finding.level == "error"] == [rule]
+	[row.complete | some row in report.reservations] == [false]
+}
+
 test_two_for_one_kind_must_agree if {
 	twin := replace(valid, "name: shard", "name: twin")
 	testing.quiet(rule, concat("---\n", [valid, twin]))

@@ -18,7 +18,8 @@ defined_type(definition) := cozystack.type_of(definition.spec.application.kind) 
 	is_string(definition.spec.application.kind)
 }
 
-reserved_type(document) := trim_prefix(concat("/", [group, document.spec.kind]), "/") if {
+# A group that holds a version still says which objects were meant, so that they are not passed over.
+reserved_type(document) := trim_prefix(concat("/", [without_version(group), document.spec.kind]), "/") if {
 	names_kind(document)
 	group := group_of(document)
 	is_string(group)
@@ -32,6 +33,15 @@ names_kind(document) if {
 group_of(document) := document.spec.group if document.spec.group != null
 
 else := ""
+
+# The group of an apiVersion. A bare version is that of the core group.
+without_version(group) := regex.replace(group, `/.*|^v\d+((alpha|beta)\d+)?$`, "")
+
+has_version(document) if {
+	group := group_of(document)
+	is_string(group)
+	without_version(group) != group
+}
 
 # The order of the input must not decide which of two comes first.
 by_name(documents) := [pair[1] | some pair in sort([[each._audit.label, each] | some each in documents])]
@@ -75,6 +85,13 @@ problems contains problem_in(document, place.of(document, ["spec", "kind"]), "sp
 problems contains problem_in(document, place.of(document, ["spec", "group"]), "spec.group is not a string") if {
 	some document in all_reservations
 	not is_string(group_of(document))
+}
+
+problems contains problem_in(document, place.of(document, ["spec", "group"]), detail) if {
+	some document in all_reservations
+	has_version(document)
+	group := document.spec.group
+	detail := sprintf("spec.group takes no version; write %.80q, not %.80q", [without_version(group), group])
 }
 
 problems contains object.union(problem_in(rival, body(rival), detail), {"related": [related]}) if {
