@@ -89,6 +89,11 @@ func (n *Node) Selector() Written {
 	return n.Content.Get("metadata").Get("selector")
 }
 
+// IsMisspelt reports whether the key at a path is among Misspelt.
+func (n *Node) IsMisspelt(path manifest.Path) bool {
+	return slices.ContainsFunc(n.Misspelt, func(reported manifest.Path) bool { return slices.Equal(reported, path) })
+}
+
 // ReadsList reports whether the node looks up a list of objects.
 func (n *Node) ReadsList() bool {
 	return n.Body == Watch || n.Body.Reads() && n.Selector().Value.IsSet()

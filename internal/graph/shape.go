@@ -126,6 +126,7 @@ func (r *reader) reference(n *Node) {
 			r.invalid(KeyAt(name.Path), "watch %q reads a list, so it has no metadata.name; to read one object, use ref", n.ID)
 			n.Malformed = true
 		}
+		r.ignoredInWatch(n)
 		return
 	case !r.hasMetadata(n):
 	case !named && !selector.Value.IsSet() &&
@@ -140,6 +141,25 @@ func (r *reader) reference(n *Node) {
 		return
 	}
 	n.Malformed = !IsComputed(metadata.Value)
+}
+
+// ignoredInWatch reports the keys that a watch does not have. With its selector misspelt, it reads every object.
+func (r *reader) ignoredInWatch(n *Node) {
+	check := func(w Written, known ...string) {
+		for key := range w.Value.Entries() {
+			// A key that holds an expression, or stands for a required one, has a finding of its own.
+			if spot := KeyAt(w.Path, key); !slices.Contains(known, key) && !scan.Has(key) && !n.IsMisspelt(spot.Path) {
+				r.Add(IgnoredKey, spot, "watch %q has the unknown key %.80q, which the controller ignores%s", n.ID, key, suggest.Hint(key, known))
+			}
+		}
+	}
+	check(n.Content, "apiVersion", "kind", "metadata", "selector")
+	// So has a name, which is left out here so that it is not suggested.
+	metadata := n.Content.Get("metadata")
+	if metadata.Value.Get("name").Kind() != manifest.Absent {
+		metadata.Value = metadata.Value.With(manifest.Path{"name"}, manifest.Value{})
+	}
+	check(metadata, "namespace", "selector")
 }
 
 func (r *reader) metric(w Written) {

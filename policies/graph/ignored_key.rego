@@ -1,8 +1,8 @@
 # METADATA
 # title: Key has no effect
 # description: >-
-#   The experimental controller ignores a node key that it does not know, so a misspelt condition never applies. No
-#   controller evaluates an expression in a mapping's key.
+#   The experimental controller ignores a key of a node or a watch that it does not know, so a misspelt condition or
+#   selector never applies. No controller evaluates an expression in a mapping's key.
 # custom:
 #   level: warning
 #   needs: [graph]

@@ -2,7 +2,6 @@ package compile
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/manifest-audit/audit/internal/graph"
@@ -100,7 +99,7 @@ func (u *unit) misfit(n *Node, fault schema.Fault) {
 	code, path := graph.TypeMismatch, n.Content.Path.With(fault.Spot.Path...)
 	switch {
 	case isHeader(fault.Spot.Path) && !fault.UnknownField && (n.Body != graph.Watch || fault.Spot.Path[0] != "metadata"),
-		slices.ContainsFunc(n.Misspelt, func(reported manifest.Path) bool { return slices.Equal(reported, path) }):
+		n.IsMisspelt(path):
 		return // The front end has reported it.
 	case n.Body.Reads():
 		code = graph.InvalidStructure

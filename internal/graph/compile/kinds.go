@@ -198,7 +198,7 @@ func referenceType(n *Node) *schema.Type {
 	return reference
 }
 
-// ignoreOthers adds to a new struct, as Dyn, the keys of a value that it lacks.
+// ignoreOthers adds to a new struct, as Dyn, the keys of a value that it lacks. The front end has reported them.
 func ignoreOthers(t *schema.Type, v manifest.Value) {
 	for key := range v.Entries() {
 		if _, declared := t.Fields[key]; !declared {
