@@ -99,7 +99,8 @@ func (r *reader) manifest(n *Node) {
 			}
 		}
 	}
-	if sub := n.Content.Get("subresource"); n.Body == Patch && r.Strict && sub.Value.Text() != "" && sub.Value.Text() != "status" && !IsComputed(sub.Value) {
+	sub := n.Content.Get("subresource")
+	if text := sub.Value.Text(); n.Body == Patch && r.Strict && sub.Value.IsSet() && text != "" && text != "status" && !IsComputed(sub.Value) {
 		r.invalid(sub.Spot(), "the subresource of a patch can only be status, not %s", schema.Describe(sub.Value))
 	}
 }

@@ -35,7 +35,7 @@ func (l *List) Settings(s *Sources) (Settings, error) {
 	origin := o.Origin
 	if o.Type() == "ConfigMap" {
 		value, origin = fromPairs(o), pairsOrigin{o}
-		if settings.Namespace = o.Value.Get("data", "namespace").Text(); settings.Namespace != "" && !config.ValidNamespace(settings.Namespace) {
+		if settings.Namespace = textOf(o.Value.Get("data", "namespace")); settings.Namespace != "" && !config.ValidNamespace(settings.Namespace) {
 			at := o.Origin.Locate(manifest.Spot{Path: manifest.Path{"data", "namespace"}})
 			return settings, config.Errors{{Location: at, Message: `"` + settings.Namespace + `" is not a namespace name`}}
 		}
@@ -86,6 +86,9 @@ func fromPairs(configMap *manifest.Object) manifest.Value {
 		case key == "namespace":
 			continue
 		case slices.Contains([]string{"snapshots", "policies", "data", "policyNamespaces"}, key):
+			if !value.IsSet() {
+				continue
+			}
 			var items []any
 			for item := range strings.SplitSeq(value.Text(), ",") {
 				items = append(items, strings.TrimSpace(item))

@@ -99,6 +99,24 @@ func TestPoliciesDoNotSeeTheRunner(t *testing.T) {
 	}
 }
 
+func TestNullIsNoNamespace(t *testing.T) {
+	l, err := Parse("stdin", []byte(header+`functionConfig: {apiVersion: v1, kind: ConfigMap, data: {namespace: null, snapshots: null}}
+items:
+- {apiVersion: v1, kind: Pod, metadata: {name: a, namespace: null, annotations: {config.kubernetes.io/path: null}}}
+`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	sources := l.Sources("", t.TempDir())
+	if settings, err := l.Settings(sources); err != nil || settings != (Settings{}) {
+		t.Errorf("got the settings %+v and the error %v, want neither", settings, err)
+	}
+	r := l.result(&finding.Finding{Object: l.Input(sources).Objects[0], Resource: &finding.Resource{Name: "a", Namespace: "default"}})
+	if r.ResourceRef.Namespace != "" || r.File != nil {
+		t.Errorf("the result has the namespace %q and the file %+v, want neither", r.ResourceRef.Namespace, r.File)
+	}
+}
+
 // FuzzReply holds that any list which is accepted comes back with the same items and one more result.
 func FuzzReply(f *testing.F) {
 	for _, text := range []string{

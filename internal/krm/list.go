@@ -87,7 +87,15 @@ func Parse(name string, text []byte) (*List, error) {
 }
 
 func annotation(object manifest.Value, key string) string {
-	return object.Get("metadata", "annotations", key).Text()
+	return textOf(object.Get("metadata", "annotations", key))
+}
+
+// textOf is the text of a scalar, and "" for null, which Kubernetes takes for a field that is not there.
+func textOf(v manifest.Value) string {
+	if !v.IsSet() {
+		return ""
+	}
+	return v.Text()
 }
 
 // fromBuild reports whether kustomize is the runner. It marks every item.

@@ -71,7 +71,7 @@ func (l *List) result(f *finding.Finding) result {
 	}
 	// A runner knows an item by the namespace that it has, not by the one it would get.
 	if r.ResourceRef != nil && item.IsSet() && o == f.Object {
-		r.ResourceRef.Namespace = item.Get("metadata", "namespace").Text()
+		r.ResourceRef.Namespace = textOf(item.Get("metadata", "namespace"))
 	}
 	return r
 }

@@ -87,6 +87,7 @@ func TestStructure(t *testing.T) {
 		tc("finalizing def", X(Config("a", "x"), Node("b", "def: {}", "finalizes: a")), "invalid-structure a"),
 		tc("finalizing nothing", X(Config("a", "x", "finalizes: nope")), "invalid-structure nope"),
 		tc("patch of status and spec", G(Node("a", "patch: "+Object("v1 Service", "name: a", "spec: {}, status: {}"))), "invalid-structure spec"),
+		tc("patch with a null subresource", G(Node("a", "patch: "+Object("v1 Service", "name: a", "subresource: null")))),
 		tc("patch with a body", G(Node("a", "patch: "+Object("v1 Service", "name: a", "subresource: status, body: {status: {nope: 1}}"))), "unknown-field nope"),
 		tc("reading a patch", G(Node("a", "patch: "+byName), Config("b", "${a.metadata.name}")), "undeclared-reference a"),
 		tc("modifier on graph", G(Node("a", "graph: {nodes: ["+plain+"]}", when("includeWhen", "${true}"))), "invalid-structure includeWhen"),
