@@ -8,9 +8,7 @@ import (
 	"github.com/manifest-audit/audit/internal/graph"
 	"github.com/manifest-audit/audit/internal/graph/compile"
 	"github.com/manifest-audit/audit/internal/graph/expr"
-	"github.com/manifest-audit/audit/internal/graph/schema"
 	"github.com/manifest-audit/audit/internal/manifest"
-	"github.com/manifest-audit/audit/internal/quantity"
 )
 
 // item renders the body once. It returns the value that readers see, and the object to emit if there is one.
@@ -113,65 +111,6 @@ func (r *rendering) withLabelMaps(value manifest.Value) manifest.Value {
 		}
 	}
 	return value
-}
-
-// secretFields marks where an object of the kind keeps secrets.
-func secretFields(apiVersion, kind string) []expr.Marked {
-	if apiVersion != "v1" || kind != "Secret" {
-		return nil
-	}
-	return []expr.Marked{
-		{Path: []string{"data"}, Marks: expr.Secret},
-		{Path: []string{"stringData"}, Marks: expr.Secret},
-		{Path: []string{"metadata", "annotations", "kubectl.kubernetes.io/last-applied-configuration"}, Marks: expr.Secret},
-	}
-}
-
-// withoutSecrets returns the rendered value as rules and people may see it. Text that came from a Secret is as good as
-// pending to them. Numbers and quantities stay, because sums depend on them.
-func (r *rendering) withoutSecrets() manifest.Value {
-	value := r.value
-	for _, leaf := range r.leaves {
-		if leaf.marks&expr.Secret != 0 && value.At(leaf.path).IsSet() {
-			var b manifest.Builder
-			writeHidden(&b, value.At(leaf.path), leaf.field.Type)
-			value = value.With(leaf.path, b.Finish())
-			r.ChargeBytes(value.Size())
-		}
-		if r.Spent > MaxRootCost {
-			return manifest.StringValue(manifest.Pending(secretSource))
-		}
-	}
-	return value
-}
-
-const secretSource = "a Secret's value"
-
-func writeHidden(b *manifest.Builder, v manifest.Value, t *schema.Type) {
-	// The keys of a mapping could be secret too, unless they are those of a schema or name resources.
-	knownKeys := t.Is(schema.Struct) && !t.Open || t.Is(schema.Map) && t.Elem.Is(schema.Quantity)
-	switch kind := v.Kind(); {
-	case kind == manifest.String && !isQuantity(v, t), kind == manifest.Map && !knownKeys:
-		b.Str(manifest.Pending(secretSource))
-	case kind == manifest.List || kind == manifest.Map:
-		collection := b.Open(v.Kind())
-		for _, item := range v.Items() {
-			writeHidden(b, item, t.Item())
-		}
-		for key, value := range v.Entries() {
-			field, _ := t.Field(key)
-			b.Key(key)
-			writeHidden(b, value, field)
-		}
-		b.Close(collection)
-	default:
-		b.Value(v)
-	}
-}
-
-func isQuantity(v manifest.Value, t *schema.Type) bool {
-	_, err := quantity.Parse(v.Text())
-	return err == nil && t.Is(schema.Quantity)
 }
 
 // notePartialCharges records a gap if a charge was worked out from a selection of which the cluster may hold more.
