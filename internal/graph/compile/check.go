@@ -129,13 +129,20 @@ func (u *unit) checkCall(call expr.Call, spot manifest.Spot, at site, found *gra
 	problem.Subject = strconv.Itoa(len(found.List))
 }
 
+const wakesAt = "wakes at "
+
+// WithInstant adds to the message of a time gate the instant that an expansion has worked out.
+func WithInstant(message, instant string) string {
+	return strings.Replace(message, wakesAt, wakesAt+instant+", which is ", 1)
+}
+
 func (u *unit) checkGate(gate expr.Gate, spot manifest.Spot, vars []expr.Var, at site, found *graph.Problems) {
 	if gate.Since == "" {
 		found.Add(graph.UnsolvableTime, spot, "the controller sets no timer for this comparison with time.now(), so it flips only when something else changes").
 			Subject = strconv.Itoa(len(found.List))
 		return
 	}
-	found.Add(graph.TimeGate, spot, "node %q has a time gate: the controller wakes at %.160s + %.160s", at.node.ID, gate.Since, gate.Wait)
+	found.Add(graph.TimeGate, spot, "node %q has a time gate: the controller %s%.160s + %.160s", at.node.ID, wakesAt, gate.Since, gate.Wait)
 	instant := u.check(u.parse("timestamp(("+gate.Since+") + ("+gate.Wait+"))"), vars)
 	if len(instant.Faults) == 0 {
 		at.node.Timers = append(at.node.Timers, Timer{Spot: spot, Instant: instant})

@@ -155,7 +155,7 @@ func (u *unit) checkField(f *Field, at site) {
 	switch {
 	case from.Is(schema.List, schema.Map, schema.Struct) && f.Type.Is(schema.List, schema.Map, schema.Struct):
 		problem.Message += ": " + why
-		if strings.HasPrefix(why, "a map's values") {
+		if strings.HasPrefix(why, schema.SpreadMisfit) {
 			problem.Help = "Wrap one of the map's values in dyn(...), which makes the controller check the result only when it is applied."
 		}
 	case f.Type.Is(schema.Bytes):

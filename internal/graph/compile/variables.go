@@ -208,7 +208,7 @@ func (u *unit) checkUse(use expr.Use, v variable, spot manifest.Spot, at site, f
 	case n == nil:
 	case use.Ranged && n.Repeats && n.Body == graph.Template:
 		found.Judge(u.Dialect.RangeOverForEach, spot, fmt.Sprintf("a macro directly on %q, the id of a forEach template,", n.ID)).Subject = use.Name
-	case n.Body == graph.Def && n.Fields != nil && n.Fields.Text != nil && n.Fields.Text.Standalone() && len(use.Path) > 0 && !strings.HasPrefix(use.Path[0], "__"):
+	case n.Body == graph.Def && n.Fields != nil && n.Fields.Text != nil && n.Fields.Text.Standalone() && use.ReadsField():
 		found.Judge(graph.Unsettled, spot, fmt.Sprintf("reading a field of %q, a def that is one expression,", n.ID)).Subject = use.Name + "." + use.Field()
 	}
 }

@@ -146,7 +146,7 @@ func (e *evaluation) liveFirst(uses []expr.Use) []expr.Use {
 }
 
 func pathOf(use expr.Use) string {
-	if len(use.Path) == 0 || strings.HasPrefix(use.Path[0], "__") {
+	if !use.ReadsField() {
 		return use.Name
 	}
 	return use.Name + "." + use.Field()

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/manifest-audit/audit/internal/graph"
 	"github.com/manifest-audit/audit/internal/graph/compile"
@@ -145,8 +144,7 @@ func (x *expander) mergeDefinitions(trees []*tree, result *Result) {
 		for _, problem := range d.List {
 			problem = inDefinition(problem, d.Object)
 			if instant, known := t.instants[keyOf(problem.Place)]; known && problem.Code == graph.TimeGate {
-				const marker = "wakes at "
-				problem.Message = strings.Replace(problem.Message, marker, marker+instant+", which is ", 1)
+				problem.Message = compile.WithInstant(problem.Message, instant)
 			}
 			result.Problems = append(result.Problems, Problem{Problem: problem})
 		}

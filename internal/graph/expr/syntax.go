@@ -64,6 +64,14 @@ type Use struct {
 // Field returns the path with dots: status.conditions.
 func (u Use) Field() string { return strings.Join(u.Path, ".") }
 
+// lifecyclePrefix begins the Path of a use that calls ready() or updated().
+const lifecyclePrefix = "__"
+
+// ReadsField reports whether the use selects a field, and is neither the whole variable nor a lifecycle call.
+func (u Use) ReadsField() bool {
+	return len(u.Path) > 0 && !strings.HasPrefix(u.Path[0], lifecyclePrefix)
+}
+
 // Call is one call of a named function.
 type Call struct {
 	Function string

@@ -190,7 +190,7 @@ func (w *walker) classify(use *Use, e ast.Expr) {
 	case name == dependencies:
 		use.Dependencies = true
 	case name == ready || name == updated:
-		use.Path = []string{"__" + name}
+		use.Path = []string{lifecyclePrefix + name}
 		use.Soft = len(w.parents) > 1 && isLifecycleDefault(w.parents[len(w.parents)-2]) && w.parents[len(w.parents)-2].AsCall().Target() == parent
 	}
 }

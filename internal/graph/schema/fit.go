@@ -6,6 +6,9 @@ import (
 	"github.com/manifest-audit/audit/internal/manifest"
 )
 
+// SpreadMisfit begins what Misfit says of a map that cannot fill a struct.
+const SpreadMisfit = "a map's values must fit every field of the object"
+
 // Misfit says why an expression of type from cannot fill a field of type to, or returns "" if it can.
 func Misfit(from, to *Type) string {
 	return fitter{seen: map[fit]bool{}}.misfit(fit{from: from, to: to})
@@ -37,7 +40,7 @@ func (f fitter) misfit(pair fit) string {
 	case from.Kind == Map && to.Kind == Struct:
 		for _, name := range to.FieldNames() {
 			if why := f.misfit(fit{from.Elem, to.Fields[name], true}); why != "" {
-				return fmt.Sprintf("a map's values must fit every field of the object, and for %q %s", name, why)
+				return fmt.Sprintf("%s, and for %q %s", SpreadMisfit, name, why)
 			}
 		}
 		return ""
