@@ -3,6 +3,7 @@ package atomicfile
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -39,7 +40,7 @@ func write(ctx context.Context, path string, fill func(io.Writer) error) error {
 		if err != nil {
 			return err
 		}
-		return firstError(Stream(ctx, file, fill), file.Close())
+		return cmp.Or(Stream(ctx, file, fill), file.Close())
 	}
 	path = follow(path)
 	// The leading dot keeps another run's walk away from it.
@@ -50,7 +51,7 @@ func write(ctx context.Context, path string, fill func(io.Writer) error) error {
 	if old != nil {
 		_ = temp.Chmod(old.Mode().Perm()) // Some file systems have no modes.
 	}
-	err = firstError(Stream(ctx, temp, fill), temp.Close(), context.Cause(ctx))
+	err = cmp.Or(Stream(ctx, temp, fill), temp.Close(), context.Cause(ctx))
 	if err == nil {
 		err = os.Rename(temp.Name(), path)
 	}
@@ -98,12 +99,3 @@ func Stream(ctx context.Context, w io.Writer, fill func(io.Writer) error) error 
 type writerFunc func([]byte) (int, error)
 
 func (f writerFunc) Write(p []byte) (int, error) { return f(p) }
-
-func firstError(errs ...error) error {
-	for _, err := range errs {
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/manifest-audit/audit/internal/graph/expr"
 	"github.com/manifest-audit/audit/internal/graph/scan"
+	"github.com/manifest-audit/audit/internal/manifest"
 )
 
 // Body is the key that says what a node does.
@@ -159,5 +160,12 @@ func Dialects() []*Dialect {
 
 // Types returns the types of object that are definitions, in the form of manifest.TypeOf.
 func Types() []string {
-	return []string{"kro.run/ResourceGraphDefinition", "kro.run/Graph", "experimental.kro.run/Graph"}
+	var types []string
+	for _, d := range Dialects() {
+		types = append(types, d.Type())
+	}
+	return types
 }
+
+// Type returns the type of the dialect's definitions, in the form of manifest.TypeOf.
+func (d *Dialect) Type() string { return manifest.TypeOf(manifest.GroupOf(d.APIVersion), d.Kind) }

@@ -90,7 +90,7 @@ func (x *expander) sorted(typ, namespace string) []*manifest.Object {
 	return x.candidates.Get(identity{typ: typ, namespace: namespace}, func() []*manifest.Object {
 		objects := x.inventory.OfType(typ)
 		if namespace != "" {
-			objects = slices.DeleteFunc(slices.Clone(x.inventory.In(namespace)), func(o *manifest.Object) bool { return o.Type() != typ })
+			objects = x.inventory.OfTypeIn(typ, namespace)
 		}
 		return slices.SortedStableFunc(slices.Values(objects), func(a, b *manifest.Object) int {
 			return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))

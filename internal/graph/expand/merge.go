@@ -106,7 +106,7 @@ func (x *expander) unexpanded(result *Result) {
 func (x *expander) obstacles(objects []*manifest.Object) map[string]string {
 	obstacles := map[string]string{}
 	for _, dialect := range graph.Dialects() {
-		typ := manifest.TypeOf(manifest.GroupOf(dialect.APIVersion), dialect.Kind)
+		typ := dialect.Type()
 		if !dialect.HasSchema {
 			obstacles[typ] = "only " + dialect.APIVersion + " is known"
 			continue

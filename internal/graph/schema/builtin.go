@@ -2,6 +2,7 @@ package schema
 
 import (
 	_ "embed"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -71,12 +72,7 @@ func IsBuiltinGroup(apiVersion string) bool {
 
 // BuiltinKinds returns the kinds that an apiVersion has, sorted.
 func BuiltinKinds(apiVersion string) []string {
-	var kinds []string
-	for kind := range builtins().kinds[apiVersion] {
-		kinds = append(kinds, kind)
-	}
-	slices.Sort(kinds)
-	return kinds
+	return slices.Sorted(maps.Keys(builtins().kinds[apiVersion]))
 }
 
 // BuiltinVersions returns the apiVersions that have a kind, sorted.

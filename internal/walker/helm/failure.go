@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -27,7 +28,7 @@ func (c Chart) failed(stderr string, name func(string) string) manifest.Input {
 			stderr = strings.ReplaceAll(stderr, secret, "***")
 		}
 	}
-	for _, path := range append(c.Values[:len(c.Values):len(c.Values)], c.Path) {
+	for _, path := range slices.Concat(c.Values, []string{c.Path}) {
 		if absolute, err := filepath.Abs(path); err == nil {
 			stderr = strings.ReplaceAll(stderr, absolute, name(path))
 		}

@@ -2,7 +2,6 @@ package kustomize
 
 import (
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -59,7 +58,7 @@ func (k *Kustomization) references() []reference {
 // Files returns the absolute paths of the files that a build of k reads, in order.
 func (k *Kustomization) Files() []string {
 	var paths []string
-	for f := range maps.Keys(k.tree().files) {
+	for f := range k.tree().files {
 		paths = append(paths, f.path)
 	}
 	slices.Sort(paths)
