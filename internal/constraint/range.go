@@ -56,7 +56,7 @@ func InRange(text, reading string) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	major, minor, patch := uint64(v.Numbers[0]), uint64(v.Numbers[1]), uint64(v.Numbers[2]) //nolint:gosec // Never negative.
+	major, minor, patch := uint64(v.Numbers[0]), uint64(v.Numbers[1]), uint64(v.Numbers[2]) // Never negative.
 	return parsed.Check(semver.New(major, minor, patch, "", "")), nil
 }
 

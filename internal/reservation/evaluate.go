@@ -49,7 +49,7 @@ func (p *Program) EvaluateAll(applications []manifest.Value, schema *Schema) (ou
 		}
 		r := p.start(values, schema, fullBounds())
 		outcomes[values] = r.outcome()
-		spent += max(r.cost+uint64(r.fields), freeCost) - freeCost //nolint:gosec // A count is never negative.
+		spent += max(r.cost+uint64(r.fields), freeCost) - freeCost
 	}
 	return outcomes, true
 }

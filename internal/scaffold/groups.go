@@ -119,28 +119,29 @@ func clashing(units []*unit) map[string]bool {
 }
 
 // separate splits a group that cannot be one cluster. In an environment, what has no part in that goes with each.
-func separate(g group, isEnvironment bool) []group {
+func separate(g group, inEnvironment bool) []group {
 	forks := clashing(g.units)
 	if len(forks) == 0 {
 		return []group{g}
 	}
-	var common []*unit
-	sides := groupBy(slices.DeleteFunc(slices.Clone(g.units), func(u *unit) bool {
+	var common, forked []*unit
+	for _, u := range g.units {
 		if forkOf(u, forks) == "" {
 			common = append(common, u)
+		} else {
+			forked = append(forked, u)
 		}
-		return forkOf(u, forks) == ""
-	}), func(u *unit) string { return forkOf(u, forks) })
+	}
 	var groups []group
-	for _, side := range sides {
-		for _, part := range separate(side, isEnvironment) {
-			if isEnvironment {
+	for _, side := range groupBy(forked, func(u *unit) string { return forkOf(u, forks) }) {
+		for _, part := range separate(side, inEnvironment) {
+			if inEnvironment {
 				part.units = slices.Concat(part.units, common)
 			}
 			groups = append(groups, part)
 		}
 	}
-	if !isEnvironment && len(common) > 0 {
+	if !inEnvironment && len(common) > 0 {
 		groups = append(groups, group{g.name, common})
 	}
 	return groups

@@ -65,10 +65,10 @@ func list(ctx context.Context, paths []string, options Options) (*listing, error
 		seenFiles: map[string]*file{}, seenDirs: map[string]bool{}, excluded: map[string]bool{}, rendered: map[string]bool{},
 	}
 	for _, path := range options.Exclude {
-		l.excluded[resolve(path)] = true
+		l.excluded[RealPath(path)] = true
 	}
 	for _, chart := range options.Charts {
-		l.rendered[resolve(chart.Path)] = true
+		l.rendered[RealPath(chart.Path)] = true
 	}
 	for _, path := range paths {
 		if path == StdinPath {
@@ -79,11 +79,11 @@ func list(ctx context.Context, paths []string, options Options) (*listing, error
 		switch {
 		case err != nil:
 		case info.IsDir() && kustomize.Exists(path):
-			err = l.namedKustomization(ctx, resolve(path), path)
+			err = l.namedKustomization(ctx, RealPath(path), path)
 		case info.IsDir():
-			err = l.directory(ctx, resolve(path), path)
+			err = l.directory(ctx, RealPath(path), path)
 		case info.Mode().IsRegular():
-			l.add(l.newFile(resolve(path), path, true))
+			l.add(l.newFile(RealPath(path), path, true))
 		default:
 			// The link behind /dev/stdin or /dev/fd/63 names a pipe that cannot be opened by that name.
 			l.add(&file{path: path, name: filepath.ToSlash(filepath.Clean(path)), named: true})
@@ -180,7 +180,7 @@ func (l *listing) entry(ctx context.Context, entry fs.DirEntry, path, given stri
 			l.notes.Append(unreadable(reportPath(l.root, path, given), fmt.Errorf("its link is broken: %w", cause(err))))
 			return
 		}
-		path, mode = resolve(path), info.Mode()
+		path, mode = RealPath(path), info.Mode()
 	case !wanted:
 		return
 	}

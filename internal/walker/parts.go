@@ -33,7 +33,7 @@ type parts struct {
 func Survey(ctx context.Context, dir string, options Options) (found []Part, charts []string, err error) {
 	l, err := list(ctx, nil, options)
 	if err == nil {
-		err = l.directory(ctx, resolve(dir), dir)
+		err = l.directory(ctx, RealPath(dir), dir)
 	}
 	if err != nil {
 		return nil, nil, err
@@ -71,7 +71,7 @@ func (l *listing) readParts(ctx context.Context, options Options) (*parts, error
 	for i, f := range l.files {
 		// Output that was saved to a file first is traced too, if it is the only input.
 		if f.path == StdinPath || options.SourceDir != "" && f.named && len(l.files) == 1 {
-			if err := Trace(&inputs[i], options); err != nil {
+			if err := trace(&inputs[i], options); err != nil {
 				return nil, err
 			}
 		}
@@ -113,7 +113,7 @@ func (l *listing) readParts(ctx context.Context, options Options) (*parts, error
 func (l *listing) nameOf(resolved string) string {
 	given := resolved
 	if !slices.ContainsFunc(l.kustomizations, func(k *file) bool { return filepath.IsAbs(k.name) }) {
-		if relative, err := filepath.Rel(resolve("."), resolved); err == nil {
+		if relative, err := filepath.Rel(RealPath("."), resolved); err == nil {
 			given = relative
 		}
 	}

@@ -8,7 +8,7 @@ import (
 
 // FindRoot returns the repository that holds dir: its nearest ancestor with a .git directory or file, or else dir.
 func FindRoot(dir string) string {
-	dir = resolve(dir)
+	dir = RealPath(dir)
 	for at := dir; ; at = filepath.Dir(at) {
 		if _, err := os.Lstat(filepath.Join(at, ".git")); err == nil {
 			return at
@@ -22,17 +22,14 @@ func FindRoot(dir string) string {
 // ReportPath returns the name under which a file is reported: relative to root with links resolved, or as given if
 // it is outside root. An empty root means that of the working directory.
 func ReportPath(root, path string) string {
-	return reportPath(resolveRoot(root), resolve(path), path)
+	return reportPath(resolveRoot(root), RealPath(path), path)
 }
-
-// RealPath returns the absolute path with links resolved as far as it exists, by which the walker knows a file.
-func RealPath(path string) string { return resolve(path) }
 
 func resolveRoot(root string) string {
 	if root == "" {
 		return FindRoot(".")
 	}
-	return resolve(root)
+	return RealPath(root)
 }
 
 // reportPath is ReportPath for a root and a real path that are both resolved.
@@ -43,8 +40,8 @@ func reportPath(root, resolved, given string) string {
 	return filepath.ToSlash(filepath.Clean(given))
 }
 
-// resolve makes a path absolute and follows its links. Of a path that leads nowhere it resolves the directory.
-func resolve(path string) string {
+// RealPath returns the absolute path with links resolved as far as it exists, by which the walker knows a file.
+func RealPath(path string) string {
 	if !filepath.IsAbs(path) {
 		// filepath.Abs would cancel a ".." against the link that led to the working directory.
 		dir, _ := os.Getwd()
@@ -56,5 +53,5 @@ func resolve(path string) string {
 	if path = filepath.Clean(path); path == filepath.Dir(path) {
 		return path
 	}
-	return filepath.Join(resolve(filepath.Dir(path)), filepath.Base(path))
+	return filepath.Join(RealPath(filepath.Dir(path)), filepath.Base(path))
 }

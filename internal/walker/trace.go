@@ -12,9 +12,9 @@ import (
 	"github.com/manifest-audit/audit/internal/walker/kustomize"
 )
 
-// Trace points rendered objects at the kustomization or chart in options.SourceDir. Without one it tries the working
+// trace points rendered objects at the kustomization or chart in options.SourceDir. Without one it tries the working
 // directory, if the objects say that they came from there. What cannot be traced keeps its place in the rendered text.
-func Trace(in *manifest.Input, options Options) error {
+func trace(in *manifest.Input, options Options) error {
 	dir, guessed := options.SourceDir, options.SourceDir == ""
 	if info, err := os.Stat(dir); !guessed && (err != nil || !info.IsDir()) {
 		return fmt.Errorf("the source directory %s is not a directory", dir)
@@ -26,7 +26,7 @@ func Trace(in *manifest.Input, options Options) error {
 	Relocate(in, func() {
 		rest := helm.Trace(in.Objects, dir, guessed, func(path string) string { return ReportPath(l.root, path) })
 		if !guessed || slices.ContainsFunc(rest, kustomize.HasOrigin) {
-			kustomize.NewLoader(l.nameOf).Trace(resolve(filepath.Clean(dir)), rest, guessed)
+			kustomize.NewLoader(l.nameOf).Trace(RealPath(filepath.Clean(dir)), rest, guessed)
 		}
 	})
 	return nil

@@ -11,9 +11,9 @@ import (
 // order sorts nodes so that each follows its dependencies, the earliest declared first. Soft edges count if asked
 // for, and give way first where a loop leaves no node free.
 func order(nodes []*Node, withSoft bool) []*Node {
+	// hard and soft count the edges for which each node still waits. counters holds those that a node counts towards.
 	hard, soft := make([]int, len(nodes)), make([]int, len(nodes))
-	type reader struct{ waits *int }
-	readers := make([][]reader, len(nodes))
+	counters := make([][]*int, len(nodes))
 	for i, n := range nodes {
 		for _, edge := range n.Edges {
 			waits := &hard[i]
@@ -21,7 +21,7 @@ func order(nodes []*Node, withSoft bool) []*Node {
 				waits = &soft[i]
 			}
 			*waits++
-			readers[edge.To.Index] = append(readers[edge.To.Index], reader{waits})
+			counters[edge.To.Index] = append(counters[edge.To.Index], waits)
 		}
 	}
 	sorted, left := make([]*Node, 0, len(nodes)), slices.Clone(nodes)
@@ -30,8 +30,8 @@ func order(nodes []*Node, withSoft bool) []*Node {
 		if i < 0 {
 			i = max(slices.IndexFunc(left, func(n *Node) bool { return hard[n.Index] == 0 }), 0)
 		}
-		for _, r := range readers[left[i].Index] {
-			*r.waits--
+		for _, waits := range counters[left[i].Index] {
+			*waits--
 		}
 		sorted = append(sorted, left[i])
 		left = slices.Delete(left, i, i+1)

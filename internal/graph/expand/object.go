@@ -34,7 +34,8 @@ type header struct {
 	pending string
 }
 
-// header reads the kind and the namespace of a body. The namespace is empty if the body has none, or the kind.
+// header reads the kind and the namespace of a body. The namespace is empty if the body names none, or if the kind
+// is cluster-scoped. It is false after a failure, which it has reported.
 func (r *rendering) header(body manifest.Value) (header, bool) {
 	n := r.node
 	h := header{Kind: n.Kind, apiVersion: body.Get("apiVersion").Str(), kind: body.Get("kind").Str()}

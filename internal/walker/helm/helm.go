@@ -62,7 +62,7 @@ func (c Chart) Render(ctx context.Context, name func(path string) string) (manif
 	limited, stop := context.WithCancelCause(limited)
 	defer stop(nil)
 	stdout, stderr := &cappedBuffer{limit: maxOutputBytes, stop: stop}, &cappedBuffer{limit: maxErrorBytes, stop: stop}
-	cmd := exec.CommandContext(limited, helm, args...) //nolint:gosec // The user's own helm, on the user's own paths.
+	cmd := exec.CommandContext(limited, helm, args...)
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = stdout, stderr, time.Second
 	// With HELM_DEBUG, errors quote the rendered text, Secrets and all.
 	cmd.Env = append(os.Environ(), "HELM_DEBUG=false")

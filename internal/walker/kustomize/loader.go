@@ -301,11 +301,11 @@ func contains(dir, path string) bool {
 
 // readCharts refuses helmCharts, and claims their values files, which are no manifests.
 func (k *Kustomization) readCharts() {
-	for field, n := range []int{len(k.spec.HelmCharts), len(k.spec.HelmChartInflationGenerator)} {
-		if n > 0 {
-			name := []string{"helmCharts", "helmChartInflationGenerator"}[field]
-			k.needs(k.top.field(name), "helm for its "+name)
-		}
+	if len(k.spec.HelmCharts) > 0 {
+		k.needs(k.top.field("helmCharts"), "helm for its helmCharts")
+	}
+	if len(k.spec.HelmChartInflationGenerator) > 0 {
+		k.needs(k.top.field("helmChartInflationGenerator"), "helm for its helmChartInflationGenerator")
 	}
 	for i, chart := range k.spec.HelmCharts {
 		for _, path := range append([]string{chart.ValuesFile}, chart.AdditionalValuesFiles...) {
