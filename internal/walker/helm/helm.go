@@ -166,7 +166,7 @@ type cappedBuffer struct {
 
 func (b *cappedBuffer) Write(p []byte) (int, error) {
 	if b.text.Len()+len(p) > b.limit {
-		err := fmt.Errorf("helm writes more than %d MB", b.limit>>20)
+		err := fmt.Errorf("helm writes more than %d MiB", b.limit>>20)
 		b.stop(err)
 		return 0, err
 	}

@@ -123,7 +123,7 @@ func TestEndlessOutputIsCutOff(t *testing.T) {
 	}
 	t.Setenv("PATH", dir)
 	in, err := Chart{Path: dir}.Render(t.Context(), name)
-	if err != nil || len(in.Problems) != 1 || !strings.Contains(in.Problems[0].Message, "more than 64 MB") {
+	if err != nil || len(in.Problems) != 1 || !strings.Contains(in.Problems[0].Message, "more than 64 MiB") {
 		t.Errorf("%v %+v", err, in)
 	}
 }

@@ -123,7 +123,7 @@ func readRegular(path string) ([]byte, error) {
 	case err == nil && !info.Mode().IsRegular():
 		return nil, errors.New("is not a regular file")
 	case err == nil && info.Size() > maxFileBytes:
-		return nil, fmt.Errorf("is larger than %d MB", maxFileBytes>>20)
+		return nil, fmt.Errorf("is larger than %d MiB", maxFileBytes>>20)
 	}
 	text, err := os.ReadFile(path)
 	if err != nil {

@@ -56,7 +56,7 @@ func scan(text []byte) scanned {
 			note(&s.flaw, &remark{bytes.Count(p.text, []byte("\n")) + 2, "only a comment may follow --- on its line"})
 		}
 		if len(p.text) > maxDocumentBytes || len(p.text) > maxDocumentValues && countValues(p.text) > maxDocumentValues {
-			note(&s.hazard, &remark{1, fmt.Sprintf("a document has more than %d MB or %d values", maxDocumentBytes>>20, maxDocumentValues)})
+			note(&s.hazard, &remark{1, fmt.Sprintf("a document has more than %d MiB or %d values", maxDocumentBytes>>20, maxDocumentValues)})
 			return s
 		}
 		decoder := yaml.NewDecoder(bytes.NewReader(p.text))

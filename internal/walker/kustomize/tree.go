@@ -114,7 +114,7 @@ func (t *tree) excess(limit size) string {
 			case total.nodes > limit.nodes:
 				return fmt.Sprintf("more than %d keys and values", limit.nodes)
 			case total.bytes > limit.bytes:
-				return fmt.Sprintf("more than %d MB", limit.bytes>>20)
+				return fmt.Sprintf("more than %d MiB", limit.bytes>>20)
 			case r.dir != nil:
 				if excess := count(r.dir); excess != "" {
 					return excess
