@@ -3,6 +3,8 @@ package policy
 import (
 	"errors"
 	"fmt"
+	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -18,14 +20,41 @@ func (p *Program) checkReferences() error {
 	var errs []error
 	seen := map[string]bool{}
 	p.walkRefs(func(ref ast.Ref, name string, at *ast.Location) {
-		if seen[name] || !within(name, "audit.lib") && !within(name, "audit.core") {
+		if !within(name, "audit.lib") && !within(name, "audit.core") {
 			return
 		}
-		if seen[name] = true; len(p.compiler.GetRulesDynamicWithOpts(ref, ast.RulesOptions{})) == 0 {
+		written := ref.GroundPrefix().String() // The name cannot tell a.b from ["a.b"].
+		if seen[written] {
+			return
+		}
+		if seen[written] = true; len(p.compiler.GetRulesDynamicWithOpts(ref, ast.RulesOptions{})) == 0 {
 			errs = append(errs, errorAt(at, "data.%s is not defined%s", name, p.similar(name)))
+		} else if advice := misspelledKey(ref); advice != "" {
+			errs = append(errs, errorAt(at, "data.%s is never defined: %s", name, advice))
 		}
 	})
 	return errors.Join(errs...)
+}
+
+// misspelledKey says what is wrong with a reference into the library's amounts by a key that they cannot have.
+func misspelledKey(ref ast.Ref) string {
+	const keyAt = 5 // data.audit.lib.pod.requests.KEY
+	if len(ref) <= keyAt {
+		return ""
+	}
+	key, _ := ref[keyAt].Value.(ast.String)
+	section, resource, qualified := strings.Cut(string(key), ".")
+	if section != "requests" && section != "limits" {
+		return ""
+	}
+	owner, figure, _ := strings.Cut(strings.TrimPrefix(dotted(ref[:keyAt]), "audit.lib."), ".")
+	switch {
+	case owner == "pod" && qualified && (figure == "requests" || figure == "limits"):
+		return fmt.Sprintf("a pod's amounts go by resource, as in pod.%s[%q]", section, resource)
+	case (owner == "namespace" || owner == "target") && !qualified && slices.Contains([]string{"total", "ceiling", "peak", "sidecars"}, figure):
+		return fmt.Sprintf(`a quota key is one string, as in %s.%s["%s.cpu"]`, owner, figure, section)
+	}
+	return ""
 }
 
 func (p *Program) similar(name string) string {
@@ -61,6 +90,62 @@ func (p *Program) checkPhases() error {
 		if len(misused) > 0 {
 			pkg := slices.Min(misused)
 			errs = append(errs, errorAt(entry.at, "%s uses data.%s, which is defined only in %s", entry.Name, pkg, homes[pkg]))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// checkInputs refuses an entry point that reads input as an object in a phase that has none. Helpers are left alone,
+// since they may be called with another input.
+func (p *Program) checkInputs() error {
+	var errs []error
+	for _, entry := range p.set.Rules {
+		if entry.Phase != Namespace && entry.Phase != Target {
+			continue
+		}
+		for _, rule := range p.compiler.GetRules(entry.ref) {
+			if field := objectField(rule); field != "" {
+				errs = append(errs, errorAt(rule.Location,
+					"%s reads input.%s, but input is an object only in %s; use the library, or inventory.list", entry.Name, field, Object))
+			}
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// objectField returns a field of a Kubernetes object that a rule reads from its own input, or "".
+func objectField(rule *ast.Rule) (field string) {
+	ast.NewGenericVisitor(func(node any) bool {
+		switch node := node.(type) {
+		case *ast.Expr:
+			return len(node.With) > 0
+		case ast.Ref:
+			for _, name := range []string{"apiVersion", "kind", "metadata", "spec"} {
+				if node.HasPrefix(ast.InputRootRef.Append(ast.StringTerm(name))) {
+					field = name
+				}
+			}
+		}
+		return false
+	}).Walk(rule)
+	return field
+}
+
+// checkEntryNames refuses a rule that nothing uses and whose name is nearly that of an entry point.
+func (p *Program) checkEntryNames() error {
+	nearly := regexp.MustCompile(`(?i)^((object|namespace|target)s?_?)?findings?$`)
+	entries := []string{string(Object), string(Namespace), string(Target)}
+	var errs []error
+	for _, each := range p.set.packs() {
+		for _, name := range slices.Sorted(maps.Keys(each.rules)) {
+			if !strings.HasPrefix(each.name, rulePackages) || strings.HasSuffix(each.name, "_test") ||
+				!nearly.MatchString(name) || slices.Contains(entries, name) {
+				continue
+			}
+			rules := p.compiler.GetRules(each.path.Append(ast.StringTerm(name)))
+			if !slices.ContainsFunc(rules, func(rule *ast.Rule) bool { return len(p.compiler.Graph.Dependents(rule)) > 0 }) {
+				errs = append(errs, errorAt(each.rules[name][0].Location, "%s would never run%s", name, suggest.Hint(name, entries)))
+			}
 		}
 	}
 	return errors.Join(errs...)

@@ -71,7 +71,7 @@ func (s *Set) Compile(ours map[string]*ast.Module, catalogs manifest.Value, chec
 		p.readsFile = p.readsFile || name == "" || within(name, "conftest")
 	})
 	if !checked {
-		err = errors.Join(p.checkReferences(), p.checkPhases())
+		err = errors.Join(p.checkReferences(), p.checkPhases(), p.checkInputs(), p.checkEntryNames())
 	}
 	return p, err
 }

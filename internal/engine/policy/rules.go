@@ -147,6 +147,9 @@ func (s *Set) nativeRules(p *pack) ([]*Rule, error) {
 			if len(rule.Head.Args) > 0 || len(rule.Head.Ref()) > 1 {
 				return nil, errorAt(rule.Location, "%s must be a set: write `%s contains finding if { ... }`", phase, phase)
 			}
+			if slices.ContainsFunc(rule.Annotations, describesRule) {
+				return nil, errorAt(rule.Location, "METADATA with a level, kinds or needs has no effect above %s; move it above the package line", phase)
+			}
 		}
 		if len(definitions) > 0 {
 			rules = append(rules, p.rule(string(phase), phase, finding.Rule{}))
@@ -174,6 +177,10 @@ func (s *Set) nativeRules(p *pack) ([]*Rule, error) {
 		rule.Rule, rule.Kinds, rule.Needs = described, kinds, needs
 	}
 	return rules, nil
+}
+
+func describesRule(a *ast.Annotations) bool {
+	return a.Custom["level"] != nil || a.Custom["kinds"] != nil || a.Custom["needs"] != nil
 }
 
 // custom reads the custom part of METADATA, and keeps the first mistake.
