@@ -36,8 +36,9 @@ func (p *pair) findings() {
 		}
 	}
 	overruns := overrunsByNamespace(now)
+	unjudged := p.unjudged(now)
 	for _, f := range gone {
-		if f.Rule != "input/no-objects" && !p.outOfSight(f) && !superseded(f, overruns) {
+		if f.Rule != "input/no-objects" && !p.outOfSight(f) && !unjudged(f) && !superseded(f, overruns) && !replaced(f, overruns) {
 			fixed := *f
 			fixed.Target, fixed.Targets, fixed.Change, fixed.Edited = p.target, nil, "", nil
 			fixed.Location.Source = nil
@@ -135,6 +136,27 @@ func (p *pair) outOfSight(f *finding.Finding) bool {
 	return f.Resource != nil && p.unread(f.Resource.String())
 }
 
+// unjudged returns a test of whether an earlier finding may be gone only because the change broke what it was held
+// against: a quota, LimitRange, SidecarSet or Tenant is now invalid, holds a placeholder, or may be in an unread file.
+func (p *pair) unjudged(now []*finding.Finding) func(*finding.Finding) bool {
+	unusable := func(f *finding.Finding) bool {
+		return f.Rule == "input/unresolved-value" || strings.Contains(f.Rule, "/invalid-")
+	}
+	// The namespace of what is cluster-wide, or could be anywhere, is "".
+	broken := map[string]bool{"": p.after.lost && p.hasNewInputError()}
+	for _, f := range now {
+		if f.Change == finding.New && unusable(f) && f.Resource != nil &&
+			slices.Contains([]string{"ResourceQuota", "LimitRange", "SidecarSet", "Tenant"}, f.Resource.Kind) {
+			broken[f.Resource.Namespace] = true
+		}
+	}
+	return func(f *finding.Finding) bool {
+		area, _, _ := strings.Cut(f.Rule, "/")
+		return slices.Contains([]string{"quota", "reservation", "sidecar"}, area) && !unusable(f) &&
+			f.Resource != nil && (broken[""] || broken[f.Resource.Namespace])
+	}
+}
+
 // unread reports whether an object that is gone may be in a file that can no longer be read.
 func (p *pair) unread(label string) bool { return p.after.lost && len(p.after.labelled(label)) == 0 }
 
@@ -144,13 +166,10 @@ func (p *pair) lostSight(namespace string) bool {
 	if is.Complete || was.Complete {
 		return !is.Complete
 	}
-	known := map[[2]string]bool{}
-	for _, gap := range was.Incomplete {
-		known[[2]string{gap.Reason, gap.Resource}] = true
-	}
+	known := knownGaps(was)
 	// Unread input is one gap however much of it there is, so only the findings show that it has grown.
 	return p.after.lost && p.hasNewInputError() ||
-		slices.ContainsFunc(is.Incomplete, func(gap finding.Gap) bool { return !known[[2]string{gap.Reason, gap.Resource}] })
+		slices.ContainsFunc(is.Incomplete, func(gap finding.Gap) bool { return !known(gap) })
 }
 
 func (p *pair) hasNewInputError() bool {

@@ -15,7 +15,8 @@ import (
 func (p *pair) sums() {
 	for _, name := range keysOf(p.before.namespaces, p.after.namespaces) {
 		was, is := p.before.namespace(name), p.after.namespace(name)
-		alone := !isShared(p.before.poolOf[name]) && !isShared(p.after.poolOf[name])
+		alone := !isShared(p.before.pool(name)) && !isShared(p.after.pool(name))
+		newGapsFirst(was, is)
 		moves := sync.OnceValue(func() []move { return movesOf(was, is) })
 		for _, key := range keysOf(was.Total, is.Total) {
 			change := finding.SumChange{
@@ -37,6 +38,31 @@ func (p *pair) sums() {
 	}
 }
 
+// newGapsFirst reorders the reasons why a row is incomplete, since a report may have room for only the first.
+func newGapsFirst(was, is *finding.Reservation) {
+	known := knownGaps(was)
+	var fresh, old []finding.Gap
+	for _, gap := range is.Incomplete {
+		if known(gap) {
+			old = append(old, gap)
+		} else {
+			fresh = append(fresh, gap)
+		}
+	}
+	if len(fresh) > 0 {
+		is.Incomplete = slices.Concat(fresh, old)
+	}
+}
+
+// knownGaps returns a test of whether a row has a gap already.
+func knownGaps(row *finding.Reservation) func(finding.Gap) bool {
+	known := map[[2]string]bool{}
+	for _, gap := range row.Incomplete {
+		known[[2]string{gap.Reason, gap.Resource}] = true
+	}
+	return func(gap finding.Gap) bool { return known[[2]string{gap.Reason, gap.Resource}] }
+}
+
 func limitMoved(c finding.SumChange) bool {
 	return (c.Limit == "") != (c.LimitBefore == "") || order(c.Limit, c.LimitBefore) != 0
 }
@@ -50,8 +76,8 @@ func (s *side) limit(namespace, key string, alone bool) string {
 			limits = append(limits, hard)
 		}
 	}
-	if pool := s.poolOf[namespace]; pool != nil && pool.Budget[key] != "" && alone {
-		limits = append(limits, pool.Budget[key])
+	if budget := s.pool(namespace).Budget[key]; budget != "" && alone {
+		limits = append(limits, budget)
 	}
 	if len(limits) == 0 {
 		return ""
@@ -124,10 +150,15 @@ func (p *pair) describe(m move, key string) string {
 		return "no longer counts"
 	case is.Resource == "":
 		return "was removed"
-	case was.Resource == "" && is.Pods == nil:
-		return "was added with " + is.Total[key]
 	case was.Resource == "":
-		return fmt.Sprintf("was added with %d %s%s", is.Pods.Total, podWord(is), p.eachWith(is.Resource, key))
+		verb := "was added with "
+		if len(p.before.labelled(is.Resource)) > 0 {
+			verb = "now counts with "
+		}
+		if is.Pods == nil {
+			return verb + is.Total[key]
+		}
+		return fmt.Sprintf("%s%d %s%s", verb, is.Pods.Total, podWord(is), p.eachWith(is, key))
 	}
 	var parts []string
 	if was.Pods != nil && is.Pods != nil {
@@ -139,7 +170,7 @@ func (p *pair) describe(m move, key string) string {
 		}
 		sidecars := p.describeSidecars(is.Resource, key)
 		if len(sidecars) == 0 && len(parts) > 0 {
-			parts[len(parts)-1] += p.eachWith(is.Resource, key)
+			parts[len(parts)-1] += p.eachWith(is, key)
 		}
 		parts = append(parts, sidecars...)
 	}
@@ -166,15 +197,18 @@ func ownCharge(c finding.Contributor, key string) string {
 }
 
 // eachWith names the sidecars that add to a key, or returns "".
-func (p *pair) eachWith(workload, key string) string {
+func (p *pair) eachWith(workload finding.Contributor, key string) string {
 	var parts []string
-	for _, row := range p.after.sidecars[workload] {
+	for _, row := range p.after.sidecars[workload.Resource] {
 		if share := shareOf(row, key); order(share, "") != 0 {
 			parts = append(parts, fmt.Sprintf("a %s %s sidecar", share, row.Container))
 		}
 	}
-	if len(parts) == 0 {
+	switch {
+	case len(parts) == 0:
 		return ""
+	case workload.Pods.Total == 1:
+		return ", with " + strings.Join(parts, " and ")
 	}
 	return ", each with " + strings.Join(parts, " and ")
 }

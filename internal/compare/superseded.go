@@ -17,6 +17,15 @@ func overrunsByNamespace(findings []*finding.Finding) map[string][]*finding.Find
 	return overruns
 }
 
+// replaced reports whether a new overrun of the same sum took the place of an earlier one: its quota was renamed, its
+// key is spelled otherwise, or its pool went between being over budget and overcommitted.
+func replaced(was *finding.Finding, overruns map[string][]*finding.Finding) bool {
+	return was.Overrun != nil && slices.ContainsFunc(overruns[was.Overrun.Namespace], func(is *finding.Finding) bool {
+		return is.Change == finding.New && is.Overrun.Key == was.Overrun.Key &&
+			(is.Rule == was.Rule || strings.HasPrefix(is.Rule, "reservation/") && strings.HasPrefix(was.Rule, "reservation/"))
+	})
+}
+
 // superseded reports whether an earlier finding about a tight quota is gone only because things got worse. Of a
 // quota key's troubles only the gravest is reported, and the lesser ones are not fixed by that.
 func superseded(was *finding.Finding, overruns map[string][]*finding.Finding) bool {

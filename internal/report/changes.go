@@ -18,11 +18,14 @@ type change struct {
 	tone         tone
 	// sum is set if it is a namespace's figure that moved.
 	sum *finding.SumChange
+	// repeats says that the change before it has the same reason.
+	repeats bool
 }
 
-// minor says that c is of an object count that nothing limits.
+// minor says that c is of a key that nothing limits, and is an object count or one more figure that went out of sight.
 func (c change) minor() bool {
-	return c.sum != nil && c.sum.Limit == "" && c.sum.LimitBefore == "" && strings.HasPrefix(c.sum.Key, "count/")
+	return c.sum != nil && c.sum.Limit == "" && c.sum.LimitBefore == "" &&
+		(strings.HasPrefix(c.sum.Key, "count/") || c.repeats && vanished(c.sum))
 }
 
 // changesOf words all that moved but the findings: targets, sums, constraints and sidecars, each with the worst first.
@@ -50,7 +53,7 @@ func changesOf(r *finding.Report) []change {
 func pickChanges(changes []change, limit int) ([]change, int) {
 	room := map[bool]int{}
 	for _, c := range changes {
-		if c.tone.rank() >= doubt.rank() {
+		if c.tone.rank() >= doubt.rank() && !c.minor() {
 			room[true]++
 		}
 	}
@@ -122,10 +125,12 @@ func sumChanges(r *finding.Report) []change {
 		}
 		text := name + ": " + c.Key + " " + movement(c)
 		// One edit moves several keys. Its reason is given once.
-		if why := reason(c, rows[place{c.Target, c.Namespace}]); name+why != previous {
+		why := reason(c, rows[place{c.Target, c.Namespace}])
+		repeats := name+why == previous
+		if !repeats {
 			text, previous = text+why, name+why
 		}
-		changes = append(changes, change{text, c.Target, sumTone(c), c})
+		changes = append(changes, change{text, c.Target, sumTone(c), c, repeats})
 	}
 	return changes
 }
@@ -244,7 +249,8 @@ func constraintChange(r *finding.Report, c finding.ConstraintChange) change {
 		}
 		return fmt.Sprintf("%s (%s, expected %s)", c.Status, cmp.Or(c.Actual, "no reading"), c.Expected)
 	}
-	text := fmt.Sprintf("%s: %s -> %s", inTarget(r, c.Target, "constraint "+c.Name), result(c.Before), result(c.After))
+	name := joinSet(" of ", "constraint "+c.Name, cmp.Or(c.After, c.Before).Document)
+	text := fmt.Sprintf("%s: %s -> %s", inTarget(r, c.Target, name), result(c.Before), result(c.After))
 	if c.After == nil {
 		return change{text: text, target: c.Target, tone: neutral}
 	}

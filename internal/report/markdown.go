@@ -114,7 +114,7 @@ func (m markdownWriter) changes() {
 	base := markdown(clip(m.report.Base, 100))
 	changes, rest := pickChanges(changesOf(m.report), markdownChanges)
 	if len(changes)+rest == 0 {
-		fmt.Fprintf(m.w, "No sum, sidecar or constraint changed since %s.\n\n", base)
+		fmt.Fprintf(m.w, "No total, sidecar or constraint changed since %s.\n\n", base)
 	}
 	m.section("### Changes since "+base+"\n\n", markdownChangesBytes, len(changes), rest, "change", func(i int) string {
 		if c := changes[i]; c.tone == bad || c.tone == doubt {

@@ -65,7 +65,7 @@ func sample() *finding.Report {
 	}
 	r.Sidecars = []finding.Sidecar{{Workload: "Deployment/shop/web", Container: "proxy", SidecarSet: "mesh", Requests: finding.Amounts{"cpu": "100m"}}}
 	r.Constraints = []finding.Constraint{
-		{Name: "K8s.server.version", Expected: ">= 1.32.4", Status: "pass", Actual: "v1.33.1", Snapshot: "prod.yaml", Location: at("recipe.yaml", 5)},
+		{Name: "K8s.server.version", Expected: ">= 1.32.4", Status: "pass", Actual: "v1.33.1", Document: "Recipe/training", Snapshot: "prod.yaml", Location: at("recipe.yaml", 5)},
 		{Name: "OS.release.ID", Expected: "ubuntu", Status: "error", Snapshot: "prod.yaml", Location: at("recipe.yaml", 7)},
 	}
 	r.Graphs = []finding.Graph{{

@@ -86,7 +86,7 @@ type area struct {
 }
 
 func areas(r *finding.Report) []area {
-	var incomplete, quotas, applications, invalid int
+	var incomplete, quotas, applications, unevaluated, invalid int
 	for i := range r.Reservations {
 		row := &r.Reservations[i]
 		quotas += len(row.Quotas)
@@ -96,6 +96,11 @@ func areas(r *finding.Report) []area {
 		for j := range row.Contributors {
 			if row.Contributors[j].Declared {
 				applications++
+			}
+		}
+		for _, gap := range row.Incomplete {
+			if ofApplication(gap) {
+				unevaluated++
 			}
 		}
 	}
@@ -113,12 +118,19 @@ func areas(r *finding.Report) []area {
 		{tally: tally{quotas, "quota"}},
 		{tally: tally{len(r.Sidecars), "sidecar"}},
 		{tally{len(r.Constraints), "constraint"}, []tally{{statuses[bad], "failed"}, {statuses[doubt], "undecided"}}},
-		{tally: tally{applications, "application"}},
+		{tally{applications + unevaluated, "application"}, []tally{{unevaluated, "not evaluated"}}},
 	}
 	if len(r.Pools) > 0 {
 		list = append(list, area{tally: tally{len(r.Pools), "tenant pool"}})
 	}
 	return append(list, area{tally{len(r.Graphs), "graph"}, []tally{{invalid, "invalid"}}})
+}
+
+// ofApplication says that a gap is an application which could not be evaluated, and so is no contributor. Its reason
+// cannot tell, since kro instances have some of the same.
+func ofApplication(gap finding.Gap) bool {
+	subject, _, failed := strings.Cut(gap.Message, " could not be evaluated: ")
+	return failed && (subject == gap.Resource || strings.HasSuffix(subject, " implies"))
 }
 
 // runTone is bad if the run fails, and good only if it has no warning either.

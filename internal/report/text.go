@@ -88,7 +88,7 @@ func (t textWriter) changes() {
 	}
 	changes, rest := changesOf(r), 0
 	if len(changes)+len(r.Fixed) == 0 {
-		t.heading("No sum, sidecar or constraint changed since " + short(r.Base))
+		t.heading("No total, sidecar or constraint changed since " + short(r.Base))
 		t.line()
 		return
 	}

@@ -140,11 +140,12 @@ func rankNamespaces(r *finding.Report) (limited, open []namespace) {
 // reserves says in a line what a namespace takes, or nothing if it holds no pods, claims or applications.
 func reserves(row *finding.Reservation) string {
 	var parts []string
+	bound := atLeast(!row.Complete)
 	switch pods := row.Total["pods"]; {
 	case pods == "1":
-		parts = append(parts, "1 pod")
+		parts = append(parts, bound+"1 pod")
 	case nonZero("pods", pods):
-		parts = append(parts, decimal("pods", pods)+" pods")
+		parts = append(parts, bound+decimal("pods", pods)+" pods")
 	}
 	for _, group := range []struct{ label, list string }{
 		{"requests ", listAmounts(row.Total, "requests.", nonZero)},
@@ -152,16 +153,13 @@ func reserves(row *finding.Reservation) string {
 		{"applications reserve ", listAmounts(row.Reserved, "", nonZero)},
 	} {
 		if group.list != "" {
-			parts = append(parts, group.label+group.list)
+			parts = append(parts, group.label+bound+group.list)
 		}
 	}
-	if len(parts) == 0 {
-		if row.Complete {
-			return ""
-		}
+	if len(parts) == 0 && !row.Complete {
 		return "unknown"
 	}
-	return atLeast(!row.Complete) + strings.Join(parts, "; ")
+	return strings.Join(parts, "; ")
 }
 
 func quotaLabel(quota *finding.Quota) string {
