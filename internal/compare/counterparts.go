@@ -79,6 +79,9 @@ func (s *side) marks() map[string]bool {
 	s.traits = map[string]bool{}
 	for _, f := range s.findings {
 		s.traits[f.Message+f.Location.File] = true
+		if f.Resource != nil {
+			s.traits[f.Rule+f.Resource.String()] = true
+		}
 	}
 	for _, row := range s.namespaces {
 		for _, c := range row.Contributors {
@@ -86,6 +89,12 @@ func (s *side) marks() map[string]bool {
 		}
 		for _, quota := range row.Quotas {
 			s.traits[quota.Name+quota.Location.File] = true
+		}
+		// A target of HelmReleases has nothing else.
+		for _, gap := range row.Incomplete {
+			if gap.Resource != "" {
+				s.traits[gap.Reason+gap.Resource] = true
+			}
 		}
 	}
 	return s.traits
