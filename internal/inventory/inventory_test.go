@@ -61,6 +61,20 @@ func TestPlural(t *testing.T) {
 	}
 }
 
+func TestPluralOfAKroKind(t *testing.T) {
+	const (
+		definition = "{apiVersion: kro.run/v1alpha1, kind: ResourceGraphDefinition, metadata: {name: a}, spec: {schema: {kind: Batch}}}\n---\n"
+		crd        = `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: lots.kro.run},
+  spec: {group: kro.run, names: {kind: Batch, plural: lots}}}` + "\n---\n"
+	)
+	for text, want := range map[string]string{definition: "batches", definition + crd: "lots", crd + definition: "lots"} {
+		inv, _ := New(read(text), "")
+		if got := inv.Plural("kro.run", "Batch"); got != want {
+			t.Errorf("got %s, want %s from:\n%s", got, want, text)
+		}
+	}
+}
+
 func TestOnlyTestHooksAreNotApplied(t *testing.T) {
 	for hook, want := range map[string]bool{"": true, "test": false, "test-success": false, "pre-install": true, "test, post-install": true} {
 		o := read(`{apiVersion: v1, kind: Pod, metadata: {name: p, annotations: {helm.sh/hook: "` + hook + `"}}}`)[0]

@@ -5,12 +5,15 @@ import (
 	"strings"
 
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/plural"
 )
 
 // customKind is what a CustomResourceDefinition or a kro definition among the inputs says about a kind.
 type customKind struct {
 	clusterScoped bool
 	plural        string
+	// fromCRD says that a CustomResourceDefinition said so, which outranks a kro definition.
+	fromCRD bool
 }
 
 func (inv *Inventory) learnKind(o *manifest.Object) {
@@ -20,12 +23,13 @@ func (inv *Inventory) learnKind(o *manifest.Object) {
 		inv.custom[manifest.TypeOf(spec.Get("group").Str(), spec.Get("names", "kind").Str())] = customKind{
 			clusterScoped: spec.Get("scope").Str() == "Cluster",
 			plural:        spec.Get("names", "plural").Str(),
+			fromCRD:       true,
 		}
 	case o.Kind == "ResourceGraphDefinition" && o.Group() == "kro.run":
 		schema := o.Value.Get("spec", "schema")
-		typ := manifest.TypeOf(cmp.Or(schema.Get("group").Str(), "kro.run"), schema.Get("kind").Str())
-		if inv.custom[typ].plural == "" {
-			inv.custom[typ] = customKind{clusterScoped: schema.Get("scope").Str() == "Cluster"}
+		kind := schema.Get("kind").Str()
+		if typ := manifest.TypeOf(cmp.Or(schema.Get("group").Str(), "kro.run"), kind); !inv.custom[typ].fromCRD {
+			inv.custom[typ] = customKind{clusterScoped: schema.Get("scope").Str() == "Cluster", plural: plural.Of(strings.ToLower(kind))}
 		}
 	}
 }
@@ -75,8 +79,8 @@ func isAICR(group string) bool { return group == "aicr.run" || group == "aicr.nv
 
 // Plural returns the kind's resource name: from its definition if that is among the inputs, else by English rules.
 func (inv *Inventory) Plural(group, kind string) string {
-	if plural := inv.custom[manifest.TypeOf(group, kind)].plural; plural != "" {
-		return plural
+	if defined := inv.custom[manifest.TypeOf(group, kind)].plural; defined != "" {
+		return defined
 	}
 	name := strings.ToLower(kind)
 	stem, endsInY := strings.CutSuffix(name, "y")
