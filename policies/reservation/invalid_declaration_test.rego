@@ -40,6 +40,12 @@ test_group_with_a_version_leaves_its_objects_uncounted if {
 	[row.complete | some row in report.reservations] == [false]
 }
 
+test_misspelt_group_fires if {
+	[finding] := testing.findings(rule, replace(valid, "group:", "gruop:"))
+	finding.field == "spec.gruop"
+	testing.quiet(rule, replace(valid, "group: db.example.com, ", ""))
+}
+
 test_two_for_one_kind_must_agree if {
 	twin := replace(valid, "name: shard", "name: twin")
 	testing.quiet(rule, concat("---\n", [valid, twin]))

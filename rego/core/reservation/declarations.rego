@@ -94,6 +94,15 @@ problems contains problem_in(document, place.of(document, ["spec", "group"]), de
 	detail := sprintf("spec.group takes no version; write %.80q, not %.80q", [without_version(group), group])
 }
 
+# No group means the core group, so with a misspelt key the Reservation would match nothing.
+problems contains problem_in(document, object.union(place.of(document, ["spec", key]), {"key": true}), detail) if {
+	some document in all_reservations
+	group_of(document) == ""
+	is_object(document.spec)
+	some key in (object.keys(document.spec) - {"group", "kind", "exempt", "let", "resources"})
+	detail := sprintf("it has no spec.group, and %.80q is not a field", [key])
+}
+
 problems contains object.union(problem_in(rival, body(rival), detail), {"related": [related]}) if {
 	some table in [definitions, reservations]
 	some type, documents in table
