@@ -107,11 +107,11 @@ func (r *run) prepare(render bool) error {
 }
 
 // input builds the input of a phase other than the object phase.
-func (r *run) input(context [][2]*ast.Term, fields ...[2]*ast.Term) *ast.Term {
-	if context == nil {
-		context = [][2]*ast.Term{term.Entry("cluster", r.cluster)}
+func (r *run) input(shared [][2]*ast.Term, fields ...[2]*ast.Term) *ast.Term {
+	if shared == nil {
+		shared = [][2]*ast.Term{term.Entry("cluster", r.cluster)}
 	}
-	return ast.ObjectTerm(append(fields, term.Entry("_audit", ast.ObjectTerm(context...)))...)
+	return ast.ObjectTerm(append(fields, term.Entry("_audit", ast.ObjectTerm(shared...)))...)
 }
 
 // index gathers index entries by phase.

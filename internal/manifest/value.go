@@ -58,7 +58,8 @@ func (v Value) IsSet() bool { return v.Kind() > Null }
 // Size returns the bytes that the value occupies, a fair measure of how much there is in it.
 func (v Value) Size() int { return len(v.packed) }
 
-// Text returns a scalar's JSON text, without quotes for a string, and "" for anything else.
+// Text returns a scalar's JSON text, without quotes for a string, and "" for anything else. A null gives "null", so
+// check IsSet where that could pass for a name.
 func (v Value) Text() string {
 	if k := v.Kind(); k == Absent || k >= List {
 		return ""
