@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
-	"sync"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/topdown"
@@ -13,6 +12,7 @@ import (
 	"github.com/manifest-audit/audit/internal/graph/expand"
 	"github.com/manifest-audit/audit/internal/inventory"
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/once"
 )
 
 // Env is what builtins know of the target being audited. Many evaluations share it at once.
@@ -31,7 +31,8 @@ type Env struct {
 	// Files reads what lies beside the user's policies.
 	Files FileReader
 	term.AmountsPool
-	memos sync.Map
+	memos  once.Results[any, any]
+	places once.Map[placeKey, manifest.Location]
 }
 
 type envKey struct{}
@@ -52,18 +53,17 @@ func envFrom(ctx topdown.BuiltinContext) *Env {
 	return &Env{Inventory: empty}
 }
 
-// Memo returns what compute returns, calling it once per target and key. Give keys a type of their own.
-func Memo[T any](env *Env, key any, compute func() T) T {
-	once, ok := env.memos.Load(key)
-	if !ok {
-		once, _ = env.memos.LoadOrStore(key, sync.OnceValue(compute))
-	}
-	return once.(func() T)()
+// memoOrError returns what compute returns, calling it once per target and key. Give keys a type of their own.
+func memoOrError[T any](env *Env, key any, compute func() (T, error)) (T, error) {
+	value, err := env.memos.Get(key, func() (any, error) { return compute() })
+	typed, _ := value.(T) // It fails only for a nil interface, which is T's zero.
+	return typed, err
 }
 
-// memoOrError is Memo for what can fail.
-func memoOrError[T any](env *Env, key any, compute func() (T, error)) (T, error) {
-	return Memo(env, key, func() func() (T, error) { return sync.OnceValues(compute) })()
+// memo is memoOrError for what cannot fail.
+func memo[T any](env *Env, key any, compute func() T) T {
+	value, _ := memoOrError(env, key, func() (T, error) { return compute(), nil })
+	return value
 }
 
 // Object returns the inventory's object with that ID.
@@ -83,7 +83,7 @@ type placeKey struct {
 // of a gap, and a container that many workloads share is that of a finding for each.
 func (env *Env) Locate(place term.Place) manifest.Location {
 	key := placeKey{place.Object, fmt.Sprintf("%#v", place.Spot)}
-	return Memo(env, key, func() manifest.Location { return place.Object.Origin.Locate(place.Spot) })
+	return env.places.Get(key, func() manifest.Location { return place.Object.Origin.Locate(place.Spot) })
 }
 
 // ObjectTerm returns o as Rego sees it: its namespace filled in, and with _audit.

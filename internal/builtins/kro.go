@@ -50,7 +50,7 @@ func kroRef(place graph.Place) manifest.Ref {
 
 func kroProblems(env *Env) map[string][]kroProblem {
 	type key struct{}
-	return Memo(env, key{}, func() map[string][]kroProblem {
+	return memo(env, key{}, func() map[string][]kroProblem {
 		byCode := map[string][]kroProblem{}
 		for _, p := range env.Graphs.Problems {
 			problem := kroProblem{At: kroRef(p.Place), Message: p.Message, Subject: p.Subject, Help: p.Help, Always: p.Always}
@@ -91,7 +91,7 @@ type kroGap struct {
 
 func kroGaps(env *Env) map[string][]kroGap {
 	type key struct{}
-	return Memo(env, key{}, func() map[string][]kroGap {
+	return memo(env, key{}, func() map[string][]kroGap {
 		byNamespace := map[string][]kroGap{}
 		for _, g := range env.Graphs.Gaps {
 			gap := kroGap{

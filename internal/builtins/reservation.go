@@ -204,7 +204,7 @@ func evaluateCostly(env *Env, program *reservation.Program, schema *reservation.
 	if values.Object != nil {
 		own.typ, own.kind, own.path = values.Object.Type(), storedKind(values.Object), values.Path.String()
 	}
-	done := Memo(env, own, func() (b batch) {
+	done := memo(env, own, func() (b batch) {
 		b.outcomes, b.all = program.EvaluateAll(peerValues(env, values), schema)
 		return b
 	})

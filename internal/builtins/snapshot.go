@@ -47,7 +47,7 @@ func snapshotBuiltins() []*topdown.Builtin {
 type snapshotsKey struct{}
 
 func snapshotsOf(env *Env) []*constraint.Snapshot {
-	return Memo(env, snapshotsKey{}, func() []*constraint.Snapshot {
+	return memo(env, snapshotsKey{}, func() []*constraint.Snapshot {
 		return constraint.Snapshots(objectsOfTypes(env, constraint.SnapshotTypes()))
 	})
 }

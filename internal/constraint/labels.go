@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/once"
 )
 
 // labelIndex decodes NodeTopology.label, which AICR writes in two encodings: folded into data, or as items.
@@ -21,8 +22,8 @@ type labelIndex struct {
 	// foldedKeys are sorted, so that the entries that extend a key are found without a scan.
 	foldedKeys []string
 
-	decoded  memo[string, labelNodes]
-	selected memo[string, []string]
+	decoded  once.Map[string, labelNodes]
+	selected once.Map[string, []string]
 }
 
 // labelEntry is one value of a label and the nodes that have it.
@@ -44,7 +45,7 @@ func (s *Snapshot) labelIndex() (*labelIndex, *Problem) {
 	if problem != nil {
 		return nil, problem
 	}
-	return s.labels.get(sub, func() *labelIndex {
+	return s.labels.Get(sub, func() *labelIndex {
 		index := &labelIndex{sub: sub}
 		if len(sub.items) > 0 {
 			index.readItems()
@@ -83,7 +84,7 @@ func (s *Snapshot) LabelValues(key string, gpuNodes bool) []string {
 
 // nodes decodes one label. A key that no node has is not a problem.
 func (x *labelIndex) nodes(key string) labelNodes {
-	return x.decoded.get(key, func() labelNodes {
+	return x.decoded.Get(key, func() labelNodes {
 		switch {
 		case x.corrupt != nil:
 			return labelNodes{problem: x.corrupt}

@@ -113,7 +113,7 @@ func (x *labelIndex) having(label string) ([]string, *Problem) {
 	if decoded.problem != nil {
 		return nil, decoded.problem
 	}
-	names := x.selected.get(label, func() (names []string) {
+	names := x.selected.Get(label, func() (names []string) {
 		for name, value := range decoded.values {
 			if !valued || value == want {
 				names = append(names, name)

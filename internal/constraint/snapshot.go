@@ -3,9 +3,9 @@ package constraint
 import (
 	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/once"
 )
 
 // Snapshot is what is known of one cluster: an AICR snapshot, or kubectl's Nodes and version. It is safe for
@@ -27,8 +27,8 @@ type Snapshot struct {
 	// paged is set if the nodes are one page of a longer list.
 	paged *manifest.Ref
 
-	lookups memo[question, Lookup]
-	labels  memo[*subtype, *labelIndex]
+	lookups once.Map[question, Lookup]
+	labels  once.Map[*subtype, *labelIndex]
 }
 
 // Reading is what a path gives, on Count nodes of a kubectl snapshot or else once.
@@ -88,7 +88,7 @@ func Snapshots(objects []*manifest.Object) []*Snapshot {
 // Read looks up a path. In a kubectl snapshot K8s.node and OS are read from every node; with gpuNodes, from those that
 // have a GPU label, if any do.
 func (s *Snapshot) Read(name string, gpuNodes bool) Lookup {
-	return s.lookups.get(question{name, gpuNodes}, func() Lookup {
+	return s.lookups.Get(question{name, gpuNodes}, func() Lookup {
 		path, err := ParsePath(name)
 		if err != nil {
 			problem := problemf(BadQuestion, nil, "%s is not a path: %v", quote(name), err)
@@ -113,24 +113,4 @@ func (s *Snapshot) partial() *Problem {
 		return nil
 	}
 	return problemf(TruncatedNodes, s.paged, "the list of Nodes has metadata.continue set, so it is one page of several")
-}
-
-// memo computes each key's value once. The zero memo is ready.
-type memo[K comparable, V any] struct {
-	mu     sync.Mutex
-	values map[K]V
-}
-
-func (m *memo[K, V]) get(key K, compute func() V) V {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	value, found := m.values[key]
-	if !found {
-		if m.values == nil {
-			m.values = map[K]V{}
-		}
-		value = compute()
-		m.values[key] = value
-	}
-	return value
 }

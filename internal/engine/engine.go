@@ -7,7 +7,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/open-policy-agent/opa/v1/topdown"
 
@@ -15,6 +14,7 @@ import (
 	"github.com/manifest-audit/audit/internal/engine/precompiled"
 	"github.com/manifest-audit/audit/internal/finding"
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/once"
 )
 
 // Options configure an Engine.
@@ -42,8 +42,8 @@ type Engine struct {
 	workers int
 	library *library
 	rules   map[string]finding.Rule
-	// plans maps a set of modules to the function that prepares it once.
-	plans sync.Map
+	// plans holds the plan for each set of modules.
+	plans once.Results[string, *plan]
 	// precompiled is nil if the binary was built without it.
 	precompiled precompiled.Modules
 	// interpretOnly turns the fast path off.

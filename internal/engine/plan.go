@@ -30,8 +30,7 @@ func (e *Engine) plan(modules []*module) (*plan, error) {
 	for i, m := range modules {
 		files[i] = m.file
 	}
-	once, _ := e.plans.LoadOrStore(strings.Join(files, "\n"), sync.OnceValues(func() (*plan, error) { return e.newPlan(modules, files) }))
-	return once.(func() (*plan, error))()
+	return e.plans.Get(strings.Join(files, "\n"), func() (*plan, error) { return e.newPlan(modules, files) })
 }
 
 func (e *Engine) newPlan(modules []*module, files []string) (*plan, error) {

@@ -19,6 +19,7 @@ import (
 	"github.com/manifest-audit/audit/internal/document"
 	"github.com/manifest-audit/audit/internal/engine/policy"
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/once"
 	"github.com/manifest-audit/audit/internal/parallel"
 )
 
@@ -52,8 +53,8 @@ type program struct {
 	store    storage.Store
 	// txn stays open: nothing writes to the store again.
 	txn storage.Transaction
-	// queries maps a query's text to its compiled ast.Body.
-	queries sync.Map
+	// queries holds the compiled queries by their text.
+	queries once.Results[string, ast.Body]
 	tracer  topdown.QueryTracer
 }
 
@@ -139,18 +140,13 @@ func (p *program) newQuery(body ast.Body) *topdown.Query {
 
 // query compiles a query that binds resultVar.
 func (p *program) query(text string) (ast.Body, error) {
-	if body, ok := p.queries.Load(text); ok {
-		return body.(ast.Body), nil
-	}
-	body, err := parseQuery(text)
-	if err == nil {
-		body, err = p.compiler.QueryCompiler().Compile(body)
-	}
-	if err != nil {
-		return nil, err
-	}
-	p.queries.Store(text, body)
-	return body, nil
+	return p.queries.Get(text, func() (ast.Body, error) {
+		body, err := parseQuery(text)
+		if err != nil {
+			return nil, err
+		}
+		return p.compiler.QueryCompiler().Compile(body)
+	})
 }
 
 // evaluate returns what the query binds result to. A builtin's error, or a panic, is an error.

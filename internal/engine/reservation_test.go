@@ -19,12 +19,12 @@ func TestReservationsAreCompiledOnlyWhereNeeded(t *testing.T) {
 		evaluator  = "rego/core/reservation/application.rego"
 	)
 	compiled := func(text string) (files []string) {
-		e := newEngine(t)
-		if _, err := e.Audit(t.Context(), Target{Input: document.Read("in.yaml", []byte(text))}); err != nil {
+		r, err := newEngine(t).run(t.Context(), Target{Input: document.Read("in.yaml", []byte(text))}, false)
+		if err != nil {
 			t.Fatal(err)
 		}
-		for key := range e.plans.Range {
-			files = append(files, strings.Fields(key.(string))...)
+		for _, m := range r.steps.target.plan.modules {
+			files = append(files, m.file)
 		}
 		return slices.DeleteFunc(files, func(file string) bool { return !strings.Contains(file, "reservation") })
 	}

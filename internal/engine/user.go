@@ -4,11 +4,11 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/open-policy-agent/opa/v1/topdown"
 
 	"github.com/manifest-audit/audit/internal/engine/policy"
+	"github.com/manifest-audit/audit/internal/once"
 )
 
 // userPolicies is the user's own Rego. It is compiled and evaluated apart from ours, so that nothing it does can change
@@ -20,8 +20,8 @@ type userPolicies struct {
 	mentions []string
 	// whole has all of our modules that those lead to.
 	whole *policy.Program
-	// programs maps a smaller set of our modules to the function that compiles it once.
-	programs sync.Map
+	// programs holds the program for each smaller set of our modules.
+	programs once.Results[string, *policy.Program]
 	// tracer, if set, measures coverage.
 	tracer topdown.QueryTracer
 }
@@ -80,10 +80,7 @@ func (u *userPolicies) programFor(present func(kinds []string) bool) (*policy.Pr
 	for _, m := range modules {
 		key.WriteString(m.file + "\n")
 	}
-	once, _ := u.programs.LoadOrStore(key.String(), sync.OnceValues(func() (*policy.Program, error) {
-		return u.compile(modules, u.mentions, true)
-	}))
-	return once.(func() (*policy.Program, error))()
+	return u.programs.Get(key.String(), func() (*policy.Program, error) { return u.compile(modules, u.mentions, true) })
 }
 
 // usesIndexes reports whether a native rule may read the indexes in input._audit. Those that do not are spared them,

@@ -9,7 +9,6 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -18,6 +17,7 @@ import (
 	"k8s.io/klog/v2"
 
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/once"
 	"github.com/manifest-audit/audit/internal/quantity"
 )
 
@@ -26,7 +26,7 @@ type Nodes struct {
 	// nodes are sorted by name.
 	nodes []node
 	// matches maps a placement to its nodes: most workloads of a cluster share a few placements.
-	matches sync.Map
+	matches once.Results[Placement, []group]
 }
 
 type node struct {
@@ -83,8 +83,7 @@ type group struct {
 
 // Fit holds a pod against the nodes, taken as empty.
 func (n *Nodes) Fit(p Placement, requests corev1.ResourceList) (Fit, error) {
-	once, _ := n.matches.LoadOrStore(p, sync.OnceValues(func() ([]group, error) { return n.match(p) }))
-	groups, err := once.(func() ([]group, error))()
+	groups, err := n.matches.Get(p, func() ([]group, error) { return n.match(p) })
 	var fit Fit
 	names := slices.Sorted(maps.Keys(requests))
 	for _, g := range groups {

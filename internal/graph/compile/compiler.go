@@ -10,6 +10,7 @@ import (
 	"github.com/manifest-audit/audit/internal/graph/schema"
 	"github.com/manifest-audit/audit/internal/inventory"
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/once"
 )
 
 // MaxDepth is how deeply instances and Graphs may create one another.
@@ -37,10 +38,10 @@ type Compiler struct {
 	dialects  []*graph.Dialect
 	crds      map[string]manifest.Value
 	declared  map[typeName]*Definition
-	envs      expr.Cache[expr.Library, *expr.Env]
-	crdTypes  expr.Cache[typeName, Kind]
+	envs      once.Map[expr.Library, *expr.Env]
+	crdTypes  once.Map[typeName, Kind]
 	// inferred makes equal defs share one type, so that the children of one parent share their checks.
-	inferred expr.Cache[string, *schema.Type]
+	inferred once.Map[string, *schema.Type]
 }
 
 type typeName struct{ apiVersion, kind string }

@@ -11,9 +11,9 @@ import (
 	"github.com/manifest-audit/audit/internal/finding"
 	"github.com/manifest-audit/audit/internal/graph"
 	"github.com/manifest-audit/audit/internal/graph/compile"
-	"github.com/manifest-audit/audit/internal/graph/expr"
 	"github.com/manifest-audit/audit/internal/inventory"
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/once"
 	"github.com/manifest-audit/audit/internal/parallel"
 )
 
@@ -97,8 +97,8 @@ type expander struct {
 	*compile.Compiler
 	inventory   *inventory.Inventory
 	graphs      map[*manifest.Object]*compile.Definition
-	candidates  expr.Cache[identity, []*manifest.Object]
-	locations   expr.Cache[spotKey, manifest.Location]
+	candidates  once.Map[identity, []*manifest.Object]
+	locations   once.Map[spotKey, manifest.Location]
 	sidecarSets bool
 }
 

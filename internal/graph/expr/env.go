@@ -7,13 +7,14 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/google/cel-go/cel"
 	"github.com/google/cel-go/common/functions"
 	"github.com/google/cel-go/ext"
 	kro "github.com/kubernetes-sigs/kro/pkg/cel/library"
 	kubernetes "k8s.io/apiserver/pkg/cel/library"
+
+	"github.com/manifest-audit/audit/internal/once"
 )
 
 // Library selects the functions of an Env beyond those that every dialect has.
@@ -35,9 +36,9 @@ type Env struct {
 	// bindings are the implementations, by overload id and by function name.
 	bindings map[string]*functions.Overload
 
-	parsed  Cache[string, *Syntax]
-	scopes  Cache[string, *scope]
-	checked Cache[checkKey, *Expression]
+	parsed  once.Map[string, *Syntax]
+	scopes  once.Map[string, *scope]
+	checked once.Map[checkKey, *Expression]
 }
 
 // NewEnv takes milliseconds, so make one only when there is an expression.
@@ -97,16 +98,4 @@ func (env *Env) functionNames() []string {
 func (env *Env) IsTypeName(name string) bool {
 	_, ok := env.base.CELTypeProvider().FindIdent(name)
 	return ok || name == "google"
-}
-
-// Cache computes each key's value once. The zero Cache is ready, and safe for concurrent use.
-type Cache[K comparable, V any] struct{ entries sync.Map }
-
-// Get returns the key's value, calling compute if this is the first time.
-func (c *Cache[K, V]) Get(key K, compute func() V) V {
-	once, ok := c.entries.Load(key)
-	if !ok {
-		once, _ = c.entries.LoadOrStore(key, sync.OnceValue(compute))
-	}
-	return once.(func() V)()
 }
