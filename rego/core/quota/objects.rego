@@ -55,6 +55,26 @@ counted := {"counts": _once, "each": amounts.weighted_sum([
 	[1, _api_service],
 ])}
 
+# The objects behind one key of `counted`, as sources. Only an overrun asks, so no clean run lists them.
+counted_under(key) := [object.union(_source(item, {"counts": _once, "each": {key: "1"}}), {"at": at}) |
+	some item in _counted_items(key)
+	at := view.at(item, ["kind"])
+]
+
+_counted_items(key) := array.concat(
+	[item |
+		some kind in inventory.kinds(input.name)
+		not kind.type in _not_by_kind
+		_count_key(kind) == key
+		some item in view.applied(kind.type)
+		not _index.policy_faults[item.id]
+	],
+	object.get(_with_endpoints, key, []),
+)
+
+# How many of those that a key counts come with the namespace.
+unwritten(key) := object.get(given, key, 0) + object.get(_api_service, key, 0)
+
 # Events are never charged. Pods and claims are counted with their other charges, so that scopes apply to them.
 _not_by_kind := {"Event", "events.k8s.io/Event", "Pod", "PersistentVolumeClaim"}
 
@@ -64,10 +84,12 @@ _count_key(kind) := kind.resource if {
 
 _selecting := [item | some item in _services; item.spec.selector != {}; not item.spec.type == "ExternalName"]
 
-_endpoints := {
-	"count/endpoints": count([item | some item in _selecting; not inventory.has("Endpoints", input.name, item.name)]),
-	"count/endpointslices.discovery.k8s.io": count([item | some item in _selecting; not inventory.owns(item.id)]),
+_with_endpoints := {
+	"count/endpoints": [item | some item in _selecting; not inventory.has("Endpoints", input.name, item.name)],
+	"count/endpointslices.discovery.k8s.io": [item | some item in _selecting; not inventory.owns(item.id)],
 }
+
+_endpoints := {key: count(items) | some key, items in _with_endpoints}
 
 # What every namespace is given.
 given["configmaps"] := 1 if not inventory.has("ConfigMap", input.name, "kube-root-ca.crt")

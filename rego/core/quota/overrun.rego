@@ -40,7 +40,7 @@ finding(use, figure, condition) := {
 		"excess": excess,
 		"shares": shares,
 		"rest": _rest(used, shares),
-		"restCount": count(parts) - count(shares),
+		"restCount": (count(parts) - count(shares)) + objects.unwritten(use.key),
 	},
 } if {
 	used := use[figure]
@@ -59,11 +59,14 @@ _at_least := "at least " if {
 } else := ""
 
 # Sorted by name, so that equal parts are listed in the same order whatever that of the input.
-_sources := [sums.sources[i] | some [_, i] in sort([[each.row.resource, j] | some j, each in sums.sources])]
+_by_name(sources) := [sources[i] | some [_, i] in sort([[each.row.resource, j] | some j, each in sources])]
+
+_sources := _by_name(sums.sources)
 
 _parts(use, figure) := [{"amount": amount, "source": source} |
-	some source in _sources
-	amount := sums.add_up([charge | some charge in source.charges; scopes.sees(use.quota, charge)], figure)[use.key]
+	some source in array.concat(_by_name(objects.counted_under(use.key)), _sources)
+	charges := array.concat(source.charges, object.get(source, "implied", []))
+	amount := sums.add_up([charge | some charge in charges; scopes.sees(use.quota, charge)], figure)[use.key]
 ]
 
 _rest(used, shares) := rest if {
