@@ -24,7 +24,7 @@ func (d *dice) claim() *Object { return d.object("v1", "PersistentVolumeClaim", 
 
 func (d *dice) devices() Map {
 	option := func() Map {
-		return with(Map{"deviceClassName": pick(d, "gpu", "nic")}, pick(d, Map{}, Map{"count": 2}, Map{"count": 3}, Map{"allocationMode": "All"}))
+		return with(Map{"deviceClassName": pick(d, "gpu", "nic")}, pick(d, Map{}, Map{"count": pick(d, 0, 2)}, Map{"count": 3}, Map{"allocationMode": "All"}))
 	}
 	var requests []Map
 	for range 1 + d.IntN(2) {

@@ -13,7 +13,7 @@ func ladder(resource string) []any {
 	case "memory", "ephemeral-storage":
 		return []any{"1500m", "16Mi", "64M", "64Mi", "0.1Gi", "129e6", 268435456, "512Mi", "1G", "1.5Gi", "4Gi"}
 	case "storage":
-		return []any{"1500m", "100M", "0.1Gi", "500Mi", "1G", "1Gi", 2147483648, "2.5Gi", "5Gi", "1e10", "20Gi"}
+		return []any{"1500m", "100M", "0.1Gi", "500Mi", "1G", "1Gi", 2147483648, "2.5Gi", "5.1Gi", "1e10", "20Gi"}
 	case hugePages:
 		return []any{"2Mi", "4Mi", "64Mi"}
 	default:

@@ -98,7 +98,7 @@ func (d *dice) quota() *Object {
 	if d.percent(20) {
 		keys = append(keys, pick(d,
 			"limits."+gpu, gpu, "count/deployments", "count/services.loadbalancers", "count/events", "count/nodes", "requests.kubernetes.io/batteries",
-			"storage", "gpu", "limits."+hugePages, "ephemeral-storage", hugePages, "services", "count/a/b"))
+			"storage", "gpu", "limits."+hugePages, "ephemeral-storage", hugePages, "services", "count/a/b", "count/storageclasses.storage.k8s.io", "requests.a..b/c"))
 	}
 	for _, key := range keys {
 		put(spec, "hard", key, d.hard(key))

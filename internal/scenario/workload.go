@@ -73,7 +73,12 @@ func (d *dice) replicated(kind string) []*Object {
 		var templates []Map
 		for i := pick(d, 0, 1, 1, 2); i > 0 && !shrinks; i-- {
 			claim := d.claimFields()
-			put(claim, "metadata", "name", d.name("data"))
+			name := d.name("data")
+			if len(claims) > 0 && d.percent(50) {
+				// The template takes the place of the pod's ephemeral volume.
+				name, claims = "scratch", nil
+			}
+			put(claim, "metadata", "name", name)
 			templates = append(templates, claim)
 		}
 		spec["volumeClaimTemplates"], claims = templates, append(claims, templates...)

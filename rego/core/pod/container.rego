@@ -44,7 +44,10 @@ known(name) if {
 }
 
 # A name with an optional domain, as label keys have.
-qualified(name) if regex.match(`^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$`, name)
+qualified(name) if {
+	regex.match(`^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$`, name)
+	not regex.match(`(\.[-.]|-\.).*/`, name)
+}
 
 # Kubernetes' own domain holds no extended resources, and no quota counts what is in it.
 reserved(name) if contains(name, "kubernetes.io/")
@@ -81,6 +84,7 @@ _exact_fault(c, name) := _request(name, text) if {
 _whole_pages(amount, page) if {
 	size := quantity.parse(page).value
 	quantity.compare(size, 0) > 0
+	quantity.is_whole(size)
 	pages := quantity.ratio(amount, size)
 	pages == round(pages)
 }

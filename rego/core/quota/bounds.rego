@@ -46,6 +46,7 @@ _breach("max", bound, name, resources) := _lacks("limits", name) if {
 	quantity.compare(resources.limits[name], bound) > 0
 } else := _has("requests", name, resources) if {
 	quantity.compare(resources.requests[name], bound) > 0
+	not _rounded_over(resources, name, bound)
 }
 
 _breach("maxLimitRequestRatio", bound, name, resources) := _lacks("requests", name) if {
@@ -55,6 +56,12 @@ _breach("maxLimitRequestRatio", bound, name, resources) := _lacks("requests", na
 } else := {"kind": "limits", "text": $"has {_a(name)} limit of {limit} for a request of {request}"} if {
 	[limit, request] := [resources.limits[name], resources.requests[name]]
 	quantity.compare_ratio(limit, request, bound) > 0
+}
+
+# A claim is charged in whole bytes but judged as written, so 0.3Gi is within a max of 0.3Gi.
+_rounded_over(resources, name, bound) if {
+	resources.claim
+	quantity.compare(quantity.sub(resources.requests[name], bound), 1) < 0
 }
 
 _lacks(kind, name) := {"kind": kind, "text": $`has no {name} {trim_suffix(kind, "s")}`} if {

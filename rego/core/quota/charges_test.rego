@@ -144,3 +144,20 @@ test_generated_names_are_no_duplicates if {
 test_a_kind_of_another_group_is_no_workload if {
 	fx.total([object.union(fx.workload("Deployment", {}), {"apiVersion": "example.com/v1"})], "pods") == "0"
 }
+
+test_a_claim_template_replaces_what_has_its_name if {
+	templates := [object.union(fx.claim(size, {}), {"metadata": {"name": "data"}}) | some size in ["1Gi", "2Gi"]]
+	volumes := [{"name": name, "ephemeral": {"volumeClaimTemplate": fx.claim("8Gi", {})}} | some name in ["data", "tmp"]]
+	item := fx.workload("StatefulSet", {"volumeClaimTemplates": templates, "template": fx.template({"volumes": volumes})})
+	fx.total([item], "requests.storage") == "10Gi"
+}
+
+test_a_device_count_of_zero_is_one if {
+	requests := [{"name": "a", "exactly": {"deviceClassName": "gpu", "count": 0}}]
+	item := fx.specified("ResourceClaim", "one", {"devices": {"requests": requests}})
+	fx.total([item], "gpu.deviceclass.resource.k8s.io/devices") == "1"
+}
+
+test_a_page_is_whole_bytes if {
+	fx.rules([fx.asking({}, {"cpu": 1, "hugepages-2m": "4Mi"})]) == ["quota/invalid-resources"]
+}

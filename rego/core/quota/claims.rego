@@ -59,7 +59,7 @@ _devices(option) := {key: _device_count(option)} if {
 	key := concat(".", [option.deviceClassName, "deviceclass.resource.k8s.io/devices"])
 }
 
-# All is charged as the most that a claim can be given.
+# All is charged as the most that a claim can be given. A count of 0 is unset, and so 1.
 _device_count(option) := 32 if {
 	option.allocationMode == "All"
-} else := object.get(option, "count", 1)
+} else := max([1, object.get(option, "count", 1)])

@@ -14,6 +14,7 @@ volume_claims := array.concat(_from_templates, _ephemeral)
 
 _from_templates := [{"claim": claim, "at": at, "counts": _template_counts(name)} |
 	some i, claim in workload.item.spec.volumeClaimTemplates
+	not _replaced(claim.metadata, i + 1)
 	at := view.at(workload.item, ["spec", "volumeClaimTemplates", i])
 	name := concat("-", [object.get(claim.metadata, "name", ""), workload.item.name])
 ]
@@ -21,9 +22,17 @@ _from_templates := [{"claim": claim, "at": at, "counts": _template_counts(name)}
 _ephemeral := [{"claim": claim, "at": at, "counts": _less(count(held))} |
 	some i, volume in workload.spec.volumes
 	claim := volume.ephemeral.volumeClaimTemplate
+	not _replaced(volume, 0)
 	at := workload.at(["spec", "volumes", i, "ephemeral", "volumeClaimTemplate"])
 	held := {name | some name in _pod_claims(volume.name); endswith(name, concat("", ["-", volume.name]))}
 ]
+
+# A claim template, from that index on, takes the place of the volume or the earlier template that has its name.
+_replaced(named, from) if {
+	some i, claim in workload.item.spec.volumeClaimTemplates
+	i >= from
+	claim.metadata.name == named.name
+}
 
 _pod_claims(volume) := [name | inventory.has("PersistentVolumeClaim", input._audit.namespace, name)] if {
 	input._audit.type == "Pod"

@@ -59,7 +59,7 @@ _faults(item) := unreadable if {
 
 _fault(entry, earlier) := $`"{entry.type}" is not a type of limit; use Container, Pod or PersistentVolumeClaim` if {
 	not entry.type in {"Container", "Pod", "PersistentVolumeClaim"}
-	not contains(entry.type, "/")
+	not _custom_type(entry.type)
 } else := $"there are two items of type {entry.type}" if {
 	entry.type in {other.type | some other in earlier}
 } else := "an item of type Pod cannot have defaults" if {
@@ -80,9 +80,15 @@ _fault(entry, earlier) := $`"{entry.type}" is not a type of limit; use Container
 	[_ratio_fault(entry, name) | some name, _ in entry.maxLimitRequestRatio],
 	[$"the defaultRequest of {name} must equal its default, as it cannot be overcommitted" |
 		some name in amounts.above(entry.default, entry.defaultRequest)
-		not container.overcommittable(name)
+		regex.match(`^hugepages-|/`, name)
+		not container.reserved(name)
 	],
 ])[0]
+
+_custom_type(type) if {
+	contains(type, "/")
+	container.qualified(type)
+}
 
 _can_limit(_, name) if container.known(name)
 

@@ -69,3 +69,19 @@ test_a_conflict_counts_the_smaller_and_only_where_it_is_needed if {
 }
 
 test_a_ratio_has_no_unit if fx.rules([fx.limit_range({"maxLimitRequestRatio": {"memory": "1500m"}})]) == []
+
+test_a_claim_is_judged_before_it_is_rounded_to_bytes if {
+	bounds := fx.limit_range({"type": "PersistentVolumeClaim", "max": {"storage": "0.3Gi"}})
+	fx.rules([bounds, fx.new("PersistentVolumeClaim", "data", fx.claim("0.3Gi", {}))]) == []
+	fx.rules([bounds, fx.new("PersistentVolumeClaim", "data", fx.claim(322122549, {}))]) == ["quota/limit-range"]
+}
+
+test_the_defaults_of_storage_may_differ if {
+	defaults := {"default": {"storage": "2Gi"}, "defaultRequest": {"storage": "1Gi"}}
+	fx.rules([fx.limit_range(object.union(defaults, {"type": "PersistentVolumeClaim", "max": {"storage": "5Gi"}}))]) == []
+}
+
+test_a_custom_type_is_a_qualified_name if {
+	fx.rules([fx.limit_range({"type": "openshift.io/Image", "max": {"storage": "1Gi"}})]) == []
+	fx.rules([fx.limit_range({"type": "a/b/c"})]) == ["quota/invalid-policy"]
+}

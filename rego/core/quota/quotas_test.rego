@@ -128,3 +128,34 @@ test_volume_attributes if {
 	seen([gold], {"scopeName": "VolumeAttributesClass", "operator": "In", "values": ["gold"]}) == 1
 	seen([gold], {"scopeName": "VolumeAttributesClass", "operator": "DoesNotExist"}) == 0
 }
+
+# [[resource, amount]] and the rest, of the one overrun.
+shares(objects) := [[[share.resource, share.amount] | some share in over.shares], rest] if {
+	[over] := [finding.overrun | some finding in fx.report(objects).findings; finding.rule == "quota/exceeded"]
+	rest := object.filter(over, ["rest", "restCount"])
+}
+
+test_an_object_count_lists_what_it_counts if {
+	maps := [fx.new("ConfigMap", name, {}) | some name in ["b", "a"]]
+	listed := [["ConfigMap/default/a", "1"], ["ConfigMap/default/b", "1"]]
+	shares(array.concat(maps, [fx.quota({"count/configmaps": 2})])) == [listed, {"rest": "1", "restCount": 1}]
+
+	web := fx.workload("Deployment", {})
+	shares([web, fx.quota({"count/deployments.apps": 0})])[0] == [["Deployment/default/web", "1"]]
+	shares([web, fx.quota({"count/replicasets.apps": 0})])[0] == [["Deployment/default/web", "1"]]
+
+	service := fx.specified("Service", "web", {"selector": {"app": "web"}})
+	shares([service, fx.quota({"count/endpoints": 0})])[0] == [["Service/default/web", "1"]]
+}
+
+test_a_cluster_scoped_kind_is_never_counted if {
+	every key in ["count/storageclasses.storage.k8s.io", "count/runtimeclasses.node.k8s.io"] {
+		fx.rules([fx.quota({key: 1})]) == ["quota/ineffective-key"]
+	}
+}
+
+test_each_label_of_a_domain_is_checked if {
+	fx.rules([fx.quota({"requests.example..com/gpu": 1})]) == ["quota/invalid-policy"]
+	fx.rules([fx.asking({}, {"example.-com/gpu": 1})]) == ["quota/invalid-resources"]
+	fx.rules([fx.asking({}, {"an-example.com/a..b": 1})]) == []
+}
