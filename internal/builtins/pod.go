@@ -12,6 +12,7 @@ import (
 	"github.com/manifest-audit/audit/internal/inventory"
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/pod"
+	"github.com/manifest-audit/audit/internal/shape"
 )
 
 func podBuiltins() []*topdown.Builtin {
@@ -29,7 +30,8 @@ func podBuiltins() []*topdown.Builtin {
 			"`[{\"object\", \"path\"}]`: each object, not of a type in `except`, whose `spec` has, at any depth, a `containers` list with an `image`.",
 			containerLists),
 		define3("kube.node_fit(pod_spec, placement, requests)",
-			"Holds the pod spec at a place against the target's Nodes: `{\"matching\", \"fitting\", \"closest\"}`, or `{\"error\"}`. "+
+			"Holds the pod spec at a place against the target's Nodes: `{\"matching\", \"fitting\", \"closest\"}`, or `{\"error\"}`, "+
+				"with `to_come` (`pending` or `placeholder`) if a value is not known yet. "+
 				"`placement` may have `extra` (a `nodeSelector` and `tolerations`) and `tolerate` (a prefix of taint keys).",
 			nodeFit),
 		define0("kube.unreadable_nodes()", "The ids of the Nodes that `kube.node_fit` leaves out because `shape.read` has problems with them.",
@@ -81,7 +83,8 @@ func nodesOf(env *Env) (clusterNodes, error) {
 
 type fitOrError struct {
 	pod.Fit
-	Error string `json:"error,omitempty"`
+	Error  string     `json:"error,omitempty"`
+	ToCome shape.Code `json:"to_come,omitempty"`
 }
 
 func nodeFit(env *Env, at term.Place, placement pod.Placement, requests corev1.ResourceList) (fitOrError, error) {
@@ -93,8 +96,12 @@ func nodeFit(env *Env, at term.Place, placement pod.Placement, requests corev1.R
 		return fitOrError{}, err
 	}
 	placement.Spec = pod.PlacementSpec(at.Object.Value.At(at.Path))
-	if text := placement.Spec.String(); manifest.IsPlaceholder(text) || placement.Spec.MayContain(manifest.PendingPrefix) {
-		return fitOrError{Error: "it depends on a value that is not known before it is deployed"}, nil
+	const unknown = "it depends on a value that is not known before it is deployed"
+	switch {
+	case placement.Spec.MayContain(manifest.PendingPrefix):
+		return fitOrError{Error: unknown, ToCome: shape.Pending}, nil
+	case manifest.IsPlaceholder(placement.Spec.String()):
+		return fitOrError{Error: unknown, ToCome: shape.Placeholder}, nil
 	}
 	fit, err := nodes.Fit(placement, requests)
 	if err != nil {

@@ -186,6 +186,10 @@ func PlacementSpec(spec manifest.Value) manifest.Value {
 	for _, path := range []manifest.Path{
 		{"nodeName"}, {"nodeSelector"}, {"tolerations"}, {"affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution"},
 	} {
+		// A string in place of a mapping may be a value to come, which hides the field.
+		for len(path) > 1 && !spec.At(path).IsSet() && spec.At(path[:len(path)-1]).Kind() != manifest.Map {
+			path = path[:len(path)-1]
+		}
 		picked = picked.With(path, spec.At(path))
 	}
 	return picked

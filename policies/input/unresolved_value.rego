@@ -22,9 +22,17 @@ import data.audit.core.pod.workload
 import data.audit.core.quota.cluster
 import data.audit.core.quota.objects
 import data.audit.core.reservation.sums as applications
+import data.audit.core.sidecar.injection
 import data.audit.core.view
 
 object_findings contains _finding(problem) if some problem in workload.problems
+
+object_findings contains {"at": at, "message": message, "always": true} if {
+	some [c, _] in injection.unnamed
+	contains(c.name, "${")
+	at := workload.at(["spec", c.list, c.index, "name"])
+	message := $`{input._audit.label}: a sidecar picks its targets by name, and "{c.name}" is a placeholder`
+}
 
 namespace_findings contains _finding(problem) if some problem in objects.problems
 

@@ -29,6 +29,7 @@ import data.audit.core.quota.nodes
 object_findings contains {"at": workload.at(["spec"]), "message": _trouble(nodes.fit)} if {
 	counts.judged
 	not nodes.refused_placement
+	not nodes.fit.to_come == "pending"
 }
 
 _trouble(fit) := $"the nodes for {input._audit.label} cannot be worked out: {fit.error}" if {

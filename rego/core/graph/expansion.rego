@@ -13,6 +13,12 @@ gaps contains _gap(each) if {
 	_matters(each)
 }
 
+# The gaps of the LimitRanges that may or may not be created. They matter only to a container that would take a default.
+limit_ranges contains _gap(each) if {
+	some each in kro.gaps(input.name)
+	each.type == "LimitRange"
+}
+
 # What was left out could have been charged to a tenant's pool.
 hides_applications if {
 	some each in kro.gaps(input.name)

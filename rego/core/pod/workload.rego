@@ -48,11 +48,54 @@ problems := view.located(item, [problem |
 } else := view.located(item, [view.invalid(["spec", "template"], "missing", "set, unless there is a workloadRef")]) if {
 	item.type == "argoproj.io/Rollout"
 	not item.spec.template
-} else := view.located(item, item.problems) if {
+} else := view.located(item, _blocking) if {
 	item.problems != []
+	_blocking != []
 } else := view.located(item, _labels_to_come) if {
 	input._audit.cluster.sidecar.sets != []
 } else := []
+
+_blocking := [problem | some problem in source.problems; not _part_to_come(problem)]
+
+# [{"part", "problem"}]: the parts of the template that are not known yet, but without which its pods can be priced.
+to_come := [{"part": part, "problem": view.located(source, [problem])[0]} |
+	some problem in source.problems
+	part := _part_to_come(problem)
+]
+
+_part_to_come(problem) := part if {
+	not view.refused(problem)
+	array.slice(problem.path, 0, count(path)) == path
+	part := _part(array.slice(problem.path, count(path), count(problem.path)))
+	not _decides_sidecars(part)
+}
+
+_part(["metadata"]) := "labels"
+
+_part(["metadata", "labels"]) := "labels"
+
+_part(["metadata", "annotations"]) := "annotations"
+
+_part(["spec", "volumes"]) := "volumes"
+
+_part(["spec", "volumes", _]) := "volumes"
+
+_part(steps) := "affinity" if array.slice(steps, 0, 2) == ["spec", "affinity"]
+
+_decides_sidecars("labels") if input._audit.cluster.sidecar.sets != []
+
+# Which labels the pods will have is not known at all.
+labels_unknown if {
+	some problem in source.problems
+	not view.refused(problem)
+	problem.path == array.slice(array.concat(path, ["metadata", "labels"]), 0, count(problem.path))
+}
+
+# A graph renders a pending mapping of strings as one entry with a pending key.
+labels_unknown if {
+	some key, _ in labels
+	contains(key, "<pending: ")
+}
 
 # Those of the pod template, as far as they can be read.
 labels := object.get(source, path, {}).metadata.labels
@@ -61,7 +104,7 @@ labels := object.get(source, path, {}).metadata.labels
 _labels_to_come := [{"code": code, "path": at, "field": concat(".", at), "found": value} |
 	some key, value in labels
 	code := _to_come(key, value)
-	at := array.concat(path, ["metadata", "labels", key])
+	at := array.flatten([path, ["metadata", "labels"], [key | not contains(key, "<pending: ")]])
 ]
 
 _to_come(key, value) := "pending" if {
@@ -86,7 +129,7 @@ template := object.get(source, path, null) if {
 
 _source_is_readable if source.id == item.id
 
-_source_is_readable if source.problems == []
+_source_is_readable if _blocking == []
 
 finished if item.status.phase in {"Succeeded", "Failed"}
 

@@ -16,6 +16,9 @@ new(reason, cause, at, message) := {
 # The same for a cause that another finding reports already, so that quota/incomplete does not.
 reported(reason, cause, at, message) := object.union(new(reason, cause, at, message), {"reported": true})
 
+# The reason for a value that is not known yet, by the code of its problem.
+to_come := {"pending": "pending-value", "placeholder": "unresolved-value"}
+
 # The gap that a field which could not be read leaves.
 of_problem(problem) := new("pending-value", problem.of, problem.at, _text(problem)) if {
 	problem.code == "pending"

@@ -2,6 +2,8 @@
 # description: What the workloads of a namespace refer to, worked out once before them.
 package audit.core.quota.local
 
+import data.audit.core.graph.expansion
+import data.audit.core.pod.container
 import data.audit.core.quota.autoscalers
 import data.audit.core.quota.gap
 import data.audit.core.quota.held
@@ -35,6 +37,14 @@ _parts["quotas"] := {
 
 _parts["limit_ranges"] := {"limit_ranges": limit_ranges.accepted, "defaults": limit_ranges.defaults} if {
 	limit_ranges.items != []
+}
+
+# A LimitRange that a graph may yet create could supply any default.
+_parts["undecided"] := {"defaults": {
+	"undecided": expansion.limit_ranges,
+	"unknown": {"requests": container.ordinary, "limits": container.ordinary},
+}} if {
+	expansion.limit_ranges != set()
 }
 
 _parts["autoscalers"] := {"autoscalers": autoscalers.by_target, "orphan_autoscalers": autoscalers.orphans}

@@ -17,7 +17,7 @@ refused_placement := why if {
 	is_daemon_set
 	inventory.count("Node") > 0
 	why := daemon_placement.error
-	not regex.match(`\$\{|<pending: `, why)
+	not daemon_placement.to_come
 }
 
 # What the DaemonSet controller adds to its pods.

@@ -24,7 +24,11 @@ _scopes contains "NotTerminating" if not _spec.activeDeadlineSeconds
 
 _scopes contains "NotBestEffort" if _asks_for_compute
 
-_scopes contains "BestEffort" if not _asks_for_compute
+# A LimitRange that may or may not be created leaves a bare pod in neither scope.
+_scopes contains "BestEffort" if {
+	not _asks_for_compute
+	not input._audit.local.quota.defaults.undecided
+}
 
 _scopes contains "CrossNamespacePodAffinity" if {
 	some affinity in _spec.affinity
@@ -45,6 +49,7 @@ _asks_for_compute if {
 }
 
 _asks_for_compute if {
+	not input._audit.local.quota.defaults.undecided
 	some name in ["cpu", "memory"]
 	container.default_unknown("requests", name)
 }

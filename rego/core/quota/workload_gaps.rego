@@ -53,7 +53,7 @@ found contains gap.new("unknown-runtime-class", workload.item, workload.at(["spe
 	message := $`{_label} is counted without the overhead of RuntimeClass "{name}", which is not among the inputs`
 }
 
-found contains gap.new("daemonset-without-nodes", workload.item, view.at(workload.item, ["kind"]), _unknown_nodes) if {
+found contains gap.new(_why_no_nodes, workload.item, view.at(workload.item, ["kind"]), _unknown_nodes) if {
 	nodes.is_daemon_set
 	workload.spec
 	not nodes.refused_placement
@@ -74,6 +74,29 @@ found contains gap.new("unresolved-value", workload.item, workload.at(["spec", "
 	"PriorityClass" in _index.scopes
 	contains(workload.spec.priorityClassName, "${")
 	message := $"the priority class of {_label} is a placeholder, so the scoped quotas that it counts in are unknown"
+}
+
+found contains gap.new(gap.to_come[each.problem.code], workload.item, each.problem.at, message) if {
+	workload.source.problems != []
+	counts.judged
+	some each in workload.to_come
+	how := _left_out(each.part)
+	message := $"{_label} is counted {how}: {view.complaint(each.problem)}"
+}
+
+found contains gap.new("pending-value", workload.item, effective.at(c), message) if {
+	some [c, sidecar] in injection.unnamed
+	contains(c.name, "<pending: ")
+	message := $`{_label} is counted without its sidecars: sidecar "{sidecar.declared}" picks targets by a pending name`
+}
+
+found contains each if {
+	undecided := _index.defaults.undecided
+	counts.judged
+	some each in undecided
+	some c in effective.containers
+	some kind in ["requests", "limits"]
+	{"cpu", "memory"} - object.keys(c[kind]) != set()
 }
 
 found contains object.union(each, {"conflict": conflict}) if {
@@ -106,7 +129,18 @@ found contains gap.new("mesh-injection", workload.item, at, message) if {
 	message := $"{_label} is counted without the proxy that Linkerd injects"
 }
 
+# Defined only where a quota asks about that part.
+_left_out("affinity") := "in no quota on CrossNamespacePodAffinity" if "CrossNamespacePodAffinity" in _index.scopes
+
+_left_out("volumes") := "without the claims of any ephemeral volumes" if {
+	regex.match(`(^|/)(requests\.storage|persistentvolumeclaims)$`, _index.quotas[_].limits[_].key)
+}
+
 _linkerd := workload.template.metadata.annotations["linkerd.io/inject"]
+
+_why_no_nodes := gap.to_come[nodes.daemon_placement.to_come] if {
+	inventory.count("Node") > 0
+} else := "daemonset-without-nodes"
 
 _unknown_nodes := $"{_label} is counted with no pods, as there is no Node among the inputs" if {
 	inventory.count("Node") == 0

@@ -20,12 +20,43 @@ candidates := [c |
 	declared := union({each.declared | some each in matching.sets})
 }
 
+# [[container, sidecar]]: whether the container is a target depends on a part of its name that is not known yet.
+unnamed := [[c, sidecar] |
+	some c in candidates
+	known := _known_ends(c.name)
+	some each in matching.sets
+	some sidecar in each.sidecars
+	not _matches_any_name(sidecar.policy, known)
+]
+
+# What comes before the first value to come in a name, and after the last.
+_known_ends(name) := [parts[0], parts[count(parts) - 1]] if {
+	true in {contains(name, "${"), contains(name, "<pending: ")}
+	parts := regex.split(`\$\{.*\}|<pending: .*>`, name)
+}
+
+_matches_any_name(false, _)
+
+_matches_any_name(policy, _) if regex.match(`^\^?\.[*+]\$?$`, policy.regex)
+
+# A match in a known end holds whatever the rest is, unless the pattern asks where that end stops.
+_matches_any_name(policy, [start, _]) if {
+	not regex.match(`\$|\\[zbB]`, policy.regex)
+	regex.match(policy.regex, start)
+}
+
+_matches_any_name(policy, [_, end]) if {
+	not regex.match(`\^|\\[AbB]`, policy.regex)
+	regex.match(policy.regex, end)
+}
+
 # One per container to inject: {"sidecar", "targets", "leaves"}.
 sized := [_size(sidecar) | some each in matching.sets; some sidecar in each.sidecars]
 
 _size(sidecar) := {"sidecar": sidecar, "targets": targets, "leaves": leaves} if {
 	policy := sidecar.policy
 	policy != false
+	not sidecar in _undecided
 	targets := [c | some c in candidates; regex.match(policy.regex, c.name)]
 	aggregate := {
 		"requests": _aggregate(policy.mode, [c.requests | some c in targets]),
@@ -33,6 +64,8 @@ _size(sidecar) := {"sidecar": sidecar, "targets": targets, "leaves": leaves} if 
 	}
 	leaves := [_evaluate(leaf, targets, aggregate) | targets != []; some leaf in policy.leaves]
 } else := {"sidecar": sidecar, "leaves": []}
+
+_undecided contains sidecar if some [_, sidecar] in unnamed
 
 _aggregate("sum", list) := amounts.sum(list)
 
@@ -65,6 +98,8 @@ failed if leaves[_].result.error
 failed if leaves[_].result.overflow
 
 failed if leaves[_].unknown
+
+failed if unnamed != []
 
 # The injected containers, which then get the same defaults as the pod's own.
 sidecars := [{

@@ -22,6 +22,8 @@ possible := by_labels if {
 
 _may_match(each) if selector.matches(each.selector, workload.labels)
 
+_may_match(_) if workload.labels_unknown
+
 _may_match(each) if {
 	some key in each.compared_labels
 	regex.match(`\$\{|<pending: `, workload.labels[key])
