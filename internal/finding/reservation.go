@@ -67,8 +67,10 @@ type PodCounts struct {
 // Gap is one reason why a sum is incomplete.
 type Gap struct {
 	// Reason is a stable code, such as daemonset-without-nodes.
-	Reason   string            `json:"reason"`
-	Message  string            `json:"message"`
-	Resource string            `json:"resource,omitempty"`
+	Reason   string `json:"reason"`
+	Message  string `json:"message"`
+	Resource string `json:"resource,omitempty"`
+	// Declared says that the gap is an application which could not be evaluated, and so is no Contributor.
+	Declared bool              `json:"declared,omitempty"`
 	Location manifest.Location `json:"location"`
 }

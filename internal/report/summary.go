@@ -99,7 +99,7 @@ func areas(r *finding.Report) []area {
 			}
 		}
 		for _, gap := range row.Incomplete {
-			if ofApplication(gap) {
+			if gap.Declared {
 				unevaluated++
 			}
 		}
@@ -124,13 +124,6 @@ func areas(r *finding.Report) []area {
 		list = append(list, area{tally: tally{len(r.Pools), "tenant pool"}})
 	}
 	return append(list, area{tally{len(r.Graphs), "graph"}, []tally{{invalid, "invalid"}}})
-}
-
-// ofApplication says that a gap is an application which could not be evaluated, and so is no contributor. Its reason
-// cannot tell, since kro instances have some of the same.
-func ofApplication(gap finding.Gap) bool {
-	subject, _, failed := strings.Cut(gap.Message, " could not be evaluated: ")
-	return failed && (subject == gap.Resource || strings.HasSuffix(subject, " implies"))
 }
 
 // runTone is bad if the run fails, and good only if it has no warning either.

@@ -72,6 +72,7 @@ gaps := [gap |
 		"reason": failure.code,
 		"message": sprintf("%s could not be evaluated: %s", [failure.subject, cause(failure)]),
 		"resource": failure.application.resource,
+		"declared": true,
 		"location": failure.at,
 		"snapshot": in_snapshot,
 		"reported": is_reported(failure, in_snapshot),
