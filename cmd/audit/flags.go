@@ -18,7 +18,7 @@ import (
 func inputFlags(flags *pflag.FlagSet, req *runner.Request) {
 	flags.StringArrayVar(&req.Snapshots, "snapshot", nil,
 		"`PATH` of the cluster as it stands: AICR, kubectl get -o yaml, CRDs (repeatable)")
-	flags.StringVarP(&req.Namespace, "namespace", "n", "", "`NAME` of the namespace for objects without one (default \"default\")")
+	flags.VarP(textFlag{&req.Namespace}, "namespace", "n", "`NAME` of the namespace for objects without one (default \"default\")")
 	flags.Var((*pairsFlag)(&req.Criteria), "criteria", "AICR criteria that a snapshot cannot tell, as `KEY=VALUE,...`")
 	configFlag(flags, req)
 	flags.StringArrayVar(&req.Only, "target", nil, "run only the configuration's target of this `NAME` (repeatable)")
