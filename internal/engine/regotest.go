@@ -17,6 +17,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/cover"
 	"github.com/open-policy-agent/opa/v1/topdown"
 
+	"github.com/manifest-audit/audit/internal/dirs"
 	"github.com/manifest-audit/audit/internal/engine/policy"
 	"github.com/manifest-audit/audit/internal/finding"
 	"github.com/manifest-audit/audit/internal/parallel"
@@ -146,8 +147,7 @@ func (e *Engine) testedModules(source string, paths []string) (map[string]*ast.M
 		return parseAll(slices.DeleteFunc(slices.Clone(e.library.modules), func(m *module) bool {
 			return !slices.ContainsFunc(paths, func(path string) bool {
 				dir, _ := filepath.Abs(path)
-				rel, err := filepath.Rel(dir, filepath.Join(source, m.file))
-				return err == nil && filepath.IsLocal(rel)
+				return dirs.Contains(dir, filepath.Join(source, m.file))
 			})
 		}))
 	}

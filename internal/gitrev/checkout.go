@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/manifest-audit/audit/internal/dirs"
 	"github.com/manifest-audit/audit/internal/parallel"
 )
 
@@ -78,10 +79,7 @@ func (c *Checkout) Path(path string) string {
 }
 
 // Contains reports whether a path lies in the work tree.
-func (r Repo) Contains(path string) bool {
-	rel, err := filepath.Rel(r.Top, path)
-	return err == nil && filepath.IsLocal(rel)
-}
+func (r Repo) Contains(path string) bool { return dirs.Contains(r.Top, path) }
 
 // Resolve follows the commit's links in a path, and returns those that it passed through.
 func (c *Checkout) Resolve(path string) (resolved string, links []string) {

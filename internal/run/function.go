@@ -69,7 +69,7 @@ func (f *Function) plan() (*Job, config.Target, error) {
 		return nil, target, errors.New("--config cannot be used with a functionConfig that has settings of its own")
 	}
 	req.Namespace = cmp.Or(req.Namespace, settings.Namespace)
-	job, err := NewJob(req, settings.Config)
+	job, err := newJob(req, settings.Config)
 	if err == nil && settings.Config == nil {
 		err = job.loadConfig()
 	}

@@ -72,7 +72,7 @@ type Job struct {
 
 // Plan finds the repository root and the configuration, and decides on the targets.
 func Plan(req Request) (*Job, error) {
-	job, err := NewJob(req, nil)
+	job, err := newJob(req, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -92,9 +92,8 @@ func Plan(req Request) (*Job, error) {
 	return job, err
 }
 
-// NewJob starts a job with no targets and the given configuration, which may be nil. It is for a caller that has its
-// objects already, and goes on with AuditInputs.
-func NewJob(req Request, cfg *config.Config) (*Job, error) {
+// newJob starts a job with no targets and the given configuration, which may be nil.
+func newJob(req Request, cfg *config.Config) (*Job, error) {
 	if req.Namespace != "" && !config.ValidNamespace(req.Namespace) {
 		return nil, fmt.Errorf("%q is not a namespace name", req.Namespace)
 	}
@@ -206,12 +205,6 @@ func checkExist(paths []config.Path) error {
 		}
 	}
 	return errs.Err()
-}
-
-// within reports whether path is dir or lies below it. Both are real paths.
-func within(dir, path string) bool {
-	rel, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(rel)
 }
 
 func (j *Job) progress(format string, args ...any) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/manifest-audit/audit/internal/config"
 	"github.com/manifest-audit/audit/internal/constraint"
+	"github.com/manifest-audit/audit/internal/dirs"
 	"github.com/manifest-audit/audit/internal/engine"
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/walker"
@@ -88,7 +89,7 @@ func (j *Job) cluster(ctx context.Context, t config.Target, manifests manifest.I
 func (j *Job) holdsSnapshot(t config.Target) bool {
 	return slices.ContainsFunc(slices.Concat(t.Snapshots, j.commonSnapshots()), func(snapshot config.Path) bool {
 		return snapshot.Name != StdinPath && slices.ContainsFunc(t.Paths, func(path config.Path) bool {
-			return within(walker.RealPath(path.Name), walker.RealPath(snapshot.Name))
+			return dirs.Contains(walker.RealPath(path.Name), walker.RealPath(snapshot.Name))
 		})
 	})
 }

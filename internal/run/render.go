@@ -18,9 +18,7 @@ import (
 type Rendering struct {
 	// Problems holds the findings that say why objects may be missing or unfinished, and of the tables only Graphs.
 	Problems *finding.Report
-	// Graphs are the kro definitions of all the targets.
-	Graphs  []finding.Graph
-	targets []renderedTarget
+	targets  []renderedTarget
 }
 
 type renderedTarget struct {

@@ -5,16 +5,17 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/manifest-audit/audit/internal/config"
+	"github.com/manifest-audit/audit/internal/dirs"
 	"github.com/manifest-audit/audit/internal/document"
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/once"
 	"github.com/manifest-audit/audit/internal/walker"
 )
 
 // snapshotCache lets targets share one reading of a snapshot, which may be large, or a pipe that can be read only once.
-type snapshotCache struct{ reads sync.Map }
+type snapshotCache = once.Results[string, manifest.Input]
 
 // readSnapshots reads each file once, however the snapshots overlap. One that the target also names as a path is left
 // to be read as manifests.
@@ -32,7 +33,7 @@ func (j *Job) readSnapshots(ctx context.Context, t config.Target) (manifest.Inpu
 		if slices.Contains(resolved[:i], resolved[i]) || slices.Contains(resolved[len(paths):], resolved[i]) {
 			continue
 		}
-		inner := slices.DeleteFunc(slices.Clone(resolved[:len(paths)]), func(other string) bool { return other == resolved[i] || !within(resolved[i], other) })
+		inner := slices.DeleteFunc(slices.Clone(resolved[:len(paths)]), func(other string) bool { return other == resolved[i] || !dirs.Contains(resolved[i], other) })
 		in, err := j.readSnapshot(ctx, path.Name, resolved[i], inner)
 		if err != nil {
 			return all, path.At.Errorf("%v", err)
@@ -44,10 +45,10 @@ func (j *Job) readSnapshots(ctx context.Context, t config.Target) (manifest.Inpu
 
 func (j *Job) readSnapshot(ctx context.Context, name, resolved string, exclude []string) (manifest.Input, error) {
 	// A snapshot that serves the base as well is reported by its own name, whichever side asks first.
-	if j.head != nil && !within(j.copyDir, resolved) {
+	if j.head != nil && !dirs.Contains(j.copyDir, resolved) {
 		j = j.head
 	}
-	read, _ := j.snapshots.reads.LoadOrStore(fmt.Sprintf("%q %q", resolved, exclude), sync.OnceValues(func() (manifest.Input, error) {
+	return j.snapshots.Get(fmt.Sprintf("%q %q", resolved, exclude), func() (manifest.Input, error) {
 		opts := j.walkOptions()
 		opts.Exclude = slices.Concat(opts.Exclude, exclude)
 		in, err := walker.Read(ctx, []string{name}, opts)
@@ -57,8 +58,7 @@ func (j *Job) readSnapshot(ctx context.Context, name, resolved string, exclude [
 			in.Problems = append(in.Problems, emptySnapshot(cmp.Or(in.First, name)))
 		}
 		return in, err
-	}))
-	return read.(func() (manifest.Input, error))()
+	})
 }
 
 // emptySnapshot reports a snapshot in which nothing was recognised, as when the command that wrote it failed. The quotas

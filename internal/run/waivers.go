@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/manifest-audit/audit/internal/config"
+	"github.com/manifest-audit/audit/internal/dirs"
 	"github.com/manifest-audit/audit/internal/finding"
 	"github.com/manifest-audit/audit/internal/walker"
 )
@@ -85,7 +86,9 @@ func (j *Job) sawAllOf(w config.Waiver) bool {
 	}
 	dir := walker.RealPath(j.Config.Dir)
 	// The glob's own directories count as a path: apps/*/x.yaml lies within apps.
-	return slices.ContainsFunc(j.Paths, func(path string) bool { return within(walker.RealPath(path), filepath.Join(dir, string(w.File))) })
+	return slices.ContainsFunc(j.Paths, func(path string) bool {
+		return dirs.Contains(walker.RealPath(path), filepath.Join(dir, string(w.File)))
+	})
 }
 
 // waiverFinding is a finding about the nth waiver with the same globs. It belongs to the run, and so to no target.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
+	"github.com/manifest-audit/audit/internal/dirs"
 	"github.com/manifest-audit/audit/internal/suggest"
 )
 
@@ -180,7 +181,7 @@ func (p *Program) CheckUse() error {
 	}
 	for _, named := range s.Paths {
 		top, _ := realPath(named) // It has been read.
-		if !slices.ContainsFunc(s.Files, func(f *File) bool { return usedFiles[f.Name] && inside(top, f.real) }) {
+		if !slices.ContainsFunc(s.Files, func(f *File) bool { return usedFiles[f.Name] && dirs.Contains(top, f.real) }) {
 			return fmt.Errorf("no rule in %s would run, and no rule elsewhere uses it\n%s", named, advice)
 		}
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
+	"github.com/manifest-audit/audit/internal/dirs"
 	"github.com/manifest-audit/audit/internal/parallel"
 )
 
@@ -86,7 +87,7 @@ func (s *source) follow(wanted bool) (bool, error) {
 	if s.real, err = realPath(s.real); err != nil {
 		return false, fmt.Errorf("cannot read %s: %w", s.path, cause(err))
 	}
-	if !inside(s.home, s.real) {
+	if !dirs.Contains(s.home, s.real) {
 		return false, fmt.Errorf("%s is a link that leads out of %s; name what it leads to as a path of its own", s.path, s.named)
 	}
 	return info != nil && !info.IsDir(), nil
@@ -98,11 +99,6 @@ func realPath(path string) (string, error) {
 		return "", err
 	}
 	return filepath.EvalSymlinks(path)
-}
-
-func inside(dir, path string) bool {
-	rel, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(rel)
 }
 
 // cause drops the absolute path from an error of the file system.
@@ -200,11 +196,11 @@ func (s *Set) ReadBeside(caller, name string) ([]byte, error) {
 	home, path := s.Files[i].home, filepath.Join(filepath.Dir(s.Files[i].real), filepath.FromSlash(name))
 	// The name is judged first, so that the error does not tell which files exist outside.
 	outside := fmt.Errorf("%.200s is outside the policy directory", name)
-	if filepath.IsAbs(name) || !inside(home, path) {
+	if filepath.IsAbs(name) || !dirs.Contains(home, path) {
 		return nil, outside
 	}
 	path, err := realPath(path)
-	if err == nil && !inside(home, path) {
+	if err == nil && !dirs.Contains(home, path) {
 		return nil, outside
 	}
 	var text []byte

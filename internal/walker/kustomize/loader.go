@@ -19,6 +19,7 @@ import (
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/manifest-audit/audit/internal/dirs"
 	"github.com/manifest-audit/audit/internal/document"
 	"github.com/manifest-audit/audit/internal/manifest"
 )
@@ -280,7 +281,7 @@ func (k *Kustomization) open(entry node, path string) *file {
 		k.suspect(entry.locate(), "%q %v", path, err)
 		return nil
 	}
-	if !contains(k.Dir, f.path) {
+	if !dirs.Contains(k.Dir, f.path) {
 		k.faults = append(k.faults, fault{at: entry.locate(), external: true, text: fmt.Sprintf(
 			"%q is outside the kustomization's directory, which kustomize allows only with --load-restrictor", path)})
 	}
@@ -292,11 +293,6 @@ func (k *Kustomization) join(path string) string {
 		return path
 	}
 	return filepath.Join(k.Dir, path)
-}
-
-func contains(dir, path string) bool {
-	relative, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(relative)
 }
 
 // readCharts refuses helmCharts, and claims their values files, which are no manifests.
