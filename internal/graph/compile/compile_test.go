@@ -110,8 +110,8 @@ func TestAMisspeltKeyIsOneFinding(t *testing.T) {
 		tc("apiVersion", R("", Node("a", "template: {apiversion: v1, kind: ConfigMap, metadata: {name: a}}"), reader), "invalid-structure apiversion"),
 		tc("metadata", R("", Node("a", "template: {apiVersion: v1, kind: ConfigMap, metdata: {name: a}}"), reader), "invalid-structure metdata"),
 		tc("data is not metadata", R("", Node("a", "template: {apiVersion: v1, kind: ConfigMap, data: {}}")), "invalid-structure template"),
-		tc("name", R("", Node("a", "template: "+Object("v1 ConfigMap", "nmae: a", "")), reader), "unknown-field nmae"),
-		tc("name of a reference", R("", Node("a", "externalRef: "+Object("v1 ConfigMap", "nmae: a", "")), reader), "invalid-structure nmae"),
+		tc("name", R("", Node("a", "template: "+Object("v1 ConfigMap", "nmae: a", "")), reader), "unknown-field nmae"),                       //nolint:misspell // The mistake under test.
+		tc("name of a reference", R("", Node("a", "externalRef: "+Object("v1 ConfigMap", "nmae: a", "")), reader), "invalid-structure nmae"), //nolint:misspell // The mistake under test.
 		tc("selector", R("", Node("a", "externalRef: "+Object("v1 Pod", "selctor: {}", ""))), "invalid-structure selctor"),
 		tc("forEach", R("", Named("a", "${i}", "v1 Pod", "", `foreach: [{i: '${["x"]}'}]`), Config("b", "${a[0].kind}")), "invalid-structure foreach"),
 		tc("which X does not read", X(Named("a", "${i}", "v1 Pod", "", `foreach: [{i: '${["x"]}'}]`)), "ignored-key foreach", "undeclared-reference i"),
@@ -165,7 +165,7 @@ func TestSimpleSchema(t *testing.T) {
 func TestMessagesSayWhatToWrite(t *testing.T) {
 	leaf := func(text string) string { return R("spec: {a: " + Quote(text) + "}") }
 	for _, test := range []struct{ text, want string }{
-		{leaf("string | requried=true"), `did you mean "required"?`},
+		{leaf("string | requried=true"), `did you mean "required"?`}, //nolint:misspell // The mistake under test.
 		{leaf("integer | max=3"), `did you mean "maximum"?`},
 		{leaf(`string | description="a \" b" default=two words`), `"words" is not a marker; put a value that has spaces in double quotes`},
 		{leaf("string | required=true, default=a"), "separated by spaces"},
