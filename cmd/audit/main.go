@@ -71,7 +71,7 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 // One percentage cannot suit both ends: a small run would collect all the time, or a large one take gigabytes. The
 // ballast gives the fixed amount. It is never touched, so it takes no memory; keep it alive for as long as the run.
 func tuneGC(withBase bool) (ballast []byte) {
-	const percent = 25
+	const percent = 40
 	if os.Getenv("GOGC") != "" {
 		return nil
 	}

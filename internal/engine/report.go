@@ -14,7 +14,7 @@ func (r *run) report() *finding.Report {
 	in := r.target.Input
 	report := &finding.Report{
 		Version:  finding.FormatVersion,
-		Summary:  finding.Summary{Files: in.Files, Objects: len(in.Objects), Skipped: len(in.Skipped)},
+		Summary:  finding.Summary{Files: in.Files, Objects: r.read, Skipped: len(in.Skipped)},
 		Targets:  []string{r.target.Name},
 		Findings: r.results.findings,
 		Tables:   r.results.tables,
@@ -28,7 +28,7 @@ func (r *run) report() *finding.Report {
 			report.Findings = append(report.Findings, r.fromProblem(p))
 		}
 	}
-	if len(in.Objects) == 0 && !in.MayBeEmpty {
+	if r.read == 0 && !in.MayBeEmpty {
 		report.Findings = append(report.Findings, r.fromProblem(noObjects(in)))
 	}
 	report.Findings = ordered(report.Findings)

@@ -20,8 +20,10 @@ const crowded = 64
 
 // run is the audit of one target.
 type run struct {
-	engine   *Engine
+	engine *Engine
+	// target is without its objects, of which the inventory has copies, and read says how many it had.
 	target   Target
+	read     int
 	env      *builtins.Env
 	problems []manifest.Problem
 	steps    steps
@@ -53,6 +55,7 @@ func (e *Engine) run(ctx context.Context, target Target, render bool) (*run, err
 		env:      &builtins.Env{Inventory: inv, Criteria: target.Criteria, Catalogs: e.library.policies},
 		problems: slices.Concat(target.Input.Problems, problems),
 	}
+	r.read, r.target.Input.Objects = len(target.Input.Objects), nil
 	r.expand(ctx)
 	r.env.NodesLost = slices.ContainsFunc(r.problems, func(p manifest.Problem) bool { return p.Lost && !p.HidesNoNode })
 	if err := r.prepare(render); err != nil {

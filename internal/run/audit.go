@@ -143,8 +143,10 @@ func eachCluster[T any](ctx context.Context, j *Job, do func(engine.Target) (T, 
 		results[i] = make([]T, len(clusters))
 		clusterErrs := make([]error, len(clusters))
 		parallel.For(runtime.GOMAXPROCS(0), len(clusters), func(k int) {
-			status(fmt.Sprintf("auditing %d objects", len(clusters[k].Input.Objects)))
-			results[i][k], clusterErrs[k] = do(clusters[k])
+			cluster := clusters[k]
+			clusters[k] = engine.Target{} // The engine copies the objects, and the collector need not trace both.
+			status(fmt.Sprintf("auditing %d objects", len(cluster.Input.Objects)))
+			results[i][k], clusterErrs[k] = do(cluster)
 		})
 		errs[i] = cmp.Or(clusterErrs...)
 	})
