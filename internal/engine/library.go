@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/manifest-audit/audit/internal/inventory"
 	"github.com/manifest-audit/audit/internal/parallel"
 	"github.com/manifest-audit/audit/policies"
@@ -59,7 +57,7 @@ func readLibrary(regoFiles, policyFiles fs.FS) (*library, error) {
 		}
 	})
 	text, err := fs.ReadFile(regoFiles, "kinds.yaml")
-	if err := errors.Join(append(errs, err, yaml.Unmarshal(text, &lib.kindSets))...); err != nil {
+	if err := errors.Join(append(errs, err, decodeYAML("kinds.yaml", text, &lib.kindSets))...); err != nil {
 		return nil, fmt.Errorf("read the built-in policies: %w", err)
 	}
 	return lib, nil

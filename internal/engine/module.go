@@ -8,8 +8,9 @@ import (
 	"sync"
 
 	"github.com/open-policy-agent/opa/v1/ast"
-	"go.yaml.in/yaml/v3"
 
+	"github.com/manifest-audit/audit/internal/builtins/term"
+	"github.com/manifest-audit/audit/internal/document"
 	"github.com/manifest-audit/audit/internal/finding"
 )
 
@@ -36,15 +37,15 @@ type module struct {
 
 // metadata is a package's METADATA block.
 type metadata struct {
-	Title       string `yaml:"title"`
-	Description string `yaml:"description"`
+	Title       string `json:"title"`
+	Description string `json:"description"`
 	Custom      struct {
-		Level   finding.Level `yaml:"level"`
-		Help    string        `yaml:"help"`
-		Example string        `yaml:"example"`
-		Kinds   []string      `yaml:"kinds"`
-		Needs   []string      `yaml:"needs"`
-	} `yaml:"custom"`
+		Level   finding.Level `json:"level"`
+		Help    string        `json:"help"`
+		Example string        `json:"example"`
+		Kinds   []string      `json:"kinds"`
+		Needs   []string      `json:"needs"`
+	} `json:"custom"`
 }
 
 func readModule(file, text string) (*module, error) {
@@ -64,10 +65,19 @@ func readModule(file, text string) (*module, error) {
 	if m.name == "" {
 		return nil, errors.New(file + ": no package")
 	}
-	if err := yaml.Unmarshal(metadataBlock(text), &m.meta); err != nil {
+	if err := decodeYAML(file, metadataBlock(text), &m.meta); err != nil {
 		return nil, fmt.Errorf("%s: metadata: %w", file, err)
 	}
 	return m, nil
+}
+
+// decodeYAML uses our scanner. With the general parser, the metadata would be a third of the time to start.
+func decodeYAML(file string, text []byte, dst any) error {
+	value, err := document.ParseValue(file, text)
+	if err != nil {
+		return err
+	}
+	return term.Decode(term.FromValue(value), dst, nil)
 }
 
 func mentionsIn(text string) []string {
@@ -96,7 +106,7 @@ func metadataBlock(text string) []byte {
 		case inside && !isComment, leadingName(line) == "package":
 			return block
 		case inside:
-			block = append(block, comment...)
+			block = append(block, strings.TrimPrefix(comment, " ")...)
 		case isComment && strings.TrimSpace(comment) == "METADATA":
 			inside = true
 		}
