@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -90,7 +89,7 @@ func dispatch(ctx context.Context, std streams, args []string) error {
 	case n > c.maxArgs && c.maxArgs != unlimited:
 		return c.misused(fmt.Sprintf("unexpected argument %q", flags.Arg(c.maxArgs)))
 	}
-	defer runtime.KeepAlive(tuneGC(flags.Changed("base")))
+	tuneGC(ctx, flags.Changed("base"))
 	return act(ctx, std, flags.Args())
 }
 

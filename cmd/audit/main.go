@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"syscall"
@@ -65,21 +64,4 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		fmt.Fprintln(stderr, "audit:", strings.TrimRight(line, "\n"))
 	}
 	return exitCannotRun
-}
-
-// tuneGC lets the heap grow by a fixed amount and a small share between collections, unless the user has set GOGC.
-// One percentage cannot suit both ends: a small run would collect all the time, or a large one take gigabytes. The
-// ballast gives the fixed amount. It is never touched, so it takes no memory; keep it alive for as long as the run.
-func tuneGC(withBase bool) (ballast []byte) {
-	const percent = 40
-	if os.Getenv("GOGC") != "" {
-		return nil
-	}
-	fixed := 48 << 20
-	if withBase {
-		// Two audits at once make twice the garbage and hold twice as much, which would be four times the collecting.
-		fixed *= 2
-	}
-	debug.SetGCPercent(percent)
-	return make([]byte, fixed*100/percent)
 }
