@@ -15,7 +15,7 @@ func (p *pair) findings() {
 	for i, f := range now {
 		switch was := earlier[i]; {
 		// A run that read nothing never passes, nor does one that gave up on a rule.
-		case was == nil || f.Rule == "input/no-objects" || f.Rule == finding.RuleLimitExceeded:
+		case was == nil || f.Rule == manifest.RuleNoObjects || f.Rule == finding.RuleLimitExceeded:
 			f.Change = finding.New
 		case f.Overrun != nil && was.Overrun != nil && order(f.Overrun.Excess, was.Overrun.Excess) > 0:
 			f.Change = finding.Worse
@@ -38,7 +38,7 @@ func (p *pair) findings() {
 	overruns := overrunsByNamespace(now)
 	unjudged := p.unjudged(now)
 	for _, f := range gone {
-		if f.Rule != "input/no-objects" && !p.outOfSight(f) && !unjudged(f) && !superseded(f, overruns) && !replaced(f, overruns) {
+		if f.Rule != manifest.RuleNoObjects && !p.outOfSight(f) && !unjudged(f) && !superseded(f, overruns) && !replaced(f, overruns) {
 			fixed := *f
 			fixed.Target, fixed.Targets, fixed.Change, fixed.Edited = p.target, nil, "", nil
 			fixed.Location.Source = nil

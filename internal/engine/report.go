@@ -41,7 +41,7 @@ func (r *run) report() *finding.Report {
 
 func noObjects(in manifest.Input) manifest.Problem {
 	return manifest.Problem{
-		Rule:     "input/no-objects",
+		Rule:     manifest.RuleNoObjects,
 		Message:  fmt.Sprintf("no Kubernetes object was read (files read: %d, files and documents skipped: %d)", in.Files, len(in.Skipped)),
 		Location: manifest.Location{File: cmp.Or(in.First, "."), Line: 1},
 	}

@@ -70,7 +70,7 @@ func (inv *Inventory) Add(objects []*manifest.Object) []manifest.Problem {
 		if earlier != nil && o.Snapshot && !earlier.Snapshot {
 			continue
 		}
-		if earlier != nil && !earlier.Snapshot && o.Creator == nil && differ(earlier, o) {
+		if earlier != nil && !earlier.Snapshot && o.Creator == nil && Differ(earlier, o) {
 			problems = append(problems, duplicate(earlier, o))
 		}
 		inv.byIdentity[id] = o
@@ -111,8 +111,8 @@ func (inv *Inventory) index() {
 	}
 }
 
-// differ ignores whether the namespace is written or filled in.
-func differ(a, b *manifest.Object) bool {
+// Differ compares two copies of one identity. It ignores whether the namespace is written or filled in.
+func Differ(a, b *manifest.Object) bool {
 	namespace := manifest.Path{"metadata", "namespace"}
 	return !a.Value.Equal(b.Value) &&
 		!a.Value.With(namespace, manifest.Value{}).Equal(b.Value.With(namespace, manifest.Value{}))

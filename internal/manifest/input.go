@@ -2,6 +2,9 @@ package manifest
 
 import "cmp"
 
+// RuleNoObjects is the rule for a run or a snapshot in which no object was read.
+const RuleNoObjects = "input/no-objects"
+
 // Input is everything that was read for one target, which is one cluster.
 type Input struct {
 	// Objects are in input order, lists flattened, duplicates still present.

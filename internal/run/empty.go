@@ -7,13 +7,11 @@ import (
 	"github.com/manifest-audit/audit/internal/manifest"
 )
 
-const ruleNoObjects = "input/no-objects"
-
 // explainEmpty deals with the targets that are empty because their build failed. Beside a target that has objects, the
 // failure says it all. Otherwise the run read nothing, which must fail even if the failure is waived or is in the base.
 func explainEmpty(parts []*finding.Report) {
 	// The finding about an empty snapshot has a subject.
-	empty := func(f finding.Finding) bool { return f.Rule == ruleNoObjects && f.Subject == "" }
+	empty := func(f finding.Finding) bool { return f.Rule == manifest.RuleNoObjects && f.Subject == "" }
 	failed := func(f finding.Finding) bool { return f.Rule == manifest.RuleBuildFailed }
 	readSome := slices.ContainsFunc(parts, func(part *finding.Report) bool { return !slices.ContainsFunc(part.Findings, empty) })
 	for _, part := range parts {

@@ -72,7 +72,7 @@ func (j *Job) cluster(ctx context.Context, t config.Target, manifests manifest.I
 	// The engine counts a snapshot's objects too, and they must not make up for a renderer that printed nothing.
 	if len(manifests.Objects) == 0 && !manifests.MayBeEmpty && len(in.Objects) > 0 && !j.holdsSnapshot(t) {
 		in.Problems = append(in.Problems, manifest.Problem{
-			Rule:     ruleNoObjects,
+			Rule:     manifest.RuleNoObjects,
 			Message:  "no Kubernetes object was read, apart from those of the snapshots",
 			Location: manifest.Location{File: cmp.Or(manifests.First, "."), Line: 1},
 		})

@@ -65,7 +65,7 @@ func (j *Job) readSnapshot(ctx context.Context, name, resolved string, exclude [
 // and pods that it was meant to hold are missing from every sum.
 func emptySnapshot(file string) manifest.Problem {
 	return manifest.Problem{
-		Rule: ruleNoObjects, Subject: "snapshot", Lost: true,
+		Rule: manifest.RuleNoObjects, Subject: "snapshot", Lost: true,
 		Message:  fmt.Sprintf("the snapshot %q holds no Kubernetes object", file),
 		Help:     `Write it again with "-o yaml" or "-o json", and check that the command succeeds.`,
 		Location: manifest.Location{File: file, Line: 1},

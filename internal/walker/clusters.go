@@ -29,9 +29,6 @@ func Clashes(parts []Part, namespace string) iter.Seq[Clash] {
 		part   int
 		object *manifest.Object
 	}
-	bare := func(o *manifest.Object) manifest.Value {
-		return o.Value.With(manifest.Path{"metadata", "namespace"}, manifest.Value{})
-	}
 	return func(yield func(Clash) bool) {
 		first := map[identity]definition{}
 		for i, part := range parts {
@@ -43,7 +40,7 @@ func Clashes(parts []Part, namespace string) iter.Seq[Clash] {
 				switch earlier, seen := first[id]; {
 				case !seen:
 					first[id] = definition{i, o}
-				case o.Name == "" || earlier.part == i || earlier.object.Value.Equal(o.Value) || bare(earlier.object).Equal(bare(o)):
+				case o.Name == "" || earlier.part == i || !inventory.Differ(earlier.object, o):
 				case !yield(Clash{[2]int{earlier.part, i}, [2]*manifest.Object{earlier.object, o}}):
 					return
 				}
