@@ -35,7 +35,7 @@ runs:
   using: composite
   steps:
     - if: inputs.binary == ''
-      uses: actions/setup-go@v5
+      uses: actions/setup-go@v6
       with:
         go-version: stable
         cache: false
@@ -59,23 +59,55 @@ runs:
         args=(--format github --output "markdown=$reports/summary.md" --output "text=$reports/report.txt")
         add_lines() { while IFS= read -r line; do if [ -n "$line" ]; then args+=("$line"); fi; done <<< "$1"; }
 
+        if [ "${GITHUB_EVENT_NAME:-}" = pull_request_target ]; then
+          echo "::error::On pull_request_target the checkout is the base branch, so audit would not see the change. Use pull_request."
+          echo "exit-code=2" >> "$GITHUB_OUTPUT"
+          exit 2
+        fi
+
+        # actions/checkout fetches one commit. If a fetch fails, audit says what is missing.
+        fetch() {
+          local flags=(--quiet --no-tags)
+          if [ "$(git rev-parse --is-shallow-repository)" = true ]; then flags+=(--unshallow); fi
+          git fetch "${flags[@]}" -- origin "$1" 2> /dev/null
+        }
+        fetch_branch() { fetch "+refs/heads/$1:refs/remotes/origin/$1"; }
+        # Fetches the history of $base. A branch that only the remote has is then named as the remote's.
+        fetch_base() {
+          local name=${base%%[~^]*}
+          case $name in
+            HEAD) fetch "$(git rev-parse HEAD)" ;;
+            origin/* | refs/remotes/origin/*) fetch_branch "${name#*origin/}" ;;
+            refs/*) fetch "+$name:$name" ;;
+            *)
+              if fetch "+refs/tags/$name:refs/tags/$name"; then return; fi
+              if fetch_branch "$name"; then base=origin/$base; return; fi
+              fetch "$name" || fetch '+refs/heads/*:refs/remotes/origin/*'
+              ;;
+          esac
+        }
+        # Fetches what the submodules of this directory were at a commit.
+        fetch_submodules() {
+          local entry path
+          git ls-tree -r -z "$1" | while IFS= read -r -d '' entry; do
+            path=${entry#*$'\t'}
+            if [ "${entry:0:6}" != 160000 ] || [ ! -e "$path/.git" ]; then continue; fi
+            entry=${entry%%$'\t'*}
+            (cd -- "$path" && { git cat-file -e "${entry##* }" 2> /dev/null || fetch "${entry##* }"; } && fetch_submodules "${entry##* }") || true
+          done
+        }
+
         base=$AUDIT_BASE
         if [ "$base" = auto ]; then base=${GITHUB_BASE_REF:+origin/$GITHUB_BASE_REF}; base=${base:-$AUDIT_QUEUE_BASE}; fi
-        if [ -n "$base" ] && [ "$base" != none ]; then
+        # github.event.before is all zeros on the first push of a branch.
+        if [[ ! $base =~ ^(none|0*)$ ]]; then
+          git merge-base --end-of-options "$base" HEAD > /dev/null 2>&1 || fetch_base || true
           args+=("--base=$base")
-          # actions/checkout fetches one commit. If this fetch fails, audit says what is missing.
-          if ! git merge-base --end-of-options "$base" HEAD > /dev/null 2>&1; then
-            fetch=(git fetch --quiet --no-tags)
-            if [ "$(git rev-parse --is-shallow-repository)" = true ]; then fetch+=(--unshallow); fi
-            case $base in
-              HEAD*) wanted=HEAD ;;
-              origin/*) wanted=+refs/heads/${base#origin/}:refs/remotes/$base ;;
-              *) wanted=$base ;;
-            esac
-            "${fetch[@]}" -- origin "$wanted" || true
+          if fork=$(git merge-base --end-of-options "$base" HEAD 2> /dev/null); then
+            # This makes a partial clone fetch the base's files, which audit itself never does.
+            git diff --shortstat "$fork" > /dev/null 2>&1 || true
+            (cd "$(git rev-parse --show-toplevel)" && fetch_submodules "$fork")
           fi
-          # This makes a partial clone fetch the base's files, which audit itself never does.
-          git diff --shortstat --merge-base --end-of-options "$base" > /dev/null 2>&1 || true
         fi
         if [ -n "$AUDIT_FAIL_ON" ]; then args+=("--fail-on=$AUDIT_FAIL_ON"); fi
         if [ -n "$AUDIT_SARIF" ]; then args+=("--output=sarif=$AUDIT_SARIF"); fi

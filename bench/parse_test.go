@@ -17,6 +17,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/manifest-audit/audit/internal/source"
 	"github.com/manifest-audit/audit/internal/walker"
 )
 
@@ -52,7 +53,7 @@ func cpuTime(b *testing.B) time.Duration {
 
 func walk(b *testing.B, dir string) int {
 	b.Helper()
-	input, err := walker.Read(b.Context(), []string{dir}, walker.Options{Root: dir})
+	input, err := walker.Read(b.Context(), []string{dir}, walker.Options{Tree: source.New(source.Options{Root: dir})})
 	if err != nil {
 		b.Fatal(err)
 	}

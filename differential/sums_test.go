@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -110,6 +111,10 @@ func (s *sums) compare(quota *scenario.Object, cluster state) {
 	for _, key := range slices.Sorted(maps.Keys(cluster.Status.Hard)) {
 		fires := func(rules ...string) bool {
 			return slices.ContainsFunc(findingsOn(quota, s.report, rules...), func(f finding.Finding) bool {
+				// That one pod of an idle workload is too large shows only once it runs, at the ceiling.
+				if s.figure == "total" && strings.HasPrefix(f.Message, "one pod of ") {
+					return false
+				}
 				return f.Field == manifest.Path{"spec", "hard", key}.String()
 			})
 		}

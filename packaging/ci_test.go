@@ -13,14 +13,18 @@ import (
 	"github.com/manifest-audit/audit/internal/testenv"
 )
 
+func runGit(t *testing.T, dir string, args ...string) string {
+	t.Helper()
+	git := []string{testenv.Tool(t, "git"), "-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "protocol.file.allow=always"}
+	return strings.TrimSpace(run(t, 0, dir, nil, slices.Concat(git, args)...))
+}
+
 // pullRequest returns a checkout like a CI runner's: the one commit that merges a branch into main, which has moved on.
 // The branch takes web from 4 to 11 replicas.
 func pullRequest(t *testing.T) string {
 	t.Helper()
 	origin, checkout := t.TempDir(), t.TempDir()
-	git := func(dir string, args ...string) {
-		run(t, 0, dir, nil, slices.Concat([]string{testenv.Tool(t, "git"), "-c", "user.name=test", "-c", "user.email=test@example.com"}, args)...)
-	}
+	git := func(dir string, args ...string) { runGit(t, dir, args...) }
 	commit := func() {
 		git(origin, "add", "--all")
 		git(origin, "commit", "--quiet", "--message=step")
@@ -28,6 +32,7 @@ func pullRequest(t *testing.T) string {
 	git(origin, "init", "--quiet", "--initial-branch=main")
 	shop(t, filepath.Join(origin, "my shop"), 4)
 	commit()
+	git(origin, "tag", "v1")
 	git(origin, "checkout", "--quiet", "-b", "feature")
 	shop(t, filepath.Join(origin, "my shop"), 11)
 	commit()
@@ -76,7 +81,7 @@ func runAction(t *testing.T, code int, dir string, inputs map[string]string, env
 			return value
 		})
 	}
-	env = append([]string{"GITHUB_BASE_REF=", "RUNNER_TEMP=" + temp}, env...)
+	env = append([]string{"GITHUB_BASE_REF=", "GITHUB_EVENT_NAME=", "RUNNER_TEMP=" + temp}, env...)
 	for _, name := range []string{"GITHUB_STEP_SUMMARY", "GITHUB_OUTPUT"} {
 		write(t, filepath.Join(temp, name), "")
 		env = append(env, name+"="+filepath.Join(temp, name))
@@ -124,6 +129,49 @@ func TestActionOnAPush(t *testing.T) {
 	}
 }
 
+func TestActionFetchesAnyKindOfBase(t *testing.T) {
+	binary := testenv.Binary(t)
+	for _, base := range []string{"v1", "main", "origin/main~1", "main~1", "HEAD^", "refs/tags/v1"} {
+		_, summary, _ := runAction(t, 1, pullRequest(t), map[string]string{"binary": binary, "base": base})
+		expect(t, summary, "Changes since")
+	}
+	_, summary, _ := runAction(t, 1, pullRequest(t), map[string]string{"binary": binary, "base": strings.Repeat("0", 40)})
+	expect(t, summary, "audit: 2 errors")
+}
+
+func TestActionFetchesTheBaseOfASubmodule(t *testing.T) {
+	inner, origin, checkout := t.TempDir(), t.TempDir(), t.TempDir()
+	runGit(t, inner, "init", "--quiet")
+	for _, replicas := range []int{4, 11} {
+		shop(t, inner, replicas)
+		runGit(t, inner, "add", ".")
+		runGit(t, inner, "commit", "--quiet", "--message=step")
+	}
+	runGit(t, origin, "init", "--quiet", "--initial-branch=main")
+	runGit(t, origin, "submodule", "--quiet", "add", "file://"+inner, "shop")
+	runGit(t, filepath.Join(origin, "shop"), "checkout", "--quiet", "HEAD^")
+	runGit(t, origin, "commit", "--quiet", "--all", "--message=step")
+	runGit(t, origin, "checkout", "--quiet", "-b", "bump")
+	runGit(t, filepath.Join(origin, "shop"), "checkout", "--quiet", "-")
+	runGit(t, origin, "commit", "--quiet", "--all", "--message=step")
+	runGit(t, checkout, "clone", "--quiet", "--depth=1", "--recurse-submodules", "--shallow-submodules", "file://"+origin, ".")
+	_, summary, _ := runAction(t, 1, checkout, map[string]string{"binary": testenv.Binary(t)}, "GITHUB_BASE_REF=main")
+	expect(t, summary, "went from 4 to 11 replicas")
+}
+
+func TestActionRefusesPullRequestTarget(t *testing.T) {
+	inputs := map[string]string{"binary": testenv.Binary(t)}
+	log, _, outputs := runAction(t, 2, pullRequest(t), inputs, "GITHUB_BASE_REF=main", "GITHUB_EVENT_NAME=pull_request_target")
+	expect(t, log, "::error::On pull_request_target")
+	expect(t, outputs, "exit-code=2\n")
+}
+
+func TestWorkflowNeedsNothingDeprecatedOrMissing(t *testing.T) {
+	expect(t, example(t, ".github/workflows/audit.yaml"), "actions: read", "checkout@v6", "upload-sarif@v4")
+	expect(t, read(t, testenv.Root(t), "action.yml"), "setup-go@v6")
+	expect(t, example(t, ".pre-commit-config.yaml"), "rev: main")
+}
+
 // example returns the block of docs/ci.md whose first line names the file.
 func example(t *testing.T, file string) string {
 	t.Helper()
@@ -156,8 +204,30 @@ func TestDocumentedGitLabJobRuns(t *testing.T) {
 	decode(t, example(t, ".gitlab-ci.yml"), &pipeline)
 	dir := pullRequest(t)
 	run(t, 0, dir, nil, "git", "fetch", "--quiet", "--unshallow")
-	env := append(withBinary(t), "CI_MERGE_REQUEST_DIFF_BASE_SHA="+strings.TrimSpace(run(t, 0, dir, nil, "git", "rev-parse", "HEAD^")))
-	run(t, 1, dir, env, "sh", "-ec", strings.Join(pipeline.Audit.Script, "\n"))
+	// In a merged-results pipeline the diff's base is where the branch began, and main's broken file is newer.
+	env := append(withBinary(t), "CI_MERGE_REQUEST_DIFF_BASE_SHA="+runGit(t, dir, "merge-base", "HEAD^1", "HEAD^2"))
+	script := strings.Join(pipeline.Audit.Script, "\n")
+	expect(t, run(t, 1, dir, env, "sh", "-ec", script), "2 new or worse errors")
+	env = append(env, "CI_MERGE_REQUEST_TARGET_BRANCH_SHA="+runGit(t, dir, "rev-parse", "HEAD^1"))
+	expect(t, run(t, 1, dir, env, "sh", "-ec", script), "1 new or worse error")
 	expect(t, read(t, dir, pipeline.Audit.Artifacts.Reports["codequality"]), "my shop/web.yaml")
 	expect(t, read(t, dir, pipeline.Audit.Artifacts.Reports["junit"]), "<failure")
+}
+
+func TestGitLabIsShownAnOverrunThatGotWorse(t *testing.T) {
+	dir, binary := t.TempDir(), testenv.Binary(t)
+	fingerprint := func(code int, args ...string) string {
+		var issues []struct{ Fingerprint string }
+		decode(t, run(t, code, dir, nil, append([]string{binary, "--format=gitlab", "."}, args...)...), &issues)
+		return issues[0].Fingerprint
+	}
+	shop(t, dir, 11)
+	onMain := fingerprint(1, "--output=json=.baseline")
+	if fingerprint(0, "--baseline=.baseline") != onMain {
+		t.Error("an unchanged overrun would be annotated")
+	}
+	shop(t, dir, 12)
+	if fingerprint(1, "--baseline=.baseline") == onMain {
+		t.Error("a worse overrun would not be annotated")
+	}
 }

@@ -10,7 +10,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"strings"
 	"testing"
@@ -104,24 +103,5 @@ func TestArchiveWorksElsewhere(t *testing.T) {
 		if file.Section(section) != nil {
 			t.Errorf("the binary has %s, so it is not static and stripped", section)
 		}
-	}
-}
-
-func TestPreCommitHooksAuditTheWholeRepository(t *testing.T) {
-	var hooks []struct {
-		ID, Name, Entry, Language, Files string
-		PassFilenames                    *bool `json:"pass_filenames"`
-	}
-	decode(t, read(t, testenv.Root(t), ".pre-commit-hooks.yaml"), &hooks)
-	if len(hooks) != 2 {
-		t.Fatalf("%d hooks", len(hooks))
-	}
-	dir, env := t.TempDir(), withBinary(t)
-	shop(t, dir, 11)
-	for _, hook := range hooks {
-		if files := regexp.MustCompile(hook.Files); hook.PassFilenames == nil || *hook.PassFilenames || !files.MatchString("a/web.yaml") || files.MatchString("a.go") {
-			t.Errorf("%s would run on the wrong files", hook.ID)
-		}
-		expect(t, run(t, 1, dir, env, "sh", "-c", hook.Entry), "quota/exceeded")
 	}
 }

@@ -81,11 +81,11 @@ func (a *auditFlags) run(ctx context.Context, std streams, paths []string) error
 		return a.function(ctx, std, req)
 	}
 	// A runner would take a report for the function's answer, and could empty the build or the package.
-	if krm.FromRunner(req.Stdin) {
+	if krm.FromRunner(req.Stdin) || krm.StartedByKpt() {
 		return errors.New("as a KRM function, audit checks the items that it is sent, so remove the paths from its arguments; " +
 			"name other files under snapshots in its configuration")
 	}
-	job, eng, err := plan(progress, req)
+	job, eng, err := plan(ctx, progress, req)
 	if err != nil {
 		return err
 	}
@@ -97,9 +97,12 @@ func (a *auditFlags) run(ctx context.Context, std streams, paths []string) error
 	if err != nil {
 		return err
 	}
+	if err := job.CheckOutputs(outputs); err != nil {
+		return err
+	}
 	progress.Stop()
 	opts := a.report
-	opts.FailOn, opts.Version, opts.Color, opts.Warn = job.FailOn(finding.Level(a.failOn)), version(), terminal.Color(std.out), job.Warn
+	opts.FailOn, opts.Version, opts.Color, opts.Warn = job.FailOn(finding.Level(a.failOn), result), version(), terminal.Color(std.out), job.Warn
 	// Files come first, because a closed pipe on stdout ends the process.
 	err = errors.Join(runner.WriteFiles(ctx, result, outputs, opts), runner.Write(ctx, std.out, a.format, result, opts))
 	if err == nil && runner.Failed(result, opts.FailOn) {
@@ -117,12 +120,12 @@ func withStdin(ctx context.Context, std streams, progress *terminal.Progress, re
 }
 
 func warnOn(progress *terminal.Progress) func(string) {
-	return func(message string) { progress.Println("audit: " + message) }
+	return func(message string) { progress.Println(logLines(message)) }
 }
 
 // plan works out the job, and starts the engine for it.
-func plan(progress *terminal.Progress, req runner.Request) (*runner.Job, *engine.Engine, error) {
-	job, err := runner.Plan(req)
+func plan(ctx context.Context, progress *terminal.Progress, req runner.Request) (*runner.Job, *engine.Engine, error) {
+	job, err := runner.Plan(ctx, req)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -37,6 +37,9 @@ func calculate(_ context.Context, std streams, args []string) error {
 		if err != nil {
 			return fmt.Errorf("%s is %.70q: %w", name, text, err)
 		}
+		if _, repeated := vars[strings.ToLower(name)]; repeated {
+			return fmt.Errorf("%s is given twice", name)
+		}
 		vars[strings.ToLower(name)] = value
 	}
 	result, err := calc.Eval(args[0], vars)
@@ -47,8 +50,11 @@ func calculate(_ context.Context, std streams, args []string) error {
 		fmt.Fprintln(std.err, "audit: warning: a step overflows, so the cluster's figure is arbitrary")
 	}
 	if err != nil {
-		fmt.Fprintln(std.err, "audit:", err)
+		say(std.err, err.Error())
 		return errFindings
+	}
+	for _, warning := range calc.Pitfalls(args[0]) {
+		say(std.err, "warning: "+warning)
 	}
 	_, err = fmt.Fprintln(std.out, result)
 	return err

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/manifest-audit/audit/internal/atomicfile"
+	"github.com/manifest-audit/audit/internal/krm"
 )
 
 // commands lists the subcommands in the order of the help. Each has a file of its own.
@@ -82,6 +83,8 @@ func dispatch(ctx context.Context, std streams, args []string) error {
 		return c.misused(flagError(flags, err))
 	}
 	switch n := flags.NArg(); {
+	case (c.name != "" && c.name != "fn" || flags.Changed("help") || flags.Changed("version")) && krm.StartedByKpt():
+		return errNotTheFunction
 	case flags.Changed("help"):
 		return std.print(ctx, func(w io.Writer) error { return c.writeHelp(w, flags) })
 	case n < c.minArgs:

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 
@@ -30,7 +29,7 @@ audit eval --input web.yaml 'input.spec.replicas'`,
 			file := flags.StringP("input", "i", "", "JSON or YAML `FILE` that the query sees as input, or - for standard input")
 			load := engineFlags(flags)
 			return func(ctx context.Context, std streams, args []string) error {
-				eng, err := load(std)
+				eng, err := load(ctx, std)
 				if err != nil {
 					return err
 				}
@@ -47,7 +46,7 @@ func evaluate(ctx context.Context, std streams, eng *engine.Engine, query, file 
 	}
 	value, err := eng.Eval(ctx, query, input)
 	if errors.Is(err, engine.ErrUndefined) {
-		fmt.Fprintln(std.err, "audit:", err)
+		say(std.err, err.Error())
 		return errFindings
 	}
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/manifest-audit/audit/internal/finding"
+	"github.com/manifest-audit/audit/internal/report"
 	"github.com/manifest-audit/audit/internal/suggest"
 )
 
@@ -28,7 +29,7 @@ func explainCommand() command {
 		setup: func(flags *pflag.FlagSet) action {
 			load := engineFlags(flags)
 			return func(ctx context.Context, std streams, args []string) error {
-				eng, err := load(std)
+				eng, err := load(ctx, std)
 				if err != nil {
 					return err
 				}
@@ -53,10 +54,10 @@ func explain(ctx context.Context, std streams, rules []finding.Rule, id string) 
 	}
 	rule := rules[i]
 	return std.print(ctx, func(w io.Writer) error {
-		fmt.Fprintf(w, "%s[%s]: %s\n", rule.Level, rule.ID, rule.Title)
+		fmt.Fprintf(w, "%s[%s]: %s\n", rule.Level, rule.ID, report.Lines(rule.Title))
 		for _, part := range [][2]string{{"", rule.Description}, {"Example:\n", rule.Example}, {"Remedy:\n", rule.Help}} {
 			if part[1] != "" {
-				fmt.Fprintf(w, "\n%s  %s\n", part[0], strings.ReplaceAll(strings.TrimSpace(part[1]), "\n", "\n  "))
+				fmt.Fprintf(w, "\n%s  %s\n", part[0], strings.ReplaceAll(report.Lines(strings.TrimSpace(part[1])), "\n", "\n  "))
 			}
 		}
 		return nil

@@ -22,13 +22,19 @@ func inputFlags(flags *pflag.FlagSet, req *runner.Request) {
 	flags.Var((*pairsFlag)(&req.Criteria), "criteria", "AICR criteria that a snapshot cannot tell, as `KEY=VALUE,...`")
 	configFlag(flags, req)
 	flags.StringArrayVar(&req.Only, "target", nil, "run only the configuration's target of this `NAME` (repeatable)")
-	flags.StringVar(&req.Root, "root", "", "`DIR` that reported paths are relative to (default: the repository root)")
+	flags.StringVar(&req.Root, "root", "", "`DIR` that reported paths are relative to, and that files may not leave (default: the git work tree)")
+	flags.BoolVar(&req.Tracked, "tracked", false, "leave out the files that git neither tracks nor ignores, as a commit would")
 	flags.StringVar(&req.StdinName, "stdin-filename", "", "`NAME` to report for standard input")
 	flags.StringVar(&req.SourceDir, "source-dir", "", "`DIR` of the kustomization or chart that standard input was rendered from")
 }
 
 func configFlag(flags *pflag.FlagSet, req *runner.Request) {
 	flags.Var(textFlag{&req.ConfigFile}, "config", "configuration `FILE` (default: the nearest .audit.yaml in the repository)")
+	allowFlag(flags, &req.AllowPaths)
+}
+
+func allowFlag(flags *pflag.FlagSet, dirs *[]string) {
+	flags.Var((*listFlag)(dirs), "allow-path", "`DIR` outside the repository that its files may name (repeatable)")
 }
 
 // textFlag refuses an empty value, which is what an unset variable in a CI job gives.

@@ -47,6 +47,9 @@ kpt fn eval shop --exec "audit fn" -- failOn=warning`,
 	}
 }
 
+var errNotTheFunction = errors.New("kpt or kustomize would take this output for the function's answer, and put it in place of " +
+	"the manifests; run plain audit, or audit fn")
+
 // isFunction reports whether a command line without the word fn is a run as a function. A runner that was told to pass
 // "-" still needs its items back.
 func isFunction(paths []string, stdin []byte) bool {
@@ -55,13 +58,13 @@ func isFunction(paths []string, stdin []byte) bool {
 
 // function audits the ResourceList in req. Whatever happens, it either sends the list back or fails.
 func (a *auditFlags) function(ctx context.Context, std streams, req runner.Request) error {
-	fn, err := runner.NewFunction(req)
+	fn, err := runner.NewFunction(ctx, req)
 	if err != nil {
 		return err
 	}
 	opts := a.report
 	opts.Version, opts.Color = version(), terminal.Color(std.err)
-	opts.Warn = func(message string) { fmt.Fprintln(std.err, "audit:", message) }
+	opts.Warn = func(message string) { say(std.err, message) }
 	if advice := fn.List.Advice(fn.Sources); advice != "" {
 		opts.Warn(advice)
 	}
@@ -77,7 +80,7 @@ func (a *auditFlags) function(ctx context.Context, std streams, req runner.Reque
 		}
 		return errors.Join(err, reply(ctx, std, fn, result))
 	}
-	opts.FailOn = fn.Job.FailOn(finding.Level(a.failOn))
+	opts.FailOn = fn.Job.FailOn(finding.Level(a.failOn), result)
 	err = errors.Join(runner.WriteFiles(ctx, result, fn.Outputs, opts), reply(ctx, std, fn, result))
 	// kustomize shows no results, and skips a function in silence if a flag is missing, so the log always gets a line.
 	if a.format != "text" || opts.Verbose {

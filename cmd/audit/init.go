@@ -13,6 +13,7 @@ import (
 	"github.com/manifest-audit/audit/internal/atomicfile"
 	"github.com/manifest-audit/audit/internal/config"
 	"github.com/manifest-audit/audit/internal/scaffold"
+	"github.com/manifest-audit/audit/internal/source"
 	"github.com/manifest-audit/audit/internal/terminal"
 )
 
@@ -26,23 +27,29 @@ what their Flux Kustomizations and Argo CD Applications deploy. Review the resul
 		examples: "audit init && audit\naudit init --print",
 		maxArgs:  1,
 		setup: func(flags *pflag.FlagSet) action {
-			onlyPrint := flags.Bool("print", false, "print the configuration, and write no file")
-			force := flags.Bool("force", false, "replace a configuration that is already there")
-			return func(ctx context.Context, std streams, args []string) error {
-				return writeConfig(ctx, std, append(args, ".")[0], *onlyPrint, *force)
-			}
+			f := &initFlags{}
+			flags.BoolVar(&f.onlyPrint, "print", false, "print the configuration, and write no file")
+			flags.BoolVar(&f.force, "force", false, "replace a configuration that is already there")
+			allowFlag(flags, &f.allow)
+			return f.run
 		},
 	}
 }
 
-func writeConfig(ctx context.Context, std streams, dir string, onlyPrint, force bool) error {
+type initFlags struct {
+	onlyPrint, force bool
+	allow            []string
+}
+
+func (f *initFlags) run(ctx context.Context, std streams, args []string) error {
+	dir := append(args, ".")[0]
 	path := filepath.Join(dir, config.FileName)
-	if _, err := os.Lstat(path); err == nil && !onlyPrint && !force {
+	if _, err := os.Lstat(path); err == nil && !f.onlyPrint && !f.force {
 		return fmt.Errorf("%s already exists; --print shows what would be written, and --force replaces it", path)
 	}
 	progress := terminal.StartProgress(std.err)
 	progress.Set("looking for manifests, kustomizations and charts")
-	draft, err := scaffold.Survey(ctx, dir)
+	draft, err := scaffold.Survey(ctx, dir, f.allow)
 	if progress.Stop(); err != nil {
 		return err
 	}
@@ -50,10 +57,15 @@ func writeConfig(ctx context.Context, std streams, dir string, onlyPrint, force 
 		_, err := io.WriteString(w, draft.YAML())
 		return err
 	}
-	if onlyPrint {
+	if f.onlyPrint {
 		return std.print(ctx, text)
 	}
-	if err := atomicfile.Write(ctx, path, text); err != nil {
+	home, _ := source.WorkTree(dir)
+	to, err := source.New(source.Options{Root: home, Allow: f.allow}).Writable(path)
+	if err != nil {
+		return fmt.Errorf("%s is not written, because it %w", path, err)
+	}
+	if err := atomicfile.Write(ctx, path, to, text); err != nil {
 		return err
 	}
 	return std.print(ctx, func(w io.Writer) error {

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/manifest-audit/audit/internal/report"
 )
 
 // The exit codes.
@@ -60,8 +62,13 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	case errors.Is(err, errFindings):
 		return exitFindings
 	}
-	for line := range strings.Lines(err.Error()) {
-		fmt.Fprintln(stderr, "audit:", strings.TrimRight(line, "\n"))
-	}
+	say(stderr, err.Error())
 	return exitCannotRun
+}
+
+// say writes a message to standard error. It may quote a manifest, a policy or a file's name, all of which stay text.
+func say(stderr io.Writer, message string) { fmt.Fprintln(stderr, logLines(message)) }
+
+func logLines(message string) string {
+	return "audit: " + strings.ReplaceAll(report.Lines(strings.TrimRight(message, "\n")), "\n", "\naudit: ")
 }

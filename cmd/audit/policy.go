@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"time"
@@ -24,10 +25,10 @@ func policyFlags(flags *pflag.FlagSet, req *runner.PolicyRequest) {
 }
 
 // engineFlags declares the flags of a command that needs the rules but no manifests. The result loads them.
-func engineFlags(flags *pflag.FlagSet) func(std streams) (*engine.Engine, error) {
+func engineFlags(flags *pflag.FlagSet) func(context.Context, streams) (*engine.Engine, error) {
 	req := policyRequest(flags)
-	return func(std streams) (*engine.Engine, error) {
-		opts, err := policyOptions(std, *req, nil)
+	return func(ctx context.Context, std streams) (*engine.Engine, error) {
+		opts, err := policyOptions(ctx, std, *req, nil)
 		if err != nil {
 			return nil, err
 		}
@@ -43,12 +44,12 @@ func policyRequest(flags *pflag.FlagSet) *runner.Request {
 }
 
 // policyOptions reads the configuration. Adjust, if set, may change the job before its policies are worked out.
-func policyOptions(std streams, req runner.Request, adjust func(*runner.Job)) (policy.Options, error) {
-	job, err := runner.Plan(req)
+func policyOptions(ctx context.Context, std streams, req runner.Request, adjust func(*runner.Job)) (policy.Options, error) {
+	job, err := runner.Plan(ctx, req)
 	if err != nil {
 		return policy.Options{}, err
 	}
-	job.Warn = func(message string) { fmt.Fprintln(std.err, "audit:", message) }
+	job.Warn = func(message string) { say(std.err, message) }
 	if adjust != nil {
 		adjust(job)
 	}

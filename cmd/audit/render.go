@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/manifest-audit/audit/internal/finding"
+	"github.com/manifest-audit/audit/internal/krm"
 	"github.com/manifest-audit/audit/internal/report"
 	runner "github.com/manifest-audit/audit/internal/run"
 	"github.com/manifest-audit/audit/internal/terminal"
@@ -47,7 +48,10 @@ func renderTargets(ctx context.Context, std streams, req runner.Request, paths [
 	if err != nil {
 		return nil, err
 	}
-	job, eng, err := plan(progress, req)
+	if krm.FromRunner(req.Stdin) {
+		return nil, errNotTheFunction
+	}
+	job, eng, err := plan(ctx, progress, req)
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/manifest-audit/audit/internal/engine"
 	"github.com/manifest-audit/audit/internal/finding"
+	"github.com/manifest-audit/audit/internal/report"
 )
 
 func rulesCommand() command {
@@ -23,7 +24,7 @@ func rulesCommand() command {
 			flags.Var(choiceFlag{&format, []string{"text", "json"}}, "format", "`FORMAT` of the list: text (default), json")
 			load := engineFlags(flags)
 			return func(ctx context.Context, std streams, _ []string) error {
-				eng, err := load(std)
+				eng, err := load(ctx, std)
 				if err != nil {
 					return err
 				}
@@ -40,7 +41,7 @@ func listRules(ctx context.Context, std streams, rules []finding.Rule, format st
 	return std.print(ctx, func(w io.Writer) error {
 		table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 		for _, rule := range rules {
-			fmt.Fprintf(table, "%s\t%s\t%s\n", rule.ID, rule.Level, rule.Title)
+			fmt.Fprintf(table, "%s\t%s\t%s\n", rule.ID, rule.Level, report.Lines(rule.Title))
 		}
 		return table.Flush()
 	})

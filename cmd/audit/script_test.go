@@ -27,6 +27,7 @@ func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"audit": main
 //	json FILE PATH WANT           expect a value in a JSON file or stdout; see checkJSON
 //	edit FILE OLD NEW             replace the first OLD in a file; \n stands for a line break
 //	shop DIR                      copy testdata/shop: a quota of 8 cpu, 4400m in use, one sidecar
+//	config LINE...                write .audit.yaml with these lines under spec, the first on line 4
 //	commit                        commit the working directory to git, starting a repository on main if need be
 //	$REPO                         the root of this repository
 func TestScript(t *testing.T) {
@@ -51,6 +52,10 @@ func TestScript(t *testing.T) {
 				ts.Check(os.CopyFS(ts.MkAbs(args[0]), os.DirFS(filepath.Join("testdata", "shop"))))
 			},
 			"json": checkJSON,
+			"config": func(ts *testscript.TestScript, _ bool, args []string) {
+				text := "apiVersion: audit.k8s.local/v1alpha1\nkind: Audit\nspec:\n  " + strings.Join(args, "\n  ") + "\n"
+				ts.Check(os.WriteFile(ts.MkAbs(".audit.yaml"), []byte(text), 0o600))
+			},
 			"needs": func(ts *testscript.TestScript, _ bool, programs []string) {
 				for _, program := range programs {
 					testenv.Tool(testOf(ts), program)

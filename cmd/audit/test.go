@@ -15,6 +15,7 @@ import (
 
 	"github.com/manifest-audit/audit/internal/engine"
 	"github.com/manifest-audit/audit/internal/engine/policy"
+	"github.com/manifest-audit/audit/internal/report"
 	runner "github.com/manifest-audit/audit/internal/run"
 )
 
@@ -56,7 +57,7 @@ func (t *testFlags) run(ctx context.Context, std streams, dirs []string) error {
 	if !(0 <= t.threshold && t.threshold <= 100) {
 		return fmt.Errorf("--threshold: %v is not between 0 and 100", t.threshold)
 	}
-	policies, err := policyOptions(std, *t.request, func(job *runner.Job) { chooseTests(job, dirs) })
+	policies, err := policyOptions(ctx, std, *t.request, func(job *runner.Job) { chooseTests(job, dirs) })
 	if err != nil {
 		return err
 	}
@@ -98,28 +99,28 @@ func chooseTests(job *runner.Job, dirs []string) {
 	}
 }
 
-func (t *testFlags) write(w io.Writer, report *engine.TestReport) error {
+func (t *testFlags) write(w io.Writer, results *engine.TestReport) error {
 	counts := map[policy.Status]int{}
-	for _, v := range report.Tests {
+	for _, v := range results.Tests {
 		if counts[v.Status]++; v.Status == policy.Passed && !t.verbose {
 			continue
 		}
-		fmt.Fprintf(w, "%s %s (%s:%d)\n", strings.ToUpper(string(v.Status)), v.Name, v.File, v.Line)
+		fmt.Fprintf(w, "%s %s (%s:%d)\n", strings.ToUpper(string(v.Status)), report.Lines(v.Name), report.Lines(v.File), v.Line)
 		for _, line := range slices.Concat(v.Reasons, v.Output) {
-			fmt.Fprintf(w, "  %s\n", line)
+			fmt.Fprintf(w, "  %s\n", report.Lines(line))
 		}
 	}
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	for _, file := range report.Coverage {
-		fmt.Fprintf(table, "%s\t%5.1f%%", file.File, percentCovered(file))
+	for _, file := range results.Coverage {
+		fmt.Fprintf(table, "%s\t%5.1f%%", report.Lines(file.File), percentCovered(file))
 		if len(file.Missed) > 0 {
 			fmt.Fprint(table, "  not reached: ", lineRanges(file.Missed))
 		}
 		fmt.Fprintln(table)
 	}
 	fmt.Fprintf(table, "%d passed, %d failed, %d skipped", counts[policy.Passed], counts[policy.Failed], counts[policy.Skipped])
-	if len(report.Coverage) > 0 {
-		fmt.Fprintf(table, "; %.1f%% of lines covered", percentCovered(report.Coverage...))
+	if len(results.Coverage) > 0 {
+		fmt.Fprintf(table, "; %.1f%% of lines covered", percentCovered(results.Coverage...))
 	}
 	fmt.Fprintln(table)
 	return table.Flush()

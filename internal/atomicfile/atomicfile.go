@@ -13,14 +13,17 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/manifest-audit/audit/internal/source"
 )
 
 const bufferSize = 64 << 10
 
 // Write replaces the file at path with what fill writes. After any failure, or once ctx ends, the old file is as it
-// was and nothing else is left behind. A link is followed, and a device or pipe is written to directly.
-func Write(ctx context.Context, path string, fill func(io.Writer) error) error {
-	err := write(ctx, path, fill)
+// was and nothing else is left behind. The path is as the user wrote it, and to is where that leads. A device or pipe
+// is written to directly.
+func Write(ctx context.Context, path string, to source.Destination, fill func(io.Writer) error) error {
+	err := write(ctx, path, to, fill)
 	if err == nil {
 		return nil
 	}
@@ -33,7 +36,7 @@ func Write(ctx context.Context, path string, fill func(io.Writer) error) error {
 	return fmt.Errorf("write %s: %w", path, err)
 }
 
-func write(ctx context.Context, path string, fill func(io.Writer) error) error {
+func write(ctx context.Context, path string, to source.Destination, fill func(io.Writer) error) error {
 	old, err := os.Stat(path)
 	if err == nil && (!old.Mode().IsRegular() || isDescriptor(path)) {
 		file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
@@ -42,9 +45,18 @@ func write(ctx context.Context, path string, fill func(io.Writer) error) error {
 		}
 		return cmp.Or(Stream(ctx, file, fill), file.Close())
 	}
-	path = follow(path)
+	root, err := os.OpenRoot(cmp.Or(to.Bound, filepath.Dir(to.Path)))
+	if err != nil {
+		return err
+	}
+	defer func() { _ = root.Close() }() // It is only a directory.
+	name, err := filepath.Rel(root.Name(), to.Path)
+	if err != nil {
+		return err
+	}
 	// The leading dot keeps another run's walk away from it.
-	temp, err := os.OpenFile(filepath.Join(filepath.Dir(path), ".audit-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	tempName := filepath.Join(filepath.Dir(name), ".audit-"+rand.Text())
+	temp, err := root.OpenFile(tempName, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return err
 	}
@@ -53,10 +65,10 @@ func write(ctx context.Context, path string, fill func(io.Writer) error) error {
 	}
 	err = cmp.Or(Stream(ctx, temp, fill), temp.Close(), context.Cause(ctx))
 	if err == nil {
-		err = os.Rename(temp.Name(), path)
+		err = root.Rename(tempName, name)
 	}
 	if err != nil {
-		_ = os.Remove(temp.Name()) // The first error is the one that explains.
+		_ = root.Remove(tempName) // The first error is the one that explains.
 	}
 	return err
 }
@@ -64,22 +76,6 @@ func write(ctx context.Context, path string, fill func(io.Writer) error) error {
 // isDescriptor recognises names like /dev/stdout. The file behind one is open already and must not be replaced.
 func isDescriptor(path string) bool {
 	return strings.HasPrefix(path, "/dev/std") || strings.HasPrefix(path, "/dev/fd/") || strings.HasPrefix(path, "/proc/self/fd/")
-}
-
-// follow returns what a link leads to, whether or not that exists yet.
-func follow(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	target, err := os.Readlink(path)
-	switch {
-	case err != nil:
-		return path
-	case filepath.IsAbs(target):
-		return target
-	default:
-		return filepath.Join(filepath.Dir(path), target)
-	}
 }
 
 // Stream gives fill a buffered writer to w that fails once ctx ends. It reports a failed write even if fill does not.

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/manifest-audit/audit/internal/source"
 )
 
 func TestFailureLeavesTheOldFileAlone(t *testing.T) {
@@ -19,7 +21,7 @@ func TestFailureLeavesTheOldFileAlone(t *testing.T) {
 			t.Fatal(err)
 		}
 		ctx, cancel := context.WithCancel(t.Context())
-		err := Write(ctx, path, func(w io.Writer) error {
+		err := Write(ctx, path, source.Destination{Path: path}, func(w io.Writer) error {
 			_, _ = io.WriteString(w, long)
 			if failure == nil {
 				cancel()
@@ -41,7 +43,7 @@ func TestLinkAndModeAreKept(t *testing.T) {
 		t.Skip("this system has no links:", err)
 	}
 	for _, text := range []string{"first", "second"} {
-		err := Write(t.Context(), link, func(w io.Writer) error {
+		err := Write(t.Context(), link, source.Destination{Path: source.RealPath(link)}, func(w io.Writer) error {
 			_, err := io.WriteString(w, text)
 			return err
 		})

@@ -3,7 +3,6 @@
 package compare
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
@@ -24,21 +23,34 @@ type State struct {
 	Lost map[string]bool
 	// Unselected are the targets that the configuration has and the run did not audit.
 	Unselected []string
+	// Off holds the findings of the rules that are switched off.
+	Off []finding.Finding
+	// Family returns the target of the run that a target is, or was split from.
+	Family func(target string) string
+	// Formerly gives, for the later state, the earlier name of each family that was renamed.
+	Formerly map[string]string
+	// Unaudited, if set, reports for the later state, whether a file still exists and is no longer read for a target.
+	Unaudited func(target, file string) bool
 }
 
 // Compare sets the Comparison of after's report, and the Change and Edited of its findings, each of which must be of
 // one target. Targets that only before has are just named: they were not audited, so nothing in them is fixed.
-// Family returns the target of the run that a target is, or was split from.
-func Compare(name string, before, after State, family func(target string) string) {
+func Compare(name string, before, after State) {
 	r := after.Report
 	r.Comparison = &finding.Comparison{Base: name}
 	was, is := before.byTarget(), after.byTarget()
-	earlier := counterparts(before.Report.Targets, r.Targets, was, is, family)
-	r.RemovedTargets = removed(before, after, earlier, family)
+	earlier := counterparts(before, after, was, is)
+	r.RemovedTargets = removed(before, after, earlier)
+	hides := map[string]finding.Hides{}
+	for _, rule := range r.Rules {
+		hides[rule.ID] = rule.Hides
+	}
 	// Findings about the configuration belong to no target.
 	earlier[""] = ""
 	for _, target := range append(slices.Clone(r.Targets), "") {
 		p := &pair{target: target, before: sides{}.of(target), after: is.of(target), out: r.Comparison, diffs: map[*manifest.Object][]field{}}
+		p.hides = hides
+		p.unaudited = func(file string) bool { return after.Unaudited != nil && after.Unaudited(target, file) }
 		if other, found := earlier[target]; found {
 			p.before = was.of(other)
 		}
@@ -48,6 +60,7 @@ func Compare(name string, before, after State, family func(target string) string
 		p.sidecars()
 		p.constraints()
 	}
+	reportOutgrown(r)
 }
 
 // pair is one target, before and after.
@@ -55,18 +68,26 @@ type pair struct {
 	target        string
 	before, after *side
 	out           *finding.Comparison
+	// hides is by rule.
+	hides     map[string]finding.Hides
+	unaudited func(file string) bool
 	// diffs remembers the changed fields of each object that was asked about.
 	diffs map[*manifest.Object][]field
 	// These are worked out when they are first needed.
 	renamed       map[*manifest.Object]*manifest.Object
 	newInputError *bool
+	// obscured says why less is seen of a namespace than before.
+	obscured map[string]finding.Why
+	// hiding are the new findings that hide something.
+	hiding []*finding.Finding
 }
 
 // side is one state of one target, indexed.
 type side struct {
-	findings, waived []*finding.Finding
-	namespaces       map[string]*finding.Reservation
-	pools            []*finding.Pool
+	findings, off []*finding.Finding
+	waived        []*finding.Waived
+	namespaces    map[string]*finding.Reservation
+	pools         []*finding.Pool
 	// poolOf is by member namespace, and sidecars by workload.
 	poolOf      map[string]*finding.Pool
 	sidecars    map[string][]*finding.Sidecar
@@ -78,8 +99,9 @@ type side struct {
 	traits  map[string]bool
 	byLabel map[string][]*manifest.Object
 	// byKind is by namespace and kind, and scalers by the workload that they scale.
-	byKind  map[[2]string][]*manifest.Object
-	scalers map[string][]*manifest.Object
+	byKind      map[[2]string][]*manifest.Object
+	scalers     map[string][]*manifest.Object
+	byNamespace map[string][]*manifest.Object
 }
 
 type sides map[string]*side
@@ -102,8 +124,12 @@ func (s State) byTarget() sides {
 	}
 	for i := range r.Waived {
 		for _, target := range targetsOf(&r.Waived[i].Finding) {
-			all.of(target).waived = append(all.of(target).waived, &r.Waived[i].Finding)
+			all.of(target).waived = append(all.of(target).waived, &r.Waived[i])
 		}
+	}
+	for i := range s.Off {
+		t := all.of(s.Off[i].Target)
+		t.off = append(t.off, &s.Off[i])
 	}
 	for i := range r.Reservations {
 		row := &r.Reservations[i]
@@ -161,12 +187,12 @@ func (s *side) index() {
 	}
 	s.byLabel, s.byKind = make(map[string][]*manifest.Object, len(s.objects)), map[[2]string][]*manifest.Object{}
 	s.scalers = map[string][]*manifest.Object{}
+	s.byNamespace = map[string][]*manifest.Object{}
 	for _, o := range s.objects {
+		s.byNamespace[o.Namespace] = append(s.byNamespace[o.Namespace], o)
 		label, kind := o.Label(), [2]string{o.Namespace, o.Kind}
 		s.byLabel[label], s.byKind[kind] = append(s.byLabel[label], o), append(s.byKind[kind], o)
-		if o.Kind == "HorizontalPodAutoscaler" || o.Kind == "ScaledObject" {
-			ref := o.Value.Get("spec", "scaleTargetRef")
-			workload := manifest.Label(cmp.Or(ref.Get("kind").Str(), "Deployment"), o.Namespace, ref.Get("name").Str())
+		if workload := o.Scaled(); workload != "" {
 			s.scalers[workload] = append(s.scalers[workload], o)
 		}
 	}
@@ -176,6 +202,11 @@ func (s *side) index() {
 func (s *side) labelled(label string) []*manifest.Object {
 	s.index()
 	return s.byLabel[label]
+}
+
+func (s *side) in(namespace string) []*manifest.Object {
+	s.index()
+	return s.byNamespace[namespace]
 }
 
 func (s *side) ofKind(namespace string, kinds ...string) []*manifest.Object {

@@ -22,7 +22,7 @@ func stateOf(findings ...finding.Finding) State {
 	for i := range findings {
 		findings[i].Target = "t"
 	}
-	return State{Report: &finding.Report{Targets: []string{"t"}, Findings: findings}}
+	return State{Report: &finding.Report{Targets: []string{"t"}, Findings: findings}, Family: itself}
 }
 
 func TestWhatCountsAsTheSameFinding(t *testing.T) {
@@ -49,7 +49,7 @@ func TestWhatCountsAsTheSameFinding(t *testing.T) {
 		"larger by one byte":      {findings{over("1Ei")}, findings{over("1152921504606846977")}, "worse, 0 fixed"},
 	} {
 		after := stateOf(c.after...)
-		Compare("base", stateOf(c.before...), after, itself)
+		Compare("base", stateOf(c.before...), after)
 		var changes []string
 		for _, f := range after.Report.Findings {
 			changes = append(changes, string(f.Change))
@@ -79,7 +79,7 @@ func TestAFallIsASavingUnlessTheChangeAddsAGap(t *testing.T) {
 		"the same gap":    {row("2", "a"), row("1", "a"), 0},
 		"a rise, and gap": {row("2"), row("3", "a"), 0},
 	} {
-		Compare("base", c.before, c.after, itself)
+		Compare("base", c.before, c.after)
 		if got := c.after.Report; len(got.Uncertain) != c.uncertain || len(got.Changes) != 1-c.uncertain {
 			t.Errorf("%s: changes %v, uncertain %v", name, got.Changes, got.Uncertain)
 		}
@@ -159,10 +159,10 @@ func FuzzBaseline(f *testing.F) {
 			return
 		}
 		same, _ := ParseBaseline(bytes.NewReader(text))
-		if Compare("base", before, same, itself); len(same.Report.Changes)+len(same.Report.SidecarChanges) > 0 {
+		if Compare("base", before, same); len(same.Report.Changes)+len(same.Report.SidecarChanges) > 0 {
 			t.Errorf("changes: %+v", same.Report.Comparison)
 		}
 		other, _ := ParseBaseline(bytes.NewReader(firstReport(t)))
-		Compare("base", before, other, itself)
+		Compare("base", before, other)
 	})
 }

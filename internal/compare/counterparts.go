@@ -10,37 +10,78 @@ import (
 
 // counterparts maps each later target to the earlier one that it is compared with.
 //
-// That is the one of its name, unless a walk was split. A split names its targets by their directories, so adding a
-// second overlay, or renaming one, gives the same cluster another name. Within a family, the targets that one walk
-// makes, those without a namesake are paired by how much they have in common.
-func counterparts(before, after []string, was, is sides, family func(target string) string) map[string]string {
-	members := func(targets []string) map[string][]string {
-		byFamily := map[string][]string{}
-		for _, target := range targets {
-			byFamily[family(target)] = append(byFamily[family(target)], target)
+// That is the one of its name, unless it was renamed or a walk was split. A split names its targets by their
+// directories, so adding a second overlay, or renaming one, gives the same cluster another name. Targets without a
+// namesake are paired by how much they have in common: within a family, the targets that one walk makes, and then
+// between the families that only one side has.
+func counterparts(before, after State, was, is sides) map[string]string {
+	m := &matchmaker{was: was, is: is, pairs: map[string]string{}, taken: map[string]bool{}}
+	earlier := families(before)
+	var added []string
+	for name, later := range families(after) {
+		former := cmp.Or(after.Formerly[name], name)
+		// The family's own name means the whole walk while that is one target, and only the loose files once it is split.
+		resplit := (len(later) == 1) != (len(earlier[former]) == 1)
+		for _, target := range later {
+			namesake := target
+			if part, found := strings.CutPrefix(target, name); found {
+				namesake = former + part
+			}
+			if slices.Contains(earlier[former], namesake) && (target != name || !resplit) {
+				m.pair(target, namesake)
+			}
 		}
-		return byFamily
+		m.pairAlike(later, earlier[former], 0)
+		if len(earlier[former]) == 0 {
+			added = append(added, later...)
+		}
+		delete(earlier, former)
 	}
+	gone := slices.DeleteFunc(slices.Concat(slices.Collect(maps.Values(earlier))...), after.isUnselected)
+	// Clusters that only share a few objects are different clusters.
+	m.pairAlike(added, gone, 0.5)
+	return m.pairs
+}
+
+func families(s State) map[string][]string {
+	byFamily := map[string][]string{}
+	for _, target := range s.Report.Targets {
+		byFamily[s.Family(target)] = append(byFamily[s.Family(target)], target)
+	}
+	return byFamily
+}
+
+func (s State) isUnselected(target string) bool {
+	return slices.ContainsFunc(s.Unselected, func(name string) bool { return target == name || strings.HasPrefix(target, name+":") })
+}
+
+type matchmaker struct {
+	was, is sides
+	pairs   map[string]string
+	taken   map[string]bool
+}
+
+func (m *matchmaker) pair(later, earlier string) {
+	m.pairs[later] = earlier
+	m.taken[earlier] = true
+}
+
+// pairAlike pairs the targets that are still free, the most alike first. Two must have some marks in common, and at
+// least that share of those of the one with fewer.
+func (m *matchmaker) pairAlike(later, earlier []string, share float64) {
 	type candidate struct {
 		later, earlier string
 		common         int
 	}
-	pairs, taken := map[string]string{}, map[string]bool{}
-	earlier := members(before)
 	var candidates []candidate
-	for name, later := range members(after) {
-		// The family's own name means the whole walk while that is one target, and only the loose files once it is split.
-		resplit := (len(later) == 1) != (len(earlier[name]) == 1)
-		for _, target := range later {
-			if slices.Contains(earlier[name], target) && (target != name || !resplit) {
-				pairs[target], taken[target] = target, true
+	for _, target := range later {
+		for _, other := range earlier {
+			if m.pairs[target] != "" || m.taken[other] {
+				continue
 			}
-		}
-		for _, target := range later {
-			for _, other := range earlier[name] {
-				if pairs[target] == "" && !taken[other] {
-					candidates = append(candidates, candidate{target, other, common(was.of(other).marks(), is.of(target).marks())})
-				}
+			ours, theirs := m.is.of(target).marks(), m.was.of(other).marks()
+			if n := common(ours, theirs); n > 0 && float64(n) >= share*float64(min(len(ours), len(theirs))) {
+				candidates = append(candidates, candidate{target, other, n})
 			}
 		}
 	}
@@ -48,27 +89,32 @@ func counterparts(before, after []string, was, is sides, family func(target stri
 		return cmp.Or(cmp.Compare(b.common, a.common), cmp.Compare(a.later, b.later), cmp.Compare(a.earlier, b.earlier))
 	})
 	for _, c := range candidates {
-		if c.common > 0 && pairs[c.later] == "" && !taken[c.earlier] {
-			pairs[c.later], taken[c.earlier] = c.earlier, true
+		if m.pairs[c.later] == "" && !m.taken[c.earlier] {
+			m.pair(c.later, c.earlier)
 		}
 	}
-	return pairs
 }
 
 // removed returns the earlier targets that are gone, sorted. Pairs is what counterparts gave.
-func removed(before, after State, pairs map[string]string, family func(target string) string) []string {
+func removed(before, after State, pairs map[string]string) []string {
+	// A target that is now split lives on in its parts.
 	kept := map[string]bool{}
-	for _, target := range slices.Concat(after.Report.Targets, slices.Collect(maps.Values(pairs))) {
-		// A target that is now split lives on in its parts.
-		kept[target], kept[family(target)] = true, true
+	for _, target := range after.Report.Targets {
+		kept[target] = true
+		kept[after.Family(target)] = true
+	}
+	for _, target := range pairs {
+		kept[target] = true
+		kept[before.Family(target)] = true
+	}
+	for _, name := range after.Formerly {
+		kept[name] = true
 	}
 	gone := slices.DeleteFunc(slices.Concat(before.Report.Targets, before.Unselected), func(target string) bool {
-		return kept[target] || slices.ContainsFunc(after.Unselected, func(name string) bool {
-			return target == name || strings.HasPrefix(target, name+":")
-		})
+		return kept[target] || after.isUnselected(target)
 	})
 	slices.Sort(gone)
-	return gone
+	return slices.Compact(gone)
 }
 
 // marks returns the traits by which a target can be recognised. A baseline has them too.
@@ -85,6 +131,7 @@ func (s *side) marks() map[string]bool {
 	}
 	for _, row := range s.namespaces {
 		for _, c := range row.Contributors {
+			s.traits[c.Resource] = true
 			s.traits[c.Resource+c.Location.File], s.traits[fmt.Sprint(c.Resource, c.Total)] = true, true
 		}
 		for _, quota := range row.Quotas {

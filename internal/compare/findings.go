@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -9,25 +10,16 @@ import (
 )
 
 func (p *pair) findings() {
-	now := slices.Concat(p.after.findings, p.after.waived)
+	now := slices.Concat(p.after.findings, findingsOf(p.after.waived), p.after.off)
 	// What was waived had not been accepted for good, so it is new if it comes back.
-	earlier, gone := match(p.before.findings, now)
+	earlier, gone := match(slices.Concat(p.before.findings, p.before.off), now)
 	for i, f := range now {
-		switch was := earlier[i]; {
-		// A run that read nothing never passes, nor does one that gave up on a rule.
-		case was == nil || f.Rule == manifest.RuleNoObjects || f.Rule == finding.RuleLimitExceeded:
-			f.Change = finding.New
-		case f.Overrun != nil && was.Overrun != nil && order(f.Overrun.Excess, was.Overrun.Excess) > 0:
-			f.Change = finding.Worse
-		default:
-			f.Change = finding.Unchanged
-		}
+		f.Change = p.change(earlier[i], f)
 	}
-	waived := now[len(p.after.findings):]
-	stillWaived, _ := match(p.before.waived, waived)
-	for i, was := range stillWaived {
-		if was != nil {
-			waived[i].Change = finding.Unchanged
+	p.waived()
+	for _, f := range now {
+		if f.Change != finding.Unchanged && p.hides[f.Rule] != "" {
+			p.hiding = append(p.hiding, f)
 		}
 	}
 	for _, f := range p.after.findings {
@@ -35,14 +27,104 @@ func (p *pair) findings() {
 			f.Edited = p.edited(f)
 		}
 	}
+	p.gone(slices.DeleteFunc(gone, func(f *finding.Finding) bool { return slices.Contains(p.before.off, f) }), now)
+}
+
+func findingsOf(waived []*finding.Waived) []*finding.Finding {
+	findings := make([]*finding.Finding, len(waived))
+	for i, w := range waived {
+		findings[i] = &w.Finding
+	}
+	return findings
+}
+
+// change says how a finding relates to its earlier self, which may be nil.
+func (p *pair) change(was, is *finding.Finding) finding.Change {
+	switch {
+	// A run that read nothing never passes, nor does one that gave up on a rule.
+	case was == nil || is.Rule == manifest.RuleNoObjects || is.Rule == finding.RuleLimitExceeded:
+		return finding.New
+	case is.Overrun != nil && was.Overrun != nil && order(is.Overrun.Excess, was.Overrun.Excess) > 0:
+		return finding.Worse
+	case was.Digest != "" && is.Digest != "" && was.Digest != is.Digest:
+		is.Notes = append(slices.Clip(is.Notes), "this is not new, but the change edits what it hides, and that edit could not be checked")
+		return finding.Worse
+	case p.hides[is.Rule] == finding.HidesLimit && is.Resource != nil:
+		if key := p.risenKey(is.Resource); key != "" {
+			is.Notes = append(slices.Clip(is.Notes), "this is not new, but "+key+" rose, and could not be held against it")
+			return finding.Worse
+		}
+	}
+	return finding.Unchanged
+}
+
+// risenKey returns a key whose figure rose under a limit, or "". A Tenant limits the namespaces below its own.
+func (p *pair) risenKey(limit *finding.Resource) string {
+	names := []string{limit.Namespace}
+	if limit.Kind == "Tenant" {
+		owned := strings.TrimSuffix(limit.Namespace, "-root") + "-" + limit.Name
+		names = slices.DeleteFunc(keysOf(p.after.namespaces, nil), func(name string) bool { return !strings.HasPrefix(name+"-", owned+"-") })
+	}
+	for _, name := range names {
+		was, is := p.before.namespace(name), p.after.namespace(name)
+		for _, key := range keysOf(is.Total, nil) {
+			if order(is.Total[key], was.Total[key]) > 0 {
+				return key
+			}
+		}
+	}
+	return ""
+}
+
+// waived compares the waived findings with those that were waived before.
+func (p *pair) waived() {
+	earlier, _ := match(findingsOf(p.before.waived), findingsOf(p.after.waived))
+	for i, w := range p.after.waived {
+		if earlier[i] != nil {
+			w.Change = p.change(earlier[i], &w.Finding)
+		}
+		if isOutgrown(w) {
+			w.Edited = p.edited(&w.Finding)
+		}
+	}
+}
+
+// isOutgrown reports whether an overrun is more than its waivers were written for.
+func isOutgrown(w *finding.Waived) bool { return w.Standing && w.Change != finding.Unchanged }
+
+// reportOutgrown takes the outgrown overruns back among the findings.
+func reportOutgrown(r *finding.Report) {
+	r.Waived = slices.DeleteFunc(r.Waived, func(w finding.Waived) bool {
+		if !isOutgrown(&w) {
+			return false
+		}
+		f := w.Finding
+		f.Help += fmt.Sprintf("; its waiver covers only what was there before, so to accept this, write one with key: %s and upTo: %s",
+			f.Overrun.Key, f.Overrun.Used)
+		r.Findings = append(r.Findings, f)
+		return true
+	})
+}
+
+// gone sorts the earlier findings that have no later self into those that are fixed and those that are only out of sight.
+func (p *pair) gone(gone, now []*finding.Finding) {
 	overruns := overrunsByNamespace(now)
 	unjudged := p.unjudged(now)
 	for _, f := range gone {
-		if f.Rule != manifest.RuleNoObjects && !p.outOfSight(f) && !unjudged(f) && !superseded(f, overruns) && !replaced(f, overruns) {
-			fixed := *f
-			fixed.Target, fixed.Targets, fixed.Change, fixed.Edited = p.target, nil, "", nil
-			fixed.Location.Source = nil
-			p.out.Fixed = append(p.out.Fixed, fixed)
+		if f.Rule == manifest.RuleNoObjects || superseded(f, overruns) || replaced(f, overruns) {
+			continue
+		}
+		earlier := *f
+		earlier.Target = p.target
+		earlier.Targets = nil
+		earlier.Change = ""
+		earlier.Edited = nil
+		earlier.Location.Source = nil
+		switch why := p.whyGone(f, unjudged(f)); why {
+		case "":
+			p.out.Fixed = append(p.out.Fixed, earlier)
+		default:
+			p.out.Unchecked = append(p.out.Unchecked, finding.Unchecked{Finding: earlier, Why: why})
 		}
 	}
 }
@@ -126,57 +208,4 @@ func withoutIndexes(text string) string {
 		}
 	}
 	return strings.Join(parts, "[")
-}
-
-// outOfSight reports whether an earlier finding may be gone only because less can be seen now.
-func (p *pair) outOfSight(f *finding.Finding) bool {
-	if f.Overrun != nil {
-		return slices.ContainsFunc(append([]string{f.Overrun.Namespace}, p.before.pool(f.Overrun.Namespace).Namespaces...), p.lostSight)
-	}
-	return f.Resource != nil && p.unread(f.Resource.String())
-}
-
-// unjudged returns a test of whether an earlier finding may be gone only because the change broke what it was held
-// against: a quota, LimitRange, SidecarSet or Tenant is now invalid, holds a placeholder, or may be in an unread file.
-func (p *pair) unjudged(now []*finding.Finding) func(*finding.Finding) bool {
-	unusable := func(f *finding.Finding) bool {
-		return f.Rule == "input/unresolved-value" || strings.Contains(f.Rule, "/invalid-")
-	}
-	// The namespace of what is cluster-wide, or could be anywhere, is "".
-	broken := map[string]bool{"": p.after.lost && p.hasNewInputError()}
-	for _, f := range now {
-		if f.Change == finding.New && unusable(f) && f.Resource != nil &&
-			slices.Contains([]string{"ResourceQuota", "LimitRange", "SidecarSet", "Tenant"}, f.Resource.Kind) {
-			broken[f.Resource.Namespace] = true
-		}
-	}
-	return func(f *finding.Finding) bool {
-		area, _, _ := strings.Cut(f.Rule, "/")
-		return slices.Contains([]string{"quota", "reservation", "sidecar"}, area) && !unusable(f) &&
-			f.Resource != nil && (broken[""] || broken[f.Resource.Namespace])
-	}
-}
-
-// unread reports whether an object that is gone may be in a file that can no longer be read.
-func (p *pair) unread(label string) bool { return p.after.lost && len(p.after.labelled(label)) == 0 }
-
-// lostSight reports whether a namespace's sum has a gap that it did not have before.
-func (p *pair) lostSight(namespace string) bool {
-	was, is := p.before.namespace(namespace), p.after.namespace(namespace)
-	if is.Complete || was.Complete {
-		return !is.Complete
-	}
-	known := knownGaps(was)
-	// Unread input is one gap however much of it there is, so only the findings show that it has grown.
-	return p.after.lost && p.hasNewInputError() ||
-		slices.ContainsFunc(is.Incomplete, func(gap finding.Gap) bool { return !known(gap) })
-}
-
-func (p *pair) hasNewInputError() bool {
-	if p.newInputError == nil {
-		p.newInputError = new(slices.ContainsFunc(slices.Concat(p.after.findings, p.after.waived), func(f *finding.Finding) bool {
-			return f.Change == finding.New && strings.HasPrefix(f.Rule, "input/")
-		}))
-	}
-	return *p.newInputError
 }

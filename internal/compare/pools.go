@@ -79,7 +79,9 @@ func (p *pair) comparePool(name string, was, is poolState) {
 			LimitBefore: was.Budget[key], Limit: is.Budget[key], IncompleteBefore: !was.Complete, Incomplete: !is.Complete,
 		}
 		switch direction := order(change.After, change.Before); {
-		case direction < 0 && !is.Complete && (was.Complete || slices.ContainsFunc(members, p.lostSight)):
+		case direction < 0 && (was.Complete && !is.Complete || slices.ContainsFunc(members, p.lostSight)):
+			change.Incomplete = true
+			change.Why = finding.Unknown
 			p.out.Uncertain = append(p.out.Uncertain, change)
 		case direction != 0 || limitMoved(change):
 			change.Causes = ranked(p.poolCauses(name, was, is, members, key))

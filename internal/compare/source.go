@@ -26,9 +26,7 @@ func (b *blame) source(f *field) *field {
 		}
 		return cmp.Or(best(b.changed(b.after.ofKind("", valuesKind)...), f.copiedFrom), f)
 	}
-	for creator.Creator != nil {
-		creator = creator.Creator
-	}
+	creator = rootCreator(creator)
 	definitions := slices.DeleteFunc(b.after.ofKind("", "ResourceGraphDefinition"), func(o *manifest.Object) bool {
 		return o.Value.Get("spec", "schema", "kind").Str() != creator.Kind
 	})

@@ -27,6 +27,8 @@ func (p *pair) sums() {
 			}
 			switch direction := order(change.After, change.Before); {
 			case direction < 0 && p.lostSight(name):
+				change.Incomplete = true
+				change.Why = p.whyObscured(name)
 				p.out.Uncertain = append(p.out.Uncertain, change)
 			case direction != 0:
 				change.Causes = ranked(p.causes(name, key, moves()))

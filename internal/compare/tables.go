@@ -43,7 +43,8 @@ func (p *pair) sidecars() {
 	for _, workload := range keysOf(p.before.sidecars, p.after.sidecars) {
 		for _, s := range p.sidecarsOf(workload) {
 			switch {
-			case s.is == nil && (p.unread(workload) || p.unread("SidecarSet/"+s.was.SidecarSet)):
+			case s.is == nil && (p.isOutOfSight(workload) || p.isOutOfSight("SidecarSet/"+s.was.SidecarSet)):
+			case s.was != nil && s.is != nil && len(s.is.Unknown) > 0:
 			case s.was == nil || s.is == nil || !same(s.was.Requests, s.is.Requests) || !same(s.was.Limits, s.is.Limits):
 				p.out.SidecarChanges = append(p.out.SidecarChanges, finding.SidecarChange{
 					Target: p.target, Workload: workload, Container: s.container, Before: sizeOf(s.was), After: sizeOf(s.is),
@@ -93,7 +94,7 @@ func (p *pair) constraints() {
 		record(nil, c)
 	}
 	for _, c := range was {
-		if !p.unread(c.Document) {
+		if !p.unread(c.Document) && !p.unaudited(c.Location.File) {
 			record(c, nil)
 		}
 	}

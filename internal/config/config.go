@@ -2,19 +2,19 @@
 package config
 
 import (
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/manifest-audit/audit/internal/dirs"
 	"github.com/manifest-audit/audit/internal/document"
 	"github.com/manifest-audit/audit/internal/finding"
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/source"
 )
 
 // The header of a configuration, and the name under which one is found without being asked for.
@@ -58,6 +58,13 @@ type Config struct {
 	PolicyNamespaces       []string
 	AllNamespaces, Combine bool
 	PolicyTimeout          time.Duration
+
+	origin manifest.Origin
+}
+
+// Place returns the key of a field of spec, or the nearest above it that is there.
+func (c *Config) Place(path ...any) Place {
+	return Place{c.origin, manifest.Spot{Path: manifest.Path{"spec"}.With(path...), Key: true}}
 }
 
 // Path is a file or directory, ready to open, and the place that names it.
@@ -65,6 +72,9 @@ type Path struct {
 	Name string
 	At   Place
 }
+
+// IsConfigured reports whether a configuration names the path, and not the command line.
+func (p Path) IsConfigured() bool { return p.At.spot.Path != nil }
 
 // Paths returns paths that no configuration names, such as those of a command line.
 func Paths(names ...string) []Path {
@@ -116,38 +126,43 @@ type Chart struct {
 	Release string
 }
 
-// Level returns the level that the configuration gives a rule, or "". An exact id beats a glob, and a longer glob a
-// shorter one.
-func (c *Config) Level(rule string) finding.Level {
+// Level returns the level that the configuration gives a rule, or "".
+func (c *Config) Level(rule string) finding.Level { return c.LevelEntry(rule).Level }
+
+// LevelEntry returns the entry of rules that decides a rule's level, if any. An exact id beats a glob, and a longer glob
+// a shorter one.
+func (c *Config) LevelEntry(rule string) RuleLevel {
 	var best RuleLevel
 	for _, r := range c.Rules {
 		if string(r.Rule) == rule {
-			return r.Level
+			return r
 		}
 		if len(r.Rule) > len(best.Rule) && r.Rule.Match(rule) {
 			best = r
 		}
 	}
-	return best.Level
+	return best
 }
 
 // Find looks for FileName in dir and its parents up to root, and returns its path or "". Both are absolute.
-func Find(dir, root string) string {
+func Find(dir, root string, exists func(path string) bool) string {
 	for {
-		path := filepath.Join(dir, FileName)
-		// A link that leads nowhere is a broken configuration, and not the lack of one.
-		if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
+		if path := filepath.Join(dir, FileName); exists(path) {
 			return path
 		}
-		if rel, err := filepath.Rel(root, dir); err != nil || rel == "." || !filepath.IsLocal(rel) {
+		if dir == root || !dirs.Contains(root, dir) {
 			return ""
 		}
 		dir = filepath.Dir(dir)
 	}
 }
 
-// Load reads a configuration file. Messages call it name.
-func Load(path, name string) (*Config, error) {
+// Load reads a configuration file.
+func Load(tree *source.Tree, path string) (*Config, error) {
+	if _, err := tree.Resolve(path); err != nil {
+		return nil, fmt.Errorf("the configuration %s %w", path, err)
+	}
+	// It may be a pipe.
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, fmt.Errorf("read the configuration: %w", err)
@@ -157,7 +172,7 @@ func Load(path, name string) (*Config, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read the configuration: %w", err)
 	}
-	c, err := Parse(name, text, filepath.Dir(path))
+	c, err := Parse(tree.ReportPath(path), text, filepath.Dir(path))
 	if err != nil {
 		return nil, err
 	}
@@ -258,4 +273,12 @@ func (errs Errors) Err() error {
 	}
 	slices.SortStableFunc(errs, func(a, b Error) int { return a.Location.Line - b.Location.Line })
 	return errs
+}
+
+// Target returns the target of that name, or nil.
+func (c *Config) Target(name string) *Target {
+	if i := slices.IndexFunc(c.Targets, func(t Target) bool { return t.Name == name }); i >= 0 {
+		return &c.Targets[i]
+	}
+	return nil
 }

@@ -11,13 +11,14 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/manifest-audit/audit/internal/finding"
+	"github.com/manifest-audit/audit/internal/source"
 )
 
 const header = "apiVersion: audit.k8s.local/v1alpha1\nkind: Audit\n"
 
 func TestFirstFormatStillOpens(t *testing.T) {
 	file := filepath.Join("testdata", "v1alpha1.yaml")
-	got, err := Load(file, file)
+	got, err := Load(source.New(source.Options{}), file)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -35,7 +36,7 @@ func TestFirstFormatStillOpens(t *testing.T) {
 			Reason: "Raised next week", Expires: "2030-01-31",
 		}},
 	}
-	if diff := cmp.Diff(want, got, cmpopts.IgnoreTypes(Place{})); diff != "" {
+	if diff := cmp.Diff(want, got, cmpopts.IgnoreTypes(Place{}), cmpopts.IgnoreUnexported(Config{})); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -168,7 +169,8 @@ func TestFindStopsAtTheRoot(t *testing.T) {
 	if err := os.WriteFile(file, nil, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if inside, outside := Find(deep, top), Find(deep, filepath.Dir(deep)); inside != file || outside != "" {
+	exists := source.New(source.Options{}).Has
+	if inside, outside := Find(deep, top, exists), Find(deep, filepath.Dir(deep), exists); inside != file || outside != "" {
 		t.Errorf("found %q within the root and %q above it", inside, outside)
 	}
 }

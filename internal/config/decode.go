@@ -11,13 +11,14 @@ import (
 
 	"github.com/manifest-audit/audit/internal/finding"
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/quantity"
 	"github.com/manifest-audit/audit/internal/suggest"
 )
 
 // Decode reads a whole configuration document whose paths are relative to dir. Origin, which may be nil, gives the
 // mistakes their lines. The error is an Errors. Names that only the caller knows are left to Check.
 func Decode(value manifest.Value, origin manifest.Origin, dir string) (*Config, error) {
-	d := decoder{origin: origin, config: &Config{Dir: dir}}
+	d := decoder{origin: origin, config: &Config{Dir: dir, origin: origin}}
 	d.fields(node{value: value}, []string{"apiVersion", "kind"}, fields{
 		"apiVersion": func(n node) { d.oneOf(n, []string{APIVersion}) },
 		"kind":       func(n node) { d.oneOf(n, []string{Kind}) },
@@ -160,10 +161,23 @@ func (d *decoder) waiver(n node) Waiver {
 		"resource": func(n node) { w.Resource = d.glob(n) },
 		"file":     func(n node) { w.File = d.glob(n) },
 		"target":   func(n node) { w.Target = d.glob(n) },
+		"key":      func(n node) { w.Key = d.glob(n) },
+		"upTo":     func(n node) { w.UpTo = d.quantity(n) },
 		"reason":   func(n node) { w.Reason = d.text(n) },
 		"expires":  func(n node) { w.Expires = d.date(n) },
 	})
+	if w.UpTo != "" && !n.value.Get("key").IsSet() {
+		d.errs.Add(w.Place("upTo"), `upTo needs a "key" that says what it is an amount of, such as requests.cpu`)
+	}
 	return w
+}
+
+func (d *decoder) quantity(n node) string {
+	text := d.text(n)
+	if amount, err := quantity.Parse(text); text != "" && (err != nil || amount.Sign() < 0) {
+		d.errs.Add(d.at(n), "%s must be a quantity such as 500m, 12 or 64Gi, not %q", n, text)
+	}
+	return text
 }
 
 // fields reads a mapping with fixed keys. A null stands for a key that is not there, as it does in Kubernetes.

@@ -1,10 +1,11 @@
 package config
 
 import (
-	"path"
-	"slices"
 	"strings"
 	"time"
+
+	"github.com/manifest-audit/audit/internal/finding"
+	"github.com/manifest-audit/audit/internal/quantity"
 )
 
 // Waiver takes the findings that match all of its globs out of the results. An empty glob is not given.
@@ -14,6 +15,9 @@ type Waiver struct {
 	// File is relative to the configuration's directory.
 	File   Glob
 	Target Glob
+	// Key is a glob of a quota's or budget's key, and UpTo the largest figure for it that is covered, or empty.
+	Key    Glob
+	UpTo   string
 	Reason string
 	// Expires is the last day on which the waiver applies, as 2030-01-31, or empty.
 	Expires string
@@ -35,7 +39,7 @@ func (w Waiver) Expired(now time.Time) bool {
 // String describes what the waiver covers.
 func (w Waiver) String() string {
 	words := []string{string(w.Rule)}
-	for _, part := range [][2]Glob{{" on ", w.Resource}, {" in ", w.File}, {" for target ", w.Target}} {
+	for _, part := range [][2]Glob{{" on ", w.Resource}, {" in ", w.File}, {" for target ", w.Target}, {" for key ", w.Key}} {
 		if part[1] != "" {
 			words = append(words, string(part[0]+part[1]))
 		}
@@ -43,47 +47,46 @@ func (w Waiver) String() string {
 	return strings.Join(words, "")
 }
 
-// Glob is a pattern with *, ? and [classes].
-type Glob string
-
-func (g Glob) valid() bool {
-	_, err := path.Match(string(g), "")
-	return err == nil
+// Subject is a finding as a waiver sees it.
+type Subject struct {
+	*finding.Finding
+	// File is the finding's, relative to the configuration's directory. Family is the configured target that the
+	// finding's is, or was split from.
+	File, Family string
 }
 
-// Match matches a name, in which a slash is like any other character.
-func (g Glob) Match(name string) bool {
-	if !strings.ContainsAny(string(g), `*?[\`) {
-		return string(g) == name
+// Matches reports whether all of the waiver's globs match.
+func (w Waiver) Matches(s Subject) bool {
+	return s.Rule != finding.RuleLoosened && w.Rule.Match(s.Rule) &&
+		(w.Target == "" || w.Target.Match(s.Target) || w.Target.Match(s.Family)) &&
+		(w.Resource == "" || s.Resource != nil && w.Resource.Match(s.Resource.String())) &&
+		(w.File == "" || w.File.MatchFile(s.File)) &&
+		(w.Key == "" || s.Overrun != nil && (w.Key.Match(s.Overrun.Key) || w.Key.Match(writtenKey(s.Field))))
+}
+
+// writtenKey returns a quota's key as its author spelled it, such as cpu for requests.cpu.
+func writtenKey(field string) string {
+	key, _ := strings.CutPrefix(field, "spec.hard")
+	return strings.Trim(key, ".[]")
+}
+
+// Allows reports whether a figure is within the waiver's size. One that is no quantity is not.
+func (w Waiver) Allows(figure string) bool {
+	if w.UpTo == "" {
+		return true
 	}
-	return matches(strings.ReplaceAll(string(g), "/", "\x00"), strings.ReplaceAll(name, "/", "\x00"))
+	most, _ := quantity.Parse(w.UpTo) // Decoding has checked it.
+	amount, err := quantity.ParseAmount(figure)
+	return err == nil && amount.Cmp(most) <= 0
 }
 
-// MatchFile matches a path with forward slashes: * stays within one element, ** stands for any number of them, and
-// whatever matches a directory matches all that is in it.
-func (g Glob) MatchFile(file string) bool {
-	elements := strings.Split(path.Clean(file), "/")
-	// reached[i] says that the pattern so far matches the first i elements.
-	reached := make([]bool, len(elements)+1)
-	reached[0] = true
-	for part := range strings.SplitSeq(path.Clean(string(g)), "/") {
-		switch part {
-		case ".":
-		case "**":
-			for i := range elements {
-				reached[i+1] = reached[i+1] || reached[i]
-			}
-		default:
-			for i, element := range slices.Backward(elements) {
-				reached[i+1] = reached[i] && matches(part, element)
-			}
-			reached[0] = false
-		}
-	}
-	return slices.Contains(reached, true)
+// Spans reports whether w is sure to match every finding that other does.
+func (w Waiver) Spans(other Waiver) bool {
+	return w.Rule.covers(other.Rule, Glob.Match) && w.Resource.covers(other.Resource, Glob.Match) &&
+		w.File.covers(other.File, Glob.MatchFile) && w.Target.covers(other.Target, Glob.Match) && w.Key.covers(other.Key, Glob.Match)
 }
 
-func matches(pattern, name string) bool {
-	ok, err := path.Match(pattern, name)
-	return ok && err == nil
+// Outlasts reports whether w applies for at least as long as other.
+func (w Waiver) Outlasts(other Waiver) bool {
+	return w.Expires == "" || other.Expires != "" && other.Expires <= w.Expires
 }

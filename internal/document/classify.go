@@ -2,6 +2,7 @@ package document
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/manifest-audit/audit/internal/manifest"
@@ -25,6 +26,7 @@ func (h *harvest) classify(d *draft, value manifest.Value, path manifest.Path, l
 		}
 	case o.APIVersion != "" && o.Kind != "" && o.Kind != "List":
 		o.Paged = list != nil && list.paged
+		o.HelmTest = IsTestHook(o) && d.sourceComment() != ""
 		h.Objects = append(h.Objects, o)
 		h.Problems = append(h.Problems, checkMetadata(o, func(spot manifest.Spot) manifest.Location {
 			spot.Path = path.With(spot.Path...)
@@ -122,4 +124,16 @@ func isHelmPreamble(value manifest.Value) bool {
 		}
 	}
 	return value.Kind() == manifest.Map && value.Len() > 0
+}
+
+// IsTestHook reports whether o is annotated as a hook that only `helm test` runs. kubectl ignores the annotation.
+// https://helm.sh/docs/v3/topics/chart_tests/
+func IsTestHook(o *manifest.Object) bool {
+	hooks := o.Value.Get("metadata", "annotations", "helm.sh/hook").Str()
+	for hook := range strings.SplitSeq(hooks, ",") {
+		if !slices.Contains([]string{"test", "test-success", "test-failure"}, strings.TrimSpace(hook)) {
+			return false
+		}
+	}
+	return true
 }

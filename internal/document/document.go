@@ -9,6 +9,8 @@ package document
 import (
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 	"sync"
 
 	"github.com/manifest-audit/audit/internal/manifest"
@@ -70,7 +72,7 @@ func Read(name string, text []byte) manifest.Input {
 // Read returns the objects in a file, with what is wrong with it and what was passed over.
 func (r *Reader) Read(f File) manifest.Input {
 	if len(f.Text) > MaxFileSize {
-		return TooLarge(f)
+		return TooLarge(f, "")
 	}
 	src, decoded := r.open(f)
 	pieces := split(decoded.text)
@@ -82,8 +84,8 @@ func (r *Reader) Read(f File) manifest.Input {
 	return all.settle(f.Name, f.Walked, decoded.text)
 }
 
-// TooLarge returns what Read does for a file above MaxFileSize. The start of its text is enough.
-func TooLarge(f File) manifest.Input {
+// TooLarge returns what Read does for a file above MaxFileSize. The start of its text is enough, with a digest of the whole.
+func TooLarge(f File, digest string) manifest.Input {
 	var all harvest
 	all.Problems = []manifest.Problem{{
 		Rule:     RuleParseError,
@@ -91,6 +93,7 @@ func TooLarge(f File) manifest.Input {
 		Help:     "Split it into several files.",
 		Location: manifest.Location{File: f.Name, Line: 1},
 		Lost:     true,
+		Digest:   digest,
 	}}
 	return all.settle(f.Name, f.Walked, f.Text)
 }
@@ -151,4 +154,23 @@ func ParseValue(name string, text []byte) (manifest.Value, error) {
 		return documents[0].Value, nil
 	}
 	return manifest.ValueOf(nil)
+}
+
+// HasComment reports whether a comment of a YAML text holds the marker, as opposed to one of its values.
+func HasComment(text, marker string) bool {
+	if !strings.Contains(text, marker) {
+		return false
+	}
+	documents, err := new(Reader).Documents(File{Text: text})
+	if err != nil {
+		// Without a parse, only a line that is not indented is sure to be outside a block of text.
+		return slices.ContainsFunc(strings.Split(text, "\n"), func(line string) bool {
+			return strings.HasPrefix(strings.TrimPrefix(line, byteOrderMark), "#") && strings.Contains(line, marker)
+		})
+	}
+	inValues := 0
+	for _, d := range documents {
+		inValues += strings.Count(d.Value.String(), marker)
+	}
+	return strings.Count(text, marker) > inValues
 }

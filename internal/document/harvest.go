@@ -1,8 +1,10 @@
 package document
 
 import (
+	"cmp"
 	"runtime"
 	"slices"
+	"sync"
 
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/parallel"
@@ -66,6 +68,11 @@ func (h *harvest) read(d *draft, list *listHeader) {
 	if value.IsSet() || list != nil && value.Kind() == manifest.Null {
 		h.classify(d, value, nil, list)
 	}
+	if len(problems) > 0 && d.tree().root != nil && overridesSecret(d.tree().root) {
+		for _, o := range h.Objects[objects:] {
+			o.Sensitive = true
+		}
+	}
 	for _, p := range problems {
 		if len(h.Objects) == objects+1 && p.Rule != RuleDroppedContent {
 			p.Object = h.Objects[objects]
@@ -88,6 +95,12 @@ func (h *harvest) settle(name string, walked bool, text string) manifest.Input {
 			h.Skipped = []manifest.Skip{{File: name, Reason: "cannot be parsed, and lacks apiVersion or kind"}}
 		}
 		h.Problems = slices.DeleteFunc(h.Problems, func(p manifest.Problem) bool { return p.Rule != RuleNotAManifest })
+	}
+	digest := sync.OnceValue(func() string { return manifest.Digest(text) })
+	for i, p := range h.Problems {
+		if p.Lost || p.Rule == RuleDroppedContent || p.Rule == RuleNotAManifest {
+			h.Problems[i].Digest = cmp.Or(p.Digest, digest())
+		}
 	}
 	slices.SortStableFunc(h.Problems, func(a, b manifest.Problem) int { return a.Location.Line - b.Location.Line })
 	return h.Input

@@ -147,7 +147,7 @@ func TestSecretsAreNeverQuoted(t *testing.T) {
 		"joined":           head + "data: {a: hunter2}\n" + pod("a") + "data: {}\n",
 		"anchor":           head + "x: &x hunter2\ndata: {a: *x}\n",
 		"merge":            head + "x: &x {data: {a: hunter2}}\n<<: *x\n",
-		"last applied":     head + "x:\n  " + lastApplied + ": |\n    {\"data\": {\"a\": \"hunter2\"}}\n",
+		"last applied":     head + "x:\n  " + manifest.LastApplied + ": |\n    {\"data\": {\"a\": \"hunter2\"}}\n",
 		"in a template":    pod("a") + "resources:\n- template:\n    kind: Secret\n    data:\n      a: hunter2${x}\n",
 		"in a string":      pod("a") + "x: |\n  kind: Secret\n  data:\n    a: hunter2\n",
 		"JSON neighbour":   podJSON("a") + secretJSON + podJSON("b"),

@@ -76,6 +76,10 @@ func (c *metadataCheck) expect(value manifest.Value, want manifest.Kind, at stri
 	if kind := value.Kind(); want == manifest.String && (kind == manifest.Number || kind == manifest.Bool) {
 		got = fmt.Sprintf("%s, which YAML reads as %s", value.Written(), kind)
 		p.Help = fmt.Sprintf("Put it in quotes: %q.", value.Written())
+		if c.object.ResemblesSecret() && len(keys) > 1 {
+			got = kind.String()
+			p.Help = "Put it in quotes."
+		}
 	}
 	p.Message = fmt.Sprintf("%s is refused: %s must be %s, but is %s", c.object.Label(), path, want, got)
 	c.problems = append(c.problems, p)

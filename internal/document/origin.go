@@ -120,6 +120,17 @@ func SourceComment(o manifest.Origin) string {
 		ours = ours.list
 	}
 	text, _ := ours.text() // A file that has changed has no comment to trust.
+	return sourceComment(text)
+}
+
+func (d *draft) sourceComment() string {
+	if d.list != nil {
+		return SourceComment(d.list)
+	}
+	return sourceComment(d.piece.text)
+}
+
+func sourceComment(text string) string {
 	for line := range strings.Lines(text[:skipComments(text, 0)]) {
 		if path, found := strings.CutPrefix(line, "# Source: "); found {
 			return strings.Clone(strings.TrimSpace(path))

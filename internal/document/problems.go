@@ -9,7 +9,7 @@ import (
 )
 
 func (t *tree) faultProblem(f *fault) manifest.Problem {
-	if p, ok := t.templateProblem(); ok && !f.limit {
+	if p, ok := t.templateProblem(f); ok && !f.limit {
 		return p
 	}
 	p := manifest.Problem{Rule: RuleParseError, Message: f.message, Help: f.help, Lost: true}
@@ -26,66 +26,6 @@ func (t *tree) faultProblem(f *fault) manifest.Problem {
 		p.Location.Excerpt = line
 	}
 	return p
-}
-
-// templateProblem explains a document that cannot be read by the placeholders in it, if it has any.
-func (t *tree) templateProblem() (manifest.Problem, bool) {
-	p := manifest.Problem{Rule: RuleUnrendered, Lost: true}
-	at, closer := strings.Index(t.text, "{{"), "}}"
-	switch {
-	case t.span.syntax == jsonValue && !hasBareTemplate(t.text):
-		return p, false
-	case at >= 0:
-		p.Message = "the document is a template: it is not valid YAML until its {{ }} parts are filled in, so it was not audited"
-		p.Help = "Audit the rendered output instead: helm template CHART | audit -"
-	default:
-		// Elsewhere ${ } is valid YAML, so it is to blame only if the document parses without it.
-		at, closer = strings.Index(t.text, "${"), "}"
-		if at < 0 || t.root != nil || !parsesAsYAML(withoutVariables(t.text)) {
-			return p, false
-		}
-		p.Message = "the document is not valid YAML until its ${ } variables are substituted, so it was not audited"
-		p.Help = "Audit the substituted text instead: flux envsubst < FILE | audit -"
-	}
-	place := t.restOfLine(at)
-	if n := strings.Index(t.text[at:place.end], closer); n >= 0 {
-		place.end = at + n + len(closer)
-	}
-	p.Location = t.location(place)
-	if t.maybeSecret() {
-		p.Location.Excerpt = ""
-	}
-	return p, true
-}
-
-// hasBareTemplate reports whether JSON has a placeholder outside its strings.
-func hasBareTemplate(text string) bool {
-	for i := 0; i >= 0 && i < len(text); i++ {
-		if strings.HasPrefix(text[i:], "{{") || strings.HasPrefix(text[i:], "${") {
-			return true
-		}
-		if text[i] == '"' {
-			if i = endOfString(text, i) - 1; i < 0 {
-				break
-			}
-		}
-	}
-	return false
-}
-
-// withoutVariables replaces each ${...} with a word.
-func withoutVariables(text string) string {
-	var out strings.Builder
-	for {
-		before, rest, found := strings.Cut(text, "${")
-		out.WriteString(before)
-		end := strings.IndexAny(rest, "}\n")
-		if !found || end < 0 {
-			return out.String()
-		}
-		out.WriteString("x")
-		text = strings.TrimPrefix(rest[end:], "}")
-	}
 }
 
 func (t *tree) remarkProblems(remarks []remark) []manifest.Problem {

@@ -4,12 +4,12 @@ import (
 	"slices"
 	"sort"
 	"strings"
+	"unicode"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
-)
 
-// lastApplied is the annotation in which kubectl keeps a copy of the whole object.
-const lastApplied = "kubectl.kubernetes.io/last-applied-configuration"
+	"github.com/manifest-audit/audit/internal/manifest"
+)
 
 // isSecret reports whether a line could show part of a Secret's value.
 func (t *tree) isSecret(line interval) bool {
@@ -27,19 +27,19 @@ func mayHoldSecret(text string) bool {
 		hasKey(text, "data") && !strings.Contains(text, "ConfigMap")
 }
 
-// namesSecret reports whether text has the kind Secret or SecretList in it, in YAML or in JSON, however quoted.
+// namesSecret reports whether text, in YAML or in JSON and however quoted, has a kind that starts with Secret or is a
+// slip for it, or a key like stringData.
 func namesSecret(text string) bool {
-	for rest := text; ; {
-		before, after, found := strings.Cut(rest, "Secret")
-		if !found {
-			return strings.Contains(text, "stringData")
-		}
-		before = strings.TrimRight(before, " \t\r\n\"'\\:")
-		if strings.HasSuffix(before, "kind") || strings.HasSuffix(before, "Kind") {
+	notInName := func(r rune) bool { return r != '-' && r != '_' && !unicode.IsLetter(r) }
+	previous := ""
+	for word := range strings.FieldsFuncSeq(text, notInName) {
+		afterKind := strings.EqualFold(previous, "kind")
+		if manifest.Near(word, "stringData") || afterKind && (strings.HasPrefix(word, "Secret") || manifest.IsSecretKind(word)) {
 			return true
 		}
-		rest = after
+		previous = word
 	}
+	return strings.Contains(text, "stringData") || strings.Contains(text, "kind: Secret")
 }
 
 // hasKey reports whether name appears in text as a key of YAML or JSON.
@@ -97,16 +97,19 @@ type secretFinder struct {
 func (f *secretFinder) search(n *yaml.Node, expectObject bool) {
 	switch n.Kind {
 	case yaml.ScalarNode:
-		if namesSecret(n.Value) && strings.Contains(n.Value, ":") {
+		if strings.Contains(n.Value, ":") && namesSecret(n.Value) {
 			f.mark(n)
 		}
 	case yaml.MappingNode:
-		if kinds := kindsOf(n); slices.ContainsFunc(kinds, maySpellSecret) || expectObject && len(kinds) == 0 {
+		switch kinds := valuesOf(n, "kind"); {
+		case resemblesSecret(n, expectObject):
+			f.markAllButIdentity(n)
+		case slices.ContainsFunc(kinds, maySpellSecret) || expectObject && len(kinds) == 0:
 			f.markData(n)
 		}
 		for i := 0; i+1 < len(n.Content); i += 2 {
 			key, value := n.Content[i].Value, n.Content[i+1]
-			if key == "stringData" || key == "literals" || key == lastApplied {
+			if manifest.Near(key, "stringData") || key == "literals" || key == manifest.LastApplied {
 				f.mark(value)
 			}
 			f.search(value, key == "items")
@@ -118,12 +121,13 @@ func (f *secretFinder) search(n *yaml.Node, expectObject bool) {
 	}
 }
 
-// kindsOf returns what a mapping says its kind is: several things if the key is repeated, and "<<" for a merge.
-func kindsOf(mapping *yaml.Node) []string {
+// valuesOf returns what a mapping has at a key in any letter case: several things if it is repeated, and "<<" if only a
+// merge could give it.
+func valuesOf(mapping *yaml.Node, name string) []string {
 	var kinds []string
 	merges := false
 	for i := 0; i+1 < len(mapping.Content); i += 2 {
-		if key := mapping.Content[i]; strings.EqualFold(key.Value, "kind") {
+		if key := mapping.Content[i]; strings.EqualFold(key.Value, name) {
 			value, _ := dealias(mapping.Content[i+1])
 			kinds = append(kinds, value.Value)
 		} else if isMerge(key) {
@@ -137,7 +141,52 @@ func kindsOf(mapping *yaml.Node) []string {
 }
 
 func maySpellSecret(kind string) bool {
-	return strings.EqualFold(kind, "Secret") || kind == "<<" || kind == "" || strings.Contains(kind, "${")
+	return manifest.IsSecretKind(kind) || kind == "<<" || kind == "" || strings.Contains(kind, "${")
+}
+
+// resemblesSecret is manifest.Value.ResemblesSecret for a mapping as it was written, with its repeated keys.
+func resemblesSecret(mapping *yaml.Node, isObject bool) bool {
+	has := func(test func(key string) bool) bool {
+		for i := 0; i+1 < len(mapping.Content); i += 2 {
+			if test(mapping.Content[i].Value) {
+				return true
+			}
+		}
+		return false
+	}
+	kinds := valuesOf(mapping, "kind")
+	if slices.ContainsFunc(kinds, manifest.IsSecretKind) {
+		return isObject || has(func(key string) bool { return key == "metadata" || manifest.IsSecretData(key) })
+	}
+	coreWithData := slices.Contains(valuesOf(mapping, "apiVersion"), "v1") && !slices.Contains(kinds, "ConfigMap") &&
+		has(func(key string) bool { return key == "data" })
+	return isObject && (coreWithData || has(func(key string) bool { return manifest.Near(key, "stringData") }))
+}
+
+// overridesSecret reports whether a repeated key takes the kind Secret away from some mapping in n.
+func overridesSecret(n *yaml.Node) bool {
+	if n.Kind == yaml.MappingNode {
+		if kinds := valuesOf(n, "kind"); len(kinds) > 1 && slices.ContainsFunc(kinds, manifest.IsSecretKind) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(n.Content, overridesSecret)
+}
+
+func (f *secretFinder) markAllButIdentity(secret *yaml.Node) {
+	for i := 0; i+1 < len(secret.Content); i += 2 {
+		switch key, value := secret.Content[i].Value, secret.Content[i+1]; {
+		case (key == "apiVersion" || key == "kind") && value.Kind == yaml.ScalarNode:
+		case key == "metadata" && value.Kind == yaml.MappingNode:
+			for j := 0; j+1 < len(value.Content); j += 2 {
+				if field := value.Content[j+1]; !manifest.IsSecretIdentity(value.Content[j].Value) || len(field.Content) > 0 {
+					f.mark(field)
+				}
+			}
+		default:
+			f.mark(value)
+		}
+	}
 }
 
 // markData marks the data of a Secret, also where a merge brings it in.
@@ -153,7 +202,7 @@ func (f *secretFinder) markData(n *yaml.Node) {
 		case i%2 == 1:
 		case isMerge(child):
 			f.markData(n.Content[i+1])
-		case strings.EqualFold(child.Value, "data"), strings.EqualFold(child.Value, "stringData"):
+		case manifest.IsSecretData(child.Value):
 			f.mark(n.Content[i+1])
 		}
 	}

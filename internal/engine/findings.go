@@ -42,20 +42,29 @@ func (r *run) fileFindings(out output, subject *manifest.Object, into *results) 
 		if err != nil {
 			return fmt.Errorf("a finding is malformed: %w", err)
 		}
-		if place.Object.Snapshot && (subject == nil || subject.Snapshot) && !c.Always {
+		// A borrowed limit that is invalid hides this target's sums too.
+		always := c.Always || place.Object.Borrowed && r.engine.rules[out.module.ruleID()].Hides != ""
+		if isContext(place.Object) && (subject == nil || isContext(subject)) && !always {
 			continue
 		}
 		if subject != nil && subject != place.Object {
 			c.Subject = strings.TrimSpace(subject.Label() + " " + c.Subject)
 		}
-		into.findings = append(into.findings, r.complete(finding.Finding{
+		f := finding.Finding{
 			Rule: out.module.ruleID(), Message: c.Message, Object: place.Object, Field: place.Path.String(),
 			Location: r.env.Locate(place), Related: c.Related,
 			Subject: c.Subject, Label: c.Label, Notes: c.Notes, Help: c.Help, Overrun: c.Overrun,
-		}))
+		}
+		if into.redact != nil {
+			into.redact(&f)
+		}
+		into.findings = append(into.findings, r.complete(f))
 	}
 	return nil
 }
+
+// isContext reports whether an object is in the target only for the sake of the others.
+func isContext(o *manifest.Object) bool { return o.Snapshot || o.Borrowed }
 
 func (r *run) placeOf(c claim, subject *manifest.Object) (term.Place, error) {
 	place := term.Place{Object: subject}
@@ -78,7 +87,7 @@ func (r *run) placeOf(c claim, subject *manifest.Object) (term.Place, error) {
 func (r *run) fromProblem(p manifest.Problem) finding.Finding {
 	return r.complete(finding.Finding{
 		Rule: p.Rule, Message: p.Message, Help: p.Help, Object: p.Object, Subject: p.Subject,
-		Location: p.Location, Related: p.Related,
+		Location: p.Location, Related: p.Related, Digest: p.Digest,
 	})
 }
 

@@ -42,6 +42,7 @@ type metadata struct {
 	Custom      struct {
 		Level   finding.Level `json:"level"`
 		Help    string        `json:"help"`
+		Hides   finding.Hides `json:"hides"`
 		Example string        `json:"example"`
 		Kinds   []string      `json:"kinds"`
 		Needs   []string      `json:"needs"`
@@ -145,7 +146,7 @@ func (m *module) rule() finding.Rule {
 	custom := m.meta.Custom
 	return finding.Rule{
 		ID: m.ruleID(), Level: custom.Level, Title: m.meta.Title, Description: strings.TrimSpace(m.meta.Description),
-		Help: strings.TrimSpace(custom.Help), Example: custom.Example,
+		Help: strings.TrimSpace(custom.Help), Example: custom.Example, Hides: custom.Hides,
 	}
 }
 

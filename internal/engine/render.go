@@ -25,17 +25,18 @@ func (r *run) rendered() []manifest.Value {
 	}
 	var values []manifest.Value
 	for _, o := range r.env.Inventory.Objects() {
-		if o.Snapshot || o.Kindless != "" || !inventory.Applied(o) {
+		if o.Snapshot || o.Borrowed || o.Kindless != "" || !inventory.Applied(o) {
 			continue
 		}
-		value, ok := edited[o]
-		if !ok {
-			value = o.Value
+		admitted := *o
+		if value, ok := edited[o]; ok {
+			admitted.Value = value
 		}
+		value := admitted.WithoutSecrets()
 		if o.Namespace != "" {
 			value = value.With(manifest.Path{"metadata", "namespace"}, manifest.StringValue(o.Namespace))
 		}
-		values = append(values, value.WithoutSecrets())
+		values = append(values, value)
 	}
 	return values
 }

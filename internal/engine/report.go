@@ -24,7 +24,7 @@ func (r *run) report() *finding.Report {
 		Lost:     slices.ContainsFunc(r.problems, func(p manifest.Problem) bool { return p.Lost }),
 	}
 	for _, p := range r.problems {
-		if p.Object == nil || !p.Object.Snapshot || p.Lost {
+		if p.Object == nil || !isContext(p.Object) || p.Lost {
 			report.Findings = append(report.Findings, r.fromProblem(p))
 		}
 	}
@@ -34,6 +34,7 @@ func (r *run) report() *finding.Report {
 	report.Findings = ordered(report.Findings)
 	report.SortRows()
 	r.markIncomplete(&report.Tables)
+	r.addDigests(report)
 	report.SetTarget(r.target.Name)
 	report.Recount()
 	return report

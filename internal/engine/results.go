@@ -20,6 +20,8 @@ type results struct {
 	facts     []fact
 	failures  []failure
 	edits     []edit
+	// redact, if set, takes Secrets out of each finding that a rule gives.
+	redact func(*finding.Finding)
 }
 
 type fact struct {

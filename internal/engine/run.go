@@ -48,7 +48,7 @@ type objectStep struct {
 
 func (e *Engine) run(ctx context.Context, target Target, render bool) (*run, error) {
 	target.Name, target.Namespace = cmp.Or(target.Name, "default"), cmp.Or(target.Namespace, "default")
-	inv, problems := inventory.New(target.Input.Objects, target.Namespace)
+	inv, problems := inventory.New(slices.Concat(target.Input.Borrowed, target.Input.Objects), target.Namespace)
 	r := &run{
 		engine:   e,
 		target:   target,

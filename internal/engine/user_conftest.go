@@ -26,7 +26,7 @@ func (u *userRun) runConftest(ctx context.Context) []finding.Finding {
 	// A copy that a later one replaces is still a document, but what a snapshot holds or a graph creates is none.
 	var objects []*manifest.Object
 	for id := 0; u.env.Inventory.ByID(id) != nil; id++ {
-		if o := u.env.Inventory.ByID(id); !o.Snapshot && !o.LocalConfig && o.Creator == nil {
+		if o := u.env.Inventory.ByID(id); !isContext(o) && !o.LocalConfig && o.Creator == nil {
 			objects = append(objects, o)
 		}
 	}
@@ -106,6 +106,7 @@ func (u *userRun) evaluateConftest(ctx context.Context, jobs []policy.Job) []fin
 			found = append(found, u.fromResult(job, result))
 		}
 		if ignored != "" {
+			ignored = u.redactFor(job.Input.Object)(ignored)
 			// It names no object, so that the report has it once.
 			found = append(found, u.complete(finding.Finding{
 				Rule: ruleIgnoredResult, Location: job.Rule.Location(), Subject: job.Rule.ID + " " + ignored,
@@ -123,9 +124,9 @@ func (u *userRun) fromResult(job policy.Job, result policy.Result) finding.Findi
 	if result.Location.File == "" {
 		result.Location = locationOf(job.Rule, job.Input)
 	}
+	f := finding.Finding{Rule: job.Rule.ID, Message: result.Message, Notes: result.Notes, Object: job.Input.Object, Location: result.Location}
+	u.redactFinding(&f)
 	// With no field to go by, only the message tells a rule's findings apart.
-	return u.complete(finding.Finding{
-		Rule: job.Rule.ID, Message: result.Message, Subject: hashID(result.Message), Notes: result.Notes,
-		Object: job.Input.Object, Location: result.Location,
-	})
+	f.Subject = hashID(f.Message)
+	return u.complete(f)
 }

@@ -1,10 +1,8 @@
 package engine
 
 import (
-	"encoding/base64"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/open-policy-agent/opa/v1/topdown"
@@ -44,6 +42,8 @@ func (u *userRun) failure(id string, rule *policy.Rule, input *policy.Input, ver
 			at = manifest.Location{File: opa.Location.File, Line: opa.Location.Row}
 		}
 		cause = strings.Join(strings.Fields(u.withoutSecrets(cause, input.Object)), " ")
+	} else {
+		cause = u.redactFor(input.Object)(cause)
 	}
 	f := finding.Finding{
 		Rule: id, Message: fmt.Sprintf("%s %s %s: %s: %.500s", rule.ID, verb, about(input), at, cause),
@@ -53,39 +53,6 @@ func (u *userRun) failure(id string, rule *policy.Rule, input *policy.Input, ver
 		f.Location, f.Related = locationOf(rule, input), []manifest.Related{{Message: "in this rule", Location: at}}
 	}
 	return u.complete(f)
-}
-
-// withoutSecrets cuts an error of OPA's, which may quote values, down to the builtin or rule that it starts with, if the
-// object holds a Secret or if the error holds the start of a value of any Secret.
-func (u *userRun) withoutSecrets(cause string, o *manifest.Object) string {
-	if o != nil && !o.Value.WithoutSecrets().Equal(o.Value) ||
-		slices.ContainsFunc(u.secrets(), func(value string) bool { return strings.Contains(cause, value) }) {
-		if start, _, more := strings.Cut(cause, ":"); more {
-			return start + ": (withheld, because it could quote a Secret)"
-		}
-	}
-	return cause
-}
-
-// secretValues returns the start of each value of the target's Secrets, as written and decoded. An error may cut a
-// value short, and the shortest would match by chance.
-func (u *userRun) secretValues() []string {
-	const shortest, longest = 4, 12
-	var values []string
-	for _, secret := range u.env.Inventory.OfType("Secret") {
-		for _, field := range []string{"data", "stringData"} {
-			for _, value := range secret.Value.Get(field).Entries() {
-				decoded, _ := base64.StdEncoding.DecodeString(value.Text()) // What is not base64 has only its written form.
-				for _, text := range []string{value.Text(), string(decoded)} {
-					if text, _, _ = strings.Cut(strings.TrimSpace(text), "\n"); len(text) >= shortest {
-						values = append(values, text[:min(len(text), longest)])
-					}
-				}
-			}
-		}
-	}
-	slices.Sort(values)
-	return slices.Compact(values)
 }
 
 // stopFindings reports each rule that has passed a limit, even on another target, since that kept it from this one.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -26,7 +27,9 @@ type userRun struct {
 	indexes bool
 	// stopped says that a limit kept some rule from finishing.
 	stopped atomic.Bool
-	secrets func() []string
+	// secrets and redactor are worked out when a rule first has something to say.
+	secrets  func() []string
+	redactor func() *strings.Replacer
 }
 
 // startUser prepares the user's rules, if there are any.
@@ -41,7 +44,8 @@ func (r *run) startUser() error {
 		return err
 	}
 	u := &userRun{run: r, policies: policies, program: program, rules: map[policy.Phase][]*policy.Rule{}, indexes: policies.usesIndexes()}
-	u.secrets = sync.OnceValue(u.secretValues)
+	u.secrets = sync.OnceValue(u.secretTexts)
+	u.redactor = sync.OnceValue(func() *strings.Replacer { return redactorOf(u.secrets()) })
 	for _, rule := range policies.Rules {
 		switch {
 		case rule.Phase == policy.Exception:
@@ -93,8 +97,8 @@ func (u *userRun) objectJobs(rules []*policy.Rule, objects []*manifest.Object, s
 			return u.env.Input(o, o.Value, append(shared, term.Entry("workload", ast.InternedTerm(lib.matches([]string{"workload"}, typ)))))
 		}}
 		for _, rule := range rules {
-			if !o.LocalConfig && lib.matches(rule.Kinds, typ) {
-				jobs = append(jobs, policy.Job{Rule: rule, Input: input, Tracer: u.policies.tracer})
+			if !o.LocalConfig && !o.Borrowed && lib.matches(rule.Kinds, typ) {
+				jobs = append(jobs, policy.Job{Rule: rule, Input: input, Print: u.printerFor(input.Object), Tracer: u.policies.tracer})
 			}
 		}
 	}
@@ -104,7 +108,7 @@ func (u *userRun) objectJobs(rules []*policy.Rule, objects []*manifest.Object, s
 func (u *userRun) jobs(rules []*policy.Rule, input *policy.Input) []policy.Job {
 	jobs := make([]policy.Job, len(rules))
 	for i, rule := range rules {
-		jobs[i] = policy.Job{Rule: rule, Input: input, Tracer: u.policies.tracer}
+		jobs[i] = policy.Job{Rule: rule, Input: input, Print: u.printerFor(input.Object), Tracer: u.policies.tracer}
 	}
 	return jobs
 }
@@ -175,7 +179,7 @@ func (u *userRun) totals() map[string]namespaceTotals {
 }
 
 func (u *userRun) runNative(ctx context.Context, jobs []policy.Job) []finding.Finding {
-	var into results
+	into := results{redact: u.redactFinding}
 	for i, out := range u.program.Evaluate(ctx, jobs) {
 		job, err := jobs[i], out.Err
 		if out.Stopped {

@@ -3,7 +3,7 @@ package finding
 // Change says how a finding relates to the earlier run.
 type Change string
 
-// A finding is Worse when the earlier run had its id with a smaller excess.
+// A finding is Worse when the earlier run had its id with a smaller excess, or when what it hides has changed.
 const (
 	New       Change = "new"
 	Worse     Change = "worse"
@@ -27,7 +27,25 @@ type Comparison struct {
 	RemovedTargets []string `json:"removedTargets"`
 	// Fixed are the earlier findings that are gone.
 	Fixed []Finding `json:"fixed"`
+	// Unchecked are the earlier findings that are gone although their cause is not.
+	Unchecked []Unchecked `json:"unchecked"`
 }
+
+// Unchecked is an earlier finding whose check no longer runs.
+type Unchecked struct {
+	Finding
+	Why Why `json:"why"`
+}
+
+// Why says why something that is gone from the report is neither fixed nor saved.
+type Why string
+
+// The reasons.
+const (
+	NoLongerLimited Why = "no longer limited"
+	NoLongerAudited Why = "no longer audited"
+	Unknown         Why = "unknown"
+)
 
 // SumChange is one key of one namespace whose total moved.
 type SumChange struct {
@@ -44,6 +62,8 @@ type SumChange struct {
 	// Incomplete and IncompleteBefore mark a figure as a lower bound. A fall to a lower bound is no saving.
 	Incomplete       bool `json:"incomplete,omitempty"`
 	IncompleteBefore bool `json:"incompleteBefore,omitempty"`
+	// Why is set on a sum among Uncertain.
+	Why Why `json:"why,omitempty"`
 	// Causes are the contributors that moved, the largest move first.
 	Causes []Cause `json:"causes,omitempty"`
 }

@@ -32,7 +32,24 @@ type Rule struct {
 	Help string `json:"help"`
 	// Example is an input on which the rule fires.
 	Example string `json:"example,omitempty"`
+	Hides   Hides  `json:"-"`
 }
+
+// Hides says what a rule's finding keeps out of the figures. It is empty for a rule that hides nothing.
+type Hides string
+
+// What a finding can hide.
+const (
+	// HidesObject is the object itself.
+	HidesObject Hides = "object"
+	// HidesLimit is the check of the object's namespace against it.
+	HidesLimit Hides = "limit"
+	// HidesYield is what the object creates or declares, in any namespace.
+	HidesYield Hides = "yield"
+)
+
+// RuleLoosened reports a change to the configuration that switches a check off.
+const RuleLoosened = "config/loosened"
 
 // RuleLimitExceeded reports a rule of the user's that was stopped, and so left input unchecked.
 const RuleLimitExceeded = "policy/limit-exceeded"
@@ -62,6 +79,8 @@ type Finding struct {
 	// Help is the remedy: the finding's own, or else its rule's.
 	Help    string   `json:"help,omitempty"`
 	Overrun *Overrun `json:"overrun,omitempty"`
+	// Digest stands for the input that the finding keeps from being audited, if there is any.
+	Digest string `json:"digest,omitempty"`
 	// Change is set when the run was compared with an earlier one.
 	Change Change `json:"change,omitempty"`
 	// Edited is the changed field that adds most to a new or worse overrun.
@@ -108,6 +127,14 @@ type Share struct {
 // Waived is a finding that a waiver took out of the results.
 type Waived struct {
 	Finding
+	Waiver
+	// Standing says that every waiver which covers it has no size and was there before the change. Those cover an
+	// overrun only as large as it was.
+	Standing bool `json:"-"`
+}
+
+// Waiver is why a finding is accepted, and until when.
+type Waiver struct {
 	Reason  string `json:"reason"`
 	Expires string `json:"expires,omitempty"`
 }

@@ -15,6 +15,8 @@ type Pool struct {
 	Budget     Amounts  `json:"budget"`
 	Reserved   Amounts  `json:"reserved"`
 	// Carved is the sum of the budgets of the pools whose Parent this is.
-	Carved   Amounts           `json:"carved"`
-	Location manifest.Location `json:"location"`
+	Carved Amounts `json:"carved"`
+	// Waivers holds, by key, the waiver of each overrun that was waived.
+	Waivers  map[string]*Waiver `json:"waivers,omitempty"`
+	Location manifest.Location  `json:"location"`
 }

@@ -39,6 +39,8 @@ type Usage struct {
 	Total   string `json:"total"`
 	Ceiling string `json:"ceiling"`
 	Peak    string `json:"peak"`
+	// Waiver is set if an overrun of this key was waived.
+	Waiver *Waiver `json:"waiver,omitempty"`
 }
 
 // Contributor is a workload, claim, Service or application and what it adds to its namespace.

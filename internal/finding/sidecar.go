@@ -11,4 +11,6 @@ type Sidecar struct {
 	Init     bool    `json:"init,omitempty"`
 	Requests Amounts `json:"requests"`
 	Limits   Amounts `json:"limits"`
+	// Unknown lists the amounts, such as limits.memory, that are sized from a value which is not known yet.
+	Unknown []string `json:"unknown,omitempty"`
 }

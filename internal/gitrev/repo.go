@@ -39,6 +39,10 @@ func Open(ctx context.Context, dir string) (Repo, error) {
 // the git command that cures it.
 func (r Repo) MergeBase(ctx context.Context, ref string) (string, error) {
 	commit, err := r.commit(ctx, ref)
+	if err != nil && ref == "HEAD" {
+		// Before the first commit all is new. Standard input is empty, so this is the empty tree.
+		return r.line(ctx, "hash-object", "-t", "tree", "--stdin")
+	}
 	if err != nil {
 		return "", fmt.Errorf("this clone has no commit %q; %s", ref, r.cureForMissing(ctx, ref))
 	}
@@ -118,12 +122,16 @@ func (r Repo) command(ctx context.Context, args ...string) *exec.Cmd {
 }
 
 func (r Repo) output(ctx context.Context, args ...string) (string, error) {
-	out, err := r.command(ctx, args...).Output()
+	return outputOf(r.command(ctx, args...), args[0])
+}
+
+func outputOf(cmd *exec.Cmd, subcommand string) (string, error) {
+	out, err := cmd.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 {
 		err = errors.New(string(bytes.TrimPrefix(bytes.TrimSpace(exit.Stderr), []byte("fatal: "))))
 	}
 	if err != nil {
-		return "", fmt.Errorf("git %s: %w", args[0], err)
+		return "", fmt.Errorf("git %s: %w", subcommand, err)
 	}
 	return string(out), nil
 }
@@ -149,4 +157,19 @@ func (r Repo) Ignored(ctx context.Context, path string) bool {
 func (r Repo) Tracked(ctx context.Context, path string) bool {
 	files, err := r.records(ctx, "--literal-pathspecs", "ls-files", "-z", "--", path)
 	return err == nil && len(files) > 0
+}
+
+// Untracked returns the absolute paths of the files that git neither tracks nor ignores.
+func (r Repo) Untracked(ctx context.Context) ([]string, error) {
+	cmd := r.command(ctx, "ls-files", "-z", "--others", "--exclude-standard")
+	// In a hook, the index that is about to be committed may be a temporary one.
+	if index := os.Getenv("GIT_INDEX_FILE"); index != "" {
+		cmd.Env = append(cmd.Env, "GIT_INDEX_FILE="+index)
+	}
+	out, err := outputOf(cmd, "ls-files")
+	var paths []string
+	for name := range strings.FieldsFuncSeq(out, func(c rune) bool { return c == 0 }) {
+		paths = append(paths, filepath.Join(r.Top, name))
+	}
+	return paths, err
 }

@@ -59,6 +59,8 @@ type Dialect struct {
 	// IDPattern is a regular expression.
 	IDPattern string
 	Reserved  []string
+	// NewlyReserved are the ids that only kro 0.10 and later refuse.
+	NewlyReserved []string
 	// FoldCase makes names that differ only in case collide.
 	FoldCase bool
 	// IteratorsShadow lets an iterator have the name of another node.
@@ -116,9 +118,10 @@ func Dialects() []*Dialect {
 			externalReference externalRefs externalReferences graph instance item items kind kro metadata namespace object
 			resource resourcegraphdefinition resourceGraphDefinition resources root runtime schema serviceAccountName spec
 			status this variables vars version`),
-		Library: expr.Library{Omit: true, Runtime: true},
-		Escape:  `${"${HOME}"}`,
-		Strict:  true,
+		NewlyReserved: []string{"graphengine"},
+		Library:       expr.Library{Omit: true, Runtime: true},
+		Escape:        `${"${HOME}"}`,
+		Strict:        true,
 
 		DynamicTemplate: Refused, DynamicRef: Refused, ComputedCRD: Refused, ForEachRef: Refused,
 	}, {
@@ -132,7 +135,7 @@ func Dialects() []*Dialect {
 			namespace object spec status this`),
 		IteratorsShadow: true,
 		Syntax:          scan.Syntax{QuotedDeferral: true},
-		Library:         expr.Library{Omit: true},
+		Library:         expr.Library{Omit: true, SimpleSchema: true},
 		Escape:          `${"${HOME}"}`,
 		Strict:          true, DynConditions: true, TypeNames: true,
 

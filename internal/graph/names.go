@@ -22,6 +22,9 @@ func (r *reader) checkNames(nodes []*Node) {
 	for _, n := range nodes {
 		if id := (declared{n.ID, At(n.Path, "id")}); n.ID != "" && r.isGood("id", id, pattern) {
 			r.declare("id", id, ids)
+			if slices.Contains(r.NewlyReserved, id.name) {
+				r.Add(VersionDependent, id.spot, "kro 0.10 and later refuse the id %q, which 0.9 and earlier accept", id.name)
+			}
 		}
 	}
 	for _, n := range nodes {

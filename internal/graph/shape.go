@@ -24,6 +24,9 @@ func (r *reader) body(n *Node, node Written) {
 	case n.Repeats && n.Body == Patch:
 		r.Judge(r.ForEachPatch, forEach, "forEach on patch")
 	}
+	if n.Body == Patch && r.Strict {
+		r.releasedPatch(n, node)
+	}
 	switch {
 	case whole:
 	case n.Body.Writes():
@@ -105,13 +108,38 @@ func (r *reader) manifest(n *Node) {
 	}
 }
 
+// ownLabels checks for the prefixes that kro keeps for itself: in labels always, and in annotations since 0.9.4.
+// https://github.com/kubernetes-sigs/kro/blob/v0.9.4/pkg/graph/validation.go
 func (r *reader) ownLabels(metadata Written) {
 	for _, field := range []string{"labels", "annotations"} {
 		for key := range metadata.Value.Get(field).Entries() {
-			if strings.HasPrefix(key, "kro.run/") || strings.HasPrefix(key, "internal.kro.run/") {
-				r.invalid(KeyAt(metadata.Path, field, key), "the key %.80q in %s has a prefix that kro keeps for itself", key, field)
+			switch spot := KeyAt(metadata.Path, field, key); {
+			case !strings.HasPrefix(key, "kro.run/") && !strings.HasPrefix(key, "internal.kro.run/"):
+			case field == "labels":
+				r.invalid(spot, "the key %.80q in %s has a prefix that kro keeps for itself", key, field)
+			case key == "kro.run/deletion-policy":
+				r.Add(VersionDependent, spot, "the annotation %q works in kro 0.10 and later, behind the DeletionPolicy feature gate; "+
+					"0.9.4 refuses it, and 0.9.3 and earlier ignore it", key)
+			default:
+				r.Add(VersionDependent, spot, "kro 0.9.4, 0.10 and later refuse the annotation %.80q for its prefix; 0.9.3 and earlier accept it", key)
 			}
 		}
+	}
+}
+
+// releasedPatch checks for what the commit that the dialect follows allows in a patch, and kro's first release of Graph
+// does not.
+// https://github.com/kubernetes-sigs/kro/blob/v0.10.0/api/v1alpha1/graph_types.go
+func (r *reader) releasedPatch(n *Node, node Written) {
+	for _, key := range []string{"body", "subresource"} {
+		if n.Content.Value.Get(key).IsSet() {
+			r.Add(VersionDependent, KeyAt(n.Content.Path, key), "a patch has %s only in commits before kro 0.10", key).
+				Help = "Write the fields beside apiVersion and kind, as in a template. A status key selects that subresource."
+		}
+	}
+	if node.Value.Get("readyWhen").Len() > 0 {
+		r.Add(VersionDependent, KeyAt(n.Path, "readyWhen"), "kro 0.10 and later refuse readyWhen on a patch").
+			Help = "Add a ref node for the patch's target, and put readyWhen on that."
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/manifest-audit/audit/internal/manifest"
 )
@@ -211,12 +210,4 @@ func (inv *Inventory) Children(o *manifest.Object) []*manifest.Object {
 }
 
 // Applied reports whether deploying the input creates o. It does not create local configuration or a Helm test hook.
-func Applied(o *manifest.Object) bool {
-	hooks := o.Value.Get("metadata", "annotations", "helm.sh/hook").Str()
-	for hook := range strings.SplitSeq(hooks, ",") {
-		if !slices.Contains([]string{"test", "test-success", "test-failure"}, strings.TrimSpace(hook)) {
-			return !o.LocalConfig
-		}
-	}
-	return false
-}
+func Applied(o *manifest.Object) bool { return !o.LocalConfig && !o.HelmTest }

@@ -26,8 +26,8 @@ func (l *List) Settings(s *Sources) (Settings, error) {
 	}
 	o := manifest.NewObject(value, within{l.Origin, manifest.Path{"functionConfig"}})
 	home := "."
-	if path := pathOf(value); filepath.IsLocal(path) && s.loader.TraceTo(o, filepath.Join(s.dir, path)) {
-		home = filepath.Dir(filepath.Join(s.dir, path))
+	if path := s.fileOf(value); path != "" && s.loader.TraceTo(o, path) {
+		home = filepath.Dir(path)
 	} else if s.kustomization != nil {
 		home = s.kustomization.TraceFunction(o)
 	}
@@ -40,16 +40,12 @@ func (l *List) Settings(s *Sources) (Settings, error) {
 			return settings, config.Errors{{Location: at, Message: `"` + settings.Namespace + `" is not a namespace name`}}
 		}
 	}
-	cfg, err := config.Decode(value, origin, ".")
+	// Paths are relative to the configuration's file. Only if that is not known are they relative to the working directory.
+	cfg, err := config.Decode(value, origin, relative(home))
 	if err != nil || value.Get("spec").Len() == 0 {
 		return settings, err
 	}
-	// Paths are relative to the configuration's file. A runner does not say where that is, so those that were written for
-	// the working directory are accepted too.
 	settings.Config = cfg
-	if beside, _ := config.Decode(value, origin, relative(home)); allExist(beside) {
-		settings.Config = beside
-	}
 	return settings, nil
 }
 
@@ -61,13 +57,6 @@ func relative(dir string) string {
 		}
 	}
 	return dir
-}
-
-func allExist(c *config.Config) bool {
-	return !slices.ContainsFunc(slices.Concat(c.Snapshots, c.Policies, c.Data), func(path config.Path) bool {
-		_, err := os.Stat(path.Name)
-		return err != nil
-	})
 }
 
 // fromPairs turns the key=value pairs of kpt into a configuration: lists are separated by commas, and outputs.sarif or

@@ -2,13 +2,15 @@ package krm
 
 import (
 	"cmp"
-	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/manifest-audit/audit/internal/dirs"
 	"github.com/manifest-audit/audit/internal/document"
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/source"
 	"github.com/manifest-audit/audit/internal/walker"
 	"github.com/manifest-audit/audit/internal/walker/kustomize"
 )
@@ -20,14 +22,14 @@ type Sources struct {
 	kustomization *kustomize.Kustomization
 	// dir is what path annotations are relative to.
 	dir  string
-	root string
+	tree *source.Tree
 }
 
-// Sources looks for the kustomization or the kpt package in dir, which by default is the working directory. Report paths
-// are relative to root.
-func (l *List) Sources(root, dir string) *Sources {
-	s := &Sources{dir: walker.RealPath(cmp.Or(dir, ".")), root: root}
-	s.loader = kustomize.NewLoader(s.name)
+// Sources looks for the kustomization or the kpt package in dir, which by default is the working directory.
+func (l *List) Sources(tree *source.Tree, dir string) *Sources {
+	dir = cmp.Or(dir, ".")
+	s := &Sources{dir: source.RealPath(dir), tree: tree.From(dir)}
+	s.loader = kustomize.NewLoader(s.tree, s.name)
 	if l.fromBuild() {
 		s.kustomization = s.loader.Load(s.dir)
 		return s
@@ -35,7 +37,7 @@ func (l *List) Sources(root, dir string) *Sources {
 	// kpt runs a function in its caller's directory. A package below that is named after its own.
 	for _, item := range l.Value.Get("items").Items() {
 		if name := item.Get("metadata", "name").Str(); pathOf(item) == "Kptfile" && filepath.IsLocal(name) {
-			if _, err := os.Stat(filepath.Join(s.dir, name, "Kptfile")); err == nil {
+			if s.tree.IsFile(filepath.Join(s.dir, name, "Kptfile")) {
 				s.dir = filepath.Join(s.dir, name)
 			}
 		}
@@ -43,21 +45,24 @@ func (l *List) Sources(root, dir string) *Sources {
 	return s
 }
 
+// Tree returns the files that the package or kustomization may name.
+func (s *Sources) Tree() *source.Tree { return s.tree }
+
 // Passes reports whether a runner may have given this argument: kpt started this process, or the kustomization in the
 // working directory starts the audit function with it.
 func Passes(argument string) bool {
-	if startedByKpt() {
+	if StartedByKpt() {
 		return true
 	}
-	k := kustomize.NewLoader(filepath.ToSlash).Load(walker.RealPath("."))
+	k := kustomize.NewLoader(source.New(source.Options{}), filepath.ToSlash).Load(source.RealPath("."))
 	return k != nil && k.PassesArgument(argument)
 }
 
 func (s *Sources) name(path string) string {
-	if relative, err := filepath.Rel(walker.RealPath("."), path); err == nil {
+	if relative, err := filepath.Rel(source.RealPath("."), path); err == nil {
 		path = relative
 	}
-	return walker.ReportPath(s.root, path)
+	return s.tree.ReportPath(path)
 }
 
 // runnerAnnotation returns path or index, under its current name or its old one.
@@ -67,11 +72,31 @@ func runnerAnnotation(item manifest.Value, name string) string {
 
 func pathOf(item manifest.Value) string { return runnerAnnotation(item, "path") }
 
-// locate points an object at the file that its path annotation names.
-func (s *Sources) locate(o *manifest.Object, path string) {
-	if !filepath.IsLocal(path) || !s.loader.TraceTo(o, filepath.Join(s.dir, path)) {
-		o.Origin = &unread{manifest.RenderedFrom(path)}
+// fileOf returns the absolute path of the file that an item's annotations name, or "". Under `kpt fn render` the path is
+// relative to the item's own package, which may be a subpackage.
+// https://github.com/kptdev/kpt/blob/v1.0.0-beta.61/internal/fnruntime/runner.go
+func (s *Sources) fileOf(item manifest.Value) string {
+	path, dir := pathOf(item), annotation(item, packagePath)
+	switch {
+	case !filepath.IsLocal(path):
+		return ""
+	case filepath.IsAbs(dir):
+		return filepath.Join(dir, path)
 	}
+	return filepath.Join(s.dir, dir, path)
+}
+
+// locate points an object at the file that it was sent from.
+func (s *Sources) locate(o *manifest.Object, item manifest.Value) {
+	path := s.fileOf(item)
+	if path != "" && s.loader.TraceTo(o, path) {
+		return
+	}
+	name := pathOf(item)
+	if path != "" && annotation(item, packagePath) != "" {
+		name = s.name(path)
+	}
+	o.Origin = &unread{manifest.RenderedFrom(name)}
 }
 
 // unread is the origin of an item whose file is not to be found. Each item has its own, which tells it apart.
@@ -87,8 +112,8 @@ func (l *List) Input(s *Sources) manifest.Input {
 			sent[i], o.Value = o.Value, withoutRunnerAnnotations(o.Value)
 			local := o.Value.Get("metadata", "annotations", localConfig)
 			o.LocalConfig = local.IsSet() && local.Text() != "false"
-			if path := pathOf(sent[i]); path != "" {
-				s.locate(o, path)
+			if pathOf(sent[i]) != "" {
+				s.locate(o, sent[i])
 			}
 		}
 		if s.kustomization != nil {
@@ -120,4 +145,25 @@ func withoutRunnerAnnotations(item manifest.Value) manifest.Value {
 		annotations = manifest.Value{}
 	}
 	return item.With(manifest.Path{"metadata", "annotations"}, annotations)
+}
+
+// fromTopPackage returns an item's path from the package that the function runs in, which holds those of all items.
+func (l *List) fromTopPackage(item manifest.Value, file string) string {
+	if within, err := filepath.Rel(l.topPackage(), annotation(item, packagePath)); err == nil && filepath.IsLocal(within) {
+		return path.Join(filepath.ToSlash(within), file)
+	}
+	return file
+}
+
+// findTopPackage returns the deepest directory that holds the package of every item.
+func (l *List) findTopPackage() string {
+	top := ""
+	for _, item := range l.Value.Get("items").Items() {
+		dir := annotation(item, packagePath)
+		top = cmp.Or(top, dir)
+		for dir != "" && !dirs.Contains(top, dir) && top != filepath.Dir(top) {
+			top = filepath.Dir(top)
+		}
+	}
+	return top
 }

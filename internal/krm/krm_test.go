@@ -8,6 +8,7 @@ import (
 
 	"github.com/manifest-audit/audit/internal/finding"
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/source"
 )
 
 const (
@@ -67,7 +68,7 @@ func roundTrip(t *testing.T, text, dir string) manifest.Value {
 	if err != nil {
 		t.Fatal(err)
 	}
-	sources := l.Sources("", dir)
+	sources := l.Sources(source.New(source.Options{}), dir)
 	_, _ = l.Settings(sources)
 	l.Input(sources)
 	reply, err := l.Reply(sources, []finding.Finding{{Rule: "a/b", Level: finding.Note, Message: "no: \"yes\"\n- a"}})
@@ -92,7 +93,7 @@ func TestPoliciesDoNotSeeTheRunner(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	objects := l.Input(l.Sources("", t.TempDir())).Objects
+	objects := l.Input(l.Sources(source.New(source.Options{}), t.TempDir())).Objects
 	got := objects[0].Value.Get("metadata").String() + objects[1].Value.Get("metadata").String()
 	if want := `{}{"annotations":{"config.kubernetes.io/local-config":"yes"}}`; got != want || objects[0].LocalConfig || !objects[1].LocalConfig {
 		t.Errorf("got %s, want %s and only the second local", got, want)
@@ -107,7 +108,7 @@ items:
 	if err != nil {
 		t.Fatal(err)
 	}
-	sources := l.Sources("", t.TempDir())
+	sources := l.Sources(source.New(source.Options{}), t.TempDir())
 	if settings, err := l.Settings(sources); err != nil || settings != (Settings{}) {
 		t.Errorf("got the settings %+v and the error %v, want neither", settings, err)
 	}

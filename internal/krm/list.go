@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/manifest-audit/audit/internal/document"
 	"github.com/manifest-audit/audit/internal/krm/parent"
@@ -20,6 +21,7 @@ const (
 	functionAnnotation = "config.kubernetes.io/function"
 	localConfig        = "config.kubernetes.io/local-config"
 	internalPrefix     = "internal.config.kubernetes.io/"
+	packagePath        = internalPrefix + "package-path"
 	legacyPrefix       = "config.kubernetes.io/"
 )
 
@@ -29,7 +31,8 @@ type List struct {
 	text []byte
 	document.Document
 	// items holds each item as it was sent, by the origin that its object was given.
-	items map[manifest.Origin]manifest.Value
+	items      map[manifest.Origin]manifest.Value
+	topPackage func() string
 }
 
 var errNoList = errors.New("a KRM function expects one ResourceList on standard input")
@@ -50,7 +53,7 @@ func Detect(text []byte) bool {
 // FromRunner reports whether text is a ResourceList that a runner waits to get back: kpt started this process, or the
 // list's configuration tells kustomize to start a function.
 func FromRunner(text []byte) bool {
-	if Detect(text) && startedByKpt() {
+	if Detect(text) && StartedByKpt() {
 		return true
 	}
 	if !bytes.Contains(text, []byte(functionAnnotation)) {
@@ -60,9 +63,9 @@ func FromRunner(text []byte) bool {
 	return err == nil && annotation(l.Value.Get("functionConfig"), functionAnnotation) != ""
 }
 
-// startedByKpt goes by the program's name, as installed or as released. kpt leaves no mark in the environment, and sends
+// StartedByKpt reports whether kpt is the parent process. It goes by the program's name, as installed or as released. kpt leaves no mark in the environment, and sends
 // a function just what `kpt fn source` prints for any pipe.
-func startedByKpt() bool {
+func StartedByKpt() bool {
 	name := parent.Name()
 	return name == "kpt" || strings.HasPrefix(name, "kpt_linux") || strings.HasPrefix(name, "kpt_darwin")
 }
@@ -78,6 +81,7 @@ func Parse(name string, text []byte) (*List, error) {
 		return nil, errNoList
 	}
 	l := &List{name: name, text: text, Document: documents[0], items: map[manifest.Origin]manifest.Value{}}
+	l.topPackage = sync.OnceValue(l.findTopPackage)
 	// Answering for a list whose items were not understood could tell the runner that there are none.
 	if items := l.Value.Get("items"); items.Kind() != manifest.List && items.Kind() != manifest.Null {
 		at := l.Origin.Locate(manifest.Spot{Path: manifest.Path{"items"}})

@@ -6,12 +6,13 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/manifest-audit/audit/internal/finding"
 	"github.com/manifest-audit/audit/internal/manifest"
-	"github.com/manifest-audit/audit/internal/walker"
+	"github.com/manifest-audit/audit/internal/source"
 )
 
 type result struct {
@@ -42,6 +43,16 @@ type fileRef struct {
 
 func (l *List) result(f *finding.Finding) result {
 	r := result{Message: f.Message, Severity: string(f.Level), Tags: map[string]string{"rule": f.Rule}}
+	if f.Help != "" {
+		r.Tags["help"] = f.Help
+	}
+	if f.Overrun != nil && len(f.Overrun.Shares) > 0 {
+		var shares []string
+		for _, share := range f.Overrun.Shares {
+			shares = append(shares, share.Amount+" from "+share.Resource)
+		}
+		r.Tags["contributors"] = strings.Join(shares, ", ")
+	}
 	if f.Level == finding.Note {
 		r.Severity = "info"
 	}
@@ -67,7 +78,7 @@ func (l *List) result(f *finding.Finding) result {
 	item := l.items[o.Origin]
 	if path := pathOf(item); path != "" {
 		index, _ := strconv.Atoi(runnerAnnotation(item, "index"))
-		r.File = &fileRef{Path: path, Index: &index}
+		r.File = &fileRef{Path: l.fromTopPackage(item, path), Index: &index}
 	}
 	// A runner knows an item by the namespace that it has, not by the one it would get.
 	if r.ResourceRef != nil && item.IsSet() && o == f.Object {
@@ -80,7 +91,7 @@ func (l *List) result(f *finding.Finding) result {
 // transformer, but fails the build if a validator returns the items, and empties it if a transformer does not. So the
 // items are left out only where the function cannot be anything else.
 func (l *List) validates(s *Sources) bool {
-	return s.kustomization != nil && s.kustomization.Dir == walker.RealPath(".") && s.kustomization.OnlyValidates()
+	return s.kustomization != nil && s.kustomization.Dir == source.RealPath(".") && s.kustomization.OnlyValidates()
 }
 
 // Advice returns what to tell a user whose validator is about to fail for no fault of the manifests, or "".

@@ -10,6 +10,8 @@ type Input struct {
 	// Objects are in input order, lists flattened, duplicates still present.
 	Objects  []*Object
 	Problems []Problem
+	// Borrowed are limits that were read for another target, and that hold in this one too.
+	Borrowed []*Object
 	Skipped  []Skip
 	// Files counts the files read.
 	Files int
@@ -24,6 +26,7 @@ type Input struct {
 // Append adds what other holds after what in holds.
 func (in *Input) Append(other Input) {
 	in.Objects = append(in.Objects, other.Objects...)
+	in.Borrowed = append(in.Borrowed, other.Borrowed...)
 	in.Problems = append(in.Problems, other.Problems...)
 	in.Skipped = append(in.Skipped, other.Skipped...)
 	in.Files += other.Files
@@ -48,6 +51,8 @@ type Problem struct {
 	Lost bool
 	// HidesNoNode says that what is lost cannot be a Node, so that what holds for the others holds for all.
 	HidesNoNode bool
+	// Digest stands for the text that was not audited because of this, so that a comparison notices an edit to it.
+	Digest string
 }
 
 // Skip is a file or document that was passed over on purpose.

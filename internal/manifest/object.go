@@ -1,6 +1,9 @@
 package manifest
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 // Object is one manifest. The three documents that count as objects without a kind (kubectl version output, a
 // Chart.yaml with kubeVersion, a snapshot with only measurements) have Kindless set and an empty Kind.
@@ -20,6 +23,12 @@ type Object struct {
 	Snapshot bool
 	// LocalConfig marks a function-mode item that is context only: others may refer to it, but it is never charged.
 	LocalConfig bool
+	// Borrowed marks a limit that belongs to another target, which reports what is wrong with it.
+	Borrowed bool
+	// HelmTest marks a test hook in Helm's output. Only `helm test` creates it.
+	HelmTest bool
+	// Sensitive marks an object that was written as a Secret, although Value does not show that.
+	Sensitive bool
 	// Paged marks an item of a list whose metadata.continue says that there are more pages.
 	Paged bool
 	// Creator is the kro instance or Graph whose expansion made the object.
@@ -67,6 +76,15 @@ func (o *Object) Label() string {
 		name = o.Value.Get("metadata", "generateName").Str()
 	}
 	return Label(o.KindName(), o.Namespace, name)
+}
+
+// Scaled returns the label of the workload that o scales, or "" if o is no autoscaler.
+func (o *Object) Scaled() string {
+	if o.Kind != "HorizontalPodAutoscaler" && o.Kind != "ScaledObject" {
+		return ""
+	}
+	ref := o.Value.Get("spec", "scaleTargetRef")
+	return Label(cmp.Or(ref.Get("kind").Str(), "Deployment"), o.Namespace, ref.Get("name").Str())
 }
 
 // KindName is Kind, or what stands for it in a document that has none: Chart, KubectlVersion or Measurements.

@@ -42,6 +42,12 @@ func changesOf(r *finding.Report) []change {
 	for _, name := range r.RemovedTargets {
 		changes = append(changes, change{text: "target " + short(name) + " is no longer audited; nothing in it counts as saved or fixed", tone: doubt})
 	}
+	for i := range r.Unchecked {
+		u := &r.Unchecked[i]
+		if u.Level != finding.Note {
+			changes = append(changes, change{text: fmt.Sprintf("%s, and not fixed: %s: %s", u.Why, u.Rule, standalone(r, &u.Finding)), target: u.Target, tone: doubt})
+		}
+	}
 	changes = slices.Concat(changes, sumChanges(r), constraints)
 	for _, c := range r.SidecarChanges {
 		changes = append(changes, sidecarChange(r, c))
@@ -199,6 +205,12 @@ func reason(c *finding.SumChange, row *finding.Reservation) string {
 	}
 	if !vanished(c) && (!c.Incomplete || c.IncompleteBefore) {
 		return text
+	}
+	switch {
+	case c.Why == finding.NoLongerAudited:
+		return text + "; part of it is no longer audited"
+	case c.Why != "" && (row == nil || row.Complete):
+		return text + "; part of it came from something that can no longer be evaluated"
 	}
 	text += "; the sum is incomplete"
 	if row != nil && len(row.Incomplete) > 0 {

@@ -32,8 +32,11 @@ func anyFinding(*finding.Finding) bool { return true }
 func fresh(f *finding.Finding) bool { return f.Change != finding.Unchanged }
 
 // shows reports whether a format for people lists a finding. Input that cannot be read is listed even if the base had
-// the same fault, since whatever the change did to that input went unchecked.
+// the same fault, since it leaves every sum in doubt.
 func (o Options) shows(f *finding.Finding) bool {
+	if f.Rule == finding.RuleLoosened {
+		return true
+	}
 	unread := slices.Contains([]string{"input/parse-error", "input/unreadable", "input/unrendered", manifest.RuleBuildFailed}, f.Rule)
 	return o.Verbose || o.fails(f) || f.Level != finding.Note && (fresh(f) || unread)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/manifest-audit/audit/internal/finding"
+	"github.com/manifest-audit/audit/internal/manifest"
 )
 
 type gitlabIssue struct {
@@ -30,7 +31,7 @@ func writeGitLab(w *bufio.Writer, r *finding.Report, _ Options) error {
 		f := &r.Findings[i]
 		issue := gitlabIssue{
 			Description: plain(standalone(r, f)), CheckName: f.Rule,
-			Fingerprint: fingerprints.of(f.ID), Severity: severities[f.Level],
+			Fingerprint: fingerprints.of(gitlabFingerprint(f)), Severity: severities[f.Level],
 		}
 		at := anchored(f.Location)
 		issue.Location.Path, issue.Location.Lines.Begin = at.File, at.Line
@@ -38,4 +39,13 @@ func writeGitLab(w *bufio.Writer, r *finding.Report, _ Options) error {
 	})
 	fmt.Fprintln(w)
 	return out.err
+}
+
+// gitlabFingerprint gives a finding that got worse a new one, because GitLab annotates only those that the base lacks.
+// https://gitlab.com/gitlab-org/gitlab/-/blob/v18.0.0-ee/lib/gitlab/ci/reports/codequality_reports_comparer.rb
+func gitlabFingerprint(f *finding.Finding) string {
+	if f.Change == finding.Worse {
+		return manifest.Digest(f.ID, string(f.Change))
+	}
+	return f.ID
 }

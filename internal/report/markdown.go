@@ -64,7 +64,7 @@ func markdown(s string) string {
 			b.WriteString("&lt;")
 		case r == '&':
 			b.WriteString("&amp;")
-		case r == '@', r == '#' && next != "" && unicode.IsDigit(rune(next[0])), r == ':' && startsEmoji(s[:i], next):
+		case r == '@', startsReference(s[:i], r, next), r == ':' && startsEmoji(s[:i], next):
 			// GitHub finds these in the rendered text, where a backslash no longer protects them.
 			b.WriteString(string(r) + "&#8203;")
 		case strings.ContainsRune("\\`*_[]|~$#", r),
@@ -78,6 +78,13 @@ func markdown(s string) string {
 		}
 	}
 	return b.String()
+}
+
+// startsReference says whether r, between before and after, makes a number a link: #12 or GH-12 on GitHub, and !12 or
+// %12 on GitLab.
+func startsReference(before string, r rune, after string) bool {
+	numbered := after != "" && unicode.IsDigit(rune(after[0]))
+	return numbered && (strings.ContainsRune("#!%", r) || r == '-' && strings.EqualFold(before[max(len(before)-2, 0):], "GH"))
 }
 
 // startsEmoji says whether the colon between before and after opens a name such as :tada:.
@@ -154,15 +161,22 @@ func (m markdownWriter) fixed() {
 	})
 }
 
-// usage gives one row to each namespace and pool: its fullest key, since a summary has no room for the others.
+// usage gives one row to each namespace and pool: its fullest key, since a summary has no room for the others. A
+// waived key gets one too.
 func (m markdownWriter) usage() {
 	r := m.report
 	row := func(target, name string, u urgency) string {
 		if u.worst.key == "" {
 			return "| " + markdown(inTarget(r, target, name)) + " | | | |\n"
 		}
-		return fmt.Sprintf("| %s | %s | `%s` | %s %s |\n", markdown(inTarget(r, target, name)), markdown(u.worst.key),
-			u.worst.bar(), u.tone.emoji(), markdown(joinSet(", ", u.worst.reading(), u.worst.detail())))
+		var rows strings.Builder
+		for i, g := range append([]gauge{u.worst}, u.waived...) {
+			if i == 0 || g != u.worst {
+				fmt.Fprintf(&rows, "| %s | %s | `%s` | %s %s |\n", markdown(inTarget(r, target, name)), markdown(g.key),
+					g.bar(), g.tone().emoji(), markdown(joinSet(", ", g.reading(), g.detail())))
+			}
+		}
+		return rows.String()
 	}
 	const columns = " | Fullest key | Usage | |\n|---|---|---|---|\n"
 	limited, open := rankNamespaces(r)

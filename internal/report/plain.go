@@ -93,8 +93,11 @@ func sentence(s string) string { return plain(clip(strings.TrimSpace(s), maxMess
 func short(s string) string    { return plain(clip(s, maxName)) }
 
 // prose is sentence for text that may have lines of its own.
-func prose(s string) string {
-	lines := strings.Split(clip(strings.TrimSpace(s), maxMessage), "\n")
+func prose(s string) string { return Lines(clip(strings.TrimSpace(s), maxMessage)) }
+
+// Lines makes text harmless to a terminal and to a CI runner, and keeps its line breaks.
+func Lines(s string) string {
+	lines := strings.Split(s, "\n")
 	for i, line := range lines {
 		lines[i] = noCommand(plain(line))
 	}

@@ -77,8 +77,8 @@ func Write(w io.Writer, name string, r *finding.Report, opts Options) error {
 	return formats()[i].run(w, r, opts)
 }
 
-// WriteBrief writes one line for each finding and then the closing line, with no excerpts or tables. It is for a log
-// that another program owns, such as a KRM function's stderr.
+// WriteBrief writes one line for each finding and then the closing line, with no excerpts or tables; an overrun
+// also gets its contributors and help. It is for a log that another program owns, such as a KRM function's stderr.
 func WriteBrief(w io.Writer, r *finding.Report, opts Options) error {
 	return format{"text", writeBrief}.run(w, r, opts)
 }

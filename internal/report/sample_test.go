@@ -41,7 +41,7 @@ func sample() *finding.Report {
 		Version: finding.FormatVersion, Targets: []string{"prod"},
 		Summary:  finding.Summary{Files: 12, Objects: 41, Skipped: 1},
 		Findings: sampleFindings(),
-		Waived:   []finding.Waived{{Finding: finding.Finding{ID: "00000000000000aa", Rule: "quota/waived-rule"}, Reason: "Raised next week"}},
+		Waived:   []finding.Waived{{Finding: finding.Finding{ID: "00000000000000aa", Rule: "quota/waived-rule"}, Waiver: finding.Waiver{Reason: "Raised next week"}}},
 		Skipped:  []manifest.Skip{{File: "shop/values.yaml", Reason: "not a manifest"}},
 		Rules: []finding.Rule{
 			{ID: "quota/exceeded", Level: finding.Error, Title: "Quota exceeded", Description: "Pods beyond it are refused.", Help: "Raise it."},

@@ -134,7 +134,7 @@ func runTone(r *finding.Report, opts Options) tone {
 		if opts.fails(f) {
 			return bad
 		}
-		if f.Level != finding.Note && f.Change != finding.Unchanged {
+		if (f.Level != finding.Note || f.Rule == finding.RuleLoosened) && f.Change != finding.Unchanged {
 			result = doubt
 		}
 	}

@@ -55,6 +55,11 @@ func writeBrief(w *bufio.Writer, r *finding.Report, opts Options) error {
 	t := textWriter{terminal{w, opts.Color}, r, opts, map[finding.Gap]bool{}}
 	for _, f := range selectFindings(r, t.opts.shows) {
 		t.line(short(anchored(f.Location).String()), ": ", t.badge(f), ": ", plain(standalone(r, f)))
+		if f.Overrun != nil {
+			for _, line := range explanation(f) {
+				t.line("    ", sentence(line))
+			}
+		}
 	}
 	t.line("audit: ", t.closing())
 	return nil

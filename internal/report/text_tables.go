@@ -54,8 +54,18 @@ func sidecarRow(r *finding.Report, s finding.Sidecar) []string {
 	}
 	return []string{
 		inTarget(r, s.Target, s.Workload), container, s.SidecarSet,
-		cmp.Or(listAmounts(s.Requests, "", anyKey), "unset"), cmp.Or(listAmounts(s.Limits, "", anyKey), "unset"),
+		sidecarAmounts(s.Requests, "requests.", s.Unknown), sidecarAmounts(s.Limits, "limits.", s.Unknown),
 	}
+}
+
+func sidecarAmounts(amounts finding.Amounts, prefix string, unknown []string) string {
+	parts := []string{listAmounts(amounts, "", anyKey)}
+	for _, key := range unknown {
+		if name, found := strings.CutPrefix(key, prefix); found {
+			parts = append(parts, name+" unknown")
+		}
+	}
+	return cmp.Or(joinSet(", ", parts...), "unset")
 }
 
 func constraintHeader() []string {

@@ -147,6 +147,10 @@ func TestBrief(t *testing.T) {
 		t.Fatal(err)
 	}
 	want := `shop/quota.yaml:3:19: error[quota/exceeded]: namespace "shop" reserves 9500m of requests.cpu, 1500m over its quota of 8 (ResourceQuota/shop/compute)
+    4800m  Deployment/shop/web  8 x (500m + 100m sidecar "proxy")  shop/web.yaml:7
+    3000m  StatefulSet/shop/db  3 x 1000m  shop/db.yaml:8
+    1700m  2 more contributors
+    help: free 1500m, or raise requests.cpu to at least 9500m
 audit: 1 error, 1 note in 41 objects (12 files, 1 skipped): no namespaces, quotas, sidecars, constraints, applications or graphs
 `
 	if diff := cmp.Diff(want, out.String()); diff != "" {

@@ -27,12 +27,13 @@ type gauge struct {
 	ceiling, peak    string
 	reserved, carved string
 	incomplete       bool
+	waiver           *finding.Waiver
 }
 
 func quotaGauges(row *finding.Reservation, quota *finding.Quota) []gauge {
 	gauges := make([]gauge, len(quota.Usage))
 	for i, u := range quota.Usage {
-		gauges[i] = gauge{key: u.Key, used: u.Total, limit: u.Hard, ceiling: u.Ceiling, peak: u.Peak, incomplete: !row.Complete}
+		gauges[i] = gauge{key: u.Key, used: u.Total, limit: u.Hard, ceiling: u.Ceiling, peak: u.Peak, incomplete: !row.Complete, waiver: u.Waiver}
 	}
 	slices.SortStableFunc(gauges, func(a, b gauge) int { return compareKeys(a.key, b.key) })
 	return gauges
@@ -66,8 +67,22 @@ func (g gauge) share(amount string) string {
 	return ""
 }
 
-// detail gives the figures that reading leaves out, where they differ from it.
-func (g gauge) detail() string {
+// detail gives what reading leaves out.
+func (g gauge) detail() string { return joinSet("; ", g.otherFigures(), g.waived()) }
+
+// waived says why an overrun is accepted, and until when.
+func (g gauge) waived() string {
+	switch {
+	case g.waiver == nil:
+		return ""
+	case g.waiver.Expires == "":
+		return "waived with no expiry: " + g.waiver.Reason
+	}
+	return "waived until " + g.waiver.Expires + ": " + g.waiver.Reason
+}
+
+// otherFigures gives those that differ from the reading.
+func (g gauge) otherFigures() string {
 	if nonZero(g.key, g.carved) {
 		return figure(g.key, g.reserved) + " reserved + " + figure(g.key, g.carved) + " carved out"
 	}
@@ -94,11 +109,16 @@ type urgency struct {
 	fullness float64
 	// worst is the gauge that tone and fullness come from.
 	worst gauge
+	// waived are the gauges with a waiver, the worst among them.
+	waived []gauge
 }
 
 func (u *urgency) add(gauges []gauge) {
 	for _, g := range gauges {
-		if next := (urgency{g.tone(), fullness(g.used, g.limit), g}); u.worst.key == "" || next.before(*u) < 0 {
+		if g.waiver != nil {
+			u.waived = append(u.waived, g)
+		}
+		if next := (urgency{g.tone(), fullness(g.used, g.limit), g, u.waived}); u.worst.key == "" || next.before(*u) < 0 {
 			*u = next
 		}
 	}

@@ -44,7 +44,7 @@ func (j *Job) Audit(ctx context.Context, eng *engine.Engine) (*finding.Report, e
 	// The first side to fail stops the other.
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	var before compare.State
+	var before past
 	var other sync.WaitGroup
 	if earlier != nil {
 		other.Go(func() {
@@ -63,7 +63,9 @@ func (j *Job) Audit(ctx context.Context, eng *engine.Engine) (*finding.Report, e
 		return nil, err
 	}
 	if earlier != nil {
-		compare.Compare(cmp.Or(j.Base, j.Baseline), before, after, j.family)
+		if err := j.compare(ctx, before, after); err != nil {
+			return nil, err
+		}
 	}
 	return share(after.Report), nil
 }
@@ -98,7 +100,7 @@ func (j *Job) AuditInput(ctx context.Context, eng *engine.Engine, t config.Targe
 	if err != nil {
 		return nil, err
 	}
-	return share(j.settle([]*finding.Report{part}, eng.Rules())), nil
+	return share(j.settle([]*finding.Report{part}, eng.Rules()).Report), nil
 }
 
 // state audits the job's targets. Each finding of its report is of one target.
@@ -113,7 +115,9 @@ func (j *Job) state(ctx context.Context, eng *engine.Engine) (compare.State, err
 	if err != nil {
 		return compare.State{}, err
 	}
-	state := compare.State{Report: j.settle(parts, eng.Rules()), Objects: map[string][]*manifest.Object{}, Lost: map[string]bool{}}
+	state := j.settle(parts, eng.Rules())
+	state.Objects = map[string][]*manifest.Object{}
+	state.Lost = map[string]bool{}
 	state.Unselected = j.unselected(j.Config)
 	for _, part := range parts {
 		name := part.Targets[0]
@@ -154,13 +158,14 @@ func eachCluster[T any](ctx context.Context, j *Job, do func(engine.Target) (T, 
 }
 
 // settle joins the reports of the targets, and applies the configuration's levels and waivers.
-func (j *Job) settle(parts []*finding.Report, rules []finding.Rule) *finding.Report {
+func (j *Job) settle(parts []*finding.Report, rules []finding.Rule) compare.State {
 	explainEmpty(parts)
 	r := joinReports(parts, rules)
-	r.Findings = j.applyLevels(r.Findings)
-	aboutWaivers := j.applyWaivers(r)
-	r.Findings = append(r.Findings, j.applyLevels(aboutWaivers)...)
-	return r
+	state := compare.State{Report: r, Family: j.family}
+	r.Findings, state.Off = j.applyLevels(r.Findings)
+	aboutWaivers, _ := j.applyLevels(j.applyWaivers(r))
+	r.Findings = append(r.Findings, aboutWaivers...)
+	return state
 }
 
 func joinReports(parts []*finding.Report, rules []finding.Rule) *finding.Report {
@@ -177,7 +182,8 @@ func joinReports(parts []*finding.Report, rules []finding.Rule) *finding.Report 
 	return r
 }
 
-func (j *Job) applyLevels(findings []finding.Finding) []finding.Finding {
+// applyLevels parts the findings of the rules that are on from those of the rules that are off.
+func (j *Job) applyLevels(findings []finding.Finding) (on, off []finding.Finding) {
 	levels := map[string]finding.Level{}
 	for i := range findings {
 		f := &findings[i]
@@ -185,6 +191,9 @@ func (j *Job) applyLevels(findings []finding.Finding) []finding.Finding {
 			levels[f.Rule] = j.Config.Level(f.Rule)
 		}
 		f.Level = cmp.Or(levels[f.Rule], f.Level)
+		if f.Level == config.Off {
+			off = append(off, *f)
+		}
 	}
-	return slices.DeleteFunc(findings, func(f finding.Finding) bool { return f.Level == config.Off })
+	return slices.DeleteFunc(findings, func(f finding.Finding) bool { return f.Level == config.Off }), off
 }

@@ -1,9 +1,11 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,15 +13,16 @@ import (
 
 	"github.com/manifest-audit/audit/internal/compare"
 	"github.com/manifest-audit/audit/internal/config"
+	"github.com/manifest-audit/audit/internal/dirs"
 	"github.com/manifest-audit/audit/internal/document"
 	"github.com/manifest-audit/audit/internal/engine"
 	"github.com/manifest-audit/audit/internal/gitrev"
 	"github.com/manifest-audit/audit/internal/manifest"
-	"github.com/manifest-audit/audit/internal/walker"
+	"github.com/manifest-audit/audit/internal/source"
 )
 
 // earlier gives the state that a run is compared with.
-type earlier func(ctx context.Context, eng *engine.Engine) (compare.State, error)
+type earlier func(ctx context.Context, eng *engine.Engine) (past, error)
 
 // findEarlier checks the job's base or baseline, so that a mistake shows before any long work. It returns nil if the
 // job has neither.
@@ -29,8 +32,11 @@ func (j *Job) findEarlier(ctx context.Context) (earlier, error) {
 		return nil, errors.New("--base and --baseline cannot be used together")
 	case j.Baseline != "":
 		j.Exclude = append(j.Exclude, j.Baseline)
+		if _, err := j.tree.From(j.Baseline).Resolve(j.Baseline); err != nil {
+			return nil, fmt.Errorf("the baseline %s %w", j.Baseline, err)
+		}
 		state, err := readBaseline(j.Baseline)
-		return func(context.Context, *engine.Engine) (compare.State, error) { return state, nil }, err
+		return func(context.Context, *engine.Engine) (past, error) { return past{State: state}, nil }, err
 	case j.Base == "":
 		return nil, nil
 	}
@@ -42,7 +48,7 @@ func (j *Job) findEarlier(ctx context.Context) (earlier, error) {
 	if err != nil {
 		return nil, fmt.Errorf("--base: %w", err)
 	}
-	return func(ctx context.Context, eng *engine.Engine) (compare.State, error) {
+	return func(ctx context.Context, eng *engine.Engine) (past, error) {
 		state, err := j.auditBase(ctx, eng, repo, commit)
 		if err != nil {
 			err = fmt.Errorf("--base: %w", err)
@@ -73,12 +79,12 @@ func (j *Job) repository(ctx context.Context) (gitrev.Repo, error) {
 			if path.Name == StdinPath || err == nil && !info.IsDir() && !info.Mode().IsRegular() {
 				return gitrev.Repo{}, errors.New("piped input has no earlier revision; name the files, or use --baseline")
 			}
-			paths = append(paths, walker.RealPath(path.Name))
+			paths = append(paths, source.RealPath(path.Name))
 		}
 	}
 	repo, err := gitrev.Open(ctx, j.Root)
 	if len(paths) > 0 && (err != nil || !slices.ContainsFunc(paths, repo.Contains)) {
-		if root := walker.FindRoot(paths[0]); exists(filepath.Join(root, ".git")) {
+		if root, found := source.WorkTree(paths[0]); found {
 			return gitrev.Open(ctx, root)
 		}
 	}
@@ -90,34 +96,34 @@ func exists(path string) bool {
 	return err == nil
 }
 
-func (j *Job) auditBase(ctx context.Context, eng *engine.Engine, repo gitrev.Repo, commit string) (compare.State, error) {
+func (j *Job) auditBase(ctx context.Context, eng *engine.Engine, repo gitrev.Repo, commit string) (past, error) {
 	checkout, err := repo.Checkout(ctx, commit)
 	if err != nil {
-		return compare.State{}, err
+		return past{}, err
 	}
 	defer func() { _ = checkout.Close() }() // What is left in the temporary directory does no harm.
-	files := &baseCopy{head: j, Checkout: checkout, here: walker.RealPath(".")}
+	files := &baseCopy{head: j, Checkout: checkout, here: source.RealPath(".")}
 	cfg, err := files.config(ctx)
 	if err != nil {
-		return compare.State{}, err
+		return past{}, err
 	}
 	base, err := files.job(ctx, cfg)
 	if err != nil {
-		return compare.State{}, err
+		return past{}, err
 	}
 	state, err := base.state(ctx, eng)
 	if err != nil {
-		return compare.State{}, err
+		return past{}, err
 	}
 	state.Unselected = j.unselected(cfg)
 	// The same input must give the same bytes, and so cannot name the temporary directory.
-	restore := strings.NewReplacer(checkout.Path(walker.RealPath("."))+string(filepath.Separator), "", checkout.Dir(), "")
+	restore := strings.NewReplacer(checkout.Path(source.RealPath("."))+string(filepath.Separator), "", checkout.Dir(), "")
 	for i := range state.Report.Findings {
 		f := &state.Report.Findings[i]
 		f.Message, f.Help = restore.Replace(f.Message), restore.Replace(f.Help)
 		f.Location.File = strings.TrimPrefix(f.Location.File, filepath.ToSlash(checkout.Dir()))
 	}
-	return state, nil
+	return past{state, cfg}, nil
 }
 
 // chartValues returns the values files of a target's charts, the one that wins first, if the job has a base to
@@ -132,8 +138,8 @@ func (j *Job) chartValues(target string) []*manifest.Object {
 		files := append([]string{filepath.Join(chart.Path.Name, "values.yaml")}, config.Names(chart.Values)...)
 		for _, file := range slices.Backward(files) {
 			// Helm reports a file that cannot be read.
-			text, _ := readFile(file, document.MaxFileSize)
-			documents, _ := new(document.Reader).Documents(document.File{Name: walker.ReportPath(j.Root, file), Text: string(text)})
+			text, _ := j.tree.From(file).ReadFile(file, document.MaxFileSize)
+			documents, _ := new(document.Reader).Documents(document.File{Name: j.tree.ReportPath(file), Text: string(text)})
 			if len(documents) > 0 {
 				objects = append(objects, compare.Values(documents[0].Value, documents[0].Origin))
 			}
@@ -152,48 +158,90 @@ type baseCopy struct {
 	lent          map[string][]string
 }
 
-// job takes the configuration as it was at the base.
+// job takes the configuration as it was at the base. Where that had no targets, today's stand in.
 func (b *baseCopy) job(ctx context.Context, cfg *config.Config) (*Job, error) {
 	head := b.head
 	base := &Job{Request: head.Request, Now: head.Now, snapshots: head.snapshots, head: head, copyDir: b.Dir()}
 	base.Root, base.Paths, base.Exclude = b.Path(head.Root), b.inCopy(head.Paths), b.inCopy(head.Exclude)
 	base.Snapshots = config.Names(b.snapshots(ctx, config.Paths(head.Snapshots...)))
+	snapshots := cfg.Snapshots
+	if cfg.File == "" {
+		snapshots = head.Config.Snapshots
+	}
 	// Levels are today's, so that raising one does not make old findings new.
 	base.Config = &config.Config{
-		Dir: b.Path(b.absolute(cfg.Dir)), Rules: head.Config.Rules, Targets: head.Config.Targets,
-		Waivers: cfg.Waivers, Snapshots: b.snapshots(ctx, cfg.Snapshots),
+		Dir: b.Path(b.absolute(cfg.Dir)), Rules: head.Config.Rules, Waivers: cfg.Waivers, Snapshots: b.snapshots(ctx, snapshots),
 	}
-	for _, t := range head.Targets {
-		if head.usesConfigTargets() && len(cfg.Targets) > 0 {
-			i := slices.IndexFunc(cfg.Targets, func(earlier config.Target) bool { return earlier.Name == t.Name })
-			if t.Paths, t.Charts = nil, nil; i >= 0 {
-				t = cfg.Targets[i]
-			}
-		}
+	for _, t := range head.earlierTargets(cfg) {
 		base.Targets = append(base.Targets, b.target(ctx, t))
+	}
+	if head.usesConfigTargets() {
+		base.Config.Targets = base.Targets
 	}
 	err := b.fetch(ctx)
 	base.lent = b.lent
+	allowed := slices.Concat(head.AllowPaths, b.inCopy(head.AllowPaths), []string{head.Root})
+	if !dirs.Contains(b.Top, head.Root) {
+		allowed = append(allowed, b.Path(b.Top))
+	}
+	base.tree = source.New(source.Options{Root: base.Root, Allow: allowed})
+	base.configTree = base.tree
 	return base, err
 }
 
+// earlierTargets returns the targets of an earlier configuration that the job's are compared with.
+func (j *Job) earlierTargets(was *config.Config) []config.Target {
+	if !j.usesConfigTargets() || len(was.Targets) == 0 {
+		return j.Targets
+	}
+	formerly := j.renamedTargets(was)
+	gone := slices.DeleteFunc(targetsNotIn(was, j.Config), func(t config.Target) bool {
+		return slices.Contains(slices.Collect(maps.Values(formerly)), t.Name)
+	})
+	var targets, added []config.Target
+	for _, t := range j.Targets {
+		if earlier := was.Target(cmp.Or(formerly[t.Name], t.Name)); earlier != nil {
+			targets = append(targets, *earlier)
+			continue
+		}
+		// A new target was only its snapshots.
+		t.Paths = nil
+		t.Charts = nil
+		added = append(added, t)
+	}
+	// A target may have been renamed together with its directory, which only its content can tell.
+	if len(added) > 0 && len(gone) > 0 {
+		return append(targets, gone...)
+	}
+	return append(targets, added...)
+}
+
 // config returns the configuration as it was at the base, since a change to a target's paths or values is a change
-// like any other. Where there was none, or a broken one, today's stands in.
+// like any other. Where there was none, or a broken one, it is empty. One that git will never hold serves both sides.
 func (b *baseCopy) config(ctx context.Context) (*config.Config, error) {
-	current := b.head.Config
-	path, _ := b.Resolve(b.absolute(current.File))
-	if current.File == "" || !b.Has(path) {
-		return current, nil
+	head := b.head
+	if head.Config.File != "" && b.generated(ctx, b.absolute(head.Config.File)) {
+		return head.Config, nil
+	}
+	none := &config.Config{Dir: head.Config.Dir}
+	name := head.ConfigFile
+	if name == "" {
+		name = head.findConfig(b.Has)
+	}
+	path, _ := b.Resolve(b.absolute(name))
+	if name == "" || !b.Has(path) {
+		return none, nil
 	}
 	if _, err := b.Add(ctx, []string{path}, nothing); err != nil {
 		return nil, err
 	}
 	if text, err := readFile(b.Path(path), config.MaxSize); err == nil {
-		if cfg, err := config.Parse(walker.ReportPath(b.head.Root, current.File), text, current.Dir); err == nil {
+		if cfg, err := config.Parse(head.tree.ReportPath(name), text, filepath.Dir(name)); err == nil {
+			cfg.File = name
 			return cfg, nil
 		}
 	}
-	return current, nil
+	return none, nil
 }
 
 // absolute does not resolve the links within the repository, which may have led elsewhere at the base.
@@ -202,7 +250,7 @@ func (b *baseCopy) absolute(path string) string {
 		path = filepath.Join(b.here, path)
 	}
 	if !b.Contains(path) {
-		return walker.RealPath(path)
+		return source.RealPath(path)
 	}
 	return filepath.Clean(path)
 }
@@ -238,7 +286,7 @@ func (b *baseCopy) target(ctx context.Context, t config.Target) config.Target {
 			switch name := b.absolute(file.Name); {
 			case b.Has(name):
 				b.whole, chart.Values = append(b.whole, name), append(chart.Values, config.Path{Name: b.Path(name)})
-			case b.generated(ctx, name):
+			case b.head.isReadable(file) && b.generated(ctx, name):
 				chart.Values = append(chart.Values, file)
 			}
 		}
@@ -249,7 +297,7 @@ func (b *baseCopy) target(ctx context.Context, t config.Target) config.Target {
 
 // generated reports whether a path exists, and is of a kind that git will never hold.
 func (b *baseCopy) generated(ctx context.Context, path string) bool {
-	return exists(path) && (!b.Contains(walker.RealPath(path)) || b.Ignored(ctx, path))
+	return exists(path) && (!b.Contains(source.RealPath(path)) || b.Ignored(ctx, path))
 }
 
 // snapshots returns the base's own copy of each snapshot that git keeps. Any other describes the cluster that both
@@ -262,7 +310,7 @@ func (b *baseCopy) snapshots(ctx context.Context, paths []config.Path) []config.
 			base = append(base, path)
 		case b.Has(name):
 			b.walked, base = append(b.walked, name), append(base, config.Path{Name: b.Path(name)})
-		case exists(path.Name) && !b.Tracked(ctx, walker.RealPath(name)):
+		case b.head.isReadable(path) && !b.Tracked(ctx, source.RealPath(name)):
 			base = append(base, path)
 		}
 	}

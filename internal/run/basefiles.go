@@ -36,6 +36,10 @@ func (b *baseCopy) fetch(ctx context.Context) error {
 	// A kustomization may read any file below it, and what it names elsewhere may be another kustomization.
 	for whole := b.whole; err == nil; whole = nil {
 		for _, file := range added {
+			if filepath.Base(file) == helm.ChartFile {
+				whole = append(whole, filepath.Dir(file))
+				b.borrowIgnored(ctx, filepath.Join(filepath.Dir(file), "charts"))
+			}
 			if walker.IsKustomization(file) {
 				whole = append(append(whole, filepath.Dir(file)), b.namedBy(ctx, file)...)
 			}
@@ -81,7 +85,7 @@ func (b *baseCopy) namedBy(ctx context.Context, kustomization string) []string {
 // borrowIgnored gives the base the work tree's copy of what a build needs and git is told to leave out, such as a
 // generator's file of secrets or the dependencies that Helm downloads. A file that cannot be copied fails that build.
 func (b *baseCopy) borrowIgnored(ctx context.Context, root string) {
-	if !exists(root) || !b.Contains(root) {
+	if _, err := b.head.tree.From(root).Stat(root); err != nil || !b.Contains(root) {
 		return
 	}
 	ignored := b.Ignored(ctx, root)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"os"
 	"slices"
 
 	"github.com/manifest-audit/audit/internal/config"
@@ -21,19 +22,23 @@ type Function struct {
 	Sources *krm.Sources
 	// Job and Outputs are set once the configuration has been accepted.
 	Job     *Job
-	Outputs []config.Output
+	Outputs []Output
 
-	request Request
+	unconfigured *Job
 }
 
 // NewFunction reads the ResourceList in the request's standard input.
-func NewFunction(req Request) (*Function, error) {
+func NewFunction(ctx context.Context, req Request) (*Function, error) {
 	list, err := krm.Parse(cmp.Or(req.StdinName, "stdin"), req.Stdin)
 	if err != nil {
 		return nil, err
 	}
 	req.Paths = nil
-	return &Function{List: list, Sources: list.Sources(req.Root, req.SourceDir), request: req}, nil
+	job, err := newJob(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	return &Function{List: list, Sources: list.Sources(job.tree, req.SourceDir), unconfigured: job}, nil
 }
 
 // Audit audits the items. Outputs are report files that the command line asks for.
@@ -50,13 +55,21 @@ func (f *Function) Audit(ctx context.Context, outputs []config.Output, warn func
 	if f.Outputs, err = job.Outputs(outputs); err != nil {
 		return nil, err
 	}
+	if slices.ContainsFunc(f.Outputs, func(o Output) bool { return isStdout(o.File.Name) }) {
+		return nil, errors.New("in function mode only the ResourceList may go to standard output, so an output cannot")
+	}
 	f.Job = job
-	return job.AuditInput(ctx, eng, target, f.List.Input(f.Sources))
+	result, err := job.AuditInput(ctx, eng, target, f.List.Input(f.Sources))
+	if err != nil {
+		return nil, err
+	}
+	return result, job.CheckOutputs(f.Outputs)
 }
 
 // plan takes the configuration from the functionConfig if that sets anything, and else from where any other run would.
 func (f *Function) plan() (*Job, config.Target, error) {
-	req, target := f.request, config.Target{Name: DefaultTarget}
+	job, req := f.unconfigured, f.unconfigured.Request
+	target := config.Target{Name: DefaultTarget}
 	settings, err := f.List.Settings(f.Sources)
 	switch {
 	case err != nil:
@@ -68,9 +81,11 @@ func (f *Function) plan() (*Job, config.Target, error) {
 	case settings.Config != nil && req.ConfigFile != "":
 		return nil, target, errors.New("--config cannot be used with a functionConfig that has settings of its own")
 	}
-	req.Namespace = cmp.Or(req.Namespace, settings.Namespace)
-	job, err := newJob(req, settings.Config)
-	if err == nil && settings.Config == nil {
+	job.Namespace = cmp.Or(req.Namespace, settings.Namespace)
+	if settings.Config != nil {
+		job.Config = settings.Config
+		job.configTree = f.Sources.Tree().AndRoot()
+	} else {
 		err = job.loadConfig()
 	}
 	if err == nil && len(req.Only) > 0 {
@@ -102,4 +117,13 @@ func (f *Function) ConfigFindings(err error) []finding.Finding {
 		findings = append(findings, found)
 	}
 	return findings
+}
+
+func isStdout(path string) bool {
+	stdout, err := os.Stdout.Stat()
+	if err != nil {
+		return false
+	}
+	info, err := os.Stat(path)
+	return err == nil && os.SameFile(stdout, info)
 }

@@ -14,39 +14,73 @@ import (
 	"github.com/manifest-audit/audit/internal/config"
 	"github.com/manifest-audit/audit/internal/document"
 	"github.com/manifest-audit/audit/internal/finding"
+	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/report"
+	"github.com/manifest-audit/audit/internal/source"
 	"github.com/manifest-audit/audit/internal/walker"
 )
 
-// Outputs returns the report files of the run: those given, then those of the configuration. It refuses one that would
-// overwrite a named input or a manifest, and keeps all of them out of the walk.
-func (j *Job) Outputs(given []config.Output) ([]config.Output, error) {
+// Output is a report file that may be written.
+type Output struct {
+	config.Output
+	to source.Destination
+}
+
+// Outputs returns the report files of the run: those given, then those of the configuration. It refuses one that is out
+// of bounds, or that is plainly an input, and keeps all of them out of the walk.
+func (j *Job) Outputs(given []config.Output) ([]Output, error) {
 	inputs := map[string]bool{}
 	named := append(j.commonSnapshots(), config.Paths(j.Config.File, j.Baseline)...)
-	for _, t := range j.Targets {
+	for _, t := range slices.Concat(j.Targets, j.Config.Targets) {
 		named = append(named, pathsOf(t)...)
 	}
 	for _, path := range named {
-		inputs[walker.RealPath(path.Name)] = true
+		inputs[source.RealPath(path.Name)] = true
 	}
-	var outputs []config.Output
+	var outputs []Output
 	var errs config.Errors
 	formats := map[string]string{}
 	for _, o := range slices.Concat(given, j.Config.Outputs) {
-		switch path := walker.RealPath(o.File.Name); {
-		case inputs[path] || holdsManifests(path):
-			errs.Add(o.File.At, "the %s report would overwrite %s, which is an input", o.Format, o.File.Name)
-		case formats[path] == "":
-			formats[path], outputs = o.Format, append(outputs, o)
+		switch to, err := j.destination(o.File); {
+		case err != nil:
+			errs.Add(o.File.At, "the %s report is not written, because %s %v", o.Format, o.File.Name, err)
+		case inputs[to.Path] || walker.IsKustomization(to.Path) || holdsManifests(to.Path):
+			overwritesInput(&errs, o)
+		case formats[to.Path] == "":
+			formats[to.Path] = o.Format
+			outputs = append(outputs, Output{o, to})
 			j.Exclude = append(j.Exclude, o.File.Name)
-		case formats[path] != o.Format:
-			errs.Add(o.File.At, "%s cannot hold both the %s and the %s report", o.File.Name, formats[path], o.Format)
+		case formats[to.Path] != o.Format:
+			errs.Add(o.File.At, "%s cannot hold both the %s and the %s report", o.File.Name, formats[to.Path], o.Format)
 		}
 	}
 	return outputs, errs.Err()
 }
 
-// holdsManifests reports whether path is a file in which a walk would find objects. An earlier report has none.
+func (j *Job) destination(file config.Path) (source.Destination, error) {
+	if file.IsConfigured() {
+		return j.configTree.Writable(file.Name)
+	}
+	return j.tree.WritableAsNamed(file.Name)
+}
+
+func overwritesInput(errs *config.Errors, o config.Output) {
+	errs.Add(o.File.At, "the %s report would overwrite %s, which is an input", o.Format, o.File.Name)
+}
+
+// CheckOutputs refuses an output that the audit has read. Only then is it known what builds, charts and policies read.
+func (j *Job) CheckOutputs(outputs []Output) error {
+	var errs config.Errors
+	for _, o := range outputs {
+		if j.tree.WasRead(o.to.Path) {
+			overwritesInput(&errs, o.Output)
+		}
+	}
+	return errs.Err()
+}
+
+// holdsManifests reports whether path is a file in which a walk would find objects, or ones that it cannot read. An
+// earlier report has none.
 func holdsManifests(path string) bool {
 	if !walker.Reads(path) {
 		return false
@@ -55,27 +89,35 @@ func holdsManifests(path string) bool {
 		return false
 	}
 	text, err := os.ReadFile(path)
-	return err == nil && len(document.Read(path, text).Objects) > 0
+	in := new(document.Reader).Read(document.File{Name: path, Text: string(text), Walked: true})
+	return err == nil && (len(in.Objects) > 0 || slices.ContainsFunc(in.Problems, func(p manifest.Problem) bool { return p.Lost }))
 }
 
-// FailOn returns the lowest level that fails the run: the one given, or else the configuration's.
-func (j *Job) FailOn(given finding.Level) finding.Level {
+// FailOn returns the lowest level that fails the run: the one given, or else the configuration's. A change cannot use
+// failOn to pass its own loosening, if the base makes that an error.
+func (j *Job) FailOn(given finding.Level, r *finding.Report) finding.Level {
+	forbidden := func(f finding.Finding) bool { return f.Rule == finding.RuleLoosened && f.Level == finding.Error }
+	if given == "" && j.Config.FailOn == config.Never && slices.ContainsFunc(r.Findings, forbidden) {
+		return finding.Error
+	}
 	return cmp.Or(given, j.Config.FailOn, finding.Error)
 }
 
 // Failed reports whether a finding that is not known to be old reaches the failing level.
 func Failed(r *finding.Report, failOn finding.Level) bool {
-	return failOn != config.Never && slices.ContainsFunc(r.Findings, func(f finding.Finding) bool {
-		return f.Level.Rank() >= failOn.Rank() && f.Change != finding.Unchanged
-	})
+	return slices.ContainsFunc(r.Findings, func(f finding.Finding) bool { return fails(f, failOn) })
+}
+
+func fails(f finding.Finding, failOn finding.Level) bool {
+	return failOn != config.Never && f.Level.Rank() >= failOn.Rank() && f.Change != finding.Unchanged
 }
 
 // WriteFiles writes each output whole or not at all. One that fails does not stop the others.
-func WriteFiles(ctx context.Context, r *finding.Report, outputs []config.Output, opts report.Options) error {
+func WriteFiles(ctx context.Context, r *finding.Report, outputs []Output, opts report.Options) error {
 	opts.Color = false
 	var errs []error
 	for _, o := range outputs {
-		errs = append(errs, atomicfile.Write(ctx, o.File.Name, func(w io.Writer) error { return write(w, o.Format, r, opts) }))
+		errs = append(errs, atomicfile.Write(ctx, o.File.Name, o.to, func(w io.Writer) error { return write(w, o.Format, r, opts) }))
 	}
 	return errors.Join(errs...)
 }

@@ -3,15 +3,15 @@
 package run
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/manifest-audit/audit/internal/config"
+	"github.com/manifest-audit/audit/internal/source"
 	"github.com/manifest-audit/audit/internal/suggest"
 	"github.com/manifest-audit/audit/internal/walker"
 )
@@ -30,6 +30,10 @@ type Request struct {
 	Only       []string
 	// Root replaces the search for the repository root.
 	Root string
+	// AllowPaths are directories outside the repository that its files may name.
+	AllowPaths []string
+	// Tracked leaves out the files that git neither tracks nor ignores.
+	Tracked bool
 	// Snapshots add to those of the configuration. Namespace and Criteria override its targets'.
 	Snapshots []string
 	Namespace string
@@ -63,7 +67,9 @@ type Job struct {
 	// Warn, if set, is told what the user should know that is no finding.
 	Warn func(message string)
 
-	snapshots *snapshotCache
+	// tree holds the files of the repository, and configTree those that the configuration may name.
+	tree, configTree *source.Tree
+	snapshots        *snapshotCache
 	// head is the job for which this one audits the base, from the files in copyDir and those lent to it.
 	head    *Job
 	copyDir string
@@ -71,8 +77,8 @@ type Job struct {
 }
 
 // Plan finds the repository root and the configuration, and decides on the targets.
-func Plan(req Request) (*Job, error) {
-	job, err := newJob(req, nil)
+func Plan(ctx context.Context, req Request) (*Job, error) {
+	job, err := newJob(ctx, req)
 	if err != nil {
 		return nil, err
 	}
@@ -84,50 +90,60 @@ func Plan(req Request) (*Job, error) {
 		err = job.pickTargets()
 	case job.usesConfigTargets():
 		job.Targets = job.Config.Targets
-	case len(req.Paths) > 0:
-		job.Targets = []config.Target{{Name: DefaultTarget, Paths: config.Paths(req.Paths...)}}
 	default:
-		job.Targets = []config.Target{{Name: DefaultTarget, Paths: config.Paths(".")}}
+		job.Targets = []config.Target{job.defaultTarget()}
 	}
 	return job, err
 }
 
-// newJob starts a job with no targets and the given configuration, which may be nil.
-func newJob(req Request, cfg *config.Config) (*Job, error) {
+// defaultTarget is the one target of a run that does not use those of a configuration.
+func (j *Job) defaultTarget() config.Target {
+	if len(j.Paths) == 0 {
+		return config.Target{Name: DefaultTarget, Paths: config.Paths(".")}
+	}
+	return config.Target{Name: DefaultTarget, Paths: config.Paths(j.Paths...)}
+}
+
+// newJob starts a job with no targets and no configuration.
+func newJob(ctx context.Context, req Request) (*Job, error) {
 	if req.Namespace != "" && !config.ValidNamespace(req.Namespace) {
 		return nil, fmt.Errorf("%q is not a namespace name", req.Namespace)
 	}
 	if slices.Contains(req.Paths, StdinPath) && slices.Contains(req.Snapshots, StdinPath) {
 		return nil, errors.New("standard input cannot be both a path and a snapshot")
 	}
-	if cfg == nil {
-		cfg = &config.Config{Dir: "."}
+	tree, err := req.openTree(ctx)
+	if err != nil {
+		return nil, err
 	}
-	if req.Root == "" {
-		req.Root = walker.FindRoot(".")
-	} else if info, err := os.Stat(req.Root); err != nil || !info.IsDir() {
-		return nil, fmt.Errorf("the root %s is not a directory", req.Root)
-	}
-	req.Root = walker.RealPath(req.Root)
-	return &Job{Request: req, Config: cfg, Now: time.Now(), snapshots: &snapshotCache{}}, nil
+	req.Root = tree.Root()
+	return &Job{Request: req, Config: &config.Config{Dir: "."}, Now: time.Now(), tree: tree, configTree: tree, snapshots: &snapshotCache{}}, nil
 }
 
 func (j *Job) loadConfig() error {
-	path := j.ConfigFile
-	if path == "" {
-		here := walker.RealPath(".")
-		if path = config.Find(here, j.Root); path == "" {
-			return nil
-		}
-		if rel, err := filepath.Rel(here, path); err == nil {
-			path = rel
-		}
+	path, tree := j.ConfigFile, j.tree
+	if path != "" {
+		tree = j.tree.From(path).AndRoot()
+	} else if path = j.findConfig(j.tree.Has); path == "" {
+		return nil
 	}
-	cfg, err := config.Load(path, walker.ReportPath(j.Root, path))
-	if err == nil {
-		j.Config = cfg
+	cfg, err := config.Load(tree, path)
+	if err != nil {
+		return err
 	}
-	return err
+	j.Config = cfg
+	j.configTree = tree
+	return nil
+}
+
+// findConfig returns the way from the working directory to the nearest configuration, or "".
+func (j *Job) findConfig(exists func(path string) bool) string {
+	here := source.RealPath(".")
+	path := config.Find(here, j.Root, exists)
+	if relative, err := filepath.Rel(here, path); err == nil {
+		return relative
+	}
+	return path
 }
 
 func (j *Job) usesConfigTargets() bool { return len(j.Paths) == 0 && len(j.Config.Targets) > 0 }
@@ -182,29 +198,6 @@ func pathsOf(t config.Target) []config.Path {
 		paths = append(append(paths, chart.Path), chart.Values...)
 	}
 	return paths
-}
-
-// checkPaths refuses named paths that do not exist, each at the line that names it.
-func (j *Job) checkPaths() error {
-	paths := j.commonSnapshots()
-	for _, t := range j.Targets {
-		paths = append(paths, pathsOf(t)...)
-	}
-	return checkExist(paths)
-}
-
-func checkExist(paths []config.Path) error {
-	var errs config.Errors
-	for _, path := range paths {
-		if path.Name == StdinPath {
-			continue
-		}
-		_, err := os.Stat(path.Name)
-		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-			errs.Add(path.At, "cannot read %s: %v", path.Name, pathErr.Err)
-		}
-	}
-	return errs.Err()
 }
 
 func (j *Job) progress(format string, args ...any) {

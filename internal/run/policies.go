@@ -8,7 +8,6 @@ import (
 
 	"github.com/manifest-audit/audit/internal/config"
 	"github.com/manifest-audit/audit/internal/engine/policy"
-	"github.com/manifest-audit/audit/internal/walker"
 )
 
 // PolicyRequest is what a command line says about the user's own Rego. Paths add to those of the configuration, and
@@ -28,7 +27,7 @@ func (j *Job) PolicyOptions() (policy.Options, error) {
 		Paths: config.Names(paths), Data: config.Names(data),
 		Namespaces: cfg.PolicyNamespaces, AllNamespaces: cfg.AllNamespaces,
 		Combine: req.Combine || cfg.Combine, Timeout: cmp.Or(req.Timeout, cfg.PolicyTimeout),
-		Root: j.Root, Name: func(path string) string { return walker.ReportPath(j.Root, path) },
+		Root: j.Root, Name: j.tree.ReportPath, OnRead: j.tree.NoteRead,
 		Off:   func(id string) bool { return cfg.Level(id) == config.Off },
 		Print: j.Warn, Warn: j.Warn,
 	}
@@ -41,5 +40,5 @@ func (j *Job) PolicyOptions() (policy.Options, error) {
 	if len(paths) == 0 && (len(req.Data)+len(req.Namespaces) > 0 || req.AllNamespaces || req.Combine) {
 		return opts, errors.New("--data, --policy-namespace, --all-namespaces and --combine need --policy: no policy is loaded unless it is named")
 	}
-	return opts, checkExist(slices.Concat(paths, data))
+	return opts, j.checkReadable(slices.Concat(paths, data))
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/manifest-audit/audit/internal/dirs"
 	"github.com/manifest-audit/audit/internal/engine"
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/source"
 	"github.com/manifest-audit/audit/internal/walker"
 	"github.com/manifest-audit/audit/internal/walker/helm"
 )
@@ -32,7 +33,7 @@ func (j *Job) read(ctx context.Context, t config.Target) ([]engine.Target, error
 	}
 	for _, c := range t.Charts {
 		opts.Charts = append(opts.Charts, helm.Chart{
-			Path: c.Path.Name, Values: config.Names(c.Values), Release: c.Release, Namespace: cmp.Or(c.Namespace, opts.Namespace),
+			Tree: j.tree.From(c.Path.Name), Path: c.Path.Name, Values: config.Names(c.Values), Release: c.Release, Namespace: cmp.Or(c.Namespace, opts.Namespace),
 		})
 	}
 	found, err := walker.ReadClusters(ctx, config.Names(t.Paths), opts)
@@ -62,7 +63,7 @@ func serverVersion(objects []*manifest.Object) string {
 }
 
 func (j *Job) walkOptions() walker.Options {
-	return walker.Options{Root: j.Root, Stdin: j.stdin(), StdinName: j.StdinName, Exclude: j.Exclude, Lent: j.lent}
+	return walker.Options{Tree: j.tree, Stdin: j.stdin(), StdinName: j.StdinName, Exclude: j.Exclude, Lent: j.lent}
 }
 
 // cluster puts a target's snapshots before its manifests, and applies the request's settings.
@@ -89,7 +90,7 @@ func (j *Job) cluster(ctx context.Context, t config.Target, manifests manifest.I
 func (j *Job) holdsSnapshot(t config.Target) bool {
 	return slices.ContainsFunc(slices.Concat(t.Snapshots, j.commonSnapshots()), func(snapshot config.Path) bool {
 		return snapshot.Name != StdinPath && slices.ContainsFunc(t.Paths, func(path config.Path) bool {
-			return dirs.Contains(walker.RealPath(path.Name), walker.RealPath(snapshot.Name))
+			return dirs.Contains(source.RealPath(path.Name), source.RealPath(snapshot.Name))
 		})
 	})
 }

@@ -101,8 +101,15 @@ func yamlNode(v manifest.Value) *yaml.Node {
 func yamlString(text string) *yaml.Node {
 	node := &yaml.Node{Kind: yaml.ScalarNode, Tag: yaml.NodeTagString, Value: text}
 	ambiguous := len(text) <= len("yes") && slices.Contains([]string{"y", "yes", "n", "no", "on", "off", "<<"}, strings.ToLower(text))
-	if ambiguous || strings.IndexAny(text, " \t\n") == 0 || strings.ContainsAny(text, "\u0085\u2028\u2029") {
+	if ambiguous || strings.IndexAny(text, " \t\n") == 0 || strings.ContainsAny(text, "\u0085\u2028\u2029") || hasLogCommand(text) {
 		node.Style = yaml.DoubleQuotedStyle
 	}
 	return node
+}
+
+// hasLogCommand reports whether a line of a block of text would start as the commands of GitHub's runner do.
+func hasLogCommand(text string) bool {
+	return strings.Contains(text, "::") && slices.ContainsFunc(strings.Split(text, "\n"), func(line string) bool {
+		return strings.HasPrefix(strings.TrimSpace(line), "::")
+	})
 }

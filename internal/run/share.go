@@ -9,10 +9,12 @@ import (
 // share finishes a report: a finding that several targets have becomes one that names them, and all is put in order.
 func share(r *finding.Report) *finding.Report {
 	itself := func(f *finding.Finding) *finding.Finding { return f }
+	noteWaivers(r)
 	r.Findings = fold(r.Findings, itself)
 	r.Waived = fold(r.Waived, func(w *finding.Waived) *finding.Finding { return &w.Finding })
 	if r.Comparison != nil {
 		r.Fixed = fold(r.Fixed, itself)
+		r.Unchecked = fold(r.Unchecked, func(u *finding.Unchecked) *finding.Finding { return &u.Finding })
 	}
 	r.Recount()
 	return r

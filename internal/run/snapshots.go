@@ -11,6 +11,7 @@ import (
 	"github.com/manifest-audit/audit/internal/document"
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/once"
+	"github.com/manifest-audit/audit/internal/source"
 	"github.com/manifest-audit/audit/internal/walker"
 )
 
@@ -26,7 +27,7 @@ func (j *Job) readSnapshots(ctx context.Context, t config.Target) (manifest.Inpu
 	}
 	resolved := make([]string, 0, len(paths)+len(t.Paths))
 	for _, path := range slices.Concat(paths, t.Paths) {
-		resolved = append(resolved, walker.RealPath(path.Name))
+		resolved = append(resolved, source.RealPath(path.Name))
 	}
 	var all manifest.Input
 	for i, path := range paths {

@@ -3,7 +3,6 @@ package scaffold
 import (
 	"context"
 	"errors"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -21,11 +20,11 @@ func (s *survey) addChart(ctx context.Context, dir string) error {
 	// walk over it.
 	s.units = slices.DeleteFunc(s.units, func(u *unit) bool { return under(name, u.path) })
 	s.leftOut = append(s.leftOut, name)
-	if helm.Metadata(dir).Get("type").Str() == "library" {
+	if helm.Metadata(s.tree, dir).Get("type").Str() == "library" {
 		return nil
 	}
 	for _, u := range s.variants(dir, name) {
-		chart := helm.Chart{Path: dir}
+		chart := helm.Chart{Tree: s.tree, Path: dir}
 		if u.chart.Values != "" {
 			chart.Values = []string{filepath.Join(s.dir, filepath.FromSlash(u.chart.Values))}
 		}
@@ -51,7 +50,7 @@ func (s *survey) addChart(ctx context.Context, dir string) error {
 func (s *survey) variants(dir, name string) []*unit {
 	var units []*unit
 	for _, within := range []string{"", "values", "envs", "environments"} {
-		entries, _ := os.ReadDir(filepath.Join(dir, within)) // Most charts have no such directory.
+		entries, _ := s.tree.ReadDir(s.tree.RealPath(filepath.Join(dir, within))) // Most charts have no such directory.
 		for _, entry := range entries {
 			extension := path.Ext(entry.Name())
 			environment := strings.Trim(strings.Replace(strings.TrimSuffix(entry.Name(), extension), "values", "", 1), "-._")

@@ -12,6 +12,7 @@ import (
 
 	"github.com/manifest-audit/audit/internal/config"
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/source"
 	"github.com/manifest-audit/audit/internal/walker"
 	"github.com/manifest-audit/audit/internal/walker/kustomize"
 )
@@ -52,15 +53,23 @@ var ErrNothingFound = errors.New("found no manifest, kustomization or chart to w
 type survey struct {
 	dir   string
 	units []*unit
+	tree  *source.Tree
 	// leftOut holds the paths of manifests and charts that no target may include.
 	leftOut []string
 	remarks []string
 }
 
-// Survey looks through dir and proposes a configuration to be kept there.
-func Survey(ctx context.Context, dir string) (*Draft, error) {
-	s := &survey{dir: walker.RealPath(dir)}
-	parts, charts, err := walker.Survey(ctx, dir, walker.Options{Root: dir})
+// Survey looks through dir and proposes a configuration to be kept there. Allow is as in source.Options.
+func Survey(ctx context.Context, dir string, allow []string) (*Draft, error) {
+	// Names are relative to dir, and its files may refer to the rest of its repository.
+	s := &survey{dir: source.RealPath(dir)}
+	if _, inRepository := source.WorkTree(dir); inRepository {
+		allow = append([]string{dir}, allow...)
+	} else {
+		allow = []string{string(filepath.Separator)}
+	}
+	s.tree = source.New(source.Options{Root: dir, Allow: allow})
+	parts, charts, err := walker.Survey(ctx, dir, walker.Options{Tree: s.tree})
 	if err != nil {
 		return nil, err
 	}
@@ -94,7 +103,7 @@ func remarksError(remarks []string) error {
 }
 
 func (s *survey) relative(absolute string) string {
-	return walker.ReportPath(s.dir, absolute)
+	return s.tree.ReportPath(absolute)
 }
 
 func (s *survey) add(part walker.Part) {
@@ -109,7 +118,7 @@ func (s *survey) add(part walker.Part) {
 		}
 	case !u.matters() || !filepath.IsLocal(u.path):
 		return
-	case kustomize.Exists(filepath.Dir(part.Path)):
+	case kustomize.Exists(s.tree, filepath.Dir(part.Path)):
 		s.leftOut = append(s.leftOut, u.path)
 		s.remarks = append(s.remarks, u.path+" is left out: the kustomization beside it does not use it")
 		return
@@ -179,7 +188,7 @@ func (s *survey) selectsOnly(dir string, member map[*unit]bool) bool {
 	strays := func(name string) bool {
 		return under(dir, name) && !slices.ContainsFunc(s.units, func(u *unit) bool { return member[u] && u.chart != nil && u.path == name })
 	}
-	if kustomize.Exists(absolute) || slices.ContainsFunc(s.leftOut, strays) {
+	if kustomize.Exists(s.tree, absolute) || slices.ContainsFunc(s.leftOut, strays) {
 		return false
 	}
 	// A base whose overlays are elsewhere would be a root of that walk.

@@ -32,7 +32,7 @@ func propose(t *testing.T, files map[string]string) ([]string, string) {
 	if err := txtar.Write(archive, dir); err != nil {
 		t.Fatal(err)
 	}
-	draft, err := Survey(t.Context(), dir)
+	draft, err := Survey(t.Context(), dir, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

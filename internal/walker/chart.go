@@ -18,13 +18,13 @@ func (l *listing) chart(dir, given string, entries []fs.DirEntry) []fs.DirEntry 
 		return nil
 	}
 	l.charts = append(l.charts, dir)
-	name := reportPath(l.root, filepath.Join(dir, helm.ChartFile), filepath.Join(given, helm.ChartFile))
+	name := l.tree.ReportPathOf(filepath.Join(dir, helm.ChartFile), filepath.Join(given, helm.ChartFile))
 	l.notes.Problems = append(l.notes.Problems, manifest.Problem{
 		Rule:     document.RuleUnrendered,
 		Message:  fmt.Sprintf("the Helm chart in %s is not rendered, so its templates were not audited", path.Dir(name)),
 		Help:     fmt.Sprintf("List it under a target's charts in .audit.yaml, or run: helm template %s | audit -", filepath.Clean(given)),
 		Location: manifest.Location{File: name, Line: 1},
-		Lost:     createsObjects(dir, entries), HidesNoNode: true,
+		Lost:     l.createsObjects(dir, entries), HidesNoNode: true, Digest: helm.Digest(l.tree, dir),
 	})
 	return slices.DeleteFunc(entries, func(e fs.DirEntry) bool {
 		if e.Name() == helm.ChartFile || e.Name() == "crds" {
@@ -38,8 +38,8 @@ func (l *listing) chart(dir, given string, entries []fs.DirEntry) []fs.DirEntry 
 }
 
 // createsObjects reports whether installing a chart could create more than its CRDs.
-func createsObjects(dir string, entries []fs.DirEntry) bool {
-	metadata := helm.Metadata(dir)
+func (l *listing) createsObjects(dir string, entries []fs.DirEntry) bool {
+	metadata := helm.Metadata(l.tree, dir)
 	return metadata.Get("type").Str() != "library" && (metadata.Get("dependencies").Len() > 0 ||
 		slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == "templates" || e.Name() == "charts" }))
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/manifest-audit/audit/internal/inventory"
 	"github.com/manifest-audit/audit/internal/manifest"
-	"github.com/manifest-audit/audit/internal/walker/kustomize"
 )
 
 // RuleSeveralClusters reports that a walk was split into several targets.
@@ -21,10 +20,19 @@ type Clash struct {
 	Objects [2]*manifest.Object
 }
 
+type identity struct{ kind, namespace, name string }
+
+// identityOf takes an object without a namespace to be in the given one.
+func identityOf(o *manifest.Object, namespace string) identity {
+	if inventory.KnownClusterScoped(o.Group(), o.Kind) {
+		return identity{kind: o.Type(), name: o.Name}
+	}
+	return identity{o.Type(), cmp.Or(o.Namespace, namespace, "default"), o.Name}
+}
+
 // Clashes yields each definition that differs from the first one of its identity. Objects without a namespace are
 // taken to be in the given one.
 func Clashes(parts []Part, namespace string) iter.Seq[Clash] {
-	type identity struct{ kind, namespace, name string }
 	type definition struct {
 		part   int
 		object *manifest.Object
@@ -33,10 +41,7 @@ func Clashes(parts []Part, namespace string) iter.Seq[Clash] {
 		first := map[identity]definition{}
 		for i, part := range parts {
 			for _, o := range part.Input.Objects {
-				id := identity{o.Type(), cmp.Or(o.Namespace, namespace, "default"), o.Name}
-				if inventory.KnownClusterScoped(o.Group(), o.Kind) {
-					id.namespace = ""
-				}
+				id := identityOf(o, namespace)
 				switch earlier, seen := first[id]; {
 				case !seen:
 					first[id] = definition{i, o}
@@ -60,7 +65,7 @@ func (p *parts) clash(namespace string) (Clash, bool) {
 }
 
 // apart returns a cluster for each root, and one for the rest if there is anything in it to audit.
-func (p *parts) apart(clash Clash) []Cluster {
+func (p *parts) apart(clash Clash, namespace string) []Cluster {
 	clusters := make([]Cluster, len(p.roots))
 	for i, root := range p.roots {
 		clusters[i] = Cluster{Root: p.nameOf(root.Path), Input: root.Input}
@@ -71,8 +76,10 @@ func (p *parts) apart(clash Clash) []Cluster {
 	} else {
 		clusters[0].Input.Append(rest)
 	}
+	limits := commonLimits(slices.Concat(p.loose, p.roots), namespace)
 	for i := range clusters {
 		clusters[i].Input.MayBeEmpty = true
+		clusters[i].Input.Borrowed = borrow(limits, clusters[i].Input.Objects, namespace)
 	}
 	earlier, later := &clusters[clash.Parts[0]], &clusters[clash.Parts[1]]
 	later.Input.Problems = append(later.Input.Problems, manifest.Problem{
@@ -80,10 +87,10 @@ func (p *parts) apart(clash Clash) []Cluster {
 		Message: fmt.Sprintf("%q and %q define %s differently, so this is not one cluster: it was audited as %d targets, "+
 			"with nothing summed across them; run 'audit init' to say what belongs together",
 			earlier.Root, later.Root, clash.Objects[1].Label(), len(clusters)),
-		Location: manifest.Location{File: p.nameOf(kustomize.FileIn(p.roots[clash.Parts[1]].Path)), Line: 1},
+		Location: manifest.Location{File: p.roots[clash.Parts[1]].Kustomization, Line: 1},
 		Related: []manifest.Related{{
 			Message:  "the other kustomization",
-			Location: manifest.Location{File: p.nameOf(kustomize.FileIn(p.roots[clash.Parts[0]].Path)), Line: 1},
+			Location: manifest.Location{File: p.roots[clash.Parts[0]].Kustomization, Line: 1},
 		}},
 	})
 	return clusters

@@ -3,7 +3,6 @@ package walker
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/manifest-audit/audit/internal/document"
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/source"
 	"github.com/manifest-audit/audit/internal/walker/helm"
 	"github.com/manifest-audit/audit/internal/walker/kustomize"
 )
@@ -25,6 +25,8 @@ type file struct {
 	name string
 	// named says that the user gave the file itself, and not a directory above it.
 	named bool
+	// tree is where the file is read, and bounds what it may name. It is nil for a pipe.
+	tree *source.Tree
 	// lentFrom, if set, is the file to open in place of path.
 	lentFrom string
 }
@@ -39,7 +41,8 @@ func (e lentEntry) Info() (fs.FileInfo, error) { return os.Lstat(string(e)) }
 
 // listing is what is found under the paths before any manifest is read.
 type listing struct {
-	root   string
+	// tree is that of the path being listed.
+	tree   *source.Tree
 	reader *document.Reader
 	// files are in the order of the paths, and by name within a directory.
 	files []*file
@@ -61,50 +64,43 @@ type listing struct {
 
 func list(ctx context.Context, paths []string, options Options) (*listing, error) {
 	l := &listing{
-		root: resolveRoot(options.Root), reader: new(document.Reader), lent: options.Lent,
+		tree: options.Tree, reader: new(document.Reader), lent: options.Lent,
 		seenFiles: map[string]*file{}, seenDirs: map[string]bool{}, excluded: map[string]bool{}, rendered: map[string]bool{},
 	}
 	for _, path := range options.Exclude {
-		l.excluded[RealPath(path)] = true
+		l.excluded[l.tree.RealPath(path)] = true
 	}
 	for _, chart := range options.Charts {
-		l.rendered[RealPath(chart.Path)] = true
+		l.rendered[l.tree.RealPath(chart.Path)] = true
 	}
 	for _, path := range paths {
 		if path == StdinPath {
 			l.add(&file{path: StdinPath, name: cmp.Or(options.StdinName, "stdin"), named: true})
 			continue
 		}
-		info, err := os.Stat(path)
+		l.tree = options.Tree.From(path)
+		info, err := l.tree.Stat(path)
 		switch {
 		case err != nil:
-		case info.IsDir() && kustomize.Exists(path):
-			err = l.namedKustomization(ctx, RealPath(path), path)
+		case info.IsDir() && kustomize.Exists(l.tree, path):
+			err = l.namedKustomization(ctx, l.tree.RealPath(path), path)
 		case info.IsDir():
-			err = l.directory(ctx, RealPath(path), path)
+			err = l.directory(ctx, l.tree.RealPath(path), path)
 		case info.Mode().IsRegular():
-			l.add(l.newFile(RealPath(path), path, true))
+			l.add(l.newFile(l.tree.RealPath(path), path, true))
 		default:
 			// The link behind /dev/stdin or /dev/fd/63 names a pipe that cannot be opened by that name.
 			l.add(&file{path: path, name: filepath.ToSlash(filepath.Clean(path)), named: true})
 		}
 		if err != nil {
-			return nil, fmt.Errorf("read %s: %w", path, cause(err))
+			return nil, fmt.Errorf("read %s: %w", path, err)
 		}
 	}
 	return l, ctx.Err()
 }
 
-// cause strips the operation and the absolute path from an error of the file system.
-func cause(err error) error {
-	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathError.Err
-	}
-	return err
-}
-
 func (l *listing) newFile(resolved, given string, named bool) *file {
-	return &file{path: resolved, name: reportPath(l.root, resolved, given), named: named}
+	return &file{path: resolved, name: l.tree.ReportPathOf(resolved, given), named: named, tree: l.tree}
 }
 
 // add lists a file once, however many paths lead to it.
@@ -127,7 +123,7 @@ func (l *listing) namedKustomization(ctx context.Context, dir, given string) err
 	within.files, within.kustomizations, within.seenFiles, within.seenDirs = nil, nil, map[string]*file{}, map[string]bool{}
 	err := within.directory(ctx, dir, given)
 	l.unlisted = slices.Concat(l.unlisted, within.files, within.kustomizations)
-	name := filepath.Base(kustomize.FileIn(dir))
+	name := filepath.Base(kustomize.FileIn(l.tree, dir))
 	l.add(l.newFile(filepath.Join(dir, name), filepath.Join(given, name), true))
 	return err
 }
@@ -138,7 +134,7 @@ func (l *listing) directory(ctx context.Context, dir, given string) error {
 		return ctx.Err()
 	}
 	l.seenDirs[dir] = true
-	entries, err := os.ReadDir(dir)
+	entries, err := l.tree.ReadDir(dir)
 	if err != nil {
 		return err
 	}
@@ -165,22 +161,25 @@ func (l *listing) entry(ctx context.Context, entry fs.DirEntry, path, given stri
 		return
 	case mode.IsDir():
 		if err := l.directory(ctx, path, given); err != nil {
-			l.notes.Append(unreadable(reportPath(l.root, path, given), err))
+			l.notes.Append(unreadable(l.tree.ReportPathOf(path, given), err))
 		}
 		return
 	case mode&fs.ModeSymlink != 0:
-		info, err := os.Stat(path)
+		info, err := l.tree.Stat(path)
 		switch {
-		case err == nil && info.IsDir():
-			l.skip(reportPath(l.root, path, given), "a link to a directory, which is followed only when named")
+		case err == nil && info.IsDir() || source.IsRefused(err) && !wanted && l.tree.From(source.RealPath(path)).IsDir(source.RealPath(path)):
+			l.skip(l.tree.ReportPathOf(path, given), "a link to a directory, which is followed only when named")
 			return
 		case !wanted:
 			return
+		case source.IsRefused(err):
+			l.notes.Append(unreadable(l.tree.ReportPathOf(path, given), fmt.Errorf("its link %w", err)))
+			return
 		case err != nil:
-			l.notes.Append(unreadable(reportPath(l.root, path, given), fmt.Errorf("its link is broken: %w", cause(err))))
+			l.notes.Append(unreadable(l.tree.ReportPathOf(path, given), fmt.Errorf("its link is broken: %w", err)))
 			return
 		}
-		path, mode = RealPath(path), info.Mode()
+		path, mode = l.tree.RealPath(path), info.Mode()
 	case !wanted:
 		return
 	}
@@ -215,7 +214,7 @@ func hasManifestExtension(name string) bool {
 func unreadable(name string, err error) manifest.Input {
 	return manifest.Input{Problems: []manifest.Problem{{
 		Rule:     document.RuleUnreadable,
-		Message:  fmt.Sprintf("%s cannot be read: %v", name, cause(err)),
+		Message:  fmt.Sprintf("%s cannot be read: %v", name, source.Cause(err)),
 		Location: manifest.Location{File: name, Line: 1},
 		Lost:     true,
 	}}}

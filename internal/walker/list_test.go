@@ -19,6 +19,7 @@ import (
 
 	"github.com/manifest-audit/audit/internal/document"
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/source"
 )
 
 const aPod = "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\n"
@@ -72,12 +73,12 @@ func TestWalkFindsManifests(t *testing.T) {
 		".hidden/a.yaml": aPod, ".a.yaml": aPod, "vendor/a.yaml": aPod, "a/node_modules/a.yaml": aPod,
 		"argo.yaml": "# +argocd:skip-file-rendering\n" + aPod, "values.yaml": "replicas: 1\n", "pipe.yaml": "|",
 	})
-	in := expect(t, Options{}, ".", "a/z.json", "b.yml", "c.yaml", "skip pipe.yaml", "skip argo.yaml", "skip values.yaml")
+	in := expect(t, Options{Tree: source.New(source.Options{})}, ".", "a/z.json", "b.yml", "c.yaml", "skip pipe.yaml", "skip argo.yaml", "skip values.yaml")
 	if in.Files != 4 {
 		t.Errorf("%d files read, want 4", in.Files)
 	}
-	expect(t, Options{}, "vendor .hidden notes.txt argo.yaml", "vendor/a.yaml", ".hidden/a.yaml", "notes.txt", "argo.yaml")
-	expect(t, Options{}, "values.yaml", "input/not-a-manifest values.yaml", "skip values.yaml")
+	expect(t, Options{Tree: source.New(source.Options{})}, "vendor .hidden notes.txt argo.yaml", "vendor/a.yaml", ".hidden/a.yaml", "notes.txt", "argo.yaml")
+	expect(t, Options{Tree: source.New(source.Options{})}, "values.yaml", "input/not-a-manifest values.yaml", "skip values.yaml")
 }
 
 func TestWalkFollowsLinks(t *testing.T) {
@@ -86,21 +87,21 @@ func TestWalkFollowsLinks(t *testing.T) {
 		"links/a.yaml": "-> ../real/a.yaml", "links/again.yaml": "-> a.yaml", "links/dir": "-> ../real",
 		"links/broken.yaml": "-> nowhere", "links/broken.txt": "-> nowhere", "links/loop.yaml": "-> loop.yaml",
 	})
-	in := expect(t, Options{}, "links",
+	in := expect(t, Options{Tree: source.New(source.Options{})}, "links",
 		"real/a.yaml", "input/unreadable links/broken.yaml", "input/unreadable links/loop.yaml", "skip links/dir")
 	if !in.Problems[0].Lost {
 		t.Error("a broken link leaves the sums complete")
 	}
-	expect(t, Options{}, "links/dir real ./real/b.yaml", "real/a.yaml", "real/b.yaml")
+	expect(t, Options{Tree: source.New(source.Options{})}, "links/dir real ./real/b.yaml", "real/a.yaml", "real/b.yaml")
 }
 
 func TestFileThatCannotBeOpened(t *testing.T) {
 	enter(t, map[string]string{"a.yaml": aPod, "b.yaml": aPod})
-	l, err := list(t.Context(), []string{"."}, Options{})
+	l, err := list(t.Context(), []string{"."}, Options{Tree: source.New(source.Options{})})
 	if err = errors.Join(err, os.Remove("a.yaml")); err != nil {
 		t.Fatal(err)
 	}
-	inputs, err := l.readFiles(t.Context(), l.files, Options{})
+	inputs, err := l.readFiles(t.Context(), l.files, Options{Tree: source.New(source.Options{})})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -114,20 +115,20 @@ func TestWalkReadsOnlyThePlainPartsOfAChart(t *testing.T) {
 		"web/Chart.yaml":  "apiVersion: v2\nname: web\nversion: 1.0.0\nkubeVersion: '>=1.30.0'\n",
 		"web/crds/a.yaml": aPod, "web/templates/a.yaml": aPod, "web/values.yaml": aPod,
 	})
-	expect(t, Options{}, ".",
+	expect(t, Options{Tree: source.New(source.Options{})}, ".",
 		"web/Chart.yaml", "web/crds/a.yaml", "input/unrendered web/Chart.yaml", "skip web/templates", "skip web/values.yaml")
 }
 
 func TestReportPaths(t *testing.T) {
 	enter(t, map[string]string{"apps/web/a.yaml": aPod, "other/a.yaml": aPod})
 	t.Chdir("apps")
-	expect(t, Options{}, "./web/", "apps/web/a.yaml")
-	expect(t, Options{Root: "."}, "web ../other", "web/a.yaml", "../other/a.yaml")
+	expect(t, Options{Tree: source.New(source.Options{})}, "./web/", "apps/web/a.yaml")
+	expect(t, Options{Tree: source.New(source.Options{Root: "."})}, "web ../other", "web/a.yaml", "../other/a.yaml")
 }
 
 func TestNamedPathMustExist(t *testing.T) {
 	enter(t, map[string]string{"a.yaml": aPod})
-	_, err := Read(t.Context(), []string{"a.yaml", "b.yaml"}, Options{})
+	_, err := Read(t.Context(), []string{"a.yaml", "b.yaml"}, Options{Tree: source.New(source.Options{})})
 	if !errors.Is(err, fs.ErrNotExist) || err.Error() != "read b.yaml: no such file or directory" {
 		t.Errorf("got %v", err)
 	}
@@ -141,15 +142,15 @@ func TestStreams(t *testing.T) {
 			t.Error(err)
 		}
 	}()
-	in := expect(t, Options{Stdin: iotest.HalfReader(strings.NewReader(long))}, "- pipe -", "stdin", "pipe")
+	in := expect(t, Options{Tree: source.New(source.Options{}), Stdin: iotest.HalfReader(strings.NewReader(long))}, "- pipe -", "stdin", "pipe")
 	for _, o := range in.Objects {
 		if got := o.Origin.Locate(manifest.Spot{Path: manifest.Path{"kind"}}); got.Line != 3 || got.Excerpt != "kind: Pod" {
 			t.Errorf("got %+v", got)
 		}
 	}
-	expect(t, Options{Stdin: strings.NewReader(aPod), StdinName: "built.yaml"}, "-", "built.yaml")
+	expect(t, Options{Tree: source.New(source.Options{}), Stdin: strings.NewReader(aPod), StdinName: "built.yaml"}, "-", "built.yaml")
 	cut := io.MultiReader(strings.NewReader(aPod), iotest.ErrReader(io.ErrClosedPipe))
-	if _, err := Read(t.Context(), []string{StdinPath}, Options{Stdin: cut}); !errors.Is(err, io.ErrClosedPipe) {
+	if _, err := Read(t.Context(), []string{StdinPath}, Options{Tree: source.New(source.Options{}), Stdin: cut}); !errors.Is(err, io.ErrClosedPipe) {
 		t.Errorf("a stream that broke off: got %v", err)
 	}
 }
@@ -162,7 +163,7 @@ func TestInterruptDoesNotWaitForAStream(t *testing.T) {
 		_, _ = io.WriteString(w, aPod)
 		cancel()
 	}()
-	if _, err := Read(ctx, []string{StdinPath}, Options{Stdin: r}); !errors.Is(err, context.Canceled) {
+	if _, err := Read(ctx, []string{StdinPath}, Options{Tree: source.New(source.Options{}), Stdin: r}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -172,12 +173,12 @@ func TestFileAboveTheLimit(t *testing.T) {
 	if err := errors.Join(os.Truncate("big.yaml", document.MaxFileSize+1), os.Truncate("data.json", document.MaxFileSize+1)); err != nil {
 		t.Fatal(err)
 	}
-	expect(t, Options{}, ".", "a.yaml", "input/parse-error big.yaml", "skip data.json")
+	expect(t, Options{Tree: source.New(source.Options{})}, ".", "a.yaml", "input/parse-error big.yaml", "skip data.json")
 }
 
 func TestFileIsReadAgainForAPlace(t *testing.T) {
 	enter(t, map[string]string{"a.yaml": aPod, "b.yaml": "\n" + aPod})
-	in := expect(t, Options{}, ".", "a.yaml", "b.yaml")
+	in := expect(t, Options{Tree: source.New(source.Options{})}, ".", "a.yaml", "b.yaml")
 	if err := errors.Join(os.Remove("b.yaml"), syscall.Mkfifo("b.yaml", 0o644)); err != nil {
 		t.Fatal(err)
 	}
@@ -194,7 +195,7 @@ func TestFileIsReadAgainForAPlace(t *testing.T) {
 func TestProgress(t *testing.T) {
 	enter(t, map[string]string{"a.yaml": aPod, "b.yaml": aPod})
 	var got []string
-	expect(t, Options{Progress: func(done, total int) { got = append(got, fmt.Sprint(done, "/", total)) }}, ".", "a.yaml", "b.yaml")
+	expect(t, Options{Tree: source.New(source.Options{}), Progress: func(done, total int) { got = append(got, fmt.Sprint(done, "/", total)) }}, ".", "a.yaml", "b.yaml")
 	if diff := cmp.Diff([]string{"1/2", "2/2"}, got); diff != "" {
 		t.Error(diff)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/parallel"
+	"github.com/manifest-audit/audit/internal/source"
 	"github.com/manifest-audit/audit/internal/walker/kustomize"
 )
 
@@ -18,7 +19,9 @@ type Part struct {
 	Path string
 	// Reads holds the files that a build read, in the same form. It is nil for a loose file.
 	Reads []string
-	Input manifest.Input
+	// Kustomization is the report path of a build's kustomization.
+	Kustomization string
+	Input         manifest.Input
 }
 
 // parts is all that some paths hold, before it is decided how many clusters that is.
@@ -33,7 +36,8 @@ type parts struct {
 func Survey(ctx context.Context, dir string, options Options) (found []Part, charts []string, err error) {
 	l, err := list(ctx, nil, options)
 	if err == nil {
-		err = l.directory(ctx, RealPath(dir), dir)
+		l.tree = options.Tree.From(dir)
+		err = l.directory(ctx, l.tree.RealPath(dir), dir)
 	}
 	if err != nil {
 		return nil, nil, err
@@ -54,15 +58,15 @@ func readParts(ctx context.Context, paths []string, options Options) (*parts, er
 	case len(paths) > 0 && paths[0] == StdinPath:
 		l.notes.First = l.seenFiles[StdinPath].name
 	case len(paths) > 0:
-		l.notes.First = ReportPath(l.root, cmp.Or(kustomize.FileIn(paths[0]), paths[0]))
+		l.notes.First = l.tree.ReportPath(cmp.Or(kustomize.FileIn(l.tree.From(paths[0]), paths[0]), paths[0]))
 	case len(options.Charts) > 0:
-		l.notes.First = ReportPath(l.root, options.Charts[0].Home())
+		l.notes.First = l.tree.ReportPath(options.Charts[0].Home())
 	}
 	return l.readParts(ctx, options)
 }
 
 func (l *listing) readParts(ctx context.Context, options Options) (*parts, error) {
-	roots := l.claim(kustomize.NewLoader(l.nameOf))
+	roots := l.claim()
 	inputs, err := l.readFiles(ctx, l.files, options)
 	if err != nil {
 		return nil, err
@@ -86,10 +90,10 @@ func (l *listing) readParts(ctx context.Context, options Options) (*parts, error
 		if i >= len(roots) {
 			chart := options.Charts[i-len(roots)]
 			chart.KubeVersion = version
-			charts[i-len(roots)], errs[i] = chart.Render(ctx, func(path string) string { return ReportPath(l.root, path) })
+			charts[i-len(roots)], errs[i] = chart.Render(ctx, l.tree.ReportPath)
 			return
 		}
-		p.roots[i] = Part{Path: roots[i].Dir, Reads: roots[i].Files()}
+		p.roots[i] = Part{Path: roots[i].Dir, Reads: roots[i].Files(), Kustomization: l.nameOf(roots[i].File())}
 		p.roots[i].Input, errs[i] = roots[i].Build(ctx)
 	})
 	for _, chart := range charts {
@@ -113,19 +117,22 @@ func (l *listing) readParts(ctx context.Context, options Options) (*parts, error
 func (l *listing) nameOf(resolved string) string {
 	given := resolved
 	if !slices.ContainsFunc(l.kustomizations, func(k *file) bool { return filepath.IsAbs(k.name) }) {
-		if relative, err := filepath.Rel(RealPath("."), resolved); err == nil {
+		if relative, err := filepath.Rel(source.RealPath("."), resolved); err == nil {
 			given = relative
 		}
 	}
-	return reportPath(l.root, resolved, given)
+	return l.tree.ReportPathOf(resolved, given)
 }
 
-// claim returns the kustomizations to build, and takes the files that belong to any kustomization off the listing.
-func (l *listing) claim(loader *kustomize.Loader) []*kustomize.Kustomization {
-	var all []*kustomize.Kustomization
-	build := map[*kustomize.Kustomization]bool{}
+// loadKustomizations returns all that were found, and which of them to build: those that were named, and the roots.
+func (l *listing) loadKustomizations() (all []*kustomize.Kustomization, build map[*kustomize.Kustomization]bool) {
+	build = map[*kustomize.Kustomization]bool{}
+	loaders := map[*source.Tree]*kustomize.Loader{}
 	for _, f := range l.kustomizations {
-		k := loader.Load(filepath.Dir(f.path))
+		if loaders[f.tree] == nil {
+			loaders[f.tree] = kustomize.NewLoader(f.tree, l.nameOf)
+		}
+		k := loaders[f.tree].Load(filepath.Dir(f.path))
 		if _, seen := build[k]; k != nil && !seen {
 			all = append(all, k)
 		}
@@ -134,6 +141,12 @@ func (l *listing) claim(loader *kustomize.Loader) []*kustomize.Kustomization {
 	for _, k := range kustomize.Roots(all) {
 		build[k] = true
 	}
+	return all, build
+}
+
+// claim returns the kustomizations to build, and takes the files that belong to any kustomization off the listing.
+func (l *listing) claim() []*kustomize.Kustomization {
+	all, build := l.loadKustomizations()
 	// reasons holds why each claimed file is skipped, which is "" if a build reads it.
 	reasons, unparsed := map[string]string{}, map[string]bool{}
 	var roots []*kustomize.Kustomization
@@ -146,7 +159,7 @@ func (l *listing) claim(loader *kustomize.Loader) []*kustomize.Kustomization {
 		}
 	}
 	for _, k := range all {
-		if _, read := reasons[kustomize.FileIn(k.Dir)]; !read {
+		if _, read := reasons[k.File()]; !read {
 			for _, file := range k.Files() {
 				if _, claimed := reasons[file]; !claimed {
 					reasons[file] = "part of the Component " + l.nameOf(k.Dir) + ", which no kustomization uses"
@@ -189,4 +202,22 @@ func (p *parts) unbuilt() manifest.Input {
 		all.Append(part.Input)
 	}
 	return all
+}
+
+// Covered returns the files that reading the paths would take objects from: each real path, with its report path.
+func Covered(ctx context.Context, paths []string, options Options) (map[string]string, error) {
+	l, err := list(ctx, paths, options)
+	if err != nil {
+		return nil, err
+	}
+	covered := map[string]string{}
+	for _, root := range l.claim() {
+		for _, path := range root.Files() {
+			covered[path] = l.nameOf(path)
+		}
+	}
+	for _, f := range l.files {
+		covered[f.path] = f.name
+	}
+	return covered, nil
 }

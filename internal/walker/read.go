@@ -3,6 +3,7 @@ package walker
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -10,20 +11,19 @@ import (
 	"runtime"
 	"strings"
 	"sync"
-	"syscall"
 
 	"github.com/manifest-audit/audit/internal/document"
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/parallel"
+	"github.com/manifest-audit/audit/internal/source"
 )
 
 const (
 	// argoSkip makes Argo CD pass over a file.
+	// https://argo-cd.readthedocs.io/en/release-3.1/user-guide/directory/#skipping-file-rendering
 	argoSkip = "+argocd:skip-file-rendering"
 	// bufferSize is how much is read at a time, and how much is looked at of a file that is too large.
 	bufferSize = 256 << 10
-	// openRegular does not hang if a pipe has taken a file's place, and spares the runtime four system calls.
-	openRegular = os.O_RDONLY | syscall.O_NONBLOCK
 )
 
 // readFiles reads files in parallel, and returns what each holds.
@@ -63,12 +63,12 @@ func (l *listing) readFile(f *file, stdin io.Reader, buffer []byte) (manifest.In
 	content, err := f.load(stdin, buffer)
 	switch {
 	case errors.Is(err, errTooLarge):
-		return document.TooLarge(content), nil
+		return document.TooLarge(content, f.digest()), nil
 	case err != nil && f.named:
-		return manifest.Input{}, fmt.Errorf("read %s: %w", f.name, cause(err))
+		return manifest.Input{}, fmt.Errorf("read %s: %w", f.name, source.Cause(err))
 	case err != nil:
 		return unreadable(f.name, err), nil
-	case !f.named && strings.Contains(content.Text, "# "+argoSkip):
+	case !f.named && document.HasComment(content.Text, argoSkip):
 		return manifest.Input{Skipped: []manifest.Skip{{File: f.name, Reason: "marked " + argoSkip}}}, nil
 	}
 	return l.reader.Read(content), nil
@@ -88,19 +88,14 @@ func (f *file) load(stdin io.Reader, buffer []byte) (document.File, error) {
 		}
 		return content, err
 	}
-	flags := openRegular
-	if f.named {
-		flags = os.O_RDONLY // It may be a pipe, whose writer we must wait for.
-	}
-	path := cmp.Or(f.lentFrom, f.path)
-	handle, err := os.OpenFile(path, flags, 0)
+	handle, err := f.open()
 	if err != nil {
 		return content, err
 	}
 	defer func() { _ = handle.Close() }() // Nothing was written.
 	var size int64
 	if info, err := handle.Stat(); err == nil && info.Mode().IsRegular() {
-		size, content.Again = info.Size(), onDisk(path)
+		size, content.Again = info.Size(), f
 	}
 	content.Text, err = readText(handle, size, buffer)
 	return content, err
@@ -132,14 +127,34 @@ func readText(r io.Reader, size int64, buffer []byte) (string, error) {
 	}
 }
 
-// onDisk reads parts of the regular file at a path, without keeping it open in between.
-type onDisk string
+func (f *file) open() (*os.File, error) {
+	if f.tree == nil || f.lentFrom != "" {
+		return os.Open(cmp.Or(f.lentFrom, f.path)) // For a pipe this waits for the writer.
+	}
+	return f.tree.Open(f.path)
+}
 
-func (path onDisk) ReadAt(p []byte, offset int64) (int, error) {
-	handle, err := os.OpenFile(string(path), openRegular, 0)
+// ReadAt reads a part of a regular file again, without keeping it open in between.
+func (f *file) ReadAt(p []byte, offset int64) (int, error) {
+	handle, err := f.open()
 	if err != nil {
 		return 0, err
 	}
 	defer func() { _ = handle.Close() }() // Nothing was written.
 	return handle.ReadAt(p, offset)
+}
+
+// digest stands for a file that is too large to hold. A pipe cannot be read twice, and has none.
+func (f *file) digest() string {
+	if f.tree == nil {
+		return ""
+	}
+	handle, err := f.open()
+	if err != nil {
+		return ""
+	}
+	defer func() { _ = handle.Close() }() // Nothing was written.
+	hash := sha256.New()
+	_, _ = io.Copy(hash, handle) // What could be read has to do.
+	return manifest.Digest(string(hash.Sum(nil)))
 }

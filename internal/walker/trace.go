@@ -2,7 +2,6 @@ package walker
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -16,17 +15,18 @@ import (
 // directory, if the objects say that they came from there. What cannot be traced keeps its place in the rendered text.
 func trace(in *manifest.Input, options Options) error {
 	dir, guessed := options.SourceDir, options.SourceDir == ""
-	if info, err := os.Stat(dir); !guessed && (err != nil || !info.IsDir()) {
+	tree := options.Tree.From(dir)
+	if !guessed && !tree.IsDir(dir) {
 		return fmt.Errorf("the source directory %s is not a directory", dir)
 	}
-	if _, err := os.Stat(helm.ChartFile); guessed && err != nil && !kustomize.Exists(".") {
+	if guessed && !tree.IsFile(helm.ChartFile) && !kustomize.Exists(tree, ".") {
 		return nil
 	}
-	l := &listing{root: resolveRoot(options.Root), kustomizations: []*file{{name: dir}}}
+	l := &listing{tree: tree, kustomizations: []*file{{name: dir}}}
 	Relocate(in, func() {
-		rest := helm.Trace(in.Objects, dir, guessed, func(path string) string { return ReportPath(l.root, path) })
+		rest := helm.Trace(tree, in.Objects, dir, guessed, tree.ReportPath)
 		if !guessed || slices.ContainsFunc(rest, kustomize.HasOrigin) {
-			kustomize.NewLoader(l.nameOf).Trace(RealPath(filepath.Clean(dir)), rest, guessed)
+			kustomize.NewLoader(tree, l.nameOf).Trace(tree.RealPath(filepath.Clean(dir)), rest, guessed)
 		}
 	})
 	return nil

@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/source"
 	"github.com/manifest-audit/audit/internal/walker/helm"
 )
 
@@ -14,8 +15,8 @@ const StdinPath = "-"
 
 // Options says how paths are read and reported.
 type Options struct {
-	// Root is the directory that report paths are relative to. The default is FindRoot of the working directory.
-	Root string
+	// Tree holds the files. Each path is confined to its own repository, as source.Tree.From says.
+	Tree *source.Tree
 	// Stdin is read for the path "-".
 	Stdin io.Reader
 	// StdinName is the path to report for it. The default is "stdin".
@@ -62,7 +63,7 @@ func ReadClusters(ctx context.Context, paths []string, options Options) ([]Clust
 		return nil, err
 	}
 	if clash, several := found.clash(options.Namespace); several {
-		return found.apart(clash), nil
+		return found.apart(clash, options.Namespace), nil
 	}
 	return []Cluster{{Input: found.together()}}, nil
 }

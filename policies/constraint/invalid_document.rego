@@ -5,6 +5,7 @@
 #   profile's default is not among its values, or a mixin repeats a constraint of its chain.
 # custom:
 #   level: error
+#   hides: object
 #   needs: [recipe, audit.k8s.local/Constraints, kindless/Chart]
 #   help: Correct the field. What depends on it is not checked until then.
 #   example: |

@@ -5,5 +5,6 @@
 #   incomplete. The cause is a field of a shape that the policy does not expect, or a fault in audit.
 # custom:
 #   level: error
+#   hides: object
 #   help: Check the object against its schema. If it is valid, report the message to audit's maintainers.
 package audit.rules.engine.evaluation_failed

@@ -4,6 +4,7 @@
 #   Each node in the loop waits for the next, so none of them is ever created.
 # custom:
 #   level: error
+#   hides: yield
 #   needs: [graph]
 #   help: >-
 #     Compute the shared value from schema or from a def, instead of reading it from the other node.

@@ -4,6 +4,7 @@
 #   A kind has one CRD, so only the definition that is applied first becomes active.
 # custom:
 #   level: error
+#   hides: yield
 #   needs: [graph]
 #   help: >-
 #     Give one of them another kind or group.

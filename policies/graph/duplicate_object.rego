@@ -4,6 +4,7 @@
 #   Two nodes, items or instances make objects with one kind, namespace and name, and will fight over it.
 # custom:
 #   level: error
+#   hides: yield
 #   needs: [graph]
 #   help: >-
 #     Put the instance's name and every iterator into metadata.name.

@@ -5,6 +5,7 @@
 #   or passes a limit. The node creates nothing.
 # custom:
 #   level: error
+#   hides: yield
 #   needs: [graph]
 #   help: >-
 #     Correct the expression, or constrain the instance's fields so that it cannot fail.

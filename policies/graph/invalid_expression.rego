@@ -4,6 +4,7 @@
 #   The expression has a syntax error, calls a function that the dialect lacks, or stands where it may not.
 # custom:
 #   level: error
+#   hides: yield
 #   needs: [graph]
 #   help: >-
 #     Correct the expression.

@@ -4,6 +4,7 @@
 #   Ids and iterators become CEL variables, so each dialect restricts their form and keeps some words for itself.
 # custom:
 #   level: error
+#   hides: yield
 #   needs: [graph]
 #   help: >-
 #     Rename it, and the expressions that read it.

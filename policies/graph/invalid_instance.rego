@@ -4,6 +4,7 @@
 #   The API server refuses the instance, so nothing is created for it.
 # custom:
 #   level: error
+#   hides: yield
 #   needs: [graph]
 #   help: >-
 #     Correct the field, or relax the definition's schema.

@@ -4,6 +4,7 @@
 #   Either kro cannot read the SimpleSchema, or the API server refuses the CRD that kro makes of it.
 # custom:
 #   level: error
+#   hides: yield
 #   needs: [graph]
 #   help: >-
 #     Write each field as `type` or `type | marker=value marker=value`, with a default that meets its own

@@ -5,6 +5,7 @@
 #   expression. The API server or the controller refuses anything else.
 # custom:
 #   level: error
+#   hides: yield
 #   needs: [graph]
 #   help: >-
 #     Correct the key that the message names.

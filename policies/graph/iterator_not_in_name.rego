@@ -4,6 +4,7 @@
 #   Each item must make a different object, so every iterator has to appear in the name or the namespace.
 # custom:
 #   level: error
+#   hides: yield
 #   needs: [graph]
 #   help: >-
 #     Use the iterator in metadata.name.

@@ -5,6 +5,7 @@
 #   it never does, and no error is shown.
 # custom:
 #   level: error
+#   hides: yield
 #   needs: [graph]
 #   help: >-
 #     Set the field, give it a default, or read it with .?field.orValue(...).

@@ -4,6 +4,7 @@
 #   Kubernetes does not serve this apiVersion and kind, so the definition never becomes active.
 # custom:
 #   level: error
+#   hides: yield
 #   needs: [graph]
 #   help: >-
 #     Correct the kind, or use a version that is still served.

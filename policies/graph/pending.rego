@@ -5,6 +5,7 @@
 #   incomplete.
 # custom:
 #   level: note
+#   hides: yield
 #   needs: [graph]
 #   help: >-
 #     Pass the object that it reads with --snapshot.

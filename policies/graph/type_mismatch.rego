@@ -4,6 +4,7 @@
 #   No function or operator takes these types, or a value does not fit its field, its condition or forEach.
 # custom:
 #   level: error
+#   hides: yield
 #   needs: [graph]
 #   help: >-
 #     Convert the value, as with string(...) or int(...), or correct its declaration.

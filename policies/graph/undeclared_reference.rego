@@ -5,6 +5,7 @@
 #   shell variable in a command is a common cause.
 # custom:
 #   level: error
+#   hides: yield
 #   needs: [graph]
 #   help: >-
 #     Correct the name, or escape text that is not meant as an expression.

@@ -4,6 +4,7 @@
 #   An expression selects, or a template writes, a field that the kind does not have.
 # custom:
 #   level: error
+#   hides: yield
 #   needs: [graph]
 #   help: >-
 #     Correct the name. If the field is new, add the CRD that has it to the inputs.

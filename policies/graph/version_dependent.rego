@@ -1,7 +1,8 @@
 # METADATA
 # title: Construct works only in some versions of the controller
 # description: >-
-#   The documentation or later commits allow it, but the controller that these checks follow refuses it.
+#   Some releases or commits of the controller accept it, and others refuse it. Where that is known, the message names
+#   them.
 # custom:
 #   level: warning
 #   needs: [graph]

@@ -2,9 +2,10 @@
 # title: A value that the audit needs is a placeholder
 # description: >-
 #   A quantity, a count or a namespace holds a ${VARIABLE} or an encrypted value. Nothing is substituted, not even a
-#   default, so the object is left out and the sum is incomplete.
+#   default, so the sum is incomplete. An amount is left out with what defaults from it; a count, with its whole object.
 # custom:
 #   level: warning
+#   hides: object
 #   help: Substitute first, for example with `kustomize build DIR | flux envsubst | audit -`.
 #   kinds: [workload]
 #   example: |
@@ -25,7 +26,7 @@ import data.audit.core.reservation.sums as applications
 import data.audit.core.sidecar.injection
 import data.audit.core.view
 
-object_findings contains _finding(problem) if some problem in workload.problems
+object_findings contains _finding(problem) if some problem in array.concat(workload.problems, workload.left_out)
 
 object_findings contains {"at": at, "message": message, "always": true} if {
 	some [c, _] in injection.unnamed

@@ -31,4 +31,5 @@ namespace_findings contains overrun.finding(use, "ceiling", " at full scale") if
 	some use in sums.tight
 	quantity.compare(use.total, use.hard) <= 0
 	overrun.over(use, "ceiling")
+	not overrun.too_large(use)
 }

@@ -3,6 +3,7 @@
 # description: The object cannot be applied, so it limits nothing. It is left out of every other check.
 # custom:
 #   level: error
+#   hides: limit
 #   help: Correct the key, scope or item that the message names.
 #   needs: [ResourceQuota, LimitRange]
 #   example: |

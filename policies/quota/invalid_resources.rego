@@ -5,6 +5,7 @@
 #   shape. An object that cannot be read is left out, and its namespace is marked incomplete.
 # custom:
 #   level: error
+#   hides: object
 #   help: >-
 #     Correct the value. Quantities are written like 500m, 2, 128Mi or 1.5Gi, and counts are unquoted whole numbers.
 #   kinds: [workload]

@@ -58,6 +58,7 @@ object_findings contains _finding(effective.quantity_at(c, breach.kind, breach.n
 object_findings contains _finding(at, $"a pod of {input._audit.label}", breach) if {
 	_judged
 	some breach in bounds.breaches("Pod", kube.pod_resources(effective.containers, own.pod_level, {}))
+	not breach.name in effective.unknown
 	at := workload.at(["spec", "resources", breach.kind, breach.name])
 }
 

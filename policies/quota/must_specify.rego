@@ -32,7 +32,7 @@ import data.audit.core.quota.traits
 object_findings contains {"at": place.below(effective.at(c), ["resources"]), "subject": c.name, "message": message} if {
 	_required != []
 	some c in effective.containers
-	missing := {[key, quota] | some [quota, kind, name, key] in _required; not c[kind][name]}
+	missing := {[key, quota] | some [quota, kind, name, key] in _required; _lacks(c, kind, name)}
 	missing != set()
 
 	# After the loop, which finds nothing in most workloads.
@@ -42,6 +42,11 @@ object_findings contains {"at": place.below(effective.at(c), ["resources"]), "su
 		$`the pods of {input._audit.label} will be refused: container "{c.name}" has no `,
 		$`{concat(", ", {pair[0] | some pair in missing})}, which {_require({pair[1] | some pair in missing})}`,
 	])
+}
+
+_lacks(c, kind, name) if {
+	not c[kind][name]
+	not c.unknown[kind][name]
 }
 
 _require(names) := $`quota "{min(names)}" requires` if {
@@ -57,7 +62,7 @@ _required := [value |
 
 _judged if {
 	# Any pod-level resource exempts the pod.
-	own.pod_level == own.none
+	not own.has_pod_level
 	counts.judged
 	validity.valid
 }

@@ -6,6 +6,7 @@
 #   its namespace, whose sum is then a lower bound.
 # custom:
 #   level: error
+#   hides: object
 #   needs: [application]
 #   help: Correct the values, or the declaration if it is your own.
 #   example: |

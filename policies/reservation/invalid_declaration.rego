@@ -5,6 +5,7 @@
 #   one kind. No application of that kind can be evaluated.
 # custom:
 #   level: error
+#   hides: yield
 #   needs: [audit.k8s.local/Reservation, cozystack.io/ApplicationDefinition]
 #   help: Correct the declaration.
 #   example: |

@@ -5,6 +5,7 @@
 #   absent.
 # custom:
 #   level: error
+#   hides: yield
 #   needs: [instancetype.kubevirt.io/VirtualMachineClusterInstancetype]
 #   kinds: [instancetype.kubevirt.io/VirtualMachineClusterInstancetype]
 #   help: Give it a whole cpu.guest and a memory.guest, and use hugepages or overcommit but not both.

@@ -4,6 +4,7 @@
 #   Cozystack cannot create a tenant with this name, in this namespace or with this quota, so it bounds nothing.
 # custom:
 #   level: error
+#   hides: limit
 #   needs: [application]
 #   help: >-
 #     Name it with up to 46 lower-case letters and digits, put it in a tenant's namespace, and give quantities as

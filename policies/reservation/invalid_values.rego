@@ -4,6 +4,7 @@
 #   A value does not have the type that the application's schema gives it, so the cluster refuses the application.
 # custom:
 #   level: error
+#   hides: object
 #   needs: [application]
 #   help: Write the value with the type that the schema asks for.
 #   example: |

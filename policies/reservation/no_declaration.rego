@@ -5,6 +5,7 @@
 #   budget.
 # custom:
 #   level: error
+#   hides: object
 #   needs: [application]
 #   help: >-
 #     Add spec.consumption to the kind's definition, or write a Reservation for it. Use exempt if it reserves

@@ -5,6 +5,7 @@
 #   ApplicationDefinition, or the version of the CRD that it is written for, it is not evaluated.
 # custom:
 #   level: error
+#   hides: object
 #   needs: [application]
 #   help: Export the definitions and instance types from the cluster, and pass the file with --snapshot.
 #   example: |

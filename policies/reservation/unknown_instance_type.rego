@@ -4,6 +4,7 @@
 #   An application names an instance type that is not among the inputs, or that is invalid, so its size is unknown.
 # custom:
 #   level: error
+#   hides: object
 #   needs: [application]
 #   help: Correct the name, or pass the cluster's instance types with --snapshot.
 #   example: |

@@ -3,6 +3,7 @@
 # description: An application names a resource preset that Cozystack does not have, so its chart refuses it.
 # custom:
 #   level: error
+#   hides: object
 #   needs: [application]
 #   help: Use a series (t1, c1, s1, u1 or m1), a dot and a size from nano to 4xlarge, as in t1.small.
 #   example: |

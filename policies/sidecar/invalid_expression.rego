@@ -5,6 +5,7 @@
 #   the SidecarSet is refused, and injects nothing.
 # custom:
 #   level: error
+#   hides: object
 #   help: Correct the expression; `audit calc` evaluates one. For a subtraction write max(memory - 64Mi, 0).
 #   needs: [apps.kruise.io/SidecarSet]
 #   example: |

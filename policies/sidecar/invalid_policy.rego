@@ -5,6 +5,7 @@
 #   cannot stand beside resources, or on a plain init container.
 # custom:
 #   level: error
+#   hides: object
 #   help: Correct the field that the message names. Quote an expression that is a bare number.
 #   needs: [apps.kruise.io/SidecarSet]
 #   example: |

@@ -3,6 +3,7 @@
 # description: Its selector, name, containers or update strategy fail validation, so it injects nothing.
 # custom:
 #   level: error
+#   hides: object
 #   help: Correct the field that the message names.
 #   needs: [apps.kruise.io/SidecarSet]
 #   example: |

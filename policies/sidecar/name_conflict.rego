@@ -5,6 +5,7 @@
 #   match the same pod.
 # custom:
 #   level: error
+#   hides: object
 #   help: Rename the container, or make the selectors disjoint.
 #   needs: [apps.kruise.io/SidecarSet]
 #   example: |

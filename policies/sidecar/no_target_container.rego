@@ -5,6 +5,7 @@
 #   even if every expression is a constant.
 # custom:
 #   level: error
+#   hides: object
 #   help: Widen targetContainersNameRegex, or narrow the SidecarSet's selector.
 #   kinds: [workload]
 #   needs: [apps.kruise.io/SidecarSet]

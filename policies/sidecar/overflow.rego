@@ -5,6 +5,7 @@
 #   is arbitrary. The pod is counted without its sidecars.
 # custom:
 #   level: error
+#   hides: object
 #   help: Scale the expression down, and avoid large negative intermediate values.
 #   kinds: [workload]
 #   needs: [apps.kruise.io/SidecarSet]

@@ -52,4 +52,5 @@ _source := input if {
 _known if {
 	object.get(input._audit, "workload", true)
 	effective.containers
+	effective.unknown == set()
 }

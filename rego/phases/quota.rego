@@ -46,6 +46,7 @@ _contribution := {
 		"location": {"object": input._audit.id},
 	},
 	"at": view.at(workload.item, _count_path),
+	"idle": counts.idle,
 	"sidecar_names": [c.name | some c in injection.sidecars],
 	"rollout": [{"pods": n, "at": view.at(workload.item, _strategy_path)} | n := counts.headroom_needed],
 } if {

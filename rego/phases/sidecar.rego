@@ -45,6 +45,7 @@ object_rows := {"sidecars": [{
 	"init": c.list == "initContainers",
 	"requests": c.requests,
 	"limits": c.limits,
+	"unknown": [$"{kind}.{name}" | some kind, names in c.unknown; some name in names],
 } |
 	some c in injection.sidecars
 ]}

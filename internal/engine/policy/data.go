@@ -27,7 +27,7 @@ func (s *Set) readData() error {
 				continue
 			}
 			seen[src.real] = true
-			text, err := read(src.real, MaxDataSize)
+			text, err := s.read(src.real, MaxDataSize)
 			if total += len(text); total > MaxDataSize {
 				err = fmt.Errorf("the data is larger than %d MiB together", MaxDataSize>>20)
 			}

@@ -87,10 +87,15 @@ func (s *source) follow(wanted bool) (bool, error) {
 	if s.real, err = realPath(s.real); err != nil {
 		return false, fmt.Errorf("cannot read %s: %w", s.path, cause(err))
 	}
-	if !dirs.Contains(s.home, s.real) {
+	if !isWithin(s.home, s.real) {
 		return false, fmt.Errorf("%s is a link that leads out of %s; name what it leads to as a path of its own", s.path, s.named)
 	}
 	return info != nil && !info.IsDir(), nil
+}
+
+// isWithin leaves out .git, which may hold a token and is no part of the policies.
+func isWithin(home, path string) bool {
+	return dirs.Contains(home, path) && !slices.Contains(strings.Split(strings.ToLower(path[len(home):]), string(filepath.Separator)), ".git")
 }
 
 func realPath(path string) (string, error) {
@@ -110,7 +115,10 @@ func cause(err error) error {
 }
 
 // read refuses anything but a regular file, since a pipe or a device may never end.
-func read(path string, limit int) ([]byte, error) {
+func (s *Set) read(path string, limit int) ([]byte, error) {
+	if s.OnRead != nil {
+		s.OnRead(path)
+	}
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return nil, errors.New("it is not a regular file")
 	}
@@ -141,7 +149,7 @@ func (s *Set) readFiles() error {
 				continue
 			}
 			seen[src.real] = true
-			text, err := read(src.real, MaxFileSize)
+			text, err := s.read(src.real, MaxFileSize)
 			if total += len(text); total > MaxTotalSize {
 				err = fmt.Errorf("the policies are larger than %d MiB together", MaxTotalSize>>20)
 			}
@@ -196,16 +204,16 @@ func (s *Set) ReadBeside(caller, name string) ([]byte, error) {
 	home, path := s.Files[i].home, filepath.Join(filepath.Dir(s.Files[i].real), filepath.FromSlash(name))
 	// The name is judged first, so that the error does not tell which files exist outside.
 	outside := fmt.Errorf("%.200s is outside the policy directory", name)
-	if filepath.IsAbs(name) || !dirs.Contains(home, path) {
+	if filepath.IsAbs(name) || !isWithin(home, path) {
 		return nil, outside
 	}
 	path, err := realPath(path)
-	if err == nil && !dirs.Contains(home, path) {
+	if err == nil && !isWithin(home, path) {
 		return nil, outside
 	}
 	var text []byte
 	if err == nil {
-		text, err = read(path, MaxDataSize)
+		text, err = s.read(path, MaxDataSize)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot read %.200s: %w", name, cause(err))

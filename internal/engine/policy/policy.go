@@ -32,6 +32,8 @@ type Options struct {
 	Name func(path string) string
 	// StdinName is the report path that conftest would call "-".
 	StdinName string
+	// OnRead, if set, is told the real path of each file that is read, from any goroutine.
+	OnRead func(path string)
 	// Off, if set, says which rules not to evaluate.
 	Off func(id string) bool
 	// Print gets the output of Rego's print, from any goroutine, and Warn what is amiss but no reason to stop.

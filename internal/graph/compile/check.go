@@ -121,6 +121,8 @@ func (u *unit) checkCall(call expr.Call, spot manifest.Spot, at site, found *gra
 		problem = found.Add(graph.FeatureGate, spot, "omit() needs the controller's CELOmitFunction feature gate, which is off by default")
 	case (call.Function == expr.NewCondition || call.Function == expr.GetCondition) && at.role != inStatusConditions:
 		problem = found.Add(graph.InvalidExpression, spot, "%s() can only be used in status.conditions", call.Function)
+	case call.Function == expr.SchemaToOpenAPI && u.Dialect.Library.SimpleSchema:
+		problem = found.Add(graph.VersionDependent, spot, "%s() is not in kro 0.9, and the commits around 0.10 differ on its arguments", call.Function)
 	case call.Function == expr.SeededString && call.Literal > randomPeriod:
 		problem = found.Add(graph.WeakRandom, spot, "random.seededString repeats after %d characters, so these %d are no stronger than %[1]d", randomPeriod, call.Literal)
 	default:

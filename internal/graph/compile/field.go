@@ -89,7 +89,7 @@ func (u *unit) checkKey(parent manifest.Path, key string) {
 }
 
 func (u *unit) literal(n *Node, f *Field, v manifest.Value) {
-	validator := schema.Validator{ShapeOnly: true, Discreet: n.Content.Value.Get("kind").Str() == "Secret"}
+	validator := schema.Validator{ShapeOnly: true, Discreet: n.Content.Value.ResemblesSecret()}
 	for _, fault := range validator.Validate(f.Type, v, f.Within) {
 		u.misfit(n, fault)
 	}

@@ -98,7 +98,7 @@ func (u *unit) text(w graph.Written) *Text {
 				part.Syntax = u.parse(piece.Content)
 			}
 		case scan.Unclosed:
-			u.Add(graph.UnterminatedExpression, part.Spot, "this ${ is never closed, so it is emitted as text").Subject = strconv.Itoa(len(t.Parts))
+			u.unclosed(part.Spot, strconv.Itoa(len(t.Parts)))
 		case scan.Nested:
 			t.unreadable = true
 			u.Add(graph.InvalidExpression, part.within(expr.Span{Length: len("${")}), "nested expressions are not allowed unless inside string literals").
@@ -126,4 +126,14 @@ func (u *unit) wholeExpression(w graph.Written) *Text {
 	}
 	t.unreadable = true
 	return t
+}
+
+// https://github.com/kubernetes-sigs/kro/blob/v0.10.0/website/docs/docs/upgrading/01-v0.10.0.md
+func (u *unit) unclosed(spot manifest.Spot, subject string) {
+	u.Add(graph.UnterminatedExpression, spot, "this ${ is never closed, so it is emitted as text").Subject = subject
+	if u.Dialect.Strict {
+		problem := u.Add(graph.VersionDependent, spot, "kro 0.10 and later refuse a ${ that is never closed, which 0.9 and earlier emit as text")
+		problem.Subject = subject
+		problem.Help = "Close it, or write a literal ${HOME} as " + u.Dialect.Escape + "."
+	}
 }

@@ -62,6 +62,8 @@ const (
 	Waiting Reason = "pending-value"
 	// Selection is a selector, for which the cluster may hold more than the inputs do.
 	Selection Reason = "partial-selection"
+	// Patched is a patch that changes what an object reserves or allows. It is checked, and not applied.
+	Patched Reason = "unapplied-patch"
 	// NoDefinition is an instance or Graph of a version that nothing declares, or whose definition a template creates.
 	NoDefinition Reason = "missing-definition"
 )

@@ -74,3 +74,20 @@ func (e *evaluation) namespaceOf(n *compile.Node) string {
 	}
 	return cmp.Or(namespace.Str(), e.owner.Namespace)
 }
+
+// notePatch leaves a gap where a patch would change the figures.
+func (e *evaluation) notePatch(h header, patch manifest.Value) {
+	spec := cmp.Or(patch.Get("spec"), patch.Get("body", "spec"))
+	sizes := []string{"eplica", "ontainers", "resources", "parallelism", "suspend", "hard", "limits"} // As in minReplicas and initContainers.
+	if h.ClusterScoped || !slices.ContainsFunc(sizes, spec.MayContain) {
+		return
+	}
+	gap := Gap{Namespace: h.namespace, Reason: Patched, Place: e.place(graph.At(e.node.Path, "id"))}
+	gap.Message = fmt.Sprintf("node %q of %s patches the spec of a %s, which is counted without the patch", e.node.ID, e.owner.Label(), h.kind)
+	// These cost nothing themselves, and decide what others do.
+	if !slices.Contains([]string{"ResourceQuota", "LimitRange", "HorizontalPodAutoscaler", "ScaledObject"}, h.kind) {
+		gap.Group = manifest.GroupOf(h.apiVersion)
+		gap.Kind = h.kind
+	}
+	e.gap(gap)
+}

@@ -88,6 +88,9 @@ func (r *rendering) object() (expr.Value, owner) {
 	actual := inNamespace(r.value, h.namespace)
 	readable := actual.With(manifest.Path{"status"}, manifest.Value{})
 	value := r.Wrap(expr.Document{Name: n.ID, Value: readable, Type: h.Type, Live: true, Marked: append(r.marked(), secretFields(h.apiVersion, h.kind)...)})
+	if n.Body == graph.Patch && !r.failed {
+		r.notePatch(h, shown)
+	}
 	if n.Body != graph.Template || r.failed {
 		return value, owner{}
 	}

@@ -118,7 +118,7 @@ func (r *rendering) check(t *schema.Type, value manifest.Value, within manifest.
 	if r.node.Body.Reads() && len(within) > 0 && within[len(within)-1] == "selector" {
 		return // It may be flat or not; the lookup checks it.
 	}
-	validator := schema.Validator{ShapeOnly: true, Discreet: secret || r.node.Content.Value.Get("kind").Str() == "Secret"}
+	validator := schema.Validator{ShapeOnly: true, Discreet: secret || r.node.Content.Value.ResemblesSecret()}
 	for _, fault := range validator.Validate(t, value, within) {
 		if fault.Spot.Path = r.node.Content.Path.With(fault.Spot.Path...); secret && fault.UnknownField {
 			fault.Spot, fault.Message = graph.At(r.node.Content.Path, within...), "the result has a field that does not exist"

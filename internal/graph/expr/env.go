@@ -23,6 +23,8 @@ type Library struct {
 	Omit bool
 	// Runtime adds runtime.newCondition() and runtime.condition().
 	Runtime bool
+	// SimpleSchema adds simpleschema.toOpenAPI().
+	SimpleSchema bool
 	// Prototype adds plural(), simpleSchema.toOpenAPI(), time.now() and the lifecycle functions.
 	Prototype bool
 	// Validation is the API server's environment for x-kubernetes-validations, in place of kro's.
@@ -58,6 +60,9 @@ func NewEnv(library Library) *Env {
 	}
 	if library.Runtime {
 		options = append(options, kro.Runtime())
+	}
+	if library.SimpleSchema {
+		options = append(options, schemaFunction())
 	}
 	if library.Prototype {
 		options = append(options, prototypeFunctions()...)

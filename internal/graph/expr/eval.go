@@ -202,6 +202,8 @@ func (c *call) invoke(s *State, args []ref.Val) ref.Val {
 		return types.OptionalOf(args[0])
 	case toOpenAPI:
 		return s.toOpenAPI(args[0])
+	case SchemaToOpenAPI:
+		return s.schemaToOpenAPI(args)
 	case ordered:
 		if m, ok := args[0].(traits.Mapper); ok {
 			return orderedMap{m}

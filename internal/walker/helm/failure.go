@@ -1,7 +1,9 @@
 package helm
 
 import (
+	"errors"
 	"fmt"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -23,7 +25,7 @@ func (c Chart) failed(stderr string, name func(string) string) manifest.Input {
 	// helm quotes the part of an object that it cannot convert, and that may be a Secret's.
 	stderr = regexp.MustCompile(`(?s)map\[.*|(unknown anchor) '.*|`+"`[^`]*`").ReplaceAllString(stderr, "$1...")
 	for _, path := range append([]string{filepath.Join(c.Path, "values.yaml")}, c.Values...) {
-		values, _ := document.ParseValue(path, readSmall(path))
+		values, _ := document.ParseValue(path, readSmall(c.Tree.From(path), path))
 		for _, secret := range credentials(values, false) {
 			stderr = strings.ReplaceAll(stderr, secret, "***")
 		}
@@ -35,12 +37,12 @@ func (c Chart) failed(stderr string, name func(string) string) manifest.Input {
 	}
 	cause := shorten.To(strings.Join(strings.Fields(stderr), " "), maxLength)
 	p := manifest.Problem{
-		Rule: manifest.RuleBuildFailed, Location: manifest.Location{File: name(c.Home()), Line: 1}, Lost: true, Subject: c.Release,
+		Rule: manifest.RuleBuildFailed, Location: manifest.Location{File: name(c.Home()), Line: 1}, Lost: true, Subject: c.Release, Digest: c.digest,
 		Message: fmt.Sprintf("chart %q cannot be rendered: %s", name(c.Path), cause),
 		Help:    "Fix the chart or its values. Dependencies must already be in its charts directory: helm dependency build " + name(c.Path),
 	}
 	for _, match := range regexp.MustCompile(`([^\s("]+/templates/[^\s:)"]+)(?::(\d+))?`).FindAllStringSubmatch(stderr, -1) {
-		if file := templateFile(c.Path, match[1]); file != "" {
+		if file := templateFile(c.Tree, c.Path, match[1]); file != "" {
 			line, _ := strconv.Atoi(match[2])
 			p.Related = []manifest.Related{{Message: "helm stopped here", Location: manifest.Location{File: name(file), Line: max(line, 1)}}}
 			break
@@ -67,4 +69,15 @@ func credentials(values manifest.Value, secret bool) []string {
 		found = append(found, credentials(item, secret)...)
 	}
 	return found
+}
+
+// unreadable reports a chart with a file that cannot be read, at that file.
+func (c Chart) unreadable(err error, name func(string) string) manifest.Input {
+	in := c.failed(err.Error(), name)
+	if failure, ok := errors.AsType[*fileError](err); ok {
+		// The file may be a link, and is named as itself.
+		in.Problems[0].Location.File = path.Join(name(filepath.Dir(failure.path)), filepath.Base(failure.path))
+		in.Problems[0].Help = "Remove the file, or list it in the chart's .helmignore."
+	}
+	return in
 }

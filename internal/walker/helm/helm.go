@@ -18,6 +18,7 @@ import (
 
 	"github.com/manifest-audit/audit/internal/document"
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/source"
 )
 
 // ChartFile marks a directory as a chart.
@@ -35,7 +36,8 @@ var ErrNoHelm = errors.New("rendering a chart needs helm, and there is none on P
 
 // Chart is a chart and what it is to be rendered with.
 type Chart struct {
-	// Path is a chart's directory or archive.
+	// Tree holds the chart, and Path is its directory or archive.
+	Tree   *source.Tree
 	Path   string
 	Values []string
 	// Namespace is the release's, and that of every object which has none. The default is "default".
@@ -44,6 +46,8 @@ type Chart struct {
 	Release string
 	// KubeVersion is the cluster's version. The default is helm's own.
 	KubeVersion string
+
+	digest string
 }
 
 // Render runs `helm template`. Name gives the report path of a path. A chart that does not render gives an
@@ -56,6 +60,9 @@ func (c Chart) Render(ctx context.Context, name func(path string) string) (manif
 	args, err := c.arguments()
 	if err != nil {
 		return manifest.Input{}, err
+	}
+	if c.digest, err = c.check(); err != nil {
+		return c.unreadable(err, name), nil
 	}
 	limited, cancel := context.WithTimeoutCause(ctx, maxRenderTime, fmt.Errorf("helm takes more than %v", maxRenderTime))
 	defer cancel()
@@ -80,6 +87,26 @@ func (c Chart) Render(ctx context.Context, name func(path string) string) (manif
 	return c.read(stdout.text.Bytes(), name), nil
 }
 
+// check reads all that helm is about to, and returns its digest.
+func (c Chart) check() (string, error) {
+	var files []file
+	var err error
+	whole := c.Values
+	if c.Tree.IsDir(c.Path) {
+		files, err = readFiles(c.Tree, c.Path)
+	} else {
+		whole = append([]string{c.Path}, whole...)
+	}
+	var texts []string
+	for _, f := range files {
+		texts = append(texts, f.name, string(f.text))
+	}
+	for _, path := range whole {
+		texts = append(texts, string(readSmall(c.Tree.From(path), path)))
+	}
+	return manifest.Digest(texts...), err
+}
+
 func (c Chart) arguments() ([]string, error) {
 	// helm takes a path that does not exist, or that looks like a URL, for something to download.
 	paths := append([]string{c.Path}, c.Values...)
@@ -101,21 +128,21 @@ func (c Chart) arguments() ([]string, error) {
 	if _, err := semver.NewVersion(c.KubeVersion); err == nil {
 		args = append(args, "--kube-version="+c.KubeVersion)
 	}
-	if hasRemoteSchema(c.Path) {
+	if hasRemoteSchema(c.Tree, c.Path) {
 		args = append(args, "--skip-schema-validation")
 	}
-	return append(args, "--", cmp.Or(c.Release, defaultRelease(c.Path)), paths[0]), nil
+	return append(args, "--", cmp.Or(c.Release, defaultRelease(c.Tree, c.Path)), paths[0]), nil
 }
 
 // Metadata returns what the Chart.yaml in dir holds, which is absent if it cannot be read.
-func Metadata(dir string) manifest.Value {
-	value, _ := document.ParseValue(ChartFile, readSmall(filepath.Join(dir, ChartFile)))
+func Metadata(tree *source.Tree, dir string) manifest.Value {
+	value, _ := document.ParseValue(ChartFile, readSmall(tree, filepath.Join(dir, ChartFile)))
 	return value
 }
 
-func defaultRelease(dir string) string {
+func defaultRelease(tree *source.Tree, dir string) string {
 	const maxRelease = 53
-	if name := Metadata(dir).Get("name").Text(); len(name) <= maxRelease && len(validation.IsDNS1123Subdomain(name)) == 0 {
+	if name := Metadata(tree, dir).Get("name").Text(); len(name) <= maxRelease && len(validation.IsDNS1123Subdomain(name)) == 0 {
 		return name
 	}
 	return "release-name"
@@ -123,7 +150,7 @@ func defaultRelease(dir string) string {
 
 // Home returns the file that stands for the whole chart.
 func (c Chart) Home() string {
-	if path := filepath.Join(c.Path, ChartFile); isFile(path) {
+	if path := filepath.Join(c.Path, ChartFile); c.Tree.IsFile(path) {
 		return path
 	}
 	return c.Path
@@ -133,11 +160,12 @@ func (c Chart) read(output []byte, name func(string) string) manifest.Input {
 	home := manifest.RenderedFrom(name(c.Home()))
 	in := document.Read(string(home), output)
 	templates := map[string]bool{}
-	for i, file := range sources(in.Objects, c.Path) {
+	for i, file := range sources(c.Tree, in.Objects, c.Path) {
 		o := in.Objects[i]
 		if o.Origin = home; file != "" {
 			o.Origin, templates[file] = manifest.RenderedFrom(name(file)), true
 		}
+		o.HelmTest = document.IsTestHook(o)
 		// helm install gives the release's namespace to the objects that have none, and helm template does not.
 		o.Namespace = cmp.Or(o.Namespace, c.Namespace)
 	}
@@ -151,8 +179,8 @@ func (c Chart) read(output []byte, name func(string) string) manifest.Input {
 		in.Skipped[i].Line = 0
 	}
 	in.Files = 1 + len(templates) + len(c.Values)
-	if Metadata(c.Path).Get("kubeVersion").IsSet() {
-		in.Objects = append(in.Objects, document.Read(string(home), readSmall(c.Home())).Objects...)
+	if Metadata(c.Tree, c.Path).Get("kubeVersion").IsSet() {
+		in.Objects = append(in.Objects, document.Read(string(home), readSmall(c.Tree, c.Home())).Objects...)
 	}
 	return in
 }
@@ -171,19 +199,4 @@ func (b *cappedBuffer) Write(p []byte) (int, error) {
 		return 0, err
 	}
 	return b.text.Write(p)
-}
-
-func isFile(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
-}
-
-// readSmall returns the text of a regular file of a size that helm would take, or nil.
-func readSmall(path string) []byte {
-	const maxChartFile = 5 << 20
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxChartFile {
-		return nil
-	}
-	text, _ := os.ReadFile(path)
-	return text
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/manifest-audit/audit/internal/document"
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/source"
 	"github.com/manifest-audit/audit/internal/testenv"
 )
 
@@ -52,7 +53,7 @@ func TestTrace(t *testing.T) {
 		"# Source: shop/../" + filepath.Base(dir) + "/Chart.yaml\n" + object,
 	}, "---\n")
 	in := document.Read("stdin", []byte(rendered))
-	rest := Trace(in.Objects, dir, false, name)
+	rest := Trace(source.New(source.Options{Root: "/"}), in.Objects, dir, false, name)
 	var got []string
 	for _, o := range in.Objects {
 		got = append(got, o.Origin.Start().File)
@@ -61,7 +62,7 @@ func TestTrace(t *testing.T) {
 		t.Errorf("%d are left (-want +got)\n%s", len(rest), diff)
 	}
 	other := document.Read("stdin", []byte("# Source: other/templates/a.yaml\n"+object))
-	if rest := Trace(other.Objects, dir, true, name); len(rest) != 1 {
+	if rest := Trace(source.New(source.Options{Root: "/"}), other.Objects, dir, true, name); len(rest) != 1 {
 		t.Error("another chart's output was traced to a guessed directory")
 	}
 }
@@ -69,7 +70,7 @@ func TestTrace(t *testing.T) {
 func TestRenderNeedsHelm(t *testing.T) {
 	dir, name := unpack(t, chart)
 	t.Setenv("PATH", "")
-	if _, err := (Chart{Path: dir}).Render(t.Context(), name); !errors.Is(err, ErrNoHelm) {
+	if _, err := (Chart{Tree: source.New(source.Options{Root: "/"}), Path: dir}).Render(t.Context(), name); !errors.Is(err, ErrNoHelm) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -85,11 +86,11 @@ func TestRenderFetchesNothing(t *testing.T) {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	for _, path := range []string{dir, filepath.Join(packed, "shop-1.0.0.tgz")} {
-		if in, err := (Chart{Path: path}).Render(t.Context(), name); err != nil || len(in.Objects) != 1 {
+		if in, err := (Chart{Tree: source.New(source.Options{Root: "/"}), Path: path}).Render(t.Context(), name); err != nil || len(in.Objects) != 1 {
 			t.Errorf("%s: %v %+v", path, err, in.Problems)
 		}
 	}
-	if _, err := (Chart{Path: dir, Values: []string{server.URL + "/values.yaml"}}).Render(t.Context(), name); err == nil {
+	if _, err := (Chart{Tree: source.New(source.Options{Root: "/"}), Path: dir, Values: []string{server.URL + "/values.yaml"}}).Render(t.Context(), name); err == nil {
 		t.Error("a URL was taken for a values file")
 	}
 	if n := requests.Load(); n > 0 {
@@ -105,7 +106,7 @@ func TestRenderFailures(t *testing.T) {
 		"-- templates/b.yaml --\nkind: Secret\ndata: {{`{{a: hunter2}: b}`}}": "templates/b.yaml",
 	} {
 		dir, name := unpack(t, chart+files)
-		in, err := Chart{Path: dir}.Render(t.Context(), name)
+		in, err := Chart{Tree: source.New(source.Options{Root: "/"}), Path: dir}.Render(t.Context(), name)
 		if err != nil || len(in.Problems) != 1 {
 			t.Fatalf("%s: %v %+v", files, err, in)
 		}
@@ -122,7 +123,7 @@ func TestEndlessOutputIsCutOff(t *testing.T) {
 		t.Fatal(err)
 	}
 	t.Setenv("PATH", dir)
-	in, err := Chart{Path: dir}.Render(t.Context(), name)
+	in, err := Chart{Tree: source.New(source.Options{Root: "/"}), Path: dir}.Render(t.Context(), name)
 	if err != nil || len(in.Problems) != 1 || !strings.Contains(in.Problems[0].Message, "more than 64 MiB") {
 		t.Errorf("%v %+v", err, in)
 	}

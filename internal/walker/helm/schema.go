@@ -10,13 +10,15 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"github.com/manifest-audit/audit/internal/source"
 )
 
 const schemaFile = "values.schema.json"
 
 // hasRemoteSchema reports whether a values schema in the chart or its subcharts refers to a URL. helm would download
 // that, and it is the one thing for which `helm template` goes to the network.
-func hasRemoteSchema(chart string) bool {
+func hasRemoteSchema(tree *source.Tree, chart string) bool {
 	remote := regexp.MustCompile(`(?i)"\$(ref|dynamicRef|id)"\s*:\s*"https?:`)
 	dialect := regexp.MustCompile(`(?i)"\$schema"\s*:\s*"https?:[\\/]*([^"\\/]*)`)
 	refers := func(schema []byte) bool {
@@ -31,7 +33,7 @@ func hasRemoteSchema(chart string) bool {
 	found, seen := false, map[string]bool{}
 	var search func(root string)
 	search = func(root string) {
-		root, err := filepath.EvalSymlinks(root)
+		root, err := tree.Resolve(root)
 		if err != nil || seen[root] {
 			return
 		}
@@ -40,10 +42,10 @@ func hasRemoteSchema(chart string) bool {
 			switch {
 			case entry == nil || found:
 			case entry.Name() == schemaFile:
-				found = refers(readSmall(file))
+				found = refers(readSmall(tree, file))
 			case entry.Type()&fs.ModeSymlink != 0:
 				search(file)
-			case strings.HasSuffix(file, ".tgz") && isFile(file):
+			case strings.HasSuffix(file, ".tgz") && tree.IsFile(file):
 				if archive, err := os.Open(file); err == nil {
 					found = inArchive(archive, refers)
 					_ = archive.Close() // Nothing was written.

@@ -2,7 +2,6 @@ package kustomize
 
 import (
 	"cmp"
-	"os"
 	"slices"
 	"strings"
 
@@ -183,7 +182,7 @@ func (l *Loader) TraceTo(o *manifest.Object, path string) bool {
 // declaredIn returns the file that a field of the object's origin annotation names, or nil if there is no such file.
 func (t *tree) declaredIn(o *manifest.Object, field string) *file {
 	if path := originOf(o.Value).Get(field).Str(); path != "" {
-		if info, err := os.Stat(t.fromOrigin(path)); err == nil && info.Mode().IsRegular() {
+		if t.root.loader.source.IsFile(t.fromOrigin(path)) {
 			return t.root.loader.file(t.fromOrigin(path))
 		}
 	}

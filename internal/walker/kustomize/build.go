@@ -88,7 +88,7 @@ func (t *tree) read(rendered []manifest.Value) manifest.Input {
 		case o.APIVersion == "" || o.Kind == "":
 			in.Skipped = append(in.Skipped, manifest.Skip{File: start.File, Line: start.Line, Reason: "not a manifest: it has no apiVersion"})
 			in.Problems = append(in.Problems, manifest.Problem{
-				Rule: document.RuleNotAManifest, Location: start, Subject: o.Label(),
+				Rule: document.RuleNotAManifest, Location: start, Subject: o.Label(), Digest: manifest.Digest(o.Value.String()),
 				Message: fmt.Sprintf("%s was not audited: kustomize builds it, but it has no apiVersion", o.Label()),
 			})
 		default:
@@ -105,7 +105,8 @@ func (t *tree) sourceProblems() []manifest.Problem {
 		if r := f.scanned().dropped; r != nil {
 			problems = append(problems, manifest.Problem{
 				Rule: document.RuleDroppedContent, Message: r.text, Location: f.line(r.line), Lost: true,
-				Help: "Put a --- line before each object.",
+				Digest: f.digest(),
+				Help:   "Put a --- line before each object.",
 			})
 		}
 		problems = append(problems, f.mergeWarnings()...)

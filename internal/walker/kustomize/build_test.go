@@ -19,6 +19,7 @@ import (
 
 	"github.com/manifest-audit/audit/internal/document"
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/source"
 	"github.com/manifest-audit/audit/internal/testenv"
 )
 
@@ -295,12 +296,12 @@ data: {a: "2", <<: *x}
 // Every root of the public repositories gives the objects that the kustomize command does, and each of their scalars is
 // traced to a line.
 func TestSameAsKustomize(t *testing.T) {
-	dir, kustomize := resolve(testenv.Shared(t, "data", "manifests")), testenv.Tool(t, "kustomize")
+	dir, kustomize := source.RealPath(testenv.Shared(t, "data", "manifests")), testenv.Tool(t, "kustomize")
 	loader := loaderIn(dir)
 	var all []*Kustomization
 	for _, pattern := range []string{"*/*", "*/*/*", "*/*/*/*"} {
 		dirs, _ := filepath.Glob(filepath.Join(dir, pattern))
-		for _, dir := range slices.DeleteFunc(dirs, func(dir string) bool { return !Exists(dir) }) {
+		for _, dir := range slices.DeleteFunc(dirs, func(dir string) bool { return !Exists(loader.source, dir) }) {
 			all = append(all, loader.Load(dir))
 		}
 	}

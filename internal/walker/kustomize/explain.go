@@ -28,7 +28,7 @@ type blamed struct {
 func (t *tree) failed(b blamed) manifest.Input {
 	dir := path.Dir(t.root.file.name)
 	p := manifest.Problem{
-		Rule: manifest.RuleBuildFailed, Location: t.root.file.line(1), Lost: true,
+		Rule: manifest.RuleBuildFailed, Location: t.root.file.line(1), Lost: true, Digest: t.digest(),
 		Message: fmt.Sprintf("kustomization %q cannot be built: %s", dir, b.text),
 	}
 	switch {

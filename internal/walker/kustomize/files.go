@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"sync"
 
@@ -13,6 +11,7 @@ import (
 
 	"github.com/manifest-audit/audit/internal/document"
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/source"
 )
 
 // maxFileBytes bounds one file that a build reads. kustomize needs some fifty times a file's size in memory.
@@ -35,14 +34,18 @@ type namedNode struct {
 }
 
 func (l *Loader) file(path string) *file {
-	path = resolve(path)
+	// A path that is out of bounds keeps its own name, and cannot be read.
+	if resolved, err := l.source.Resolve(path); err == nil {
+		path = resolved
+	}
+	path = filepath.Clean(path)
 	l.filesMu.Lock()
 	defer l.filesMu.Unlock()
 	if f := l.files[path]; f != nil {
 		return f
 	}
 	f := &file{path: path, name: l.name(path)}
-	f.text = sync.OnceValues(func() ([]byte, error) { return readRegular(path) })
+	f.text = sync.OnceValues(func() ([]byte, error) { return l.read(path) })
 	f.scanned = sync.OnceValue(func() scanned {
 		text, _ := f.text()
 		return scan(text)
@@ -107,27 +110,11 @@ func (f *file) mergeWarnings() []manifest.Problem {
 // line locates a whole line, with no excerpt: nothing says that a line which does not parse holds no secret.
 func (f *file) line(n int) manifest.Location { return manifest.Location{File: f.name, Line: n} }
 
-func resolve(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	return filepath.Clean(path)
-}
-
-// readRegular reads a file. Its errors complete a sentence about the file, and hold no path.
-func readRegular(path string) ([]byte, error) {
-	info, err := os.Stat(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return nil, errors.New("does not exist")
-	case err == nil && !info.Mode().IsRegular():
-		return nil, errors.New("is not a regular file")
-	case err == nil && info.Size() > maxFileBytes:
-		return nil, fmt.Errorf("is larger than %d MiB", maxFileBytes>>20)
-	}
-	text, err := os.ReadFile(path)
+// read returns a file's text. Its errors complete a sentence about the file, and hold no path.
+func (l *Loader) read(path string) ([]byte, error) {
+	text, err := l.source.ReadFile(path, maxFileBytes)
 	if err != nil {
-		return nil, fmt.Errorf("cannot be read: %w", errors.Unwrap(err))
+		return nil, errors.New(source.Explain(err))
 	}
 	return text, nil
 }

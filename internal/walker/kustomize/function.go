@@ -38,7 +38,7 @@ const functionAnnotation = "config.kubernetes.io/function"
 // allBuiltin reports whether an entry's configurations are certain to start no function. Those from a directory are
 // not, since its kustomization may patch them into anything.
 func (k *Kustomization) allBuiltin(entry string, configs []node) bool {
-	return len(configs) > 0 && !Exists(filepath.Join(k.Dir, entry)) && !filepath.IsAbs(entry) &&
+	return len(configs) > 0 && !Exists(k.loader.source, filepath.Join(k.Dir, entry)) && !filepath.IsAbs(entry) &&
 		!slices.ContainsFunc(configs, func(c node) bool {
 			return c.Get("apiVersion").Str() != konfig.BuiltinPluginApiVersion || c.Get("metadata", "annotations").IsSet()
 		})

@@ -88,12 +88,8 @@ func (g *generator) wrote(f *field) (write, bool) {
 	return write{at: at, value: f.value}, found
 }
 
-// secretValues returns the values that an object, or a patch of one, gives to a Secret.
 func secretValues(object manifest.Value) []string {
-	if object.Get("kind").Str() != "Secret" {
-		return nil
-	}
-	return append(scalars(object.Get("data")), scalars(object.Get("stringData"))...)
+	return manifest.NewObject(object, nil).SecretValues(false)
 }
 
 func scalars(v manifest.Value) []string {

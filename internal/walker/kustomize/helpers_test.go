@@ -10,6 +10,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/source"
 )
 
 // TestMain seeds the property tests. The command line, which is parsed later, can choose another seed.
@@ -53,7 +54,7 @@ spec:
 // unpack writes an archive's files, and returns a Loader that names them relative to their directory.
 func unpack(tb testing.TB, archive string) (*Loader, string) {
 	tb.Helper()
-	dir := resolve(tb.TempDir())
+	dir := source.RealPath(tb.TempDir())
 	if err := txtar.Write(txtar.Parse([]byte(archive)), dir); err != nil {
 		tb.Fatal(err)
 	}
@@ -61,7 +62,7 @@ func unpack(tb testing.TB, archive string) (*Loader, string) {
 }
 
 func loaderIn(dir string) *Loader {
-	return NewLoader(func(path string) string {
+	return NewLoader(source.New(source.Options{Root: dir}), func(path string) string {
 		relative, _ := filepath.Rel(dir, path)
 		return filepath.ToSlash(relative)
 	})

@@ -43,7 +43,7 @@ func (s *jsonPatch) secrets() []string {
 	var values []string
 	if s.target == nil || s.target.kind == "" || strings.Contains(s.target.kind, "Secret") {
 		for _, o := range s.operations {
-			if len(o.pointer) > 0 && (o.pointer[0] == "data" || o.pointer[0] == "stringData") {
+			if len(o.pointer) > 0 && manifest.IsSecretData(o.pointer[0]) {
 				values = append(values, scalars(o.Get("value"))...)
 			}
 		}

@@ -10,7 +10,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -22,6 +21,7 @@ import (
 	"github.com/manifest-audit/audit/internal/dirs"
 	"github.com/manifest-audit/audit/internal/document"
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/source"
 )
 
 // IsFileName reports whether a file of that name is a kustomization.
@@ -30,15 +30,19 @@ func IsFileName(name string) bool {
 }
 
 // Exists reports whether dir has a kustomization.
-func Exists(dir string) bool { return FileIn(dir) != "" }
+func Exists(tree *source.Tree, dir string) bool { return FileIn(tree, dir) != "" }
 
 // FileIn returns the path of the kustomization in dir, or "".
-func FileIn(dir string) string { return cmp.Or(kustomizationFiles(dir)...) }
+func FileIn(tree *source.Tree, dir string) string { return cmp.Or(kustomizationFiles(tree, dir)...) }
 
-func kustomizationFiles(dir string) []string {
+func kustomizationFiles(tree *source.Tree, dir string) []string {
+	if !tree.IsDir(dir) {
+		return nil
+	}
 	var found []string
 	for _, name := range konfig.RecognizedKustomizationFileNames() {
-		if info, err := os.Stat(filepath.Join(dir, name)); err == nil && !info.IsDir() {
+		// One that is a link to somewhere forbidden is there, and fails its build.
+		if info, err := tree.Stat(filepath.Join(dir, name)); source.IsRefused(err) || err == nil && !info.IsDir() {
 			found = append(found, filepath.Join(dir, name))
 		}
 	}
@@ -47,6 +51,7 @@ func kustomizationFiles(dir string) []string {
 
 // Loader reads kustomizations, each once. Load is not safe for concurrent use; all that it returns is.
 type Loader struct {
+	source  *source.Tree
 	name    func(path string) string
 	reader  document.Reader
 	dirs    map[string]*Kustomization
@@ -54,9 +59,9 @@ type Loader struct {
 	files   map[string]*file
 }
 
-// NewLoader returns a Loader that calls name for the report path of an absolute path.
-func NewLoader(name func(path string) string) *Loader {
-	return &Loader{name: name, dirs: map[string]*Kustomization{}, files: map[string]*file{}}
+// NewLoader returns a Loader that reads from tree, and calls name for the report path of an absolute path.
+func NewLoader(tree *source.Tree, name func(path string) string) *Loader {
+	return &Loader{source: tree, name: name, dirs: map[string]*Kustomization{}, files: map[string]*file{}}
 }
 
 // Kustomization is one kustomization file with its references resolved.
@@ -110,11 +115,11 @@ type fault struct {
 
 // Load reads the kustomization in dir, an absolute path, and all that it refers to. It returns nil if there is none.
 func (l *Loader) Load(dir string) *Kustomization {
-	dir = resolve(dir)
+	dir = l.source.RealPath(dir)
 	if k := l.dirs[dir]; k != nil {
 		return k
 	}
-	paths := kustomizationFiles(dir)
+	paths := kustomizationFiles(l.source, dir)
 	if len(paths) == 0 {
 		return nil
 	}
@@ -247,7 +252,7 @@ func (k *Kustomization) reference(entry node, path string) (reference, bool) {
 		k.needs(entry, fmt.Sprintf("the remote resource %q", withoutCredentials(path)))
 		return reference{}, false
 	}
-	if info, err := os.Stat(k.join(path)); err != nil || !info.IsDir() {
+	if !k.loader.source.IsDir(k.join(path)) {
 		f := k.open(entry, path)
 		return reference{entry: entry, file: f}, f != nil
 	}
@@ -276,6 +281,10 @@ func (k *Kustomization) input(entry node, path string, data bool) *file {
 }
 
 func (k *Kustomization) open(entry node, path string) *file {
+	if _, err := k.loader.source.Resolve(k.join(path)); err != nil {
+		k.refuse(entry.locate(), "%q %v", path, err)
+		return nil
+	}
 	f := k.loader.file(k.join(path))
 	if _, err := f.text(); err != nil {
 		k.suspect(entry.locate(), "%q %v", path, err)

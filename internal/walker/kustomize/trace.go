@@ -89,7 +89,7 @@ func (o *tracedOrigin) Start() manifest.Location { return o.resource.source.star
 func (o *tracedOrigin) Locate(spot manifest.Spot) manifest.Location {
 	location := o.trace(spot)
 	// A patch, a generator or a one-line object may have a Secret's value on any of its lines.
-	if o.object.Get("kind").Str() == "Secret" {
+	if o.object.ResemblesSecret() {
 		location.Excerpt = ""
 	}
 	return o.tree.withoutSecrets(location)

@@ -139,3 +139,6 @@ func (t *tree) withoutSecrets(location manifest.Location) manifest.Location {
 	}
 	return location
 }
+
+// File returns the absolute path of the kustomization file.
+func (k *Kustomization) File() string { return k.file.path }

@@ -102,7 +102,7 @@ test_each_snapshot_is_checked_on_its_own if {
 		overlay("o", "criteria: {os: ubuntu}", "1.34"),
 	]))
 	[row.status | some row in report.constraints] == ["fail", "fail"]
-	count({finding.id | some finding in report.findings}) == 2
+	count({finding.id | some finding in report.findings; finding.level == "error"}) == 2
 }
 
 test_a_node_with_an_error_outranks_one_that_fails if {
@@ -116,7 +116,7 @@ test_a_node_with_an_error_outranks_one_that_fails if {
 test_recipes_given_as_a_snapshot_still_fail if {
 	rules(audit.check(eks, overlay("base", "", "1.34"))) == {"constraint/violated"}
 	rules(audit.check(eks, overlay("base", "", "soon"))) == {"constraint/invalid-expression"}
-	rules(audit.check(eks, overlay("gke", "criteria: {service: gke}", "soon"))) == set()
+	rules(audit.check(eks, overlay("gke", "criteria: {service: gke}", "soon"))) == {"constraint/wrong-cluster"}
 }
 
 test_a_malformed_snapshot_is_one_finding_and_no_pass if {

@@ -21,6 +21,18 @@ limits(resources) := object.union(input._audit.local.quota.defaults.limits, reso
 # A LimitRange will fill in this request or limit, but its value is a placeholder for now.
 default_unknown(kind, name) if name in input._audit.local.quota.defaults.unknown[kind]
 
+# The container without the amounts that are not known yet, which it lists under `unknown`. No default takes their
+# place, and a request that would come from such a limit is not known either.
+without_unknown(c, written, unknown_requests, unknown_limits) := object.union(object.remove(c, _sizes), {
+	"requests": object.remove(c.requests, lacking),
+	"limits": object.remove(c.limits, unknown_limits),
+	"unknown": {"requests": lacking, "limits": unknown_limits},
+}) if {
+	lacking := unknown_requests | (unknown_limits - object.keys(written.requests))
+}
+
+_sizes := ["requests", "limits"]
+
 ordinary := {"cpu", "memory", "ephemeral-storage"}
 
 # What validation refuses: [{"kind", "name", "text"}], where the text follows the container's name.

@@ -20,7 +20,21 @@ overhead := workload.spec.overhead if {
 runtime_class := input._audit.cluster.quota.runtime_classes[workload.spec.runtimeClassName]
 
 # The requests and limits of the whole pod.
-resources := kube.pod_resources(containers, own.pod_level, overhead)
+resources := _summed if {
+	workload.left_out == []
+} else := object.union(object.remove(_summed, ["limits"]), {"limits": limits}) if {
+	# The containers' limits may add up to more than the pod's own.
+	limits := object.remove(_summed.limits, own.pod_level_unknown.limits)
+}
+
+_summed := kube.pod_resources(containers, own.pod_level, overhead)
+
+# The resources of which some request or limit in the pod is not known yet.
+unknown := {name |
+	some part in array.concat(containers, [{"unknown": own.pod_level_unknown} | workload.left_out != []])
+	some names in part.unknown
+	some name in names
+}
 
 # Where a container was written: in the workload, or in its SidecarSet.
 at(c) := c.sidecar.at if {

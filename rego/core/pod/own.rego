@@ -5,7 +5,19 @@ package audit.core.pod.own
 import data.audit.core.pod.container
 import data.audit.core.pod.workload
 
-containers := [{
+containers := _defaulted if {
+	workload.left_out == []
+} else := [_without_unknown(c) | some c in _defaulted] if {
+	_defaulted
+}
+
+_without_unknown(c) := container.without_unknown(c, written(c), requests, limits) if {
+	steps := ["spec", c.list, c.index, "resources"]
+	requests := workload.unknown_amounts(steps, "requests")
+	limits := workload.unknown_amounts(steps, "limits")
+}
+
+_defaulted := [{
 	"name": entry.name,
 	"role": container.role(list, entry),
 	"requests": container.requests(entry.resources),
@@ -21,9 +33,29 @@ containers := [{
 
 none := {"requests": {}, "limits": {}}
 
+pod_level := {kind: object.remove(by_name, pod_level_unknown[kind]) | some kind, by_name in _pod_level} if {
+	workload.left_out != []
+} else := _pod_level
+
+# The pod-level amounts that are not known yet. Beside a limit, a missing request comes from it or from the containers.
+pod_level_unknown := {"requests": requests | defaulted, "limits": limits} if {
+	requests := workload.unknown_amounts(["spec", "resources"], "requests")
+	limits := workload.unknown_amounts(["spec", "resources"], "limits")
+	given := object.get(workload.spec, "resources", none)
+	from_containers := {name | some c in containers; some name in c.unknown.requests} & object.keys(given.limits)
+	defaulted := (limits | from_containers) - object.keys(given.requests)
+}
+
+has_pod_level if pod_level != none
+
+has_pod_level if {
+	workload.left_out != []
+	pod_level_unknown != {"requests": set(), "limits": set()}
+}
+
 # Pod-level resources. Beside a limit, a missing request is what the containers request, or else that limit.
 # Huge pages that only the containers name become such a limit first.
-pod_level := {"requests": requests, "limits": pod_limits} if {
+_pod_level := {"requests": requests, "limits": pod_limits} if {
 	given := workload.spec.resources
 	given != none
 	exact := kube.pod_resources(_before_limit_ranges, none, {}).requests

@@ -33,6 +33,7 @@ _template_faults := [{"at": at, "subject": subject, "text": text, "related": []}
 	text := $"{name} {fault.text}; a template is validated before any default is filled in"
 ] if {
 	_has_defaults
+	workload.left_out == []
 	regex.match(`^(apps/|batch/|ReplicationController$)`, input._audit.type)
 }
 
@@ -52,7 +53,16 @@ _container_faults := [_explained(c, fault) |
 	some i, c in own.containers
 	some fault in container.faults(c)
 	not _mended(i, fault)
+	not _may_be_mended(c, fault)
 ]
+
+# An amount that is not known yet may be the one that seems to be missing.
+_may_be_mended(c, fault) if fault.name in c.unknown.limits
+
+_may_be_mended(c, fault) if {
+	startswith(fault.name, "hugepages-")
+	c.unknown.requests & {"cpu", "memory"} != set()
+}
 
 # A container that a sidecar replaces is gone before the fault that a default gave it is seen.
 _mended(i, fault) if {

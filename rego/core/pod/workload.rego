@@ -2,6 +2,7 @@
 # description: The workload of the object phase, and its pod template as written.
 package audit.core.pod.workload
 
+import data.audit.core.pod.container
 import data.audit.core.quota.owners
 import data.audit.core.view
 
@@ -70,6 +71,18 @@ _part_to_come(problem) := part if {
 	not _decides_sidecars(part)
 }
 
+_part_to_come(problem) := part if {
+	not view.refused(problem)
+	part := _part_beside_template(problem.path)
+}
+
+_part_beside_template(["spec", "volumeClaimTemplates", _, "spec", "resources", "requests", "storage"]) := "amount"
+
+_part_beside_template(steps) := "strategy" if {
+	steps[0] == "spec"
+	steps[1] in {"strategy", "updateStrategy"}
+}
+
 _part(["metadata"]) := "labels"
 
 _part(["metadata", "labels"]) := "labels"
@@ -81,6 +94,41 @@ _part(["spec", "volumes"]) := "volumes"
 _part(["spec", "volumes", _]) := "volumes"
 
 _part(steps) := "affinity" if array.slice(steps, 0, 2) == ["spec", "affinity"]
+
+_part(steps) := "amount" if {
+	steps[1] in {"containers", "initContainers"}
+	steps[3] == "resources"
+}
+
+_part(steps) := "amount" if array.slice(steps, 0, 2) in {["spec", "resources"], ["spec", "overhead"]}
+
+_part(steps) := "amount" if {
+	steps[1] == "volumes"
+	array.slice(steps, 3, 9) == ["ephemeral", "volumeClaimTemplate", "spec", "resources", "requests", "storage"]
+}
+
+# The problems of the amounts, and of the update strategy, that are left out while the rest of the workload counts.
+left_out := [open.problem | some open in to_come; open.part in {"amount", "strategy"}] if {
+	source.problems != []
+} else := []
+
+strategy_unknown if {
+	some problem in left_out
+	_part_beside_template(problem.path) == "strategy"
+}
+
+# The resources whose requests or limits are not known yet, in the `resources` at these steps of the template.
+unknown_amounts(steps, kind) := {name |
+	start := array.concat(path, steps)
+	some problem in left_out
+	array.slice(problem.path, 0, count(start)) == start
+	some name in _names_below(array.slice(problem.path, count(start), count(problem.path)), kind)
+}
+
+# A placeholder for more than one quantity could hold any of the usual resources.
+_names_below(steps, kind) := container.ordinary if steps in {[], [kind]}
+
+_names_below([kind, name], kind) := {name}
 
 _decides_sidecars("labels") if input._audit.cluster.sidecar.sets != []
 

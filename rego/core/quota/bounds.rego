@@ -12,6 +12,7 @@ breaches(type, resources) := [_explained(breach, entry, field, name) |
 	some field in _fields[type]
 	some name, bound in entry[field]
 	breach := _breach(field, bound, name, resources)
+	not resources.unknown[breach.kind][name]
 ]
 
 _explained(breach, entry, field, name) := {
@@ -81,4 +82,6 @@ claim_breaches(claim) := breaches("PersistentVolumeClaim", {
 	"requests": claim.spec.resources.requests,
 	"limits": {},
 	"claim": true,
+	# A size is above zero, so a view has zero for one that is not known yet.
+	"unknown": {"requests": {name | some name, size in claim.spec.resources.requests; size == 0}},
 })

@@ -90,23 +90,25 @@ surge(n) := min([n, kube.scale(rolling.maxSurge, n, true)]) if {
 } else := 0
 
 # The update strategy with its defaults. Undefined if it never adds a pod.
-rolling := object.union({"maxSurge": "25%", "maxUnavailable": "25%"}, _rolling_update("strategy")) if {
+rolling := _rolling if not workload.strategy_unknown
+
+_rolling := object.union({"maxSurge": "25%", "maxUnavailable": "25%"}, _rolling_update("strategy")) if {
 	input._audit.type == "apps/Deployment"
 	not _spec.strategy.type == "Recreate"
 }
 
 # A DaemonSet that surges takes no pod down first.
-rolling := {"maxSurge": _spec.updateStrategy.rollingUpdate.maxSurge, "maxUnavailable": 0} if {
+_rolling := {"maxSurge": _spec.updateStrategy.rollingUpdate.maxSurge, "maxUnavailable": 0} if {
 	nodes.is_daemon_set
 	not _spec.updateStrategy.type == "OnDelete"
 }
 
-rolling := object.union_n([{"maxSurge": 0, "maxUnavailable": "20%"}, strategy, _rolling_update("updateStrategy")]) if {
+_rolling := object.union_n([{"maxSurge": 0, "maxUnavailable": "20%"}, strategy, _rolling_update("updateStrategy")]) if {
 	input._audit.type == "apps.kruise.io/CloneSet"
 	strategy := object.get(_spec, "updateStrategy", {})
 }
 
-rolling := _rollout(object.get(_spec, "strategy", {})) if input._audit.type == "argoproj.io/Rollout"
+_rolling := _rollout(object.get(_spec, "strategy", {})) if input._audit.type == "argoproj.io/Rollout"
 
 _rolling_update(field) := object.get(_spec, [field, "rollingUpdate"], {})
 
@@ -132,3 +134,16 @@ _first_step := pods.total if {
 judged if pods.ceiling > 0
 
 judged if nodes.is_daemon_set
+
+# The workload has no pod in the total, but will ask for one: on a schedule, under load, or on a Node that is not known.
+default idle := false
+
+idle if {
+	pods.total == 0
+	pods.ceiling > 0
+}
+
+idle if {
+	nodes.is_daemon_set
+	inventory.count("Node") == 0
+}

@@ -93,3 +93,39 @@ _working(source, key, figure) := text if {
 _sidecars(names) := $`sidecar "{names[0]}"` if {
 	count(names) == 1
 } else := concat("", [`sidecars "`, concat(`", "`, names), `"`])
+
+# The idle workload with the largest pod that is over a quota's key by itself, as {"fact", "amount"}.
+too_large(use) := pods[quantity.rank([pod.amount | some pod in pods])[0]] if {
+	pods := [{"fact": fact, "amount": amount} |
+		some fact in _idle
+		amount := quantity.sum([charge.each[use.key] | some charge in fact.charges; scopes.sees(use.quota, charge)])
+		quantity.compare(amount, use.hard) > 0
+	]
+	pods != []
+}
+
+_idle := _by_name([fact | some fact in input.facts.quota; fact.idle])
+
+# The finding for such a pod.
+single_pod(use, pod) := {
+	"at": use.at,
+	"always": true,
+	"message": concat("", [
+		$"one pod of {pod.fact.row.resource} needs {pod.amount} of {use.key}, ",
+		$`{excess} over the {use.hard} of quota "{use.quota.name}", so it can never be admitted`,
+	]),
+	"label": $"{pod.amount} needed",
+	"help": $"take {excess} off that pod, or raise {use.written} to at least {pod.amount}",
+	"related": [_related(share)],
+	"overrun": {
+		"namespace": input.name,
+		"key": use.key,
+		"used": pod.amount,
+		"limit": use.hard,
+		"excess": excess,
+		"shares": [share],
+	},
+} if {
+	excess := quantity.sub(pod.amount, use.hard)
+	share := {"resource": pod.fact.row.resource, "amount": pod.amount, "location": pod.fact.at}
+}

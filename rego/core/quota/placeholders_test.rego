@@ -36,10 +36,10 @@ test_an_unknown_default_ends_best_effort if {
 	fx.rules([fx.limit_range({"default": {"cpu": "${CPU}"}}), bare, none]) == unresolved
 }
 
-test_an_unknown_default_sizes_no_sidecar if {
+test_an_unknown_default_leaves_a_sidecar_amount_unknown if {
 	objects := [fx.limit_range({"default": {"cpu": "${CPU}"}}), sets.injecting(sets.half)]
 	fx.rules(array.concat(objects, [bare])) == unresolved
-	sets.cpu(array.concat(objects, [bare])) == {}
+	fx.report(array.concat(objects, [bare])).sidecars[0].unknown == ["requests.cpu"]
 	sets.cpu(array.concat(objects, [fx.pod({})])) == {"proxy": "500m"}
 }
 

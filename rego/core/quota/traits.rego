@@ -54,6 +54,8 @@ _asks_for_compute if {
 	container.default_unknown("requests", name)
 }
 
+_asks_for_compute if effective.unknown & {"cpu", "memory"} != set()
+
 # Even an empty `resources: {}` on the pod hides those of its containers, and makes it BestEffort.
 _qos_resources := [own.pod_level, _spec.resources] if {
 	_spec.resources

@@ -20,6 +20,12 @@ _label := input._audit.label
 
 found contains gap.of_problem(problem) if some problem in workload.problems
 
+found contains object.union(gap.of_problem(problem), {"message": message}) if {
+	workload.spec
+	some problem in workload.left_out
+	message := $"{_label} is counted without one value: {view.complaint(problem)}"
+}
+
 found contains gap.reported("invalid-field", workload.item, workload.at(["spec"]), message) if {
 	charges.unpriced
 	message := $"{_label} is not counted: it asks for a resource that does not exist"
@@ -103,6 +109,7 @@ found contains object.union(each, {"conflict": conflict}) if {
 	some conflict in _index.defaults.conflicts
 	some c in effective.containers
 	_takes_default(c, conflict)
+	not c.unknown[conflict.kind][conflict.name]
 	cause := {"label": conflict.later.label, "snapshot": false}
 	kind := trim_suffix(conflict.kind, "s")
 	message := $"{conflict.earlier.label} and {cause.label} differ on the default {conflict.name} {kind}"

@@ -77,6 +77,9 @@ _evaluate(leaf, targets, aggregate) := {"leaf": leaf, "unknown": true} if {
 	container.default_unknown(leaf.kind, leaf.name)
 	some c in targets
 	not c[leaf.kind][leaf.name]
+} else := {"leaf": leaf, "unknown": true} if {
+	some c in targets
+	c.unknown[leaf.kind][leaf.name]
 } else := {"leaf": leaf, "unlimited": unlimited} if {
 	leaf.kind == "limits"
 	unlimited := [c.name | some c in targets; not c.limits[leaf.name]][0]
@@ -97,12 +100,23 @@ failed if leaves[_].result.error
 
 failed if leaves[_].result.overflow
 
-failed if leaves[_].unknown
-
 failed if unnamed != []
 
 # The injected containers, which then get the same defaults as the pod's own.
-sidecars := [{
+sidecars := [_without_unknown(_container(each), each.leaves) | some each in sized] if {
+	sized != []
+	not failed
+}
+
+# What is sized from an amount that is not known yet is not known either.
+_without_unknown(c, evaluated) := container.without_unknown(c, c.given, unknown.requests, unknown.limits) if {
+	evaluated[_].unknown
+	unknown := {kind: {e.leaf.name | some e in evaluated; e.unknown; e.leaf.kind == kind} |
+		some kind in ["requests", "limits"]
+	}
+} else := c
+
+_container(each) := {
 	"name": each.sidecar.name,
 	"role": each.sidecar.role,
 	"list": each.sidecar.list,
@@ -110,12 +124,8 @@ sidecars := [{
 	"limits": container.limits(given),
 	"given": given,
 	"sidecar": each.sidecar,
-} |
-	some each in sized
+} if {
 	given := _given(each)
-] if {
-	sized != []
-	not failed
 }
 
 _given(each) := {

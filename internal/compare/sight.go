@@ -1,0 +1,190 @@
+package compare
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/manifest-audit/audit/internal/finding"
+	"github.com/manifest-audit/audit/internal/manifest"
+)
+
+// Something is fixed or saved only if its cause is gone. These are the other ways in which it can leave a report.
+
+// whyGone returns why an earlier finding is gone although it may not be fixed, or "".
+func (p *pair) whyGone(f *finding.Finding, unjudged bool) finding.Why {
+	switch {
+	case p.unaudited(f.Location.File):
+		return finding.NoLongerAudited
+	case unjudged:
+		return finding.Unknown
+	}
+	if f.Overrun != nil {
+		for _, name := range append([]string{f.Overrun.Namespace}, p.before.pool(f.Overrun.Namespace).Namespaces...) {
+			if why := p.whyObscured(name); why != "" {
+				return why
+			}
+		}
+	}
+	switch {
+	case f.Resource != nil && p.unread(f.Resource.String()):
+		return finding.Unknown
+	case f.Object != nil && f.Object.Creator != nil && len(p.after.labelled(f.Object.Label())) == 0 && p.whyObscured(f.Object.Namespace) != "":
+		return finding.Unknown
+	case f.Resource != nil && p.hides[f.Rule] == "" && p.isOutOfSight(f.Resource.String()):
+		return finding.Unknown
+	case p.lostItsLimit(f):
+		return finding.NoLongerLimited
+	}
+	return ""
+}
+
+// lostItsLimit reports whether an overrun is gone because its limit is, while the sum is still above what that was.
+func (p *pair) lostItsLimit(f *finding.Finding) bool {
+	o := f.Overrun
+	if o == nil || f.Resource == nil {
+		return false
+	}
+	row := p.after.namespace(o.Namespace)
+	if f.Resource.Kind == "ResourceQuota" {
+		limited := slices.ContainsFunc(row.Quotas, func(q finding.Quota) bool {
+			return hardOf(q, o.Key) != "" && (q.Name == f.Resource.Name || len(q.Scopes) == 0) && len(q.Scopes) <= len(p.scopesBefore(f))
+		})
+		return !limited && order(row.Peak[o.Key], o.Limit) > 0
+	}
+	was := p.before.poolState(o.Namespace)
+	return was.Namespace != "" && p.after.pool(o.Namespace).Budget[o.Key] == "" && order(used(p.after.unbounded(was).Pool, o.Key), o.Limit) > 0
+}
+
+// scopesBefore returns the scopes that an overrun's quota had. One that has more now sees fewer pods.
+func (p *pair) scopesBefore(f *finding.Finding) []string {
+	for _, quota := range p.before.namespace(f.Overrun.Namespace).Quotas {
+		if quota.Name == f.Resource.Name {
+			return quota.Scopes
+		}
+	}
+	return nil
+}
+
+// whyObscured returns why less is seen of a namespace than before, or "".
+func (p *pair) whyObscured(namespace string) finding.Why {
+	why, known := p.obscured[namespace]
+	if known {
+		return why
+	}
+	switch {
+	case p.lostFiles(namespace):
+		why = finding.NoLongerAudited
+	case p.hasNewGap(namespace) || slices.ContainsFunc(p.hiding, func(f *finding.Finding) bool { return p.dims(f, namespace) }):
+		why = finding.Unknown
+	}
+	if p.obscured == nil {
+		p.obscured = map[string]finding.Why{}
+	}
+	p.obscured[namespace] = why
+	return why
+}
+
+func (p *pair) lostSight(namespace string) bool { return p.whyObscured(namespace) != "" }
+
+// lostFiles reports whether something that counted in a namespace is in a file that is no longer audited.
+func (p *pair) lostFiles(namespace string) bool {
+	was := p.before.namespace(namespace)
+	return slices.ContainsFunc(was.Contributors, func(c finding.Contributor) bool { return p.unaudited(c.Location.File) }) ||
+		slices.ContainsFunc(was.Quotas, func(q finding.Quota) bool { return p.unaudited(q.Location.File) }) ||
+		slices.ContainsFunc(p.before.in(namespace), func(o *manifest.Object) bool { return p.unaudited(rootCreator(o).Origin.Start().File) }) ||
+		slices.ContainsFunc(p.setsOf(namespace), func(label string) bool {
+			return slices.ContainsFunc(p.before.labelled(label), func(o *manifest.Object) bool { return p.unaudited(o.Origin.Start().File) })
+		})
+}
+
+func rootCreator(o *manifest.Object) *manifest.Object {
+	for o.Creator != nil {
+		o = o.Creator
+	}
+	return o
+}
+
+// setsOf returns the labels of the SidecarSets that injected in a namespace.
+func (p *pair) setsOf(namespace string) []string {
+	var labels []string
+	for _, c := range p.before.namespace(namespace).Contributors {
+		for _, row := range p.before.sidecars[c.Resource] {
+			labels = append(labels, "SidecarSet/"+row.SidecarSet)
+		}
+	}
+	slices.Sort(labels)
+	return slices.Compact(labels)
+}
+
+// hasNewGap reports whether a namespace's sum has a gap that it did not have before.
+func (p *pair) hasNewGap(namespace string) bool {
+	was, is := p.before.namespace(namespace), p.after.namespace(namespace)
+	if is.Complete || was.Complete {
+		return !is.Complete
+	}
+	known := knownGaps(was)
+	// Unread input is one gap however much of it there is, so only the findings show that it has grown.
+	return p.after.lost && p.hasNewInputError() ||
+		slices.ContainsFunc(is.Incomplete, func(gap finding.Gap) bool { return !known(gap) })
+}
+
+// dims reports whether a new finding hides something that counted in a namespace, although the row has no gap for it:
+// a LimitRange's defaults, a SidecarSet's containers, or what an owner in any namespace created or declared.
+func (p *pair) dims(f *finding.Finding, namespace string) bool {
+	switch {
+	case f.Resource == nil:
+		return false
+	case f.Resource.Kind == "LimitRange":
+		return f.Resource.Namespace == namespace
+	case p.hides[f.Rule] != finding.HidesYield:
+		return f.Resource.Kind == "SidecarSet" && slices.Contains(p.setsOf(namespace), f.Resource.String())
+	case p.before.objects == nil:
+		return true // A baseline does not say who created what.
+	}
+	return slices.ContainsFunc(p.before.namespace(namespace).Contributors, func(c finding.Contributor) bool { return c.Declared }) ||
+		slices.ContainsFunc(p.before.in(namespace), func(o *manifest.Object) bool {
+			return o.Creator != nil && len(p.after.labelled(o.Label())) == 0 && len(p.after.labelled(rootCreator(o).Label())) > 0
+		})
+}
+
+// unjudged returns a test of whether an earlier finding may be gone only because the change broke what it was held
+// against: a quota, LimitRange, SidecarSet or Tenant is now invalid, holds a placeholder, or may be in an unread file.
+func (p *pair) unjudged(now []*finding.Finding) func(*finding.Finding) bool {
+	unusable := func(f *finding.Finding) bool {
+		return p.hides[f.Rule] != ""
+	}
+	// The namespace of what is cluster-wide, or could be anywhere, is "".
+	broken := map[string]bool{"": p.after.lost && p.hasNewInputError()}
+	for _, f := range now {
+		if f.Change == finding.New && unusable(f) && f.Resource != nil &&
+			slices.Contains([]string{"ResourceQuota", "LimitRange", "SidecarSet", "Tenant"}, f.Resource.Kind) {
+			broken[f.Resource.Namespace] = true
+		}
+	}
+	return func(f *finding.Finding) bool {
+		area, _, _ := strings.Cut(f.Rule, "/")
+		return slices.Contains([]string{"quota", "reservation", "sidecar"}, area) && !unusable(f) &&
+			f.Resource != nil && (broken[""] || broken[f.Resource.Namespace])
+	}
+}
+
+// unread reports whether an object that is gone may be in a file that can no longer be read.
+func (p *pair) unread(label string) bool { return p.after.lost && len(p.after.labelled(label)) == 0 }
+
+func (p *pair) hasNewInputError() bool {
+	if p.newInputError == nil {
+		p.newInputError = new(slices.ContainsFunc(slices.Concat(p.after.findings, findingsOf(p.after.waived)), func(f *finding.Finding) bool {
+			return f.Change != finding.Unchanged && strings.HasPrefix(f.Rule, "input/")
+		}))
+	}
+	return *p.newInputError
+}
+
+// isOutOfSight reports whether an object may still be there, although it can no longer be read or judged.
+func (p *pair) isOutOfSight(label string) bool {
+	return p.unread(label) ||
+		slices.ContainsFunc(p.hiding, func(f *finding.Finding) bool {
+			return f.Digest != "" && f.Resource != nil && f.Resource.String() == label
+		}) ||
+		slices.ContainsFunc(p.before.labelled(label), func(o *manifest.Object) bool { return p.unaudited(o.Origin.Start().File) })
+}

@@ -1,0 +1,133 @@
+package run
+
+import (
+	"context"
+	"slices"
+
+	"github.com/manifest-audit/audit/internal/compare"
+	"github.com/manifest-audit/audit/internal/config"
+	"github.com/manifest-audit/audit/internal/finding"
+)
+
+// past is the state that a run is compared with.
+type past struct {
+	compare.State
+	// config is the configuration as it was: empty if there was none, and nil for a baseline, which does not say.
+	config *config.Config
+}
+
+// compare holds the job's state against the past, and adds a finding for each way in which the change loosens the audit.
+func (j *Job) compare(ctx context.Context, before past, after compare.State) error {
+	if before.config == nil {
+		before.Family = j.family
+		after.Unaudited = j.beyondPaths(ctx)
+		j.markStanding(after.Report, j.waiversOfBaseline(before.Report))
+		compare.Compare(j.Baseline, before.State, after)
+		return nil
+	}
+	after.Formerly = j.renamedTargets(before.config)
+	drops, err := j.dropsSince(ctx, before.config, after.Formerly)
+	if err != nil {
+		return err
+	}
+	after.Unaudited = func(target, file string) bool {
+		return slices.ContainsFunc(drops, func(d drop) bool { return d.hides(j.family(target), file) })
+	}
+	earlier := j.earlierWaivers(before.config, after.Formerly)
+	j.markStanding(after.Report, earlier.stood)
+	compare.Compare(j.Base, before.State, after)
+	after.Report.Findings = append(after.Report.Findings, j.loosenings(before, after, earlier, drops)...)
+	return nil
+}
+
+// renamedTargets returns the earlier name of each target that has a new one: it reads a path or chart of a target that
+// is gone.
+func (j *Job) renamedTargets(was *config.Config) map[string]string {
+	formerly, gone := map[string]string{}, targetsNotIn(was, j.Config)
+	for _, t := range targetsNotIn(j.Config, was) {
+		shared := func(other config.Target) int {
+			theirs := manifestPaths(other)
+			return len(slices.DeleteFunc(manifestPaths(t), func(path string) bool { return !slices.Contains(theirs, path) }))
+		}
+		if len(gone) == 0 {
+			break
+		}
+		if likeliest := slices.MaxFunc(gone, func(a, b config.Target) int { return shared(a) - shared(b) }); shared(likeliest) > 0 {
+			formerly[t.Name] = likeliest.Name
+			gone = slices.DeleteFunc(gone, func(other config.Target) bool { return other.Name == likeliest.Name })
+		}
+	}
+	return formerly
+}
+
+// targetsNotIn returns the targets of one configuration whose names the other lacks.
+func targetsNotIn(cfg, other *config.Config) []config.Target {
+	return slices.DeleteFunc(slices.Clone(cfg.Targets), func(t config.Target) bool { return other.Target(t.Name) != nil })
+}
+
+func manifestPaths(t config.Target) []string {
+	t.Snapshots = nil
+	return config.Names(pathsOf(t))
+}
+
+// markStanding finds the waived overruns that only waivers without a size cover, all of which stood before the change.
+func (j *Job) markStanding(r *finding.Report, stood func(config.Waiver) bool) {
+	matching := j.waiverMatcher()
+	for i := range r.Waived {
+		if f := &r.Waived[i].Finding; f.Overrun != nil {
+			r.Waived[i].Standing = !slices.ContainsFunc(j.covering(matching(f), f), func(w config.Waiver) bool { return w.UpTo != "" || !stood(w) })
+		}
+	}
+}
+
+// waiversOfBaseline returns a test of whether the run that wrote a report had a waiver. Each of its waivers either
+// gave its reason to a finding or was reported as unused.
+func (j *Job) waiversOfBaseline(r *finding.Report) func(config.Waiver) bool {
+	had, matching := map[string]bool{}, j.waiverMatcher()
+	for _, waived := range r.Waived {
+		for _, i := range matching(&waived.Finding) {
+			if w := j.Config.Waivers[i]; w.Reason == waived.Reason {
+				had[w.String()] = true
+			}
+		}
+	}
+	for _, f := range r.Findings {
+		if f.Rule == ruleUnusedWaiver {
+			had[f.Subject] = true
+		}
+	}
+	return func(w config.Waiver) bool { return had[w.String()] }
+}
+
+// earlierWaivers are the base's waivers that would still be in force.
+type earlierWaivers struct {
+	all     []config.Waiver
+	byGlobs map[string][]config.Waiver
+}
+
+func (j *Job) earlierWaivers(was *config.Config, formerly map[string]string) earlierWaivers {
+	earlier := earlierWaivers{byGlobs: map[string][]config.Waiver{}}
+	for _, w := range was.Waivers {
+		for now, then := range formerly {
+			if string(w.Target) == then {
+				w.Target = config.Glob(now)
+			}
+		}
+		if !w.Expired(j.Now) {
+			earlier.all = append(earlier.all, w)
+			earlier.byGlobs[w.String()] = append(earlier.byGlobs[w.String()], w)
+		}
+	}
+	return earlier
+}
+
+// any reports whether an earlier waiver that spans w passes a test. Most are unchanged, and need no search.
+func (e earlierWaivers) any(w config.Waiver, test func(earlier config.Waiver) bool) bool {
+	return slices.ContainsFunc(e.byGlobs[w.String()], test) ||
+		slices.ContainsFunc(e.all, func(earlier config.Waiver) bool { return earlier.Spans(w) && test(earlier) })
+}
+
+// stood reports whether the base had a waiver, without a size. A new reason or date does not make it another.
+func (e earlierWaivers) stood(w config.Waiver) bool {
+	return e.any(w, func(earlier config.Waiver) bool { return earlier.UpTo == "" })
+}

@@ -1,0 +1,169 @@
+package helm
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"helm.sh/helm/v4/pkg/ignore"
+
+	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/source"
+)
+
+// The limits on a chart's files are Helm's own.
+// https://github.com/helm/helm/blob/v4.2.0/pkg/chart/loader/archive/archive.go
+const (
+	maxFileBytes  = 5 << 20
+	maxChartBytes = 100 << 20
+)
+
+// A file is one file of a chart's directory.
+type file struct {
+	// name is the way from the chart's directory, with forward slashes.
+	name string
+	text []byte
+}
+
+// A fileError says which file of a chart cannot be read.
+type fileError struct {
+	path  string
+	cause error
+}
+
+func (e *fileError) Error() string { return filepath.Base(e.path) + " " + source.Explain(e.cause) }
+
+// listFiles returns the names that Helm would load from a chart's directory: it follows links, and obeys .helmignore.
+// https://github.com/helm/helm/blob/v4.3.2/pkg/chart/v2/loader/directory.go
+func listFiles(tree *source.Tree, dir string) ([]string, error) {
+	text, err := tree.ReadFile(filepath.Join(dir, ignore.HelmIgnore), maxFileBytes)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, &fileError{filepath.Join(dir, ignore.HelmIgnore), err}
+	}
+	rules, err := ignore.Parse(bytes.NewReader(text))
+	if err != nil {
+		return nil, &fileError{filepath.Join(dir, ignore.HelmIgnore), err}
+	}
+	rules.AddDefaults()
+	l := &lister{tree: tree, dir: dir, rules: rules}
+	err = l.list("")
+	return l.names, err
+}
+
+type lister struct {
+	tree  *source.Tree
+	dir   string
+	rules *ignore.Rules
+	// open holds the real directories that are being listed, to find a link that leads back to one.
+	open  []string
+	names []string
+}
+
+// maxFiles bounds what links to directories can multiply a chart to.
+const maxFiles = 100_000
+
+func (l *lister) list(within string) error {
+	dir := filepath.Join(l.dir, filepath.FromSlash(within))
+	resolved := l.tree.RealPath(dir)
+	if slices.Contains(l.open, resolved) {
+		return &fileError{dir, errors.New("its link leads back to a directory above it")}
+	}
+	l.open = append(l.open, resolved)
+	defer func() { l.open = l.open[:len(l.open)-1] }()
+	entries, err := l.tree.ReadDir(resolved)
+	if err != nil {
+		return &fileError{dir, err}
+	}
+	for _, entry := range entries {
+		if err := l.add(path.Join(within, entry.Name()), entry); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *lister) add(name string, entry fs.DirEntry) error {
+	at := filepath.Join(l.dir, filepath.FromSlash(name))
+	info, err := entry.Info()
+	if err == nil && (entry.Name() == ".git" || l.rules.Ignore(name, info)) {
+		return nil
+	}
+	if entry.Type()&fs.ModeSymlink != 0 {
+		info, err = l.tree.Stat(at)
+	}
+	switch {
+	case err != nil:
+		return &fileError{at, err}
+	case len(l.names) >= maxFiles:
+		return &fileError{at, fmt.Errorf("the chart has more than %d files", maxFiles)}
+	case l.rules.Ignore(name, info):
+	case info.IsDir():
+		return l.list(name)
+	default:
+		l.names = append(l.names, name)
+	}
+	return nil
+}
+
+// isHelmFile reports whether Helm gives a file of a chart a meaning. Any other matters only if a template asks for it.
+func isHelmFile(name string) bool {
+	top, _, _ := strings.Cut(name, "/")
+	return slices.Contains([]string{
+		ChartFile, "Chart.lock", "values.yaml", schemaFile, "requirements.yaml", "requirements.lock", "templates", "charts", "crds",
+	}, top)
+}
+
+// readFiles returns the files of a chart's directory that can change what it renders. With an error, it returns those
+// that it has read so far.
+func readFiles(tree *source.Tree, dir string) ([]file, error) {
+	names, listErr := listFiles(tree, dir)
+	var files []file
+	total := 0
+	read := func(helms bool) error {
+		for _, name := range names {
+			if isHelmFile(name) != helms {
+				continue
+			}
+			at := filepath.Join(dir, filepath.FromSlash(name))
+			text, err := tree.ReadFile(at, maxFileBytes)
+			total += len(text)
+			if total > maxChartBytes {
+				err = fmt.Errorf("the chart is larger than %d MiB", maxChartBytes>>20)
+			}
+			if err != nil {
+				return &fileError{at, err}
+			}
+			files = append(files, file{name, text})
+		}
+		return nil
+	}
+	err := errors.Join(listErr, read(true))
+	// A packaged subchart may be a library that reads its parent's files.
+	if err == nil && slices.ContainsFunc(files, func(f file) bool { return bytes.Contains(f.text, []byte("Files")) || path.Ext(f.name) == ".tgz" }) {
+		err = read(false)
+	}
+	return files, err
+}
+
+// Digest stands for what Helm itself reads of the chart in a directory.
+func Digest(tree *source.Tree, dir string) string {
+	names, _ := listFiles(tree, dir) // What cannot be listed counts as absent.
+	var texts []string
+	for _, name := range names {
+		if isHelmFile(name) {
+			texts = append(texts, name, string(readSmall(tree, filepath.Join(dir, filepath.FromSlash(name)))))
+		}
+	}
+	return manifest.Digest(texts...)
+}
+
+// readSmall returns the text of a regular file of a size that Helm would take, or nil.
+func readSmall(tree *source.Tree, path string) []byte {
+	text, _ := tree.ReadFile(path, maxFileBytes)
+	return text
+}

@@ -1,0 +1,53 @@
+package kustomize
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/api/types"
+
+	"github.com/manifest-audit/audit/internal/manifest"
+)
+
+// digest stands for every file of a build. It holds no path, so a build that only moved keeps it.
+func (t *tree) digest() string {
+	var digests []string
+	for f := range t.files {
+		digests = append(digests, f.digest())
+	}
+	for _, k := range t.kustomizations {
+		// What these would read is not known, so all that they are likely to read counts.
+		switch {
+		case k.unparsed:
+			digests = append(digests, k.loader.digestsBelow(k.Dir)...)
+		case len(k.spec.HelmCharts) > 0:
+			home := cmp.Or(k.spec.HelmGlobals, &types.HelmGlobals{}).ChartHome
+			digests = append(digests, k.loader.digestsBelow(k.join(cmp.Or(home, types.HelmDefaultHome)))...)
+		}
+	}
+	slices.Sort(digests)
+	return manifest.Digest(digests...)
+}
+
+func (f *file) digest() string {
+	text, _ := f.text() // A file that cannot be read counts as empty.
+	return manifest.Digest(string(text))
+}
+
+// digestsBelow returns the digest of each YAML file and template below a directory.
+func (l *Loader) digestsBelow(dir string) []string {
+	var digests []string
+	entries, _ := l.source.ReadDir(l.source.RealPath(dir)) // What cannot be listed cannot be built either.
+	for _, entry := range entries {
+		switch path := filepath.Join(dir, entry.Name()); {
+		case strings.HasPrefix(entry.Name(), "."):
+		case entry.IsDir():
+			digests = append(digests, l.digestsBelow(path)...)
+		case slices.Contains([]string{".yaml", ".yml", ".tpl"}, filepath.Ext(path)):
+			digests = append(digests, l.file(path).digest())
+		}
+	}
+	return digests
+}

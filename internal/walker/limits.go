@@ -1,0 +1,89 @@
+package walker
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/manifest-audit/audit/internal/inventory"
+	"github.com/manifest-audit/audit/internal/manifest"
+)
+
+// A walk that splits must not part a quota from the pods that it limits. So the limits in a file or root that conflicts
+// with no other hold in every target of the split.
+
+// A scope is a kind of limit in one namespace, or with no namespace in all of them.
+type scope struct{ kind, namespace string }
+
+// scopeOf returns what an object limits, if it is a limit.
+func scopeOf(o *manifest.Object, namespace string) (scope, bool) {
+	switch id := identityOf(o, namespace); id.kind {
+	case "ResourceQuota", "LimitRange":
+		return scope{id.kind, id.namespace}, true
+	case "Namespace":
+		return scope{id.kind, id.name}, true
+	case "apps.kruise.io/SidecarSet":
+		return scope{id.kind, o.Value.Get("spec", "namespace").Str()}, true
+	}
+	return scope{}, false
+}
+
+// commonLimits returns the limits of the parts that conflict with no other.
+func commonLimits(parts []Part, namespace string) []*manifest.Object {
+	disputed := map[identity]bool{}
+	for clash := range Clashes(parts, namespace) {
+		disputed[identityOf(clash.Objects[0], namespace)] = true
+	}
+	var limits []*manifest.Object
+	for _, part := range parts {
+		if slices.ContainsFunc(part.Input.Objects, func(o *manifest.Object) bool { return disputed[identityOf(o, namespace)] }) {
+			continue
+		}
+		for _, o := range part.Input.Objects {
+			if _, isLimit := scopeOf(o, namespace); isLimit && !takesNamespaceFromDirectory(o) {
+				limits = append(limits, o)
+			}
+		}
+	}
+	return limits
+}
+
+// takesNamespaceFromDirectory reports whether an object lies in a hierarchy like Config Sync's, and so is not meant for
+// the default namespace.
+// https://cloud.google.com/kubernetes-engine/config-sync/docs/concepts/hierarchical-repo
+func takesNamespaceFromDirectory(o *manifest.Object) bool {
+	return o.Namespace == "" && !inventory.KnownClusterScoped(o.Group(), o.Kind) && strings.Contains("/"+o.Origin.Start().File, "/namespaces/")
+}
+
+// borrow returns those of limits that a target needs: it has pods where they apply, and no such limit of its own.
+func borrow(limits, objects []*manifest.Object, namespace string) []*manifest.Object {
+	withPods, own := map[string]bool{}, map[scope]bool{}
+	for _, o := range objects {
+		if s, isLimit := scopeOf(o, namespace); isLimit {
+			own[s] = true
+		} else if id := identityOf(o, namespace); id.namespace != "" && mayMakePods(o) {
+			withPods[id.namespace] = true
+			withPods[""] = true
+		}
+	}
+	var borrowed []*manifest.Object
+	for _, limit := range limits {
+		if s, _ := scopeOf(limit, namespace); withPods[s.namespace] && !own[s] && !own[scope{kind: s.kind}] {
+			copied := *limit
+			copied.Borrowed = true
+			borrowed = append(borrowed, &copied)
+		}
+	}
+	return borrowed
+}
+
+// mayMakePods is true of every custom kind, since only the whole target tells what one makes.
+func mayMakePods(o *manifest.Object) bool {
+	switch group := o.Group(); group {
+	case "":
+		return o.Kind == "Pod" || o.Kind == "ReplicationController"
+	case "apps", "batch":
+		return true
+	default:
+		return strings.Contains(group, ".") && !strings.HasSuffix(group, ".k8s.io")
+	}
+}
