@@ -38,8 +38,8 @@ linters:
         start-up:
           files: ["!$test"]
           deny:
-            - {pkg: github.com/gobuffalo/flect, desc: it reads files of the working directory at start-up; use internal/plural}
-            - {pkg: k8s.io/client-go, desc: its scheme slows every start; internal/graph/schema has a table made from it}
+            - {pkg: github.com/gobuffalo/flect, desc: it reads files of the working directory at start-up; use internal/manifest/plural}
+            - {pkg: k8s.io/client-go, desc: its scheme slows every start; internal/domain/schema has a table made from it}
         vocabularies:
           files: ["**/internal/manifest/*.go", "**/internal/finding/*.go", "!$test"]
           list-mode: strict
@@ -47,15 +47,27 @@ linters:
         edges:
           files: ["**/internal/engine/**", "**/internal/builtins/**", "!$test"]
           deny:
-            - {pkg: github.com/manifest-audit/audit/internal/walker, desc: the engine is handed its input}
+            - {pkg: github.com/manifest-audit/audit/internal/walker$, desc: the engine is handed its input}
+            - {pkg: github.com/manifest-audit/audit/internal/derive, desc: the engine is handed its input}
+            - {pkg: github.com/manifest-audit/audit/internal/run, desc: run calls the engine}
             - {pkg: github.com/manifest-audit/audit/internal/report, desc: the engine knows no output format}
         domains:
           files:
-            - "**/internal/{calc,constraint,document,graph,inventory,pod,quantity,report,reservation,walker}/**"
+            - "**/internal/{derive,domain,manifest,parallel,report,walker}/**"
             - "!$test"
           deny:
             - {pkg: github.com/manifest-audit/audit/internal/engine, desc: imports go from the engine to the domains}
             - {pkg: github.com/manifest-audit/audit/internal/builtins, desc: imports go from the builtins to the domains}
+            - {pkg: github.com/manifest-audit/audit/internal/run, desc: run is the top of the pipeline}
+        arithmetic:
+          files: ["**/internal/{domain,manifest}/**", "!$test"]
+          deny:
+            - {pkg: github.com/manifest-audit/audit/internal/walker, desc: the domains read no files}
+            - {pkg: github.com/manifest-audit/audit/internal/derive, desc: the domains read no files}
+        trees:
+          files: ["**/internal/walker/**", "!$test"]
+          deny:
+            - {pkg: github.com/manifest-audit/audit/internal/derive, desc: imports go from the derivers to the walker}
 
 formatters:
   enable: [gofmt]

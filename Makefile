@@ -46,10 +46,10 @@ NAMESPACES ?= 1000
 SEED ?= 1
 
 differential: $(PRECOMPILED)
-	go test ./differential -count 1 -v -timeout 2h -namespaces $(NAMESPACES) -seed $(SEED)
+	go test ./test/differential -count 1 -v -timeout 2h -namespaces $(NAMESPACES) -seed $(SEED)
 
 bench:
-	go test ./bench -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 60m
+	go test ./test/bench -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 60m
 
 # `make dist PLATFORMS=host` builds only this machine's archive.
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64

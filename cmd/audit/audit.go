@@ -9,14 +9,14 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/manifest-audit/audit/internal/config"
 	"github.com/manifest-audit/audit/internal/engine"
 	"github.com/manifest-audit/audit/internal/finding"
-	"github.com/manifest-audit/audit/internal/krm"
+	"github.com/manifest-audit/audit/internal/manifest/suggest"
 	"github.com/manifest-audit/audit/internal/report"
+	"github.com/manifest-audit/audit/internal/report/terminal"
 	runner "github.com/manifest-audit/audit/internal/run"
-	"github.com/manifest-audit/audit/internal/suggest"
-	"github.com/manifest-audit/audit/internal/terminal"
+	"github.com/manifest-audit/audit/internal/run/config"
+	"github.com/manifest-audit/audit/internal/run/krm"
 )
 
 func auditCommand() command {

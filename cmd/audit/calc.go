@@ -7,8 +7,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
-	"github.com/manifest-audit/audit/internal/calc"
-	"github.com/manifest-audit/audit/internal/quantity"
+	"github.com/manifest-audit/audit/internal/domain/calc"
+	"github.com/manifest-audit/audit/internal/domain/quantity"
 )
 
 func calcCommand() command {

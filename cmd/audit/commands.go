@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/manifest-audit/audit/internal/atomicfile"
-	"github.com/manifest-audit/audit/internal/krm"
+	"github.com/manifest-audit/audit/internal/run/atomicfile"
+	"github.com/manifest-audit/audit/internal/run/krm"
 )
 
 // commands lists the subcommands in the order of the help. Each has a file of its own.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/manifest-audit/audit/internal/testenv"
+	"github.com/manifest-audit/audit/test/testenv"
 )
 
 func TestDocumentedReservationsAreTheFixtures(t *testing.T) {

@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/manifest-audit/audit/internal/config"
 	"github.com/manifest-audit/audit/internal/report"
-	"github.com/manifest-audit/audit/internal/testenv"
+	"github.com/manifest-audit/audit/internal/run/config"
+	"github.com/manifest-audit/audit/test/testenv"
 )
 
 func page(t *testing.T, name string) string {

@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/manifest-audit/audit/internal/config"
+	"github.com/manifest-audit/audit/internal/manifest/suggest"
 	"github.com/manifest-audit/audit/internal/report"
 	runner "github.com/manifest-audit/audit/internal/run"
-	"github.com/manifest-audit/audit/internal/suggest"
+	"github.com/manifest-audit/audit/internal/run/config"
 )
 
 // inputFlags declares the flags that say what to read.

@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/manifest-audit/audit/internal/atomicfile"
-	"github.com/manifest-audit/audit/internal/config"
-	"github.com/manifest-audit/audit/internal/scaffold"
-	"github.com/manifest-audit/audit/internal/source"
-	"github.com/manifest-audit/audit/internal/terminal"
+	"github.com/manifest-audit/audit/internal/report/terminal"
+	"github.com/manifest-audit/audit/internal/run/atomicfile"
+	"github.com/manifest-audit/audit/internal/run/config"
+	"github.com/manifest-audit/audit/internal/run/scaffold"
+	"github.com/manifest-audit/audit/internal/walker/source"
 )
 
 func initCommand() command {

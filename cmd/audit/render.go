@@ -7,10 +7,10 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/manifest-audit/audit/internal/finding"
-	"github.com/manifest-audit/audit/internal/krm"
 	"github.com/manifest-audit/audit/internal/report"
+	"github.com/manifest-audit/audit/internal/report/terminal"
 	runner "github.com/manifest-audit/audit/internal/run"
-	"github.com/manifest-audit/audit/internal/terminal"
+	"github.com/manifest-audit/audit/internal/run/krm"
 )
 
 func renderCommand() command {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/manifest-audit/audit/internal/testenv"
+	"github.com/manifest-audit/audit/test/testenv"
 )
 
 var update = flag.Bool("update", false, "rewrite the files that cmp compares with in testdata/script") //nolint:gochecknoglobals // A test flag.

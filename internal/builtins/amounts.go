@@ -8,7 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/manifest-audit/audit/internal/builtins/term"
-	"github.com/manifest-audit/audit/internal/quantity"
+	"github.com/manifest-audit/audit/internal/domain/quantity"
 )
 
 var errNotAmounts = errors.New("expected an object of quantities")

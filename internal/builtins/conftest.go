@@ -8,8 +8,8 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/topdown"
 
-	"github.com/manifest-audit/audit/internal/document"
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/manifest/document"
 )
 
 // FileReader reads a file whose name is relative to the Rego file that asks for it.

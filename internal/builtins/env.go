@@ -9,10 +9,10 @@ import (
 	"github.com/open-policy-agent/opa/v1/topdown"
 
 	"github.com/manifest-audit/audit/internal/builtins/term"
-	"github.com/manifest-audit/audit/internal/graph/expand"
-	"github.com/manifest-audit/audit/internal/inventory"
+	"github.com/manifest-audit/audit/internal/domain/graph/expand"
 	"github.com/manifest-audit/audit/internal/manifest"
-	"github.com/manifest-audit/audit/internal/once"
+	"github.com/manifest-audit/audit/internal/manifest/inventory"
+	"github.com/manifest-audit/audit/internal/parallel/once"
 )
 
 // Env is what builtins know of the target being audited. Many evaluations share it at once.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/topdown"
 
-	"github.com/manifest-audit/audit/internal/inventory"
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/manifest/inventory"
 )
 
 func inventoryBuiltins() []*topdown.Builtin {

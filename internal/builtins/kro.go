@@ -6,8 +6,8 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/topdown"
 
+	"github.com/manifest-audit/audit/internal/domain/graph"
 	"github.com/manifest-audit/audit/internal/finding"
-	"github.com/manifest-audit/audit/internal/graph"
 	"github.com/manifest-audit/audit/internal/manifest"
 )
 

@@ -9,10 +9,10 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/manifest-audit/audit/internal/builtins/term"
-	"github.com/manifest-audit/audit/internal/inventory"
+	"github.com/manifest-audit/audit/internal/domain/pod"
 	"github.com/manifest-audit/audit/internal/manifest"
-	"github.com/manifest-audit/audit/internal/pod"
-	"github.com/manifest-audit/audit/internal/shape"
+	"github.com/manifest-audit/audit/internal/manifest/inventory"
+	"github.com/manifest-audit/audit/internal/manifest/shape"
 )
 
 func podBuiltins() []*topdown.Builtin {

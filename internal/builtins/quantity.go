@@ -6,9 +6,9 @@ import (
 	"github.com/open-policy-agent/opa/v1/topdown"
 	"k8s.io/apimachinery/pkg/api/resource"
 
-	"github.com/manifest-audit/audit/internal/calc"
+	"github.com/manifest-audit/audit/internal/domain/calc"
+	"github.com/manifest-audit/audit/internal/domain/quantity"
 	"github.com/manifest-audit/audit/internal/manifest"
-	"github.com/manifest-audit/audit/internal/quantity"
 )
 
 // valueOrError is the result of a builtin that reads what a user wrote.

@@ -10,9 +10,9 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/topdown"
 
-	"github.com/manifest-audit/audit/internal/document"
+	"github.com/manifest-audit/audit/internal/domain/reservation"
 	"github.com/manifest-audit/audit/internal/manifest"
-	"github.com/manifest-audit/audit/internal/reservation"
+	"github.com/manifest-audit/audit/internal/manifest/document"
 )
 
 const (

@@ -8,10 +8,10 @@ import (
 	"github.com/open-policy-agent/opa/v1/topdown"
 
 	"github.com/manifest-audit/audit/internal/builtins/term"
-	"github.com/manifest-audit/audit/internal/document"
-	"github.com/manifest-audit/audit/internal/inventory"
 	"github.com/manifest-audit/audit/internal/manifest"
-	"github.com/manifest-audit/audit/internal/shape"
+	"github.com/manifest-audit/audit/internal/manifest/document"
+	"github.com/manifest-audit/audit/internal/manifest/inventory"
+	"github.com/manifest-audit/audit/internal/manifest/shape"
 )
 
 // shapesFile is the catalog that maps each type to the fields that the policies read.

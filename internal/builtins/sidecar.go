@@ -9,9 +9,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/manifest-audit/audit/internal/builtins/term"
-	"github.com/manifest-audit/audit/internal/calc"
-	"github.com/manifest-audit/audit/internal/quantity"
-	"github.com/manifest-audit/audit/internal/selector"
+	"github.com/manifest-audit/audit/internal/domain/calc"
+	"github.com/manifest-audit/audit/internal/domain/quantity"
+	"github.com/manifest-audit/audit/internal/domain/selector"
 )
 
 func sidecarBuiltins() []*topdown.Builtin {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/topdown"
 
-	"github.com/manifest-audit/audit/internal/constraint"
+	"github.com/manifest-audit/audit/internal/domain/constraint"
 )
 
 func snapshotBuiltins() []*topdown.Builtin {

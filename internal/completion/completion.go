@@ -9,7 +9,7 @@ import (
 	"strings"
 	"text/template"
 
-	"github.com/manifest-audit/audit/internal/suggest"
+	"github.com/manifest-audit/audit/internal/manifest/suggest"
 )
 
 //go:embed scripts

@@ -14,7 +14,7 @@ import (
 	"github.com/manifest-audit/audit/internal/engine/precompiled"
 	"github.com/manifest-audit/audit/internal/finding"
 	"github.com/manifest-audit/audit/internal/manifest"
-	"github.com/manifest-audit/audit/internal/once"
+	"github.com/manifest-audit/audit/internal/parallel/once"
 )
 
 // Options configure an Engine.

@@ -3,7 +3,7 @@ package engine
 import (
 	"context"
 
-	"github.com/manifest-audit/audit/internal/graph/expand"
+	"github.com/manifest-audit/audit/internal/domain/graph/expand"
 )
 
 // expand adds to the inventory what the target's objects create.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/manifest-audit/audit/internal/document"
+	"github.com/manifest-audit/audit/internal/manifest/document"
 )
 
 func TestAFailedEvaluationIsAFindingAndHidesNothingElse(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/manifest-audit/audit/internal/inventory"
+	"github.com/manifest-audit/audit/internal/manifest/inventory"
 	"github.com/manifest-audit/audit/internal/parallel"
 	"github.com/manifest-audit/audit/policies"
 	"github.com/manifest-audit/audit/rego"

@@ -13,10 +13,10 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/manifest-audit/audit/internal/builtins"
-	"github.com/manifest-audit/audit/internal/document"
 	"github.com/manifest-audit/audit/internal/finding"
-	"github.com/manifest-audit/audit/internal/testenv"
+	"github.com/manifest-audit/audit/internal/manifest/document"
 	"github.com/manifest-audit/audit/policies"
+	"github.com/manifest-audit/audit/test/testenv"
 )
 
 func TestPackagesFollowPathsAndOPAReadsTheSameMetadata(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/manifest-audit/audit/internal/engine/policy"
-	"github.com/manifest-audit/audit/internal/testenv"
+	"github.com/manifest-audit/audit/test/testenv"
 )
 
 func newEngine(tb testing.TB) *Engine {

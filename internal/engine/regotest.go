@@ -17,10 +17,10 @@ import (
 	"github.com/open-policy-agent/opa/v1/cover"
 	"github.com/open-policy-agent/opa/v1/topdown"
 
-	"github.com/manifest-audit/audit/internal/dirs"
 	"github.com/manifest-audit/audit/internal/engine/policy"
 	"github.com/manifest-audit/audit/internal/finding"
 	"github.com/manifest-audit/audit/internal/parallel"
+	"github.com/manifest-audit/audit/internal/walker/dirs"
 )
 
 // TestOptions choose the Rego unit tests to run.

@@ -1,8 +1,8 @@
 package engine
 
 import (
-	"github.com/manifest-audit/audit/internal/inventory"
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/manifest/inventory"
 )
 
 // edit is what admission changes in one object.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/manifest-audit/audit/internal/document"
+	"github.com/manifest-audit/audit/internal/manifest/document"
 )
 
 // Only these modules call the builtins that can build a CEL environment for reservations.

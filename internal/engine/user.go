@@ -8,7 +8,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/topdown"
 
 	"github.com/manifest-audit/audit/internal/engine/policy"
-	"github.com/manifest-audit/audit/internal/once"
+	"github.com/manifest-audit/audit/internal/parallel/once"
 )
 
 // userPolicies is the user's own Rego. It is compiled and evaluated apart from ours, so that nothing it does can change

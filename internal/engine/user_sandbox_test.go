@@ -16,8 +16,8 @@ import (
 	"github.com/open-policy-agent/opa/v1/topdown"
 
 	"github.com/manifest-audit/audit/internal/builtins"
-	"github.com/manifest-audit/audit/internal/document"
 	"github.com/manifest-audit/audit/internal/engine/policy"
+	"github.com/manifest-audit/audit/internal/manifest/document"
 )
 
 func link(t *testing.T, target, name string) {

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/manifest-audit/audit/internal/testenv"
+	"github.com/manifest-audit/audit/test/testenv"
 )
 
 // browserPatience only ends a test that hangs.

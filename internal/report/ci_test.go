@@ -14,7 +14,7 @@ import (
 
 	"github.com/manifest-audit/audit/internal/finding"
 	"github.com/manifest-audit/audit/internal/manifest"
-	"github.com/manifest-audit/audit/internal/testenv"
+	"github.com/manifest-audit/audit/test/testenv"
 )
 
 func schema(t *testing.T, name string) *jsonschema.Schema {

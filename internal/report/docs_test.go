@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/manifest-audit/audit/internal/finding"
-	"github.com/manifest-audit/audit/internal/testenv"
+	"github.com/manifest-audit/audit/test/testenv"
 )
 
 func TestEveryFormatAndJSONFieldIsDocumented(t *testing.T) {

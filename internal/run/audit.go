@@ -10,13 +10,13 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/manifest-audit/audit/internal/compare"
-	"github.com/manifest-audit/audit/internal/config"
 	"github.com/manifest-audit/audit/internal/engine"
 	"github.com/manifest-audit/audit/internal/finding"
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/parallel"
 	"github.com/manifest-audit/audit/internal/report"
+	"github.com/manifest-audit/audit/internal/run/compare"
+	"github.com/manifest-audit/audit/internal/run/config"
 )
 
 // NewEngine returns the engine for the job, and checks the configuration against its rules.

@@ -11,14 +11,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/manifest-audit/audit/internal/compare"
-	"github.com/manifest-audit/audit/internal/config"
-	"github.com/manifest-audit/audit/internal/dirs"
-	"github.com/manifest-audit/audit/internal/document"
 	"github.com/manifest-audit/audit/internal/engine"
-	"github.com/manifest-audit/audit/internal/gitrev"
 	"github.com/manifest-audit/audit/internal/manifest"
-	"github.com/manifest-audit/audit/internal/source"
+	"github.com/manifest-audit/audit/internal/manifest/document"
+	"github.com/manifest-audit/audit/internal/run/compare"
+	"github.com/manifest-audit/audit/internal/run/config"
+	"github.com/manifest-audit/audit/internal/walker/dirs"
+	"github.com/manifest-audit/audit/internal/walker/gitrev"
+	"github.com/manifest-audit/audit/internal/walker/source"
 )
 
 // earlier gives the state that a run is compared with.

@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"github.com/manifest-audit/audit/internal/compare"
-	"github.com/manifest-audit/audit/internal/config"
 	"github.com/manifest-audit/audit/internal/finding"
+	"github.com/manifest-audit/audit/internal/run/compare"
+	"github.com/manifest-audit/audit/internal/run/config"
 )
 
 // past is the state that a run is compared with.

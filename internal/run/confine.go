@@ -7,10 +7,10 @@ import (
 	"os"
 	"slices"
 
-	"github.com/manifest-audit/audit/internal/config"
-	"github.com/manifest-audit/audit/internal/dirs"
-	"github.com/manifest-audit/audit/internal/gitrev"
-	"github.com/manifest-audit/audit/internal/source"
+	"github.com/manifest-audit/audit/internal/run/config"
+	"github.com/manifest-audit/audit/internal/walker/dirs"
+	"github.com/manifest-audit/audit/internal/walker/gitrev"
+	"github.com/manifest-audit/audit/internal/walker/source"
 )
 
 // openTree returns the files of the request's repository.

@@ -6,12 +6,12 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/manifest-audit/audit/internal/config"
-	"github.com/manifest-audit/audit/internal/dirs"
-	"github.com/manifest-audit/audit/internal/once"
-	"github.com/manifest-audit/audit/internal/source"
+	"github.com/manifest-audit/audit/internal/parallel/once"
+	"github.com/manifest-audit/audit/internal/run/config"
 	"github.com/manifest-audit/audit/internal/walker"
+	"github.com/manifest-audit/audit/internal/walker/dirs"
 	"github.com/manifest-audit/audit/internal/walker/helm"
+	"github.com/manifest-audit/audit/internal/walker/source"
 )
 
 // A drop is a path, chart or snapshot that the base audited for a target, that still exists, and that the change leaves

@@ -7,9 +7,9 @@ import (
 	"os"
 	"slices"
 
-	"github.com/manifest-audit/audit/internal/config"
 	"github.com/manifest-audit/audit/internal/finding"
-	"github.com/manifest-audit/audit/internal/krm"
+	"github.com/manifest-audit/audit/internal/run/config"
+	"github.com/manifest-audit/audit/internal/run/krm"
 	"github.com/manifest-audit/audit/internal/walker"
 )
 

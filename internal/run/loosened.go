@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/manifest-audit/audit/internal/compare"
-	"github.com/manifest-audit/audit/internal/config"
-	"github.com/manifest-audit/audit/internal/dirs"
 	"github.com/manifest-audit/audit/internal/finding"
 	"github.com/manifest-audit/audit/internal/manifest"
-	"github.com/manifest-audit/audit/internal/source"
+	"github.com/manifest-audit/audit/internal/run/compare"
+	"github.com/manifest-audit/audit/internal/run/config"
+	"github.com/manifest-audit/audit/internal/walker/dirs"
+	"github.com/manifest-audit/audit/internal/walker/source"
 )
 
 // A loosening is one edit to the configuration that makes the audit more lenient.

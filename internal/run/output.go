@@ -9,15 +9,15 @@ import (
 	"os"
 	"slices"
 
-	"github.com/manifest-audit/audit/internal/atomicfile"
-	"github.com/manifest-audit/audit/internal/compare"
-	"github.com/manifest-audit/audit/internal/config"
-	"github.com/manifest-audit/audit/internal/document"
 	"github.com/manifest-audit/audit/internal/finding"
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/manifest/document"
 	"github.com/manifest-audit/audit/internal/report"
-	"github.com/manifest-audit/audit/internal/source"
+	"github.com/manifest-audit/audit/internal/run/atomicfile"
+	"github.com/manifest-audit/audit/internal/run/compare"
+	"github.com/manifest-audit/audit/internal/run/config"
 	"github.com/manifest-audit/audit/internal/walker"
+	"github.com/manifest-audit/audit/internal/walker/source"
 )
 
 // Output is a report file that may be written.

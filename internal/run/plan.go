@@ -10,10 +10,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/manifest-audit/audit/internal/config"
-	"github.com/manifest-audit/audit/internal/source"
-	"github.com/manifest-audit/audit/internal/suggest"
+	"github.com/manifest-audit/audit/internal/manifest/suggest"
+	"github.com/manifest-audit/audit/internal/run/config"
 	"github.com/manifest-audit/audit/internal/walker"
+	"github.com/manifest-audit/audit/internal/walker/source"
 )
 
 // DefaultTarget names the one target of a run that is given paths.

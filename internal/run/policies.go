@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/manifest-audit/audit/internal/config"
 	"github.com/manifest-audit/audit/internal/engine/policy"
+	"github.com/manifest-audit/audit/internal/run/config"
 )
 
 // PolicyRequest is what a command line says about the user's own Rego. Paths add to those of the configuration, and

@@ -6,14 +6,14 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/manifest-audit/audit/internal/config"
-	"github.com/manifest-audit/audit/internal/constraint"
-	"github.com/manifest-audit/audit/internal/dirs"
+	"github.com/manifest-audit/audit/internal/domain/constraint"
 	"github.com/manifest-audit/audit/internal/engine"
 	"github.com/manifest-audit/audit/internal/manifest"
-	"github.com/manifest-audit/audit/internal/source"
+	"github.com/manifest-audit/audit/internal/run/config"
 	"github.com/manifest-audit/audit/internal/walker"
+	"github.com/manifest-audit/audit/internal/walker/dirs"
 	"github.com/manifest-audit/audit/internal/walker/helm"
+	"github.com/manifest-audit/audit/internal/walker/source"
 )
 
 // read returns the clusters that a target's files and charts make, ready for the engine.

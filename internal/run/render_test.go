@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"testing"
 
-	"github.com/manifest-audit/audit/internal/document"
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/manifest/document"
 )
 
 func FuzzRenderedYAMLReadsBack(f *testing.F) {

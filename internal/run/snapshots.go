@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/manifest-audit/audit/internal/config"
-	"github.com/manifest-audit/audit/internal/dirs"
-	"github.com/manifest-audit/audit/internal/document"
 	"github.com/manifest-audit/audit/internal/manifest"
-	"github.com/manifest-audit/audit/internal/once"
-	"github.com/manifest-audit/audit/internal/source"
+	"github.com/manifest-audit/audit/internal/manifest/document"
+	"github.com/manifest-audit/audit/internal/parallel/once"
+	"github.com/manifest-audit/audit/internal/run/config"
 	"github.com/manifest-audit/audit/internal/walker"
+	"github.com/manifest-audit/audit/internal/walker/dirs"
+	"github.com/manifest-audit/audit/internal/walker/source"
 )
 
 // snapshotCache lets targets share one reading of a snapshot, which may be large, or a pipe that can be read only once.

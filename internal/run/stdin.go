@@ -9,9 +9,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/manifest-audit/audit/internal/document"
-	"github.com/manifest-audit/audit/internal/krm"
-	"github.com/manifest-audit/audit/internal/terminal"
+	"github.com/manifest-audit/audit/internal/manifest/document"
+	"github.com/manifest-audit/audit/internal/report/terminal"
+	"github.com/manifest-audit/audit/internal/run/krm"
 )
 
 // silentPipeTime is how long a pipe that nobody asked to read may stay open before the user is told about it.

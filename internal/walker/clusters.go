@@ -6,8 +6,8 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/manifest-audit/audit/internal/inventory"
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/manifest/inventory"
 )
 
 // RuleSeveralClusters reports that a walk was split into several targets.

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/manifest-audit/audit/internal/inventory"
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/manifest/inventory"
 )
 
 // A walk that splits must not part a quota from the pods that it limits. So the limits in a file or root that conflicts

@@ -10,11 +10,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/manifest-audit/audit/internal/document"
 	"github.com/manifest-audit/audit/internal/manifest"
-	"github.com/manifest-audit/audit/internal/source"
+	"github.com/manifest-audit/audit/internal/manifest/document"
 	"github.com/manifest-audit/audit/internal/walker/helm"
 	"github.com/manifest-audit/audit/internal/walker/kustomize"
+	"github.com/manifest-audit/audit/internal/walker/source"
 )
 
 // file is a file or stream to be read.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/parallel"
-	"github.com/manifest-audit/audit/internal/source"
 	"github.com/manifest-audit/audit/internal/walker/kustomize"
+	"github.com/manifest-audit/audit/internal/walker/source"
 )
 
 // Part is one thing that gives objects: a loose file, or the build of a kustomization.

@@ -6,8 +6,8 @@ import (
 	"io"
 
 	"github.com/manifest-audit/audit/internal/manifest"
-	"github.com/manifest-audit/audit/internal/source"
 	"github.com/manifest-audit/audit/internal/walker/helm"
+	"github.com/manifest-audit/audit/internal/walker/source"
 )
 
 // StdinPath is the path that stands for standard input.

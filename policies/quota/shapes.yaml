@@ -1,5 +1,5 @@
 # The fields that the sidecar and quota policies read, by type. shape.read checks them and returns nothing else, so a
-# field that a policy needs must be listed here. Package internal/shape describes the notation.
+# field that a policy needs must be listed here. Package internal/manifest/shape describes the notation.
 
 parts:
   labels: &labels {"*": label}

@@ -10,8 +10,8 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
-	"github.com/manifest-audit/audit/internal/dirs"
-	"github.com/manifest-audit/audit/internal/suggest"
+	"github.com/manifest-audit/audit/internal/manifest/suggest"
+	"github.com/manifest-audit/audit/internal/walker/dirs"
 )
 
 // What follows refuses policies that compile, but would pass everything because Rego takes the undefined for false.

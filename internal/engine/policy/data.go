@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/manifest-audit/audit/internal/document"
+	"github.com/manifest-audit/audit/internal/manifest/document"
 )
 
 // readData merges the files of --data as OPA's loader does: a directory is a key, and a file's name is not.

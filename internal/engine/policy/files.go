@@ -13,8 +13,8 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
-	"github.com/manifest-audit/audit/internal/dirs"
 	"github.com/manifest-audit/audit/internal/parallel"
+	"github.com/manifest-audit/audit/internal/walker/dirs"
 )
 
 // The limits on what is read, in bytes.

@@ -13,7 +13,7 @@ import (
 
 	"github.com/manifest-audit/audit/internal/finding"
 	"github.com/manifest-audit/audit/internal/manifest"
-	"github.com/manifest-audit/audit/internal/suggest"
+	"github.com/manifest-audit/audit/internal/manifest/suggest"
 )
 
 // Phase says what a rule's input is. The phases of native rules are the names of their entry points.

@@ -10,9 +10,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/manifest-audit/audit/internal/document"
 	"github.com/manifest-audit/audit/internal/manifest"
-	"github.com/manifest-audit/audit/internal/shorten"
+	"github.com/manifest-audit/audit/internal/manifest/document"
+	"github.com/manifest-audit/audit/internal/manifest/shorten"
 )
 
 // failed reports a chart that did not render, given what helm said.

@@ -13,7 +13,7 @@ import (
 	"helm.sh/helm/v4/pkg/ignore"
 
 	"github.com/manifest-audit/audit/internal/manifest"
-	"github.com/manifest-audit/audit/internal/source"
+	"github.com/manifest-audit/audit/internal/walker/source"
 )
 
 // The limits on a chart's files are Helm's own.

@@ -11,7 +11,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/manifest-audit/audit/internal/source"
+	"github.com/manifest-audit/audit/internal/walker/source"
 )
 
 const schemaFile = "values.schema.json"

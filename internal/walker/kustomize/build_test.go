@@ -17,10 +17,10 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/manifest-audit/audit/internal/document"
 	"github.com/manifest-audit/audit/internal/manifest"
-	"github.com/manifest-audit/audit/internal/source"
-	"github.com/manifest-audit/audit/internal/testenv"
+	"github.com/manifest-audit/audit/internal/manifest/document"
+	"github.com/manifest-audit/audit/internal/walker/source"
+	"github.com/manifest-audit/audit/test/testenv"
 )
 
 func failure(t *testing.T, in manifest.Input) manifest.Problem {

@@ -14,7 +14,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/resid"
 
 	"github.com/manifest-audit/audit/internal/manifest"
-	"github.com/manifest-audit/audit/internal/shorten"
+	"github.com/manifest-audit/audit/internal/manifest/shorten"
 )
 
 // blamed is a fault with the kustomization that it belongs to and, if it is in a file which that one names, the entry.

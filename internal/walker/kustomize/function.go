@@ -7,8 +7,8 @@ import (
 
 	"sigs.k8s.io/kustomize/api/konfig"
 
-	"github.com/manifest-audit/audit/internal/document"
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/manifest/document"
 )
 
 // OnlyValidates reports whether every function that k lists is a validator: its transformers and generators, if it has

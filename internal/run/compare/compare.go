@@ -1,0 +1,250 @@
+// Package compare tells what moved between two states of the same targets: which findings are new, worse or fixed,
+// which sums, sidecars and constraints changed and why, and which edit adds most to an overrun. It does no I/O.
+package compare
+
+import (
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/manifest-audit/audit/internal/domain/quantity"
+	"github.com/manifest-audit/audit/internal/finding"
+	"github.com/manifest-audit/audit/internal/manifest"
+)
+
+// State is one side of a comparison.
+type State struct {
+	// Report has its levels and waivers applied.
+	Report *finding.Report
+	// Objects holds each target's objects. It is nil for a baseline, of which only the report is known.
+	Objects map[string][]*manifest.Object
+	// Lost marks the targets of which some input could not be read.
+	Lost map[string]bool
+	// Unselected are the targets that the configuration has and the run did not audit.
+	Unselected []string
+	// Off holds the findings of the rules that are switched off.
+	Off []finding.Finding
+	// Family returns the target of the run that a target is, or was split from.
+	Family func(target string) string
+	// Formerly gives, for the later state, the earlier name of each family that was renamed.
+	Formerly map[string]string
+	// Unaudited, if set, reports for the later state, whether a file still exists and is no longer read for a target.
+	Unaudited func(target, file string) bool
+}
+
+// Compare sets the Comparison of after's report, and the Change and Edited of its findings, each of which must be of
+// one target. Targets that only before has are just named: they were not audited, so nothing in them is fixed.
+func Compare(name string, before, after State) {
+	r := after.Report
+	r.Comparison = &finding.Comparison{Base: name}
+	was, is := before.byTarget(), after.byTarget()
+	earlier := counterparts(before, after, was, is)
+	r.RemovedTargets = removed(before, after, earlier)
+	hides := map[string]finding.Hides{}
+	for _, rule := range r.Rules {
+		hides[rule.ID] = rule.Hides
+	}
+	// Findings about the configuration belong to no target.
+	earlier[""] = ""
+	for _, target := range append(slices.Clone(r.Targets), "") {
+		p := &pair{target: target, before: sides{}.of(target), after: is.of(target), out: r.Comparison, diffs: map[*manifest.Object][]field{}}
+		p.hides = hides
+		p.unaudited = func(file string) bool { return after.Unaudited != nil && after.Unaudited(target, file) }
+		if other, found := earlier[target]; found {
+			p.before = was.of(other)
+		}
+		p.findings()
+		p.sums()
+		p.pools()
+		p.sidecars()
+		p.constraints()
+	}
+	reportOutgrown(r)
+}
+
+// pair is one target, before and after.
+type pair struct {
+	target        string
+	before, after *side
+	out           *finding.Comparison
+	// hides is by rule.
+	hides     map[string]finding.Hides
+	unaudited func(file string) bool
+	// diffs remembers the changed fields of each object that was asked about.
+	diffs map[*manifest.Object][]field
+	// These are worked out when they are first needed.
+	renamed       map[*manifest.Object]*manifest.Object
+	newInputError *bool
+	// obscured says why less is seen of a namespace than before.
+	obscured map[string]finding.Why
+	// hiding are the new findings that hide something.
+	hiding []*finding.Finding
+}
+
+// side is one state of one target, indexed.
+type side struct {
+	findings, off []*finding.Finding
+	waived        []*finding.Waived
+	namespaces    map[string]*finding.Reservation
+	pools         []*finding.Pool
+	// poolOf is by member namespace, and sidecars by workload.
+	poolOf      map[string]*finding.Pool
+	sidecars    map[string][]*finding.Sidecar
+	constraints []*finding.Constraint
+	lost        bool
+
+	objects []*manifest.Object
+	// These are built when they are first needed.
+	traits  map[string]bool
+	byLabel map[string][]*manifest.Object
+	// byKind is by namespace and kind, and scalers by the workload that they scale.
+	byKind      map[[2]string][]*manifest.Object
+	scalers     map[string][]*manifest.Object
+	byNamespace map[string][]*manifest.Object
+}
+
+type sides map[string]*side
+
+func (all sides) of(target string) *side {
+	if all[target] == nil {
+		all[target] = &side{
+			namespaces: map[string]*finding.Reservation{}, poolOf: map[string]*finding.Pool{}, sidecars: map[string][]*finding.Sidecar{},
+		}
+	}
+	return all[target]
+}
+
+func (s State) byTarget() sides {
+	all, r := sides{}, s.Report
+	for i := range r.Findings {
+		for _, target := range targetsOf(&r.Findings[i]) {
+			all.of(target).findings = append(all.of(target).findings, &r.Findings[i])
+		}
+	}
+	for i := range r.Waived {
+		for _, target := range targetsOf(&r.Waived[i].Finding) {
+			all.of(target).waived = append(all.of(target).waived, &r.Waived[i])
+		}
+	}
+	for i := range s.Off {
+		t := all.of(s.Off[i].Target)
+		t.off = append(t.off, &s.Off[i])
+	}
+	for i := range r.Reservations {
+		row := &r.Reservations[i]
+		all.of(row.Target).namespaces[row.Namespace] = row
+	}
+	for i := range r.Pools {
+		pool := &r.Pools[i]
+		t := all.of(pool.Target)
+		t.pools, t.poolOf[pool.Namespace] = append(t.pools, pool), pool
+		for _, namespace := range pool.Namespaces {
+			t.poolOf[namespace] = pool
+		}
+	}
+	for i := range r.Sidecars {
+		row := &r.Sidecars[i]
+		t := all.of(row.Target)
+		t.sidecars[row.Workload] = append(t.sidecars[row.Workload], row)
+	}
+	for i := range r.Constraints {
+		t := all.of(r.Constraints[i].Target)
+		t.constraints = append(t.constraints, &r.Constraints[i])
+	}
+	for _, target := range r.Targets {
+		t := all.of(target)
+		t.objects, t.lost = s.Objects[target], s.Lost[target]
+	}
+	return all
+}
+
+func targetsOf(f *finding.Finding) []string {
+	if len(f.Targets) > 0 {
+		return f.Targets
+	}
+	return []string{f.Target}
+}
+
+// namespace returns a row, which is empty if the namespace holds nothing.
+func (s *side) namespace(name string) *finding.Reservation {
+	if row := s.namespaces[name]; row != nil {
+		return row
+	}
+	return &finding.Reservation{Namespace: name, Complete: !s.lost}
+}
+
+func (s *side) pool(name string) *finding.Pool {
+	if pool := s.poolOf[name]; pool != nil && pool.Namespace == name {
+		return pool
+	}
+	return &finding.Pool{}
+}
+
+func (s *side) index() {
+	if s.byLabel != nil {
+		return
+	}
+	s.byLabel, s.byKind = make(map[string][]*manifest.Object, len(s.objects)), map[[2]string][]*manifest.Object{}
+	s.scalers = map[string][]*manifest.Object{}
+	s.byNamespace = map[string][]*manifest.Object{}
+	for _, o := range s.objects {
+		s.byNamespace[o.Namespace] = append(s.byNamespace[o.Namespace], o)
+		label, kind := o.Label(), [2]string{o.Namespace, o.Kind}
+		s.byLabel[label], s.byKind[kind] = append(s.byLabel[label], o), append(s.byKind[kind], o)
+		if workload := o.Scaled(); workload != "" {
+			s.scalers[workload] = append(s.scalers[workload], o)
+		}
+	}
+}
+
+// labelled returns the objects called Kind/namespace/name. There are several where groups share a kind.
+func (s *side) labelled(label string) []*manifest.Object {
+	s.index()
+	return s.byLabel[label]
+}
+
+func (s *side) in(namespace string) []*manifest.Object {
+	s.index()
+	return s.byNamespace[namespace]
+}
+
+func (s *side) ofKind(namespace string, kinds ...string) []*manifest.Object {
+	s.index()
+	var objects []*manifest.Object
+	for _, kind := range kinds {
+		objects = append(objects, s.byKind[[2]string{namespace, kind}]...)
+	}
+	return objects
+}
+
+// amount reads a figure of a report, in which an absent one is zero.
+func amount(text string) resource.Quantity {
+	if text == "" {
+		return resource.Quantity{}
+	}
+	q, _ := quantity.ParseAmount(text) // The engine's figures are valid, and ParseBaseline checks those that decide.
+	return q
+}
+
+// order compares two figures by value.
+func order(a, b string) int {
+	if a == b {
+		return 0
+	}
+	x := amount(a)
+	return x.Cmp(amount(b))
+}
+
+// size is a figure as a number that is good enough to rank by.
+func size(text string) float64 {
+	q := amount(text)
+	return q.AsApproximateFloat64()
+}
+
+// keysOf returns the keys of two maps, sorted.
+func keysOf[V any](a, b map[string]V) []string {
+	keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}
