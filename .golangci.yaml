@@ -39,7 +39,8 @@ linters:
           files: ["!$test"]
           deny:
             - {pkg: github.com/gobuffalo/flect, desc: it reads files of the working directory at start-up; use internal/manifest/plural}
-            - {pkg: k8s.io/client-go, desc: its scheme slows every start; internal/domain/schema has a table made from it}
+            - {pkg: k8s.io/client-go, desc: audit talks to no cluster; internal/domain/schema has a table of the built-in kinds}
+            - {pkg: helm.sh/helm/v4/pkg/action, desc: it links some 700 packages; internal/walker/helm renders without it}
         vocabularies:
           files: ["**/internal/manifest/*.go", "**/internal/finding/*.go", "!$test"]
           list-mode: strict

@@ -4,28 +4,23 @@ export GOFLAGS += -trimpath
 
 .PHONY: build run install test race lint generate differential bench dist
 
-# The built-in policies, compiled ahead to cut start-up time. A plain `go build` works without them.
-PRECOMPILED := internal/engine/precompiled/data/modules.bin
-
-build: $(PRECOMPILED)
+build:
 	go build -o bin/audit ./cmd/audit
-
-$(PRECOMPILED): go.mod $(shell find rego policies internal/engine/precompiled -name '*.rego' -o -name '*.go')
-	go run internal/engine/precompiled/generate.go $@
 
 # The example is over its quota on purpose, so the expected exit code is 1.
 run: build
 	bin/audit fixtures/shop; [ $$? -eq 1 ]
 
-install: $(PRECOMPILED)
+install:
 	go install ./cmd/audit
 
-test: $(PRECOMPILED)
-	go test ./...
+# It ends with what was skipped, and why.
+test:
+	go run ./test/summary ./...
 
 # The race detector needs cgo, and so a C compiler. By default it waits a second whenever a program exits, and the
 # command-line tests run hundreds. The packaging tests are left out: they build and run a binary that has no detector.
-race: $(PRECOMPILED)
+race:
 	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 go test -race -short -vet=off $$(go list ./... | grep -v /packaging$$)
 
 # golangci-lint's cache is keyed by a file's content but stores its path. Shared with another checkout, it replays that
@@ -37,7 +32,8 @@ lint:
 	regal lint rego policies fixtures
 	shellcheck .ci/run packaging/dist.sh
 
-# Rewrites docs/rules.md, docs/builtins.md, and rego/capabilities.json, which tells Regal and editors the builtins.
+# Rewrites the precompiled policies, docs/rules.md, docs/builtins.md, and rego/capabilities.json, which tells Regal and
+# editors the builtins. Run it after a change to any Rego or builtin.
 generate:
 	go test ./internal/engine -run TestGenerated -update
 
@@ -45,7 +41,7 @@ generate:
 NAMESPACES ?= 1000
 SEED ?= 1
 
-differential: $(PRECOMPILED)
+differential:
 	go test ./test/differential -count 1 -v -timeout 2h -namespaces $(NAMESPACES) -seed $(SEED)
 
 bench:
@@ -56,5 +52,5 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 win
 VERSION ?= $(shell git describe --tags --match 'v[0-9]*' --dirty 2>/dev/null || echo 0.0.0-g$$(git rev-parse --short HEAD 2>/dev/null))
 DIST ?= dist
 
-dist: $(PRECOMPILED)
+dist:
 	packaging/dist.sh '$(DIST)' '$(VERSION)' $(patsubst host,$(shell go env GOHOSTOS)/$(shell go env GOHOSTARCH),$(PLATFORMS))

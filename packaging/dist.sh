@@ -15,7 +15,7 @@ for platform in "$@"; do
   os=${platform%/*} arch=${platform#*/}
   name=audit_${version}_${os}_$arch
   mkdir "$stage/$name"
-  CGO_ENABLED=0 GOOS=$os GOARCH=$arch go build -trimpath -ldflags "-s -w -X main.release=$version" -o "$stage/$name/" ./cmd/audit
+  CGO_ENABLED=0 GOOS=$os GOARCH=$arch go build -trimpath -ldflags "-s -w -X github.com/manifest-audit/audit/internal/cli.release=$version" -o "$stage/$name/" ./cmd/audit
   for extra in README.md LICENSE docs; do
     if [ -e "$extra" ]; then cp -R "$extra" "$stage/$name/"; fi
   done

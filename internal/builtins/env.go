@@ -24,6 +24,8 @@ type Env struct {
 	NodesLost bool
 	// Catalogs is the embedded policies folder, for its YAML files.
 	Catalogs fs.FS
+	// Shapes is the folder that says which fields the policies read.
+	Shapes fs.FS
 	// Graphs is what compiling and expanding the kro definitions found.
 	Graphs expand.Result
 	// Harness lets Rego tests run the pipeline.

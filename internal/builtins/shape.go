@@ -2,26 +2,21 @@ package builtins
 
 import (
 	"fmt"
-	"io/fs"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/topdown"
 
 	"github.com/manifest-audit/audit/internal/builtins/term"
 	"github.com/manifest-audit/audit/internal/manifest"
-	"github.com/manifest-audit/audit/internal/manifest/document"
 	"github.com/manifest-audit/audit/internal/manifest/inventory"
 	"github.com/manifest-audit/audit/internal/manifest/shape"
 )
 
-// shapesFile is the catalog that maps each type to the fields that the policies read.
-const shapesFile = "quota/shapes.yaml"
-
 func shapeBuiltins() []*topdown.Builtin {
 	return []*topdown.Builtin{
 		define1("shape.read(id)",
-			"A view of an object: `id`, `type`, `namespace`, `name`, `label`, `applied`, `snapshot` and perhaps `owner`; the fields that `policies/"+shapesFile+
-				"` lists for its type, checked and in canonical form; and as `problems` those that could not be read.",
+			"A view of an object: `id`, `type`, `namespace`, `name`, `label`, `applied`, `snapshot` and perhaps `owner`; the fields that `rego/shapes`"+
+				" lists for its type, checked and in canonical form; and as `problems` those that could not be read.",
 			view),
 		define2("shape.list(type, namespace)", "`shape.read` of each object of one type in one namespace, in input order.",
 			func(env *Env, typ, namespace string) ([]*ast.Term, error) {
@@ -47,20 +42,11 @@ type (
 func readShape(env *Env, o *manifest.Object) (shape.Result, error) {
 	typ := o.Type()
 	s, err := memoOrError(env, shapeKey(typ), func() (*shape.Shape, error) {
-		catalog, err := memoOrError(env, shapesKey{}, func() (manifest.Value, error) {
-			text, err := fs.ReadFile(env.Catalogs, shapesFile)
-			if err != nil {
-				return manifest.Value{}, err
-			}
-			return document.ParseValue(shapesFile, text)
-		})
+		catalog, err := memoOrError(env, shapesKey{}, func() (shape.Catalog, error) { return shape.Load(env.Shapes) })
 		if err != nil {
 			return nil, err
 		}
-		if written := catalog.Get("types", typ); written.IsSet() {
-			return shape.Parse(written)
-		}
-		return shape.Parse(catalog.Get("other"))
+		return catalog.Of(typ)
 	})
 	if err != nil {
 		return shape.Result{}, fmt.Errorf("shape of %s: %w", typ, err)
@@ -87,7 +73,7 @@ func view(env *Env, o *manifest.Object) (*ast.Term, error) {
 	if owner, ok := inventory.ControllerOf(o); ok {
 		pairs = append(pairs, term.Entry("owner", term.Encode(owner, env)))
 	}
-	if o.Creator != nil {
+	if o.Creator() != nil {
 		pairs = append(pairs, term.Entry("created", ast.InternedTerm(true)))
 	}
 	for key, field := range read.Value.Entries() {

@@ -101,7 +101,7 @@ func TestSnapshotsLibrary(t *testing.T) {
 			t.Fatal(err)
 		}
 		objects, _ := inventory.New(document.Read("in.yaml", []byte(c.input)).Objects, "default")
-		got, err := e.solve((&builtins.Env{Inventory: objects}).Attach(t.Context()), body, mentionsIn(query), manifest.Value{})
+		got, err := e.solve((&builtins.Env{Inventory: objects}).Attach(t.Context()), body, mentionsIn(body), manifest.Value{})
 		if err != nil || len(got) != 1 || got[0].String() != c.want {
 			t.Errorf("%s = %v, %v; want %s", c.query, got, err, c.want)
 		}

@@ -4,6 +4,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -11,11 +12,13 @@ import (
 	"github.com/open-policy-agent/opa/v1/topdown"
 
 	"github.com/manifest-audit/audit/internal/engine/policy"
-	"github.com/manifest-audit/audit/internal/engine/precompiled"
 	"github.com/manifest-audit/audit/internal/finding"
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/parallel/once"
 )
+
+// evaluatorVariable, set to opa, turns the fast path off.
+const evaluatorVariable = "AUDIT_EVALUATOR"
 
 // Options configure an Engine.
 type Options struct {
@@ -44,8 +47,6 @@ type Engine struct {
 	rules   map[string]finding.Rule
 	// plans holds the plan for each set of modules.
 	plans once.Results[string, *plan]
-	// precompiled is nil if the binary was built without it.
-	precompiled precompiled.Modules
 	// interpretOnly turns the fast path off.
 	interpretOnly bool
 	// user is nil unless there are policies of the user's.
@@ -76,7 +77,7 @@ func New(opts Options) (*Engine, error) {
 
 func withLibrary(lib *library, opts Options) *Engine {
 	e := &Engine{workers: cmp.Or(opts.Workers, runtime.GOMAXPROCS(0)), library: lib, rules: map[string]finding.Rule{}}
-	e.precompiled = precompiled.Embedded(lib.fingerprint())
+	e.interpretOnly = os.Getenv(evaluatorVariable) == "opa"
 	for _, m := range lib.modules {
 		if id := m.ruleID(); id != "" {
 			e.rules[id] = m.rule()

@@ -27,7 +27,7 @@ func (e *Engine) Eval(ctx context.Context, query string, input manifest.Value) (
 	if err != nil {
 		return manifest.Value{}, err
 	}
-	values, err := e.solve(e.testEnv(ctx).Attach(ctx), body, mentionsIn(query), input)
+	values, err := e.solve(e.testEnv(ctx).Attach(ctx), body, mentionsIn(body), input)
 	switch {
 	case err != nil:
 		return manifest.Value{}, err
@@ -72,7 +72,7 @@ func (e *Engine) solve(ctx context.Context, body ast.Body, mentions []string, in
 		}
 	}
 	mentions = slices.Concat(mentions, u.mentions)
-	p, err := u.compile(closure([]*module{{mentions: mentions}}, e.library.modules), mentions, false)
+	p, err := u.compile(closure([]*module{{outline: outline{Mentions: mentions}}}, e.library.modules), mentions, false)
 	if err != nil {
 		return nil, err
 	}
@@ -102,9 +102,12 @@ func (e *Engine) testEnv(ctx context.Context) *builtins.Env {
 			}
 		}
 		in.Append(document.Read("manifests.yaml", []byte(manifests)))
+		if len(in.Objects) == 0 {
+			in.Problems = append(in.Problems, in.NoObjects())
+		}
 		return e.Audit(ctx, Target{Input: in})
 	}
-	env := &builtins.Env{Inventory: empty, Catalogs: e.library.policies, Harness: &builtins.Harness{Check: check, Rules: e.Rules}}
+	env := &builtins.Env{Inventory: empty, Catalogs: e.library.policies, Shapes: e.library.shapes, Harness: &builtins.Harness{Check: check, Rules: e.Rules}}
 	if e.user != nil {
 		env.Files = e.user.ReadBeside
 	}

@@ -10,14 +10,15 @@ import (
 
 func TestAFailedEvaluationIsAFindingAndHidesNothingElse(t *testing.T) {
 	e := newEngine(t)
-	faulty, err := readModule("policies/quota/faulty.rego", `package audit.rules.quota.faulty
+	faulty := newModule("policies/quota/faulty.rego", `package audit.rules.quota.faulty
 
 object_findings contains quantity.add(input.kind, 1) if input.kind == "Deployment"
 `)
-	if err != nil {
+	if err := faulty.readOutline(); err != nil {
 		t.Fatal(err)
 	}
-	e.library.modules, e.precompiled = append(e.library.modules, faulty), nil
+	e.library.modules = append(e.library.modules, faulty)
+	e.library.precompiled = nil
 	text := e.rules["quota/exceeded"].Example + "---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: a, namespace: other}}"
 	report, err := e.Audit(t.Context(), Target{Input: document.Read("in.yaml", []byte(text))})
 	if err != nil {

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"encoding/json"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -25,7 +26,7 @@ func TestTheFastPathCoversEveryBuiltInEntry(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, m := range p.modules {
-		for _, kind := range m.entries {
+		for _, kind := range m.Entries {
 			if _, err := p.fast.Query(refsOf([]entry{{m, kind}})); err != nil {
 				t.Errorf("%s: %s: %v", m.file, kind, err)
 			}
@@ -59,16 +60,54 @@ func sameByBothEvaluators(t *testing.T, fast, slow *Engine, in manifest.Input) {
 
 func bothEngines(t *testing.T) (fast, slow *Engine) {
 	t.Helper()
-	fast, slow = newEngine(t), newEngine(t)
-	slow.interpretOnly = true
+	fast = newEngine(t)
+	t.Setenv(evaluatorVariable, "opa")
+	slow = newEngine(t)
+	t.Setenv(evaluatorVariable, "")
+	if fast.interpretOnly || !slow.interpretOnly {
+		t.Fatal("the switch does not choose the evaluator")
+	}
+	return fast, slow
+}
+
+func TestGeneratedPrecompiledPolicies(t *testing.T) {
 	content, err := Precompile()
 	if err != nil {
 		t.Fatal(err)
 	}
-	if fast.precompiled = precompiled.Unpack(string(content), fast.library.fingerprint()); fast.precompiled == nil {
-		t.Fatal("the precompiled policies do not unpack")
+	checkGenerated(t, "internal/engine/precompiled/data/modules.bin", content)
+}
+
+// spoil replaces one field of a value, at any depth, with something of another shape.
+func spoil(random *rand.Rand, v manifest.Value) manifest.Value {
+	var path manifest.Path
+	for at := v; at.Len() > 0 && at.Kind() >= manifest.List && (len(path) < 2 || random.IntN(8) > 0); at = v.At(path) {
+		var steps []any
+		for key := range at.Entries() {
+			steps = append(steps, key)
+		}
+		for i := range at.Items() {
+			steps = append(steps, i)
+		}
+		path = append(path, steps[random.IntN(len(steps))])
 	}
-	return fast, slow
+	junk := []any{nil, "", "x", "${X}", "-1", 0, -1, 1.5, 1e30, true, []any{}, []any{nil}, []any{"x"}, map[string]any{}, map[string]any{"x": nil}}
+	replacement, _ := manifest.ValueOf(junk[random.IntN(len(junk))])
+	return v.With(path, replacement)
+}
+
+func TestTheFastPathAgreesWithOPAOnSpoiltInput(t *testing.T) {
+	testenv.Long(t)
+	fast, slow := bothEngines(t)
+	random := rand.New(rand.NewPCG(1, 1))
+	for _, rule := range slices.Repeat(fast.Rules(), 3) {
+		in := document.Read("example.yaml", []byte(rule.Example))
+		if len(in.Objects) > 0 {
+			o := in.Objects[random.IntN(len(in.Objects))]
+			o.Value = spoil(random, o.Value)
+			sameByBothEvaluators(t, fast, slow, in)
+		}
+	}
 }
 
 func TestTheFastPathAgreesWithOPAOnEveryExample(t *testing.T) {
@@ -138,9 +177,9 @@ func TestABinaryWithoutFreshPrecompiledPoliciesCompilesThem(t *testing.T) {
 		t.Error("policies compiled from other sources were accepted")
 	}
 	in := document.Read("example.yaml", []byte(fast.rules["quota/exceeded"].Example))
-	for _, modules := range []precompiled.Modules{nil, {"rego/phases/quota.rego": "damaged"}} {
+	for _, modules := range []precompiled.Modules{nil, {"rego/phases/quota.rego": {Rules: "damaged"}}} {
 		e := newEngine(t)
-		e.precompiled = modules
+		e.library.precompiled = modules
 		sameByBothEvaluators(t, e, slow, in)
 	}
 }
@@ -152,7 +191,13 @@ func TestWorkloadsAreNotConvertedForTheBuiltInPolicies(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if s := r.steps.objects["apps/Deployment"]; s.whole || len(s.entries) == 0 {
-		t.Errorf("%d entries; they read the whole object: %v", len(s.entries), s.whole)
+	if s := r.steps.objects["apps/Deployment"]; s.readsObject || len(s.entries) == 0 {
+		t.Errorf("%d entries; they read the whole object: %v", len(s.entries), s.readsObject)
+	}
+	for _, body := range []string{"input", "input.kind", `object.get(input, "a", 1)`, "input[_]"} {
+		m := newModule("a.rego", "package a\nx if "+body)
+		if err := m.readOutline(); err != nil || !m.ReadsObject {
+			t.Errorf("%s does not count as reading the object (%v)", body, err)
+		}
 	}
 }

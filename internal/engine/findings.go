@@ -15,8 +15,8 @@ import (
 	"github.com/manifest-audit/audit/internal/manifest"
 )
 
-// claim is a finding as a rule writes it.
-type claim struct {
+// rawFinding is a finding as a rule writes it.
+type rawFinding struct {
 	At      *ast.Term          `json:"at"`
 	Message string             `json:"message"`
 	Subject string             `json:"subject"`
@@ -25,6 +25,7 @@ type claim struct {
 	Notes   []string           `json:"notes"`
 	Help    string             `json:"help"`
 	Overrun *finding.Overrun   `json:"overrun"`
+	Key     string             `json:"key"`
 	Always  bool               `json:"always"`
 }
 
@@ -34,7 +35,7 @@ func (r *run) fileFindings(out output, subject *manifest.Object, into *results) 
 		return fmt.Errorf("%s is not a set", out.kind)
 	}
 	for _, each := range items {
-		var c claim
+		var c rawFinding
 		if err := term.Decode(each, &c, r.env); err != nil {
 			return fmt.Errorf("a finding is malformed: %w", err)
 		}
@@ -53,7 +54,7 @@ func (r *run) fileFindings(out output, subject *manifest.Object, into *results) 
 		f := finding.Finding{
 			Rule: out.module.ruleID(), Message: c.Message, Object: place.Object, Field: place.Path.String(),
 			Location: r.env.Locate(place), Related: c.Related,
-			Subject: c.Subject, Label: c.Label, Notes: c.Notes, Help: c.Help, Overrun: c.Overrun,
+			Subject: c.Subject, Label: c.Label, Notes: c.Notes, Help: c.Help, Overrun: c.Overrun, Key: c.Key,
 		}
 		if into.redact != nil {
 			into.redact(&f)
@@ -66,7 +67,7 @@ func (r *run) fileFindings(out output, subject *manifest.Object, into *results) 
 // isContext reports whether an object is in the target only for the sake of the others.
 func isContext(o *manifest.Object) bool { return o.Snapshot || o.Borrowed }
 
-func (r *run) placeOf(c claim, subject *manifest.Object) (term.Place, error) {
+func (r *run) placeOf(c rawFinding, subject *manifest.Object) (term.Place, error) {
 	place := term.Place{Object: subject}
 	if c.At == nil || c.Message == "" {
 		return place, errors.New(`it needs "at" and "message"`)
@@ -84,10 +85,15 @@ func (r *run) placeOf(c claim, subject *manifest.Object) (term.Place, error) {
 	return place, nil
 }
 
+// Finding turns a problem that was found outside an audit into a finding of a target.
+func (e *Engine) Finding(target string, p manifest.Problem) finding.Finding {
+	return (&run{engine: e, target: Target{Name: target}}).fromProblem(p)
+}
+
 func (r *run) fromProblem(p manifest.Problem) finding.Finding {
 	return r.complete(finding.Finding{
 		Rule: p.Rule, Message: p.Message, Help: p.Help, Object: p.Object, Subject: p.Subject,
-		Location: p.Location, Related: p.Related, Digest: p.Digest,
+		Location: p.Location, Related: p.Related, Digest: p.Digest, HidesLimit: p.HidesLimit,
 	})
 }
 
@@ -102,10 +108,10 @@ func (r *run) complete(f finding.Finding) finding.Finding {
 			identity = o.Type() + " " + o.Label()
 		}
 		// No line of a template can show the field.
-		if _, rendered := o.Origin.(manifest.RenderedFrom); rendered && !strings.Contains(f.Message, f.Field) {
+		if manifest.HasNoLines(o.Origin) && !strings.Contains(f.Message, f.Field) {
 			f.Message += " (at " + f.Field + ")"
 		}
-		if creator := o.Creator; creator != nil {
+		if creator := o.Creator(); creator != nil {
 			f.Message += " (created by " + creator.Label() + ")"
 			f.Related = append(f.Related, manifest.Related{Message: "created by " + creator.Label(), Location: creator.Origin.Start()})
 		}

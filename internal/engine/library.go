@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -9,6 +10,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/manifest-audit/audit/internal/builtins/term"
+	"github.com/manifest-audit/audit/internal/engine/precompiled"
+	"github.com/manifest-audit/audit/internal/manifest/document"
 	"github.com/manifest-audit/audit/internal/manifest/inventory"
 	"github.com/manifest-audit/audit/internal/parallel"
 	"github.com/manifest-audit/audit/policies"
@@ -23,44 +27,66 @@ type library struct {
 	// catalogs maps a name under audit.catalog to its file among the policies.
 	catalogs map[string]string
 	policies fs.FS
+	// shapes is the folder of that name in rego.
+	shapes fs.FS
+	// precompiled is nil unless the binary was built with that of these very modules.
+	precompiled precompiled.Modules
 }
 
 func embeddedLibrary() (*library, error) { return readLibrary(rego.Files, policies.Files) }
 
 func readLibrary(regoFiles, policyFiles fs.FS) (*library, error) {
-	type source struct {
-		files      fs.FS
-		root, name string
+	shapes, err := fs.Sub(regoFiles, "shapes")
+	lib := &library{catalogs: map[string]string{}, policies: policyFiles, shapes: shapes}
+	err = errors.Join(err, lib.readFolder("rego", regoFiles), lib.readFolder("policies", policyFiles), lib.readKindSets(regoFiles))
+	if err == nil {
+		lib.precompiled = precompiled.Embedded(lib.fingerprint())
+		err = lib.readOutlines()
 	}
-	lib := &library{catalogs: map[string]string{}, policies: policyFiles}
-	var sources []source
-	for _, folder := range []source{{files: regoFiles, root: "rego"}, {files: policyFiles, root: "policies"}} {
-		err := fs.WalkDir(folder.files, ".", func(name string, _ fs.DirEntry, err error) error {
-			if stem, isYAML := strings.CutSuffix(name, ".yaml"); isYAML && folder.root == "policies" {
-				lib.catalogs[catalogPrefix+strings.ReplaceAll(stem, "/", ".")] = name
-			}
-			if strings.HasSuffix(name, ".rego") && !strings.HasSuffix(name, "_test.rego") {
-				sources = append(sources, source{folder.files, folder.root, name})
-			}
-			return err
-		})
-		if err != nil {
-			return nil, err
-		}
-	}
-	lib.modules = make([]*module, len(sources))
-	errs := make([]error, len(sources))
-	parallel.For(runtime.GOMAXPROCS(0), len(sources), func(i int) {
-		var text []byte
-		if text, errs[i] = fs.ReadFile(sources[i].files, sources[i].name); errs[i] == nil {
-			lib.modules[i], errs[i] = readModule(path.Join(sources[i].root, sources[i].name), string(text))
-		}
-	})
-	text, err := fs.ReadFile(regoFiles, "kinds.yaml")
-	if err := errors.Join(append(errs, err, decodeYAML("kinds.yaml", text, &lib.kindSets))...); err != nil {
+	if err != nil {
 		return nil, fmt.Errorf("read the built-in policies: %w", err)
 	}
 	return lib, nil
+}
+
+func (lib *library) readFolder(root string, files fs.FS) error {
+	return fs.WalkDir(files, ".", func(name string, _ fs.DirEntry, err error) error {
+		if stem, isYAML := strings.CutSuffix(name, ".yaml"); isYAML && root == "policies" {
+			lib.catalogs[catalogPrefix+strings.ReplaceAll(stem, "/", ".")] = name
+		}
+		if err != nil || !strings.HasSuffix(name, ".rego") || strings.HasSuffix(name, "_test.rego") {
+			return err
+		}
+		text, err := fs.ReadFile(files, name)
+		lib.modules = append(lib.modules, newModule(path.Join(root, name), string(text)))
+		return err
+	})
+}
+
+func (lib *library) readKindSets(regoFiles fs.FS) error {
+	const file = "kinds.yaml"
+	text, err := fs.ReadFile(regoFiles, file)
+	if err != nil {
+		return err
+	}
+	value, err := document.ParseValue(file, text)
+	if err != nil {
+		return err
+	}
+	return term.Decode(term.FromValue(value), &lib.kindSets, nil)
+}
+
+func (lib *library) readOutlines() error {
+	errs := make([]error, len(lib.modules))
+	parallel.For(runtime.GOMAXPROCS(0), len(lib.modules), func(i int) {
+		m := lib.modules[i]
+		if stored, found := lib.precompiled[m.file]; found {
+			errs[i] = json.Unmarshal([]byte(stored.Outline), &m.outline)
+		} else {
+			errs[i] = m.readOutline()
+		}
+	})
+	return errors.Join(errs...)
 }
 
 // matches reports whether a list of kinds, as metadata writes them, takes in the type. An empty list takes in all.
@@ -97,12 +123,12 @@ func (lib *library) selection(types []string, wanted func(entryKind) bool) []*mo
 	present := lib.among(types)
 	var usable, roots []*module
 	for _, m := range lib.modules {
-		if !present(m.meta.Custom.Needs) {
+		if !present(m.Custom.Needs) {
 			continue
 		}
 		usable = append(usable, m)
-		if slices.ContainsFunc(m.entries, func(kind entryKind) bool {
-			return wanted(kind) && (!kind.perObject() || present(m.meta.Custom.Kinds))
+		if slices.ContainsFunc(m.Entries, func(kind entryKind) bool {
+			return wanted(kind) && (!kind.perObject() || present(m.Custom.Kinds))
 		}) {
 			roots = append(roots, m)
 		}
@@ -116,13 +142,13 @@ func closure(roots, all []*module) []*module {
 	var visit func(m *module)
 	visit = func(m *module) {
 		reached[m] = true
-		for _, mention := range m.mentions {
+		for _, mention := range m.Mentions {
 			if followed[mention] {
 				continue
 			}
 			followed[mention] = true
 			for _, other := range all {
-				if !reached[other] && overlaps(mention, other.name) {
+				if !reached[other] && overlaps(mention, other.Name) {
 					visit(other)
 				}
 			}

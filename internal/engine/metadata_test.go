@@ -10,8 +10,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/open-policy-agent/opa/v1/ast"
-
 	"github.com/manifest-audit/audit/internal/builtins"
 	"github.com/manifest-audit/audit/internal/finding"
 	"github.com/manifest-audit/audit/internal/manifest/document"
@@ -19,17 +17,11 @@ import (
 	"github.com/manifest-audit/audit/test/testenv"
 )
 
-func TestPackagesFollowPathsAndOPAReadsTheSameMetadata(t *testing.T) {
+func TestPackagesFollowPathsAndHaveMetadata(t *testing.T) {
 	for _, m := range newEngine(t).library.modules {
 		want := strings.NewReplacer("policies/", "audit.rules.", "rego/", "audit.", "/", ".", ".rego", "").Replace(m.file)
-		if m.name != want {
-			t.Errorf("%s is package %s, want %s", m.file, m.name, want)
-		}
-		tree, err := ast.ParseModuleWithOpts(m.file, m.text, ast.ParserOptions{ProcessAnnotation: true})
-		if err != nil || len(tree.Annotations) == 0 {
-			t.Errorf("%s has no valid METADATA (%v)", m.file, err)
-		} else if got := tree.Annotations[0]; got.Title != m.meta.Title || got.Description != m.meta.Description {
-			t.Errorf("%s: OPA reads %q and %q", m.file, got.Title, got.Description)
+		if m.Name != want || m.Description == "" {
+			t.Errorf("%s is package %s with the description %q; want %s, and a description", m.file, m.Name, m.Description, want)
 		}
 	}
 }
@@ -46,7 +38,7 @@ func TestEveryRuleIsDescribedAndTested(t *testing.T) {
 		}
 		// A rule with no body is raised by Go, and tested there if it takes more than YAML text to raise it.
 		test, err := fs.ReadFile(policies.Files, strings.TrimPrefix(strings.Replace(m.file, ".rego", "_test.rego", 1), "policies/"))
-		if err != nil && len(m.entries) == 0 {
+		if err != nil && len(m.Entries) == 0 {
 			continue
 		}
 		if !bytes.Contains(test, []byte("testing.quiet(")) {
@@ -61,7 +53,7 @@ func TestEveryRuleIsDescribedAndTested(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if len(m.entries) > 0 && !slices.ContainsFunc(report.Findings, func(f finding.Finding) bool { return f.Rule == rule.ID }) {
+		if len(m.Entries) > 0 && !slices.ContainsFunc(report.Findings, func(f finding.Finding) bool { return f.Rule == rule.ID }) {
 			t.Errorf("%s does not fire on its example", rule.ID)
 		}
 	}

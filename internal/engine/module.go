@@ -1,7 +1,7 @@
 package engine
 
 import (
-	"errors"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,9 +9,7 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
-	"github.com/manifest-audit/audit/internal/builtins/term"
 	"github.com/manifest-audit/audit/internal/finding"
-	"github.com/manifest-audit/audit/internal/manifest/document"
 )
 
 const (
@@ -20,122 +18,126 @@ const (
 	catalogPrefix = "audit.catalog."
 )
 
-// module is one Rego file. Parsing them all would cost more than a small run, so what decides whether a module is
-// loaded is read from its text, and parse is called only if it is.
+// module is one Rego file.
 type module struct {
-	file string
-	text string
-	// name is the package, such as audit.rules.quota.exceeded.
-	name string
-	meta metadata
-	// entries are the rules at which the engine enters the module.
-	entries []entryKind
-	// mentions are the references into data.audit, without "data.".
-	mentions []string
-	parse    func() (*ast.Module, error)
+	file  string
+	text  string
+	parse func() (*ast.Module, error)
+	outline
 }
 
-// metadata is a package's METADATA block.
-type metadata struct {
-	Title       string `json:"title"`
-	Description string `json:"description"`
-	Custom      struct {
-		Level   finding.Level `json:"level"`
-		Help    string        `json:"help"`
-		Hides   finding.Hides `json:"hides"`
-		Example string        `json:"example"`
-		Kinds   []string      `json:"kinds"`
-		Needs   []string      `json:"needs"`
-	} `json:"custom"`
+// outline is what decides whether a module is loaded. Parsing every module would cost more than a small run, so the
+// outlines of the built-in ones are precompiled.
+type outline struct {
+	// Name is the package, such as audit.rules.quota.exceeded.
+	Name string
+	// Title, Description and Custom are from the package's METADATA.
+	Title, Description string
+	Custom             customMetadata
+	// Entries are the rules at which the engine enters the module.
+	Entries []entryKind
+	// Mentions are the references into data.audit, without "data.".
+	Mentions []string
+	// ReadsObject says that it may read more of input than the fields that the engine adds.
+	ReadsObject bool
 }
 
-func readModule(file, text string) (*module, error) {
-	m := &module{file: file, text: text, mentions: mentionsIn(text)}
-	m.parse = sync.OnceValues(func() (*ast.Module, error) {
+// customMetadata is described in docs/rule-authors.md.
+type customMetadata struct {
+	Level   finding.Level  `json:"level,omitempty"`
+	Help    string         `json:"help,omitempty"`
+	Hides   finding.Hides  `json:"hides,omitempty"`
+	Figure  finding.Figure `json:"figure,omitempty"`
+	Example string         `json:"example,omitempty"`
+	Kinds   []string       `json:"kinds,omitempty"`
+	Needs   []string       `json:"needs,omitempty"`
+}
+
+// newModule returns a module with no outline yet.
+func newModule(file, text string) *module {
+	return &module{file: file, text: text, parse: sync.OnceValues(func() (*ast.Module, error) {
 		return ast.ParseModuleWithOpts(file, text, ast.ParserOptions{RegoVersion: ast.RegoV1, Capabilities: capabilities()})
-	})
-	for line := range strings.Lines(text) {
-		word := leadingName(line)
-		switch {
-		case word == "package":
-			m.name = leadingName(strings.TrimSpace(line[len(word):]))
-		case slices.Contains(entryKinds(), entryKind(word)) && !slices.Contains(m.entries, entryKind(word)):
-			m.entries = append(m.entries, entryKind(word))
-		}
-	}
-	if m.name == "" {
-		return nil, errors.New(file + ": no package")
-	}
-	if err := decodeYAML(file, metadataBlock(text), &m.meta); err != nil {
-		return nil, fmt.Errorf("%s: metadata: %w", file, err)
-	}
-	return m, nil
+	})}
 }
 
-// decodeYAML uses our scanner. With the general parser, the metadata would be a third of the time to start.
-func decodeYAML(file string, text []byte, dst any) error {
-	value, err := document.ParseValue(file, text)
+// readOutline fills in the outline from the syntax tree.
+func (m *module) readOutline() error {
+	tree, err := ast.ParseModuleWithOpts(m.file, m.text, ast.ParserOptions{RegoVersion: ast.RegoV1, Capabilities: capabilities(), ProcessAnnotation: true})
 	if err != nil {
 		return err
 	}
-	return term.Decode(term.FromValue(value), dst, nil)
+	m.outline = outline{Name: dotted(tree.Package.Path), Mentions: mentionsInModule(tree), ReadsObject: readsObject(tree)}
+	for _, rule := range tree.Rules {
+		kind := entryKind(rule.Head.Ref()[0].String())
+		if slices.Contains(entryKinds(), kind) && !slices.Contains(m.Entries, kind) {
+			m.Entries = append(m.Entries, kind)
+		}
+	}
+	i := slices.IndexFunc(tree.Annotations, func(a *ast.Annotations) bool { return a.Scope == "package" })
+	if i < 0 {
+		return nil
+	}
+	m.Title = tree.Annotations[i].Title
+	m.Description = tree.Annotations[i].Description
+	custom, err := json.Marshal(tree.Annotations[i].Custom)
+	if err == nil {
+		err = json.Unmarshal(custom, &m.Custom)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: metadata: %w", m.file, err)
+	}
+	return nil
 }
 
-func mentionsIn(text string) []string {
+func mentionsInModule(tree *ast.Module) []string {
 	var mentions []string
-	for _, after := range strings.Split(text, "data.audit")[1:] {
-		mentions = append(mentions, "audit"+leadingName(after))
+	for _, imported := range tree.Imports {
+		mentions = append(mentions, mentionsIn(imported)...)
+	}
+	for _, rule := range tree.Rules {
+		mentions = append(mentions, mentionsIn(rule)...)
 	}
 	return mentions
 }
 
-// leadingName returns the dotted name that text starts with.
-func leadingName(text string) string {
-	rest := strings.TrimLeftFunc(text, func(r rune) bool {
-		return r == '_' || r == '.' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9'
+func readsObject(tree *ast.Module) bool {
+	reads := false
+	ast.WalkRefs(tree, func(ref ast.Ref) bool {
+		field, _, _ := strings.Cut(dotted(ref), ".")
+		reads = reads || ref[0].Equal(ast.InputRootDocument) && !slices.Contains([]string{"_audit", "name", "facts"}, field)
+		return false
 	})
-	return strings.TrimRight(text[:len(text)-len(rest)], ".")
+	return reads
 }
 
-// metadataBlock returns the YAML of the METADATA comment before the package clause.
-func metadataBlock(text string) []byte {
-	var block []byte
-	inside := false
-	for line := range strings.Lines(text) {
-		comment, isComment := strings.CutPrefix(line, "#")
-		switch {
-		case inside && !isComment, leadingName(line) == "package":
-			return block
-		case inside:
-			block = append(block, strings.TrimPrefix(comment, " ")...)
-		case isComment && strings.TrimSpace(comment) == "METADATA":
-			inside = true
+// mentionsIn returns the references into data.audit in a syntax tree.
+func mentionsIn(node any) []string {
+	var mentions []string
+	ast.WalkRefs(node, func(ref ast.Ref) bool {
+		if name := dotted(ref); ref[0].Equal(ast.DefaultRootDocument) && name != "" && overlaps("audit", name) {
+			mentions = append(mentions, name)
 		}
-	}
-	return block
+		return false
+	})
+	return mentions
 }
 
-// readsObject reports whether the code may use input other than through the fields that the engine adds. It errs
-// towards yes.
-func (m *module) readsObject() bool {
-	for line := range strings.Lines(m.text) {
-		if strings.HasPrefix(strings.TrimSpace(line), "#") || leadingName(line) == "package" {
-			continue
+// dotted joins the names that follow the head of a reference, up to its first variable.
+func dotted(ref ast.Ref) string {
+	var names []string
+	for _, step := range ref[1:] {
+		name, constant := step.Value.(ast.String)
+		if !constant {
+			break
 		}
-		for _, after := range strings.Split(line, "input")[1:] {
-			name := "input" + leadingName(after)
-			ours := func(field string) bool { return overlaps(field, name) && name != "input" }
-			if overlaps("input", name) && !slices.ContainsFunc([]string{"input._audit", "input.name", "input.facts"}, ours) {
-				return true
-			}
-		}
+		names = append(names, string(name))
 	}
-	return false
+	return strings.Join(names, ".")
 }
 
 // ruleID is the id of a module under audit.rules, and "" for any other.
 func (m *module) ruleID() string {
-	id, isRule := strings.CutPrefix(m.name, rulePrefix)
+	id, isRule := strings.CutPrefix(m.Name, rulePrefix)
 	if !isRule {
 		return ""
 	}
@@ -143,10 +145,9 @@ func (m *module) ruleID() string {
 }
 
 func (m *module) rule() finding.Rule {
-	custom := m.meta.Custom
 	return finding.Rule{
-		ID: m.ruleID(), Level: custom.Level, Title: m.meta.Title, Description: strings.TrimSpace(m.meta.Description),
-		Help: strings.TrimSpace(custom.Help), Example: custom.Example, Hides: custom.Hides,
+		ID: m.ruleID(), Level: m.Custom.Level, Title: m.Title, Description: strings.TrimSpace(m.Description),
+		Help: strings.TrimSpace(m.Custom.Help), Example: m.Custom.Example, Hides: m.Custom.Hides, Figure: m.Custom.Figure,
 	}
 }
 

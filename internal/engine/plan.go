@@ -3,6 +3,7 @@ package engine
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"encoding/json"
 	"io"
 	"strings"
 	"sync"
@@ -45,8 +46,8 @@ func (e *Engine) newPlan(modules []*module, files []string) (*plan, error) {
 	if e.interpretOnly {
 		return p, nil
 	}
-	rules, err := e.precompiled.Rules(files)
-	if e.precompiled == nil || err != nil {
+	rules, err := e.library.precompiled.Rules(files)
+	if e.library.precompiled == nil || err != nil {
 		compiled, err := p.program()
 		if err != nil {
 			return nil, err
@@ -64,18 +65,27 @@ func Precompile() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	outlines := map[string]string{}
+	for _, m := range lib.modules {
+		// The outline that is embedded now may have been read by other code.
+		if err := m.readOutline(); err != nil {
+			return nil, err
+		}
+		text, _ := json.Marshal(m.outline) // It holds only strings.
+		outlines[m.file] = string(text)
+	}
 	p, err := lib.compile(lib.modules, nil)
 	if err != nil {
 		return nil, err
 	}
-	return precompiled.Pack(p.compiler.Modules, lib.fingerprint())
+	return precompiled.Pack(p.compiler.Modules, outlines, lib.fingerprint())
 }
 
 // fingerprint changes with the text of any module, and with OPA.
 func (lib *library) fingerprint() string {
 	hash := sha256.New()
 	for _, m := range lib.modules {
-		_, _ = io.WriteString(hash, m.file+"\x00"+m.text+"\x00") // A hash takes any write.
+		_, _ = io.WriteString(hash, m.file+"\x00"+strings.ReplaceAll(m.text, "\r\n", "\n")+"\x00") // A hash takes any write.
 	}
 	return version.Version + " " + hex.EncodeToString(hash.Sum(nil))
 }

@@ -79,7 +79,7 @@ func (lib *library) compile(modules []*module, mentions []string, skip ...ast.St
 func mentionsOf(modules []*module) []string {
 	var mentions []string
 	for _, m := range modules {
-		mentions = append(mentions, m.mentions...)
+		mentions = append(mentions, m.Mentions...)
 	}
 	return mentions
 }

@@ -18,8 +18,9 @@ type results struct {
 	findings  []finding.Finding
 	tables    finding.Tables
 	facts     []fact
-	failures  []failure
-	edits     []edit
+	// gaps are those that Go knows of: unread input, and evaluations that failed.
+	gaps  []manifest.Gap
+	edits []edit
 	// redact, if set, takes Secrets out of each finding that a rule gives.
 	redact func(*finding.Finding)
 }
@@ -29,17 +30,11 @@ type fact struct {
 	value *ast.Term
 }
 
-// failure is an evaluation that did not finish. It leaves its namespace incomplete, or every one if it has none.
-type failure struct {
-	namespace string
-	gap       finding.Gap
-}
-
 func (res *results) merge(other *results) {
 	res.findings = append(res.findings, other.findings...)
 	res.tables.Append(other.tables)
 	res.facts = append(res.facts, other.facts...)
-	res.failures = append(res.failures, other.failures...)
+	res.gaps = append(res.gaps, other.gaps...)
 	res.edits = append(res.edits, other.edits...)
 	*other = results{}
 }
@@ -105,6 +100,7 @@ func (r *run) reportFailures(outputs []output, subject *manifest.Object, into *r
 	}
 	problem.Message = fmt.Sprintf("%s could not be evaluated for %s: %v", out.module.file, what, out.err)
 	into.findings = append(into.findings, r.fromProblem(problem))
-	gap := finding.Gap{Reason: "evaluation-failed", Message: problem.Message, Location: problem.Location}
-	into.failures = append(into.failures, failure{into.namespace, gap})
+	into.gaps = append(into.gaps, manifest.Gap{
+		Namespace: into.namespace, Reason: "evaluation-failed", Message: problem.Message, Location: problem.Location, Reported: true,
+	})
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/manifest-audit/audit/internal/builtins"
 	"github.com/manifest-audit/audit/internal/builtins/term"
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/manifest/document"
 	"github.com/manifest-audit/audit/internal/manifest/inventory"
 	"github.com/manifest-audit/audit/internal/parallel"
 )
@@ -37,26 +38,23 @@ type run struct {
 type steps struct {
 	cluster, extra, index, namespace, target *step
 	// objects is keyed by type.
-	objects map[string]objectStep
-}
-
-type objectStep struct {
-	*step
-	// whole says that the step needs the object's fields in its input.
-	whole bool
+	objects map[string]*step
 }
 
 func (e *Engine) run(ctx context.Context, target Target, render bool) (*run, error) {
-	target.Name, target.Namespace = cmp.Or(target.Name, "default"), cmp.Or(target.Namespace, "default")
+	target.Name = cmp.Or(target.Name, "default")
+	target.Namespace = cmp.Or(target.Namespace, "default")
 	inv, problems := inventory.New(slices.Concat(target.Input.Borrowed, target.Input.Objects), target.Namespace)
 	r := &run{
 		engine:   e,
 		target:   target,
-		env:      &builtins.Env{Inventory: inv, Criteria: target.Criteria, Catalogs: e.library.policies},
-		problems: slices.Concat(target.Input.Problems, problems),
+		env:      &builtins.Env{Inventory: inv, Criteria: target.Criteria, Catalogs: e.library.policies, Shapes: e.library.shapes},
+		problems: slices.Concat(target.Input.Problems, metadataProblems(inv), problems),
 	}
-	r.read, r.target.Input.Objects = len(target.Input.Objects), nil
+	r.read = len(target.Input.Objects)
+	r.target.Input.Objects = nil
 	r.expand(ctx)
+	r.results.gaps = r.inputGaps()
 	r.env.NodesLost = slices.ContainsFunc(r.problems, func(p manifest.Problem) bool { return p.Lost && !p.HidesNoNode })
 	if err := r.prepare(render); err != nil {
 		return nil, err
@@ -72,17 +70,31 @@ func (e *Engine) run(ctx context.Context, target Target, render bool) (*run, err
 
 	// A namespace is the unit of work, so that only the facts of those in progress are in memory.
 	names := r.namespaces(ctx)
+	// What fails among the cluster-scoped objects leaves a gap in every namespace, so they come first.
+	clusterScoped := r.namespace(ctx, "")
+	r.results.merge(&clusterScoped)
 	parts := make([]results, len(names))
 	parallel.For(e.workers, len(names), func(i int) { parts[i] = r.namespace(ctx, names[i]) })
 	for i := range parts {
 		r.results.merge(&parts[i])
 	}
 	facts := r.results.takeFacts()
-	r.collect(r.steps.target.run(ctx, r.input(nil, facts)), nil, &r.results)
+	r.evaluateWithGaps(ctx, r.steps.target, nil, &r.results, [][2]*ast.Term{term.Entry("cluster", r.cluster)}, facts)
 	if r.user != nil {
 		r.user.afterTarget(ctx, facts)
 	}
 	return r, ctx.Err()
+}
+
+// metadataProblems checks the user's objects, those that a later copy replaces included.
+func metadataProblems(inv *inventory.Inventory) []manifest.Problem {
+	var problems []manifest.Problem
+	for id := 0; inv.ByID(id) != nil; id++ {
+		if o := inv.ByID(id); !isContext(o) && o.Kindless == "" {
+			problems = append(problems, document.CheckMetadata(o)...)
+		}
+	}
+	return problems
 }
 
 func (r *run) prepare(render bool) error {
@@ -99,12 +111,11 @@ func (r *run) prepare(render bool) error {
 		index:     p.step(nil, namespaceIndex),
 		namespace: p.step(nil, namespaceFindings, namespaceFact, namespaceRows),
 		target:    p.step(nil, targetFindings, targetRows),
-		objects:   map[string]objectStep{},
+		objects:   map[string]*step{},
 	}
 	for _, typ := range types {
-		sees := func(m *module) bool { return lib.matches(m.meta.Custom.Kinds, typ) }
-		s := p.step(sees, objectFindings, objectFact, objectRows, objectEdits)
-		r.steps.objects[typ] = objectStep{s, s.readsObject()}
+		sees := func(m *module) bool { return lib.matches(m.Custom.Kinds, typ) }
+		r.steps.objects[typ] = p.step(sees, objectFindings, objectFact, objectRows, objectEdits)
 	}
 	return nil
 }
@@ -129,9 +140,12 @@ func (r *run) index(outputs []output, into *results) *ast.Term {
 	return ast.ObjectTerm(entries...)
 }
 
-// namespaces returns the names to evaluate, sorted. The first is "", for the cluster-scoped objects.
+// namespaces returns the names to evaluate, sorted.
 func (r *run) namespaces(ctx context.Context) []string {
-	names := map[string]bool{"": true}
+	names := map[string]bool{}
+	for _, gap := range r.results.gaps {
+		names[gap.Namespace] = true
+	}
 	for _, name := range r.env.Inventory.Namespaces() {
 		names[name] = true
 	}
@@ -146,6 +160,7 @@ func (r *run) namespaces(ctx context.Context) []string {
 		}
 	}
 	r.reportFailures(outputs, nil, &r.results)
+	delete(names, "")
 	return slices.Sorted(maps.Keys(names))
 }
 
@@ -169,7 +184,7 @@ func (r *run) namespace(ctx context.Context, name string) results {
 		if s := r.steps.objects[o.Type()]; len(s.entries) > 0 && inventory.Applied(o) && ctx.Err() == nil {
 			parts[i].namespace = name
 			var fields manifest.Value
-			if s.whole {
+			if s.readsObject {
 				fields = o.Value
 			}
 			r.collect(s.run(ctx, r.env.Input(o, fields, shared)), o, &parts[i])
@@ -181,7 +196,8 @@ func (r *run) namespace(ctx context.Context, name string) results {
 
 	facts := out.takeFacts()
 	if name != "" && ctx.Err() == nil {
-		r.collect(r.steps.namespace.run(ctx, r.input(shared, nameField, facts)), nil, &out)
+		known := gapsIn(name, r.results.gaps)
+		r.evaluateWithGaps(ctx, r.steps.namespace, known, &out, shared, nameField, facts)
 	}
 	if r.user != nil {
 		r.user.afterNamespace(ctx, name, shared, facts, &out)

@@ -8,6 +8,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/manifest-audit/audit/internal/engine/direct"
+	"github.com/manifest-audit/audit/internal/parallel"
 )
 
 // entryKind is the name of a rule at which the engine enters a module.
@@ -43,7 +44,7 @@ type entry struct {
 }
 
 // phase is the name under which later phases read the entry's index or facts.
-func (e entry) phase() string { return strings.TrimPrefix(e.module.name, phasePrefix) }
+func (e entry) phase() string { return strings.TrimPrefix(e.module.Name, phasePrefix) }
 
 // step is the entries that are evaluated together on one input. One query asks for them all, so that a library rule
 // that several of them use is evaluated once.
@@ -51,6 +52,8 @@ type step struct {
 	plan    *plan
 	entries []entry
 	fast    *direct.Query
+	// readsObject is false for most steps, which read views. Converting each object for them would be a tenth of a run.
+	readsObject bool
 }
 
 // output is what one entry gave: a value, which is nil if undefined, or an error.
@@ -63,34 +66,27 @@ type output struct {
 // step gathers the entries of these kinds from the modules that accept lets through.
 func (p *plan) step(accept func(*module) bool, kinds ...entryKind) *step {
 	s := &step{plan: p}
+	var roots []*module
 	for _, m := range p.modules {
-		for _, kind := range m.entries {
+		for _, kind := range m.Entries {
 			if slices.Contains(kinds, kind) && (accept == nil || accept(m)) {
 				s.entries = append(s.entries, entry{m, kind})
+				roots = append(roots, m)
 			}
 		}
 	}
+	s.readsObject = slices.ContainsFunc(closure(roots, p.modules), func(m *module) bool { return m.ReadsObject })
 	if p.fast != nil {
 		s.fast, _ = p.fast.Query(refsOf(s.entries)) // What it cannot translate is left to OPA's evaluator.
 	}
 	return s
 }
 
-// readsObject reports whether the step can read any of input but _audit. Most read views instead, and converting a
-// whole workload for them would be a tenth of the run.
-func (s *step) readsObject() bool {
-	roots := make([]*module, len(s.entries))
-	for i, e := range s.entries {
-		roots[i] = e.module
-	}
-	return slices.ContainsFunc(closure(roots, s.plan.modules), (*module).readsObject)
-}
-
 func refsOf(entries []entry) []ast.Ref {
 	refs := make([]ast.Ref, len(entries))
 	for i, e := range entries {
 		refs[i] = ast.Ref{ast.DefaultRootDocument}
-		for name := range strings.SplitSeq(e.module.name+"."+string(e.kind), ".") {
+		for name := range strings.SplitSeq(e.module.Name+"."+string(e.kind), ".") {
 			refs[i] = append(refs[i], ast.StringTerm(name))
 		}
 	}
@@ -105,7 +101,7 @@ func (s *step) evaluate(ctx context.Context, input *ast.Term) (*ast.Term, error)
 	}
 	terms := make([]string, len(s.entries))
 	for i, e := range s.entries {
-		terms[i] = "[x | x = data." + e.module.name + "." + string(e.kind) + "]"
+		terms[i] = "[x | x = data." + e.module.Name + "." + string(e.kind) + "]"
 	}
 	query, err := p.query(resultVar + " = [" + strings.Join(terms, ", ") + "]")
 	if err != nil {
@@ -115,10 +111,14 @@ func (s *step) evaluate(ctx context.Context, input *ast.Term) (*ast.Term, error)
 }
 
 // run evaluates the step, by the fast path if that can.
-func (s *step) run(ctx context.Context, input *ast.Term) []output {
-	if len(s.entries) == 0 {
-		return nil
+func (s *step) run(ctx context.Context, input *ast.Term) (outputs []output) {
+	if len(s.entries) > 0 {
+		parallel.Leaf(func() { outputs = s.runNow(ctx, input) })
 	}
+	return outputs
+}
+
+func (s *step) runNow(ctx context.Context, input *ast.Term) []output {
 	if s.fast == nil {
 		return s.interpret(ctx, input)
 	}

@@ -33,7 +33,7 @@ func (e *Engine) loadPolicies(opts policy.Options, host policy.Host) (*userPolic
 		host.Reserved = []string{"audit.core", "audit.lib", "audit.phases", "audit.catalog"}
 		for _, m := range e.library.modules {
 			if m.ruleID() != "" {
-				host.Reserved = append(host.Reserved, m.name)
+				host.Reserved = append(host.Reserved, m.Name)
 			}
 		}
 	}
@@ -55,7 +55,7 @@ func (e *Engine) loadPolicies(opts policy.Options, host policy.Host) (*userPolic
 
 // modules returns those among some modules of ours that the policies use.
 func (u *userPolicies) modules(among []*module) []*module {
-	return closure([]*module{{mentions: u.mentions}}, among)
+	return closure([]*module{{outline: outline{Mentions: u.mentions}}}, among)
 }
 
 func (u *userPolicies) compile(modules []*module, mentions []string, checked bool) (*policy.Program, error) {
@@ -72,7 +72,7 @@ func (u *userPolicies) compile(modules []*module, mentions []string, checked boo
 
 // programFor leaves out, as our own program does, the modules whose needs the target does not meet.
 func (u *userPolicies) programFor(present func(kinds []string) bool) (*policy.Program, error) {
-	modules := u.modules(slices.DeleteFunc(slices.Clone(u.library.modules), func(m *module) bool { return !present(m.meta.Custom.Needs) }))
+	modules := u.modules(slices.DeleteFunc(slices.Clone(u.library.modules), func(m *module) bool { return !present(m.Custom.Needs) }))
 	if len(modules) == len(u.modules(u.library.modules)) {
 		return u.whole, nil
 	}
@@ -86,7 +86,7 @@ func (u *userPolicies) programFor(present func(kinds []string) bool) (*policy.Pr
 // usesIndexes reports whether a native rule may read the indexes in input._audit. Those that do not are spared them,
 // so that walk(input) meets the fields of one object only.
 func (u *userPolicies) usesIndexes() bool {
-	return slices.ContainsFunc(u.modules(u.library.modules), func(m *module) bool { return !strings.HasPrefix(m.name, "audit.lib.") }) ||
+	return slices.ContainsFunc(u.modules(u.library.modules), func(m *module) bool { return !strings.HasPrefix(m.Name, "audit.lib.") }) ||
 		slices.ContainsFunc(u.Files, func(f *policy.File) bool {
 			return strings.Contains(f.Text, "_audit.cluster") || strings.Contains(f.Text, "_audit.local")
 		})

@@ -26,7 +26,7 @@ func (u *userRun) runConftest(ctx context.Context) []finding.Finding {
 	// A copy that a later one replaces is still a document, but what a snapshot holds or a graph creates is none.
 	var objects []*manifest.Object
 	for id := 0; u.env.Inventory.ByID(id) != nil; id++ {
-		if o := u.env.Inventory.ByID(id); !isContext(o) && !o.LocalConfig && o.Creator == nil {
+		if o := u.env.Inventory.ByID(id); !isContext(o) && !o.LocalConfig && o.Creator() == nil {
 			objects = append(objects, o)
 		}
 	}

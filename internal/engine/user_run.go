@@ -80,8 +80,7 @@ func (u *userRun) afterNamespace(ctx context.Context, name string, shared [][2]*
 	if len(u.rules[policy.Namespace]) == 0 || name == "" {
 		return
 	}
-	incomplete := len(out.failures)+len(u.results.failures) > 0 || slices.ContainsFunc(u.problems, func(p manifest.Problem) bool { return p.Lost })
-	shared = append(shared, term.Entry("incomplete", ast.InternedTerm(incomplete)), term.Entry("at", term.Encode(u.placeOfNamespace(name), u.env)))
+	shared = append(shared, u.gapsEntry(append(gapsIn(name, u.results.gaps), out.gaps...)), term.Entry("at", term.Encode(u.placeOfNamespace(name), u.env)))
 	out.findings = append(out.findings, u.runNative(ctx, u.jobs(u.rules[policy.Namespace], &policy.Input{
 		About: fmt.Sprintf("namespace %q", name), Size: len(objects),
 		Value: func() *ast.Term { return u.input(shared, term.Entry("name", ast.StringTerm(name)), facts) },
@@ -169,10 +168,8 @@ type namespaceTotals struct {
 }
 
 func (u *userRun) totals() map[string]namespaceTotals {
-	tables := finding.Tables{Reservations: slices.Clone(u.results.tables.Reservations)}
-	u.markIncomplete(&tables)
 	totals := map[string]namespaceTotals{}
-	for _, row := range tables.Reservations {
+	for _, row := range u.results.tables.Reservations {
 		totals[row.Namespace] = namespaceTotals{row.Complete, row.Total, row.Ceiling, row.Peak, row.Sidecars, u.placeOfNamespace(row.Namespace)}
 	}
 	return totals
@@ -206,6 +203,6 @@ func (u *userRun) fileNative(job policy.Job, value *ast.Term, into *results) (er
 		}
 	}()
 	// An id has no dot or underscore, so a module of that name has it too.
-	entry := entry{&module{name: rulePrefix + job.Rule.ID}, entryKind(job.Rule.Phase)}
+	entry := entry{&module{outline: outline{Name: rulePrefix + job.Rule.ID}}, entryKind(job.Rule.Phase)}
 	return u.fileFindings(output{entry: entry, value: value}, job.Input.Object, into)
 }

@@ -33,7 +33,26 @@ type Rule struct {
 	// Example is an input on which the rule fires.
 	Example string `json:"example,omitempty"`
 	Hides   Hides  `json:"-"`
+	Figure  Figure `json:"-"`
 }
+
+// Figure says which sum a rule holds against a limit. It is empty for a rule that holds none.
+type Figure string
+
+// The figures of a namespace, which are held against its quotas, and those of a pool, which are held against its budget.
+const (
+	FigureTotal   Figure = "total"
+	FigureCeiling Figure = "ceiling"
+	FigurePeak    Figure = "peak"
+	// FigureRollout is the total, with the pods that one workload needs before an old one may stop.
+	FigureRollout Figure = "rollout"
+	// FigurePool is all that a pool's members reserve and that is carved out of it, and FigureCarved only the latter.
+	FigurePool   Figure = "pool"
+	FigureCarved Figure = "carved"
+)
+
+// OfPool reports whether the figure is a pool's.
+func (f Figure) OfPool() bool { return f == FigurePool || f == FigureCarved }
 
 // Hides says what a rule's finding keeps out of the figures. It is empty for a rule that hides nothing.
 type Hides string
@@ -79,6 +98,10 @@ type Finding struct {
 	// Help is the remedy: the finding's own, or else its rule's.
 	Help    string   `json:"help,omitempty"`
 	Overrun *Overrun `json:"overrun,omitempty"`
+	// Key is the quota key that the finding is about, if it has no Overrun to say so.
+	Key string `json:"key,omitempty"`
+	// HidesLimit says that a ResourceQuota, of any namespace, is among what could not be read.
+	HidesLimit bool `json:"-"`
 	// Digest stands for the input that the finding keeps from being audited, if there is any.
 	Digest string `json:"digest,omitempty"`
 	// Change is set when the run was compared with an earlier one.

@@ -64,7 +64,7 @@ func (t *Tables) SortRows() {
 	slices.SortStableFunc(t.Sidecars, func(a, b Sidecar) int { return compareLabels(a.Workload, b.Workload) })
 	for _, row := range t.Reservations {
 		slices.SortStableFunc(row.Contributors, func(a, b Contributor) int { return compareLabels(a.Resource, b.Resource) })
-		slices.SortStableFunc(row.Incomplete, func(a, b Gap) int { return strings.Compare(a.Message, b.Message) })
+		slices.SortStableFunc(row.Incomplete, func(a, b manifest.Gap) int { return strings.Compare(a.Message, b.Message) })
 	}
 }
 

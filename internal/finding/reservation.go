@@ -16,11 +16,11 @@ type Reservation struct {
 	Ceiling  Amounts `json:"ceiling"`
 	Peak     Amounts `json:"peak"`
 	// Reserved is the part of Total that comes from declarations, and Sidecars the part that injection adds.
-	Reserved     Amounts       `json:"reserved"`
-	Sidecars     Amounts       `json:"sidecars"`
-	Quotas       []Quota       `json:"quotas"`
-	Contributors []Contributor `json:"contributors"`
-	Incomplete   []Gap         `json:"incomplete"`
+	Reserved     Amounts        `json:"reserved"`
+	Sidecars     Amounts        `json:"sidecars"`
+	Quotas       []Quota        `json:"quotas"`
+	Contributors []Contributor  `json:"contributors"`
+	Incomplete   []manifest.Gap `json:"incomplete"`
 }
 
 // Quota is one ResourceQuota and what is charged to it.
@@ -64,15 +64,4 @@ type PodCounts struct {
 	Total   int64 `json:"total"`
 	Ceiling int64 `json:"ceiling"`
 	Peak    int64 `json:"peak"`
-}
-
-// Gap is one reason why a sum is incomplete.
-type Gap struct {
-	// Reason is a stable code, such as daemonset-without-nodes.
-	Reason   string `json:"reason"`
-	Message  string `json:"message"`
-	Resource string `json:"resource,omitempty"`
-	// Declared says that the gap is an application which could not be evaluated, and so is no Contributor.
-	Declared bool              `json:"declared,omitempty"`
-	Location manifest.Location `json:"location"`
 }

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"time"
 )
 
 // Any unpacks the value as Kubernetes' unstructured objects hold it: nil, bool, int64, float64, string, []any and
@@ -39,7 +40,7 @@ func (v Value) Any() any {
 	}
 }
 
-// ValueOf packs what Any returns, with keys sorted. It also takes int, uint64, json.Number and nested Values.
+// ValueOf packs what Any returns, with keys sorted. It also takes int, uint64, json.Number, time.Time and nested Values.
 func ValueOf(x any) (Value, error) {
 	var b Builder
 	if err := b.any(x); err != nil {
@@ -58,6 +59,8 @@ func (b *Builder) any(x any) error {
 		b.Scalar(Bool, strconv.FormatBool(x), strconv.FormatBool(x))
 	case string:
 		b.Str(x)
+	case time.Time:
+		b.Str(x.Format(time.RFC3339Nano))
 	case int, int64, uint64, float64, json.Number:
 		text, err := json.Marshal(x)
 		if err != nil {
@@ -126,4 +129,13 @@ func (v Value) appendJSON(out []byte) []byte {
 func appendQuoted(out []byte, s string) []byte {
 	quoted, _ := json.Marshal(s) // Marshalling a string cannot fail.
 	return append(out, quoted...)
+}
+
+// GobEncode lets a value travel between this program and its workers.
+func (v Value) GobEncode() ([]byte, error) { return []byte(v.packed), nil }
+
+// GobDecode undoes GobEncode.
+func (v *Value) GobDecode(packed []byte) error {
+	v.packed = string(packed)
+	return nil
 }

@@ -1,6 +1,9 @@
 package manifest
 
-import "cmp"
+import (
+	"cmp"
+	"fmt"
+)
 
 // RuleNoObjects is the rule for a run or a snapshot in which no object was read.
 const RuleNoObjects = "input/no-objects"
@@ -10,6 +13,8 @@ type Input struct {
 	// Objects are in input order, lists flattened, duplicates still present.
 	Objects  []*Object
 	Problems []Problem
+	// Gaps are what stays unknown although nothing is wrong. A problem that is Lost needs none.
+	Gaps []Gap
 	// Borrowed are limits that were read for another target, and that hold in this one too.
 	Borrowed []*Object
 	Skipped  []Skip
@@ -28,10 +33,20 @@ func (in *Input) Append(other Input) {
 	in.Objects = append(in.Objects, other.Objects...)
 	in.Borrowed = append(in.Borrowed, other.Borrowed...)
 	in.Problems = append(in.Problems, other.Problems...)
+	in.Gaps = append(in.Gaps, other.Gaps...)
 	in.Skipped = append(in.Skipped, other.Skipped...)
 	in.Files += other.Files
 	in.HasList = in.HasList || other.HasList
 	in.First = cmp.Or(in.First, other.First)
+}
+
+// NoObjects returns the problem of an input that holds none.
+func (in *Input) NoObjects() Problem {
+	return Problem{
+		Rule:     RuleNoObjects,
+		Message:  fmt.Sprintf("no Kubernetes object was read (files read: %d, files and documents skipped: %d)", in.Files, len(in.Skipped)),
+		Location: Location{File: cmp.Or(in.First, "."), Line: 1},
+	}
 }
 
 // Problem is something wrong that Go code found before any policy ran. Its rule's metadata gives it a level.
@@ -49,7 +64,9 @@ type Problem struct {
 	Subject string
 	// Lost says that objects may be missing because of this, so that no sum of the target is complete.
 	Lost bool
-	// HidesNoNode says that what is lost cannot be a Node, so that what holds for the others holds for all.
+	// HidesLimit says that a ResourceQuota is among what is lost.
+	HidesLimit bool
+	// HidesNoNode says that no Node can be among what is lost. A check of every Node can then still pass.
 	HidesNoNode bool
 	// Digest stands for the text that was not audited because of this, so that a comparison notices an edit to it.
 	Digest string

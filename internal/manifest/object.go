@@ -31,9 +31,48 @@ type Object struct {
 	Sensitive bool
 	// Paged marks an item of a list whose metadata.continue says that there are more pages.
 	Paged bool
-	// Creator is the kro instance or Graph whose expansion made the object.
-	Creator *Object
+	// Derivation is zero for an object that was read from the inputs.
+	Derivation Derivation
 }
+
+// Derivation says which object another comes from, and how.
+type Derivation struct {
+	Parent *Object
+	How    How
+}
+
+// How tells the two ways in which an object yields others.
+type How int
+
+const (
+	// Deployed objects were written by the user, as a chart's are. Every check applies to them.
+	Deployed How = iota + 1
+	// Created objects are made by a controller, as kro's are. They count, but conftest policies do not see them, and one
+	// replaces an input of its identity in silence.
+	Created
+)
+
+// Creator returns the object whose controller makes o, or nil.
+func (o *Object) Creator() *Object {
+	if o.Derivation.How != Created {
+		return nil
+	}
+	return o.Derivation.Parent
+}
+
+// RootCreator returns the object that the user wrote, and that o is or was created for.
+func (o *Object) RootCreator() *Object {
+	for o.Creator() != nil {
+		o = o.Creator()
+	}
+	return o
+}
+
+// Identity is what two objects must share to be one in a cluster.
+type Identity struct{ Type, Namespace, Name string }
+
+// Identity returns the object's identity, with its namespace as it stands.
+func (o *Object) Identity() Identity { return Identity{o.Type(), o.Namespace, o.Name} }
 
 // Kindless says which document without a kind an Object is. The values serve as its Type.
 type Kindless string
@@ -45,17 +84,24 @@ const (
 	Measurements   Kindless = "kindless/Measurements"
 )
 
-// NewObject reads the header fields of value.
+// NewObject reads the header fields of value. A name of the wrong type still says which object the author meant.
 func NewObject(value Value, origin Origin) *Object {
 	metadata := value.Get("metadata")
 	return &Object{
 		APIVersion: value.Get("apiVersion").Str(),
 		Kind:       value.Get("kind").Str(),
-		Name:       metadata.Get("name").Str(),
-		Namespace:  metadata.Get("namespace").Str(),
+		Name:       nameIn(metadata.Get("name")),
+		Namespace:  nameIn(metadata.Get("namespace")),
 		Value:      value,
 		Origin:     origin,
 	}
+}
+
+func nameIn(field Value) string {
+	if field.Kind() == String || !field.IsSet() {
+		return field.Str()
+	}
+	return field.Written()
 }
 
 // Group returns the API group, which is empty for core kinds.

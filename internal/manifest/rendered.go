@@ -14,3 +14,22 @@ func (file RenderedFrom) Start() Location { return Location{File: string(file), 
 func (file RenderedFrom) Locate(Spot) Location {
 	return Location{File: string(file), Line: 1, Note: "rendered from this file, so the line is not known"}
 }
+
+// Templated is the Origin of an object that a template made from layers of values.
+type Templated struct {
+	RenderedFrom
+	// Layers returns the values, the layer that wins first. Each is an object of the kind ValuesKind, named after its file.
+	Layers func() []*Object
+}
+
+// ValuesKind has a space, so that no object of a cluster has it.
+const ValuesKind = "Helm values"
+
+// HasNoLines reports whether an origin knows only the file that its object was made from.
+func HasNoLines(origin Origin) bool {
+	switch origin.(type) {
+	case RenderedFrom, *Templated:
+		return true
+	}
+	return false
+}

@@ -1,6 +1,9 @@
 package manifest
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+)
 
 // Of what may be a Secret, only what is known to be safe is shown: a slip of the hand can put a password under any key.
 
@@ -106,6 +109,12 @@ func (b *Builder) secretMetadata(v Value) {
 	}
 }
 
+// isSecretKey reports whether a Secret can have a key. One that it cannot, such as password:hunter2 without its space,
+// may hold the value.
+func isSecretKey(key string) bool {
+	return strings.Trim(key, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._") == ""
+}
+
 // redacted writes the keys of the value that a key has. Below data it writes only the first level, because a password
 // that lacks its quotes can parse as a mapping.
 func (b *Builder) redacted(key string, v Value) {
@@ -118,11 +127,13 @@ func (b *Builder) redacted(key string, v Value) {
 		b.redacted("", item)
 	}
 	for inner, field := range v.Entries() {
-		b.Key(inner)
-		if IsSecretData(key) {
-			b.Str(Redacted)
-		} else {
+		switch {
+		case !IsSecretData(key):
+			b.Key(inner)
 			b.redacted(inner, field)
+		case isSecretKey(inner):
+			b.Key(inner)
+			b.Str(Redacted)
 		}
 	}
 }
@@ -176,7 +187,12 @@ func (c *secretCollector) metadata(v Value) {
 		case c.all || IsSecretData(key):
 			c.scalars(field)
 		case key == "annotations":
-			c.scalars(field.Get(LastApplied))
+			for name, annotation := range field.Entries() {
+				// OpenShift keeps a copy of a token in openshift.io/token-secret.value.
+				if name == LastApplied || strings.HasSuffix(name, ".value") || regexp.MustCompile(`(?i)(token|password|secret|key)$`).MatchString(name) {
+					c.scalars(annotation)
+				}
+			}
 		}
 	}
 }
@@ -185,7 +201,10 @@ func (c *secretCollector) scalars(v Value) {
 	for _, item := range v.Items() {
 		c.scalars(item)
 	}
-	for _, field := range v.Entries() {
+	for key, field := range v.Entries() {
+		if !field.IsSet() && !isSecretKey(key) {
+			c.values = append(c.values, key)
+		}
 		c.scalars(field)
 	}
 	if v.IsSet() && v.Kind() < List {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/manifest-audit/audit/internal/finding"
+	"github.com/manifest-audit/audit/internal/manifest"
 )
 
 const (
@@ -139,7 +140,7 @@ func newPageGauges(title, where string, gauges []gauge, segments func(gauge) []s
 }
 
 // newPageSum fills in what namespaces and pools have in common. The page has siblings such entries to share its rows among.
-func newPageSum(u urgency, gauges []gauge, ranked []*finding.Contributor, gaps []finding.Gap, siblings int) pageSum {
+func newPageSum(u urgency, gauges []gauge, ranked []*finding.Contributor, gaps []manifest.Gap, siblings int) pageSum {
 	entry := pageSum{Tone: u.tone}
 	if g := u.worst; g.key != "" {
 		entry.Reading = short(g.key + " " + g.reading())
@@ -156,7 +157,7 @@ func newPageSum(u urgency, gauges []gauge, ranked []*finding.Contributor, gaps [
 	entry.Keys = shortAll(keys)
 	rows := min(max(htmlRows/siblings, colours), htmlContributors)
 	entry.Contributors = listOf(ranked, rows, func(i int, c *finding.Contributor) template.HTML { return contributorRow(i, c, keys) })
-	entry.Gaps = listOf(gaps, rows, func(_ int, gap finding.Gap) pagePlace {
+	entry.Gaps = listOf(gaps, rows, func(_ int, gap manifest.Gap) pagePlace {
 		return pagePlace{Label: sentence(gapText(gap)), Where: short(fileLine(gap.Location))}
 	})
 	return entry

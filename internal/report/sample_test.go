@@ -136,7 +136,7 @@ func sampleNamespaces() []finding.Reservation {
 				Name: "compute", Scopes: []string{"NotTerminating"}, Location: at("logs/quota.yaml", 1),
 				Usage: []finding.Usage{{Key: "requests.cpu", Hard: "2", Total: "500m", Ceiling: "500m", Peak: "500m"}},
 			}},
-			Incomplete: []finding.Gap{{
+			Incomplete: []manifest.Gap{{
 				Reason: "daemonset-without-nodes", Message: "the number of nodes is unknown",
 				Resource: "DaemonSet/logs/agent", Location: at("logs/templates/agent.yaml", 1),
 			}},
@@ -169,7 +169,7 @@ func sampleTenants() []finding.Reservation {
 	}
 	return []finding.Reservation{
 		application("tenant-a", "Postgres/tenant-a/db", finding.Amounts{"cpu": "3", "memory": "6Gi"}),
-		{Namespace: "tenant-a-dev", Incomplete: []finding.Gap{{
+		{Namespace: "tenant-a-dev", Incomplete: []manifest.Gap{{
 			Reason: "unknown-preset", Message: `no preset is named "huge"`, Resource: "Redis/tenant-a-dev/cache", Location: at("apps/cache.yaml", 6),
 		}}},
 		application("tenant-root", "Monitoring/tenant-root/monitoring", finding.Amounts{"cpu": "2500m"}),

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/manifest-audit/audit/internal/finding"
+	"github.com/manifest-audit/audit/internal/manifest"
 )
 
 // A tenant is a pool with what counts in it.
@@ -15,7 +16,7 @@ type tenant struct {
 	// applications are ranked by the share of the budget that they take.
 	applications []*finding.Contributor
 	// unevaluated are the applications, and the lost files, that make the sum a lower bound.
-	unevaluated []finding.Gap
+	unevaluated []manifest.Gap
 	parent      *tenant
 	children    []*tenant
 }
@@ -53,7 +54,7 @@ func newTenant(pool *finding.Pool, rows map[place]*finding.Reservation) *tenant 
 		})
 	}
 	t.add(t.gauges)
-	listed := map[finding.Gap]bool{}
+	listed := map[manifest.Gap]bool{}
 	for _, name := range pool.Namespaces {
 		row := rows[place{pool.Target, name}]
 		if row == nil {

@@ -26,11 +26,11 @@ type textWriter struct {
 	report *finding.Report
 	opts   Options
 	// told holds the reasons for incomplete sums that concern no one object and have been given.
-	told map[finding.Gap]bool
+	told map[manifest.Gap]bool
 }
 
 func writeText(w *bufio.Writer, r *finding.Report, opts Options) error {
-	t := textWriter{terminal{w, opts.Color}, r, opts, map[finding.Gap]bool{}}
+	t := textWriter{terminal{w, opts.Color}, r, opts, map[manifest.Gap]bool{}}
 	t.changes()
 	seen := map[string]int{}
 	for _, f := range selectFindings(r, t.opts.shows) {
@@ -52,7 +52,7 @@ func writeText(w *bufio.Writer, r *finding.Report, opts Options) error {
 }
 
 func writeBrief(w *bufio.Writer, r *finding.Report, opts Options) error {
-	t := textWriter{terminal{w, opts.Color}, r, opts, map[finding.Gap]bool{}}
+	t := textWriter{terminal{w, opts.Color}, r, opts, map[manifest.Gap]bool{}}
 	for _, f := range selectFindings(r, t.opts.shows) {
 		t.line(short(anchored(f.Location).String()), ": ", t.badge(f), ": ", plain(standalone(r, f)))
 		if f.Overrun != nil {

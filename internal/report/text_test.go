@@ -129,7 +129,7 @@ func TestOneLostFileIsGivenOnce(t *testing.T) {
 	r := sample()
 	for i := range r.Reservations {
 		r.Reservations[i].Complete = false
-		r.Reservations[i].Incomplete = []finding.Gap{{Message: "part of the input could not be read", Location: at("bad.yaml", 3)}}
+		r.Reservations[i].Incomplete = []manifest.Gap{{Message: "part of the input could not be read", Location: at("bad.yaml", 3)}}
 	}
 	if n := strings.Count(render(t, "text", r, Options{}), "bad.yaml:3"); n != 1 {
 		t.Errorf("given %d times", n)

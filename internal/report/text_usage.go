@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/manifest-audit/audit/internal/finding"
+	"github.com/manifest-audit/audit/internal/manifest"
 )
 
 const barCells = 20
@@ -50,8 +51,8 @@ func (t textWriter) gauges(indent string, gauges []gauge) {
 }
 
 // gaps says why a sum is incomplete. Without -v, a reason that holds for every sum is given under the first alone.
-func (t textWriter) gaps(indent, lead string, gaps []finding.Gap) {
-	gaps = slices.DeleteFunc(slices.Clone(gaps), func(gap finding.Gap) bool { return t.told[gap] })
+func (t textWriter) gaps(indent, lead string, gaps []manifest.Gap) {
+	gaps = slices.DeleteFunc(slices.Clone(gaps), func(gap manifest.Gap) bool { return t.told[gap] })
 	gaps, rest := head(gaps, t.limit(textSubrows))
 	for _, gap := range gaps {
 		t.told[gap] = gap.Resource == "" && !t.opts.Verbose

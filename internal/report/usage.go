@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/manifest-audit/audit/internal/finding"
+	"github.com/manifest-audit/audit/internal/manifest"
 )
 
 // A tone says how a figure should strike the reader. Its value is also its class in the HTML report.
@@ -190,7 +191,7 @@ func quotaLabel(quota *finding.Quota) string {
 }
 
 // gapText gives a reason why a sum is incomplete, with the object that causes it.
-func gapText(gap finding.Gap) string {
+func gapText(gap manifest.Gap) string {
 	name := gap.Resource[strings.LastIndex(gap.Resource, "/")+1:]
 	if message := cmp.Or(gap.Message, gap.Reason); strings.Contains(message, name) {
 		return message

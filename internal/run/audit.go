@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -67,23 +66,7 @@ func (j *Job) Audit(ctx context.Context, eng *engine.Engine) (*finding.Report, e
 			return nil, err
 		}
 	}
-	return share(after.Report), nil
-}
-
-// family returns the job's target that a reported one is, or was split from.
-func (j *Job) family(name string) string {
-	if !j.usesConfigTargets() {
-		return DefaultTarget
-	}
-	if slices.ContainsFunc(j.Config.Targets, func(t config.Target) bool { return t.Name == name }) {
-		return name
-	}
-	for _, t := range j.Config.Targets {
-		if strings.HasPrefix(name, t.Name+":") {
-			return t.Name
-		}
-	}
-	return name
+	return mergeDuplicates(after.Report), nil
 }
 
 // AuditInput audits manifests that were read already as the one target of the job. It adds the snapshots, and applies
@@ -92,43 +75,44 @@ func (j *Job) AuditInput(ctx context.Context, eng *engine.Engine, t config.Targe
 	if err := j.checkPaths(); err != nil {
 		return nil, err
 	}
-	cluster, err := j.cluster(ctx, t, in)
+	c, err := j.cluster(ctx, t, in)
 	if err != nil {
 		return nil, err
 	}
-	part, err := eng.Audit(ctx, cluster)
+	part, err := eng.Audit(ctx, c.Target)
 	if err != nil {
 		return nil, err
 	}
-	return share(j.settle([]*finding.Report{part}, eng.Rules()).Report), nil
+	return mergeDuplicates(j.applyConfig(joinReports(eng, []audited{{part, c.emptiness}})).Report), nil
 }
 
 // state audits the job's targets. Each finding of its report is of one target.
 func (j *Job) state(ctx context.Context, eng *engine.Engine) (compare.State, error) {
-	parts, err := eachCluster(ctx, j, func(cluster engine.Target) (*finding.Report, error) {
-		part, err := eng.Audit(ctx, cluster)
+	parts, err := eachCluster(ctx, j, func(c cluster) (audited, error) {
+		part, err := eng.Audit(ctx, c.Target)
 		if err == nil && j.Base == "" && j.Baseline == "" {
 			part.Objects = nil // Only a comparison needs them, and a fleet has many.
 		}
-		return part, err
+		return audited{part, c.emptiness}, err
 	})
 	if err != nil {
 		return compare.State{}, err
 	}
-	state := j.settle(parts, eng.Rules())
+	state := j.applyConfig(joinReports(eng, parts))
 	state.Objects = map[string][]*manifest.Object{}
 	state.Lost = map[string]bool{}
 	state.Unselected = j.unselected(j.Config)
 	for _, part := range parts {
 		name := part.Targets[0]
-		state.Objects[name], state.Lost[name] = append(slices.Clip(part.Objects), j.chartValues(name)...), part.Lost
+		state.Objects[name] = part.Objects
+		state.Lost[name] = part.Lost
 	}
 	return state, nil
 }
 
 // eachCluster reads the job's targets and gives each cluster to do, in parallel. Results and the choice among errors
 // follow the order of the targets.
-func eachCluster[T any](ctx context.Context, j *Job, do func(engine.Target) (T, error)) ([]T, error) {
+func eachCluster[T any](ctx context.Context, j *Job, do func(cluster) (T, error)) ([]T, error) {
 	results, errs := make([][]T, len(j.Targets)), make([]error, len(j.Targets))
 	var done atomic.Int64
 	parallel.For(runtime.GOMAXPROCS(0), len(j.Targets), func(i int) {
@@ -140,36 +124,35 @@ func eachCluster[T any](ctx context.Context, j *Job, do func(engine.Target) (T, 
 			j.progress("%s", doing)
 		}
 		status("reading")
-		var clusters []engine.Target
+		var clusters []cluster
 		if clusters, errs[i] = j.read(ctx, j.Targets[i]); errs[i] != nil {
 			return
 		}
 		results[i] = make([]T, len(clusters))
 		clusterErrs := make([]error, len(clusters))
 		parallel.For(runtime.GOMAXPROCS(0), len(clusters), func(k int) {
-			cluster := clusters[k]
-			clusters[k] = engine.Target{} // The engine copies the objects, and the collector need not trace both.
-			status(fmt.Sprintf("auditing %d objects", len(cluster.Input.Objects)))
-			results[i][k], clusterErrs[k] = do(cluster)
+			c := clusters[k]
+			clusters[k] = cluster{} // The engine copies the objects, and the collector need not trace both.
+			status(fmt.Sprintf("auditing %d objects", len(c.Input.Objects)))
+			results[i][k], clusterErrs[k] = do(c)
 		})
 		errs[i] = cmp.Or(clusterErrs...)
 	})
 	return slices.Concat(results...), cmp.Or(context.Cause(ctx), cmp.Or(errs...))
 }
 
-// settle joins the reports of the targets, and applies the configuration's levels and waivers.
-func (j *Job) settle(parts []*finding.Report, rules []finding.Rule) compare.State {
-	explainEmpty(parts)
-	r := joinReports(parts, rules)
-	state := compare.State{Report: r, Family: j.family}
+// applyConfig applies the configuration's levels and waivers.
+func (j *Job) applyConfig(r *finding.Report) compare.State {
+	state := compare.State{Report: r, Identify: j.identify}
 	r.Findings, state.Off = j.applyLevels(r.Findings)
 	aboutWaivers, _ := j.applyLevels(j.applyWaivers(r))
 	r.Findings = append(r.Findings, aboutWaivers...)
 	return state
 }
 
-func joinReports(parts []*finding.Report, rules []finding.Rule) *finding.Report {
-	r := &finding.Report{Version: finding.FormatVersion, Rules: rules}
+func joinReports(eng *engine.Engine, parts []audited) *finding.Report {
+	reportEmpty(eng, parts)
+	r := &finding.Report{Version: finding.FormatVersion, Rules: eng.Rules()}
 	for _, part := range parts {
 		r.Targets = append(r.Targets, part.Targets...)
 		r.Findings = append(r.Findings, part.Findings...)

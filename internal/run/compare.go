@@ -19,7 +19,7 @@ type past struct {
 // compare holds the job's state against the past, and adds a finding for each way in which the change loosens the audit.
 func (j *Job) compare(ctx context.Context, before past, after compare.State) error {
 	if before.config == nil {
-		before.Family = j.family
+		before.Identify = j.identify
 		after.Unaudited = j.beyondPaths(ctx)
 		j.markStanding(after.Report, j.waiversOfBaseline(before.Report))
 		compare.Compare(j.Baseline, before.State, after)
@@ -31,7 +31,7 @@ func (j *Job) compare(ctx context.Context, before past, after compare.State) err
 		return err
 	}
 	after.Unaudited = func(target, file string) bool {
-		return slices.ContainsFunc(drops, func(d drop) bool { return d.hides(j.family(target), file) })
+		return slices.ContainsFunc(drops, func(d drop) bool { return d.hides(j.identify(target).Family, file) })
 	}
 	earlier := j.earlierWaivers(before.config, after.Formerly)
 	j.markStanding(after.Report, earlier.stood)
@@ -70,25 +70,22 @@ func manifestPaths(t config.Target) []string {
 	return config.Names(pathsOf(t))
 }
 
-// markStanding finds the waived overruns that only waivers without a size cover, all of which stood before the change.
+// markStanding finds the waived findings that only waivers without a size cover, all of which stood before the change.
 func (j *Job) markStanding(r *finding.Report, stood func(config.Waiver) bool) {
 	matching := j.waiverMatcher()
 	for i := range r.Waived {
-		if f := &r.Waived[i].Finding; f.Overrun != nil {
-			r.Waived[i].Standing = !slices.ContainsFunc(j.covering(matching(f), f), func(w config.Waiver) bool { return w.UpTo != "" || !stood(w) })
-		}
+		f := &r.Waived[i].Finding
+		r.Waived[i].Standing = !slices.ContainsFunc(j.covering(matching(f), f), func(w config.Waiver) bool { return w.UpTo != "" || !stood(w) })
 	}
 }
 
 // waiversOfBaseline returns a test of whether the run that wrote a report had a waiver. Each of its waivers either
-// gave its reason to a finding or was reported as unused.
+// matches a waived finding or was reported as unused.
 func (j *Job) waiversOfBaseline(r *finding.Report) func(config.Waiver) bool {
 	had, matching := map[string]bool{}, j.waiverMatcher()
 	for _, waived := range r.Waived {
 		for _, i := range matching(&waived.Finding) {
-			if w := j.Config.Waivers[i]; w.Reason == waived.Reason {
-				had[w.String()] = true
-			}
+			had[j.Config.Waivers[i].String()] = true
 		}
 	}
 	for _, f := range r.Findings {

@@ -10,7 +10,6 @@ import (
 	"github.com/manifest-audit/audit/internal/run/config"
 	"github.com/manifest-audit/audit/internal/walker"
 	"github.com/manifest-audit/audit/internal/walker/dirs"
-	"github.com/manifest-audit/audit/internal/walker/helm"
 	"github.com/manifest-audit/audit/internal/walker/source"
 )
 
@@ -24,12 +23,14 @@ type drop struct {
 	// path is its report path, and files are those of what is no longer read. A chart counts as one.
 	path  string
 	files []string
+	// moved says that another target reads it now, which loosens nothing.
+	moved bool
 }
 
 // hides reports whether a file is no longer audited for a target.
 func (d drop) hides(target, file string) bool {
 	_, found := slices.BinarySearch(d.files, file)
-	return d.target == target && (found || d.field == "charts" && dirs.Contains(d.path, file))
+	return d.target == target && (found || (d.field == "charts" || d.field == "values") && dirs.Contains(d.files[0], file))
 }
 
 // dropsSince compares what an earlier configuration would audit in today's files with what the job does.
@@ -61,8 +62,30 @@ func (j *Job) dropsSince(ctx context.Context, was *config.Config, formerly map[s
 			return nil, err
 		}
 		drops = append(drops, found...)
+		if now := successor[then.Name]; now != nil {
+			template.moved = true
+			moved, err := j.dropsOf(ctx, without(without(then, *now), without(then, kept)), *now, template)
+			if err != nil {
+				return nil, err
+			}
+			drops = slices.Concat(drops, moved, j.droppedValues(then, *now))
+		}
 	}
 	return drops, nil
+}
+
+// droppedValues returns a drop for each values file that still exists, and that a chart is no longer rendered with.
+func (j *Job) droppedValues(then, now config.Target) []drop {
+	var drops []drop
+	stillNamed := config.Names(pathsOf(now))
+	for _, chart := range then.Charts {
+		for _, values := range chart.Values {
+			if slices.Contains(stillNamed, chart.Path.Name) && !slices.Contains(stillNamed, values.Name) && j.isReadable(values) {
+				drops = append(drops, drop{target: now.Name, field: "values", path: j.tree.ReportPath(values.Name), files: []string{j.tree.ReportPath(chart.Path.Name)}})
+			}
+		}
+	}
+	return drops
 }
 
 // targetsUnder returns what this command line audits under a configuration, each target with all its snapshots.
@@ -144,12 +167,13 @@ func (j *Job) isReadable(path config.Path) bool {
 
 // covered is walker.Covered for the paths and snapshots of a target that exist.
 func (j *Job) covered(ctx context.Context, t config.Target) (map[string]string, error) {
-	opts := j.walkOptions()
-	for _, chart := range t.Charts {
-		opts.Charts = append(opts.Charts, helm.Chart{Path: chart.Path.Name})
-	}
 	paths := slices.DeleteFunc(slices.Concat(t.Paths, t.Snapshots), func(path config.Path) bool { return !j.isReadable(path) })
-	return walker.Covered(ctx, config.Names(paths), opts)
+	files, err := walker.Covered(ctx, config.Names(paths), j.walkOptions())
+	for _, chart := range t.Charts {
+		dir := j.tree.RealPath(chart.Path.Name)
+		maps.DeleteFunc(files, func(file, _ string) bool { return dirs.Contains(dir, file) })
+	}
+	return files, err
 }
 
 // beyondPaths returns a test of whether a file of a baseline still exists, and is not among those that a target reads.
@@ -157,7 +181,7 @@ func (j *Job) beyondPaths(ctx context.Context) func(target, file string) bool {
 	var covered once.Map[string, map[string]string]
 	return func(target, file string) bool {
 		targets := j.targetsUnder(j.Config)
-		i := slices.IndexFunc(targets, func(t config.Target) bool { return t.Name == j.family(target) })
+		i := slices.IndexFunc(targets, func(t config.Target) bool { return t.Name == j.identify(target).Family })
 		path := j.pathOfReported(file)
 		if i < 0 || path == source.RealPath(j.Config.File) || !j.tree.From(path).IsFile(path) {
 			return false

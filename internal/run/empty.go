@@ -3,24 +3,45 @@ package run
 import (
 	"slices"
 
+	"github.com/manifest-audit/audit/internal/engine"
 	"github.com/manifest-audit/audit/internal/finding"
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/run/config"
 )
 
-// explainEmpty deals with the targets that are empty because their build failed. Beside a target that has objects, the
-// failure says it all. Otherwise the run read nothing, which must fail even if the failure is waived or is in the base.
-func explainEmpty(parts []*finding.Report) {
-	// The finding about an empty snapshot has a subject.
-	empty := func(f finding.Finding) bool { return f.Rule == manifest.RuleNoObjects && f.Subject == "" }
-	failed := func(f finding.Finding) bool { return f.Rule == manifest.RuleBuildFailed }
-	readSome := slices.ContainsFunc(parts, func(part *finding.Report) bool { return !slices.ContainsFunc(part.Findings, empty) })
+// An audited is the report on one cluster.
+type audited struct {
+	*finding.Report
+	// emptiness is set if no manifest was read for it.
+	emptiness *manifest.Problem
+}
+
+// emptiness returns the problem of a target for which no manifest was read, or nil. A snapshot's objects must not make up
+// for a renderer that printed nothing.
+func (j *Job) emptiness(t config.Target, manifests, snapshots manifest.Input) *manifest.Problem {
+	if len(manifests.Objects) > 0 || manifests.MayBeEmpty || len(snapshots.Objects) > 0 && j.holdsSnapshot(t) {
+		return nil
+	}
+	all := manifest.Input{First: manifests.First, Files: snapshots.Files + manifests.Files, Skipped: slices.Concat(snapshots.Skipped, manifests.Skipped)}
+	problem := all.NoObjects()
+	if len(snapshots.Objects) > 0 {
+		problem.Message = "no Kubernetes object was read, apart from those of the snapshots"
+	}
+	return &problem
+}
+
+// reportEmpty adds input/no-objects to the empty targets. If one is empty because its build failed, and another has
+// objects, the failure says it all. A run that read nothing must fail even if the failure is waived or is in the base.
+func reportEmpty(eng *engine.Engine, parts []audited) {
+	readSome := slices.ContainsFunc(parts, func(part audited) bool { return part.emptiness == nil })
 	for _, part := range parts {
-		switch i := slices.IndexFunc(part.Findings, empty); {
-		case i < 0 || !slices.ContainsFunc(part.Findings, failed):
-		case readSome:
-			part.Findings = slices.Delete(part.Findings, i, i+1)
-		default:
-			part.Findings[i].Help = "This follows from the build that failed, and goes away with it."
+		failed := slices.ContainsFunc(part.Findings, func(f finding.Finding) bool { return f.Rule == manifest.RuleBuildFailed })
+		if part.emptiness == nil || failed && readSome {
+			continue
 		}
+		if failed {
+			part.emptiness.Help = "This follows from the build that failed, and goes away with it."
+		}
+		part.Findings = append(part.Findings, eng.Finding(part.Targets[0], *part.emptiness))
 	}
 }

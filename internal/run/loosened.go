@@ -3,6 +3,8 @@ package run
 import (
 	"cmp"
 	"fmt"
+	"io/fs"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -157,6 +159,9 @@ func isNoLarger(w, old config.Waiver, waived []finding.Finding) bool {
 func (j *Job) droppedInputs(drops []drop) []loosening {
 	var found []loosening
 	for _, d := range drops {
+		if d.moved {
+			continue
+		}
 		l := loosening{at: j.Config.Place(d.field), edit: fmt.Sprintf("drops %s from %s", d.path, d.field)}
 		i := slices.IndexFunc(j.Config.Targets, func(t config.Target) bool { return t.Name == d.target })
 		switch {
@@ -169,6 +174,10 @@ func (j *Job) droppedInputs(drops []drop) []loosening {
 			l.edit += fmt.Sprintf(" of target %q", d.target)
 		}
 		l.effect = "so " + d.files[0] + " is no longer audited"
+		if d.field == "values" {
+			l.at = j.Config.Place("targets", i, "charts")
+			l.effect = "so " + d.files[0] + " is audited without it"
+		}
 		if len(d.files) > 1 {
 			l.effect = fmt.Sprintf("so %d files are no longer audited, such as %s", len(d.files), d.files[0])
 		}
@@ -177,14 +186,26 @@ func (j *Job) droppedInputs(drops []drop) []loosening {
 	return found
 }
 
+// losesFile reports whether some file of rules or data at or below a path is in none of the kept paths.
+func (j *Job) losesFile(path string, kept []config.Path) bool {
+	resolved := source.RealPath(path)
+	if slices.ContainsFunc(kept, func(other config.Path) bool { return dirs.Contains(source.RealPath(other.Name), resolved) }) {
+		return false
+	}
+	entries, err := j.tree.From(path).ReadDir(resolved)
+	if err != nil {
+		return slices.Contains([]string{".rego", ".json", ".yaml", ".yml"}, filepath.Ext(path)) && !strings.HasSuffix(path, "_test.rego")
+	}
+	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
+		return entry.Type()&fs.ModeSymlink != 0 || j.losesFile(filepath.Join(path, entry.Name()), kept)
+	})
+}
+
 func (j *Job) droppedPolicies(was *config.Config) []loosening {
 	var found []loosening
 	dropped := func(field string, then, now []config.Path, effect string) {
 		for _, path := range then {
-			holds := func(kept config.Path) bool {
-				return dirs.Contains(source.RealPath(kept.Name), source.RealPath(path.Name))
-			}
-			if j.isReadable(path) && !slices.ContainsFunc(now, holds) {
+			if j.isReadable(path) && j.losesFile(path.Name, now) {
 				found = append(found, loosening{j.Config.Place(field), fmt.Sprintf("drops %s from %s", j.tree.ReportPath(path.Name), field), effect})
 			}
 		}

@@ -8,11 +8,13 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/manifest-audit/audit/internal/manifest/suggest"
 	"github.com/manifest-audit/audit/internal/run/config"
 	"github.com/manifest-audit/audit/internal/walker"
+	"github.com/manifest-audit/audit/internal/walker/gitrev"
 	"github.com/manifest-audit/audit/internal/walker/source"
 )
 
@@ -70,10 +72,11 @@ type Job struct {
 	// tree holds the files of the repository, and configTree those that the configuration may name.
 	tree, configTree *source.Tree
 	snapshots        *snapshotCache
-	// head is the job for which this one audits the base, from the files in copyDir and those lent to it.
-	head    *Job
-	copyDir string
-	lent    map[string][]string
+	// named holds the compare.Target of each name that a target was given.
+	named sync.Map
+	// head, if set, is the job for which this one audits commit, the base.
+	head   *Job
+	commit *gitrev.Commit
 }
 
 // Plan finds the repository root and the configuration, and decides on the targets.

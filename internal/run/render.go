@@ -24,7 +24,7 @@ type Rendering struct {
 type renderedTarget struct {
 	name    string
 	objects []manifest.Value
-	report  *finding.Report
+	report  audited
 }
 
 // Render reads and renders the job's targets.
@@ -32,25 +32,34 @@ func (j *Job) Render(ctx context.Context, eng *engine.Engine) (*Rendering, error
 	if err := j.checkPaths(); err != nil {
 		return nil, err
 	}
-	targets, err := eachCluster(ctx, j, func(cluster engine.Target) (renderedTarget, error) {
-		objects, report, err := eng.Render(ctx, cluster)
-		return renderedTarget{cluster.Name, objects, report}, err
+	targets, err := eachCluster(ctx, j, func(c cluster) (renderedTarget, error) {
+		objects, report, err := eng.Render(ctx, c.Target)
+		return renderedTarget{c.Name, objects, audited{report, c.emptiness}}, err
 	})
 	if err != nil {
 		return nil, err
 	}
-	parts := make([]*finding.Report, len(targets))
+	parts := make([]audited, len(targets))
 	for i, t := range targets {
 		parts[i] = t.report
 	}
-	problems := joinReports(parts, eng.Rules())
+	problems := joinReports(eng, parts)
 	// A sum over its limit or a failed constraint takes nothing away from the objects.
 	problems.Findings = slices.DeleteFunc(problems.Findings, func(f finding.Finding) bool {
 		area, _, _ := strings.Cut(f.Rule, "/")
 		return f.Level == finding.Note || area != "input" && (f.Level != finding.Error || !slices.Contains([]string{"engine", "graph", "sidecar"}, area))
 	})
 	problems.Tables = finding.Tables{Graphs: problems.Graphs}
-	return &Rendering{Problems: share(problems), targets: targets}, nil
+	return &Rendering{Problems: mergeDuplicates(problems), targets: targets}, nil
+}
+
+// List returns the objects of all targets as one v1 List, for a JSON encoder.
+func (r *Rendering) List() any {
+	items := []manifest.Value{}
+	for _, t := range r.targets {
+		items = append(items, t.objects...)
+	}
+	return map[string]any{"apiVersion": "v1", "kind": "List", "items": items}
 }
 
 // WriteYAML writes one document for each object. Where there are several targets, a comment names each object's.

@@ -12,7 +12,6 @@ import (
 	"github.com/manifest-audit/audit/internal/run/config"
 	"github.com/manifest-audit/audit/internal/walker"
 	"github.com/manifest-audit/audit/internal/walker/dirs"
-	"github.com/manifest-audit/audit/internal/walker/source"
 )
 
 // snapshotCache lets targets share one reading of a snapshot, which may be large, or a pipe that can be read only once.
@@ -27,7 +26,7 @@ func (j *Job) readSnapshots(ctx context.Context, t config.Target) (manifest.Inpu
 	}
 	resolved := make([]string, 0, len(paths)+len(t.Paths))
 	for _, path := range slices.Concat(paths, t.Paths) {
-		resolved = append(resolved, source.RealPath(path.Name))
+		resolved = append(resolved, j.tree.RealPath(path.Name))
 	}
 	var all manifest.Input
 	for i, path := range paths {
@@ -46,7 +45,7 @@ func (j *Job) readSnapshots(ctx context.Context, t config.Target) (manifest.Inpu
 
 func (j *Job) readSnapshot(ctx context.Context, name, resolved string, exclude []string) (manifest.Input, error) {
 	// A snapshot that serves the base as well is reported by its own name, whichever side asks first.
-	if j.head != nil && !dirs.Contains(j.copyDir, resolved) {
+	if j.head != nil && !j.commit.Has(resolved) {
 		j = j.head
 	}
 	return j.snapshots.Get(fmt.Sprintf("%q %q", resolved, exclude), func() (manifest.Input, error) {

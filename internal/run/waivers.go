@@ -59,7 +59,7 @@ func (j *Job) applyWaivers(r *finding.Report) []finding.Finding {
 func (j *Job) waiverMatcher() func(*finding.Finding) []int {
 	index, dir := config.NewWaiverIndex(j.Config.Waivers), source.RealPath(j.Config.Dir)
 	return func(f *finding.Finding) []int {
-		matches := index.Matching(config.Subject{Finding: f, File: j.relativeTo(dir, f.Location.File), Family: j.family(f.Target)})
+		matches := index.Matching(config.Subject{Finding: f, File: j.relativeTo(dir, f.Location.File), Family: j.identify(f.Target).Family})
 		return slices.DeleteFunc(matches, func(i int) bool { return j.Config.Waivers[i].Expired(j.Now) })
 	}
 }

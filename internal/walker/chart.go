@@ -14,27 +14,26 @@ import (
 
 // chart notes that a Helm chart was given unrendered, and returns the entries that are plain YAML all the same.
 func (l *listing) chart(dir, given string, entries []fs.DirEntry) []fs.DirEntry {
-	if l.rendered[dir] {
-		return nil
-	}
-	l.charts = append(l.charts, dir)
 	name := l.tree.ReportPathOf(filepath.Join(dir, helm.ChartFile), filepath.Join(given, helm.ChartFile))
-	l.notes.Problems = append(l.notes.Problems, manifest.Problem{
+	var notes manifest.Input
+	notes.Problems = append(notes.Problems, manifest.Problem{
 		Rule:     document.RuleUnrendered,
 		Message:  fmt.Sprintf("the Helm chart in %s is not rendered, so its templates were not audited", path.Dir(name)),
 		Help:     fmt.Sprintf("List it under a target's charts in .audit.yaml, or run: helm template %s | audit -", filepath.Clean(given)),
 		Location: manifest.Location{File: name, Line: 1},
 		Lost:     l.createsObjects(dir, entries), HidesNoNode: true, Digest: helm.Digest(l.tree, dir),
 	})
-	return slices.DeleteFunc(entries, func(e fs.DirEntry) bool {
+	plain := slices.DeleteFunc(entries, func(e fs.DirEntry) bool {
 		if e.Name() == helm.ChartFile || e.Name() == "crds" {
 			return false
 		}
 		if e.Name()[0] != '.' && (e.IsDir() || hasManifestExtension(e.Name())) {
-			l.skip(path.Join(path.Dir(name), e.Name()), "part of a Helm chart that is not rendered")
+			notes.Skipped = append(notes.Skipped, manifest.Skip{File: path.Join(path.Dir(name), e.Name()), Reason: "part of a Helm chart that is not rendered"})
 		}
 		return true
 	})
+	l.charts = append(l.charts, Part{Path: dir, Input: notes})
+	return plain
 }
 
 // createsObjects reports whether installing a chart could create more than its CRDs.

@@ -20,14 +20,12 @@ type Clash struct {
 	Objects [2]*manifest.Object
 }
 
-type identity struct{ kind, namespace, name string }
-
 // identityOf takes an object without a namespace to be in the given one.
-func identityOf(o *manifest.Object, namespace string) identity {
+func identityOf(o *manifest.Object, namespace string) manifest.Identity {
 	if inventory.KnownClusterScoped(o.Group(), o.Kind) {
-		return identity{kind: o.Type(), name: o.Name}
+		return manifest.Identity{Type: o.Type(), Name: o.Name}
 	}
-	return identity{o.Type(), cmp.Or(o.Namespace, namespace, "default"), o.Name}
+	return manifest.Identity{Type: o.Type(), Namespace: cmp.Or(o.Namespace, namespace, "default"), Name: o.Name}
 }
 
 // Clashes yields each definition that differs from the first one of its identity. Objects without a namespace are
@@ -38,7 +36,7 @@ func Clashes(parts []Part, namespace string) iter.Seq[Clash] {
 		object *manifest.Object
 	}
 	return func(yield func(Clash) bool) {
-		first := map[identity]definition{}
+		first := map[manifest.Identity]definition{}
 		for i, part := range parts {
 			for _, o := range part.Input.Objects {
 				id := identityOf(o, namespace)
@@ -54,8 +52,24 @@ func Clashes(parts []Part, namespace string) iter.Seq[Clash] {
 	}
 }
 
+// Cluster is what belongs to one cluster.
+type Cluster struct {
+	// Part tells the cluster from the others of its walk. For the build of a kustomization it is that directory's report path.
+	Part  string
+	Input manifest.Input
+}
+
+// Clusters keeps overlays apart: if two kustomizations define one object differently, each kustomization is a cluster,
+// and all else that was found is one more. Objects without a namespace are taken to be in the given one.
+func (p *Found) Clusters(namespace string) []Cluster {
+	if clash, several := p.clash(namespace); several {
+		return p.apart(clash, namespace)
+	}
+	return []Cluster{{Input: p.together()}}
+}
+
 // clash returns the first reason why the roots are not one cluster.
-func (p *parts) clash(namespace string) (Clash, bool) {
+func (p *Found) clash(namespace string) (Clash, bool) {
 	if len(p.roots) > 1 {
 		for clash := range Clashes(p.roots, namespace) {
 			return clash, true
@@ -65,10 +79,10 @@ func (p *parts) clash(namespace string) (Clash, bool) {
 }
 
 // apart returns a cluster for each root, and one for the rest if there is anything in it to audit.
-func (p *parts) apart(clash Clash, namespace string) []Cluster {
+func (p *Found) apart(clash Clash, namespace string) []Cluster {
 	clusters := make([]Cluster, len(p.roots))
 	for i, root := range p.roots {
-		clusters[i] = Cluster{Root: p.nameOf(root.Path), Input: root.Input}
+		clusters[i] = Cluster{Part: p.nameOf(root.Path), Input: root.Input}
 	}
 	rest := p.unbuilt()
 	if len(rest.Objects) > 0 || slices.ContainsFunc(rest.Problems, func(p manifest.Problem) bool { return p.Lost }) {
@@ -76,7 +90,7 @@ func (p *parts) apart(clash Clash, namespace string) []Cluster {
 	} else {
 		clusters[0].Input.Append(rest)
 	}
-	limits := commonLimits(slices.Concat(p.loose, p.roots), namespace)
+	limits := commonLimits(slices.Concat(p.derived, p.loose, p.roots), namespace)
 	for i := range clusters {
 		clusters[i].Input.MayBeEmpty = true
 		clusters[i].Input.Borrowed = borrow(limits, clusters[i].Input.Objects, namespace)
@@ -86,7 +100,7 @@ func (p *parts) apart(clash Clash, namespace string) []Cluster {
 		Rule: RuleSeveralClusters,
 		Message: fmt.Sprintf("%q and %q define %s differently, so this is not one cluster: it was audited as %d targets, "+
 			"with nothing summed across them; run 'audit init' to say what belongs together",
-			earlier.Root, later.Root, clash.Objects[1].Label(), len(clusters)),
+			earlier.Part, later.Part, clash.Objects[1].Label(), len(clusters)),
 		Location: manifest.Location{File: p.roots[clash.Parts[1]].Kustomization, Line: 1},
 		Related: []manifest.Related{{
 			Message:  "the other kustomization",

@@ -1,11 +1,13 @@
 package walker
 
 import (
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/manifest/inventory"
+	"github.com/manifest-audit/audit/internal/walker/dirs"
 )
 
 // A walk that splits must not part a quota from the pods that it limits. So the limits in a file or root that conflicts
@@ -16,30 +18,31 @@ type scope struct{ kind, namespace string }
 
 // scopeOf returns what an object limits, if it is a limit.
 func scopeOf(o *manifest.Object, namespace string) (scope, bool) {
-	switch id := identityOf(o, namespace); id.kind {
+	switch id := identityOf(o, namespace); id.Type {
 	case "ResourceQuota", "LimitRange":
-		return scope{id.kind, id.namespace}, true
+		return scope{id.Type, id.Namespace}, true
 	case "Namespace":
-		return scope{id.kind, id.name}, true
+		return scope{id.Type, id.Name}, true
 	case "apps.kruise.io/SidecarSet":
-		return scope{id.kind, o.Value.Get("spec", "namespace").Str()}, true
+		return scope{id.Type, o.Value.Get("spec", "namespace").Str()}, true
 	}
 	return scope{}, false
 }
 
 // commonLimits returns the limits of the parts that conflict with no other.
 func commonLimits(parts []Part, namespace string) []*manifest.Object {
-	disputed := map[identity]bool{}
+	disputed := map[manifest.Identity]bool{}
 	for clash := range Clashes(parts, namespace) {
 		disputed[identityOf(clash.Objects[0], namespace)] = true
 	}
+	hierarchies := configSyncHierarchies(parts)
 	var limits []*manifest.Object
 	for _, part := range parts {
 		if slices.ContainsFunc(part.Input.Objects, func(o *manifest.Object) bool { return disputed[identityOf(o, namespace)] }) {
 			continue
 		}
 		for _, o := range part.Input.Objects {
-			if _, isLimit := scopeOf(o, namespace); isLimit && !takesNamespaceFromDirectory(o) {
+			if _, isLimit := scopeOf(o, namespace); isLimit && !takesNamespaceFromDirectory(o, hierarchies) {
 				limits = append(limits, o)
 			}
 		}
@@ -47,11 +50,24 @@ func commonLimits(parts []Part, namespace string) []*manifest.Object {
 	return limits
 }
 
-// takesNamespaceFromDirectory reports whether an object lies in a hierarchy like Config Sync's, and so is not meant for
-// the default namespace.
+// configSyncHierarchies returns the namespaces directory of each hierarchical repository of Config Sync.
 // https://cloud.google.com/kubernetes-engine/config-sync/docs/concepts/hierarchical-repo
-func takesNamespaceFromDirectory(o *manifest.Object) bool {
-	return o.Namespace == "" && !inventory.KnownClusterScoped(o.Group(), o.Kind) && strings.Contains("/"+o.Origin.Start().File, "/namespaces/")
+func configSyncHierarchies(parts []Part) []string {
+	var found []string
+	for _, part := range parts {
+		for _, o := range part.Input.Objects {
+			if o.Type() == "configmanagement.gke.io/Repo" {
+				found = append(found, path.Join(o.Origin.Start().File, "../../namespaces"))
+			}
+		}
+	}
+	return found
+}
+
+// takesNamespaceFromDirectory reports whether an object lies in a hierarchy, and so is not meant for the default namespace.
+func takesNamespaceFromDirectory(o *manifest.Object, hierarchies []string) bool {
+	holds := func(dir string) bool { return dirs.Contains(dir, o.Origin.Start().File) }
+	return o.Namespace == "" && !inventory.KnownClusterScoped(o.Group(), o.Kind) && slices.ContainsFunc(hierarchies, holds)
 }
 
 // borrow returns those of limits that a target needs: it has pods where they apply, and no such limit of its own.
@@ -60,8 +76,8 @@ func borrow(limits, objects []*manifest.Object, namespace string) []*manifest.Ob
 	for _, o := range objects {
 		if s, isLimit := scopeOf(o, namespace); isLimit {
 			own[s] = true
-		} else if id := identityOf(o, namespace); id.namespace != "" && mayMakePods(o) {
-			withPods[id.namespace] = true
+		} else if id := identityOf(o, namespace); id.Namespace != "" && mayMakePods(o) {
+			withPods[id.Namespace] = true
 			withPods[""] = true
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -27,17 +26,7 @@ type file struct {
 	named bool
 	// tree is where the file is read, and bounds what it may name. It is nil for a pipe.
 	tree *source.Tree
-	// lentFrom, if set, is the file to open in place of path.
-	lentFrom string
 }
-
-// lentEntry is a file of Options.Lent.
-type lentEntry string
-
-func (e lentEntry) Name() string               { return filepath.Base(string(e)) }
-func (e lentEntry) IsDir() bool                { return false }
-func (e lentEntry) Type() fs.FileMode          { return 0 }
-func (e lentEntry) Info() (fs.FileInfo, error) { return os.Lstat(string(e)) }
 
 // listing is what is found under the paths before any manifest is read.
 type listing struct {
@@ -50,28 +39,23 @@ type listing struct {
 	kustomizations []*file
 	// unlisted are the files under a named kustomization's directory. Those that its build does not read are skipped.
 	unlisted []*file
-	// charts are the directories of the charts that were found. rendered holds those that need no warning.
-	charts   []string
-	rendered map[string]bool
+	// charts holds the directory of each chart that was found, with the note that it is not rendered.
+	charts []Part
 	// notes holds the problems and skips that need no file to be read.
 	notes manifest.Input
 
 	seenFiles map[string]*file
 	seenDirs  map[string]bool
 	excluded  map[string]bool
-	lent      map[string][]string
 }
 
 func list(ctx context.Context, paths []string, options Options) (*listing, error) {
 	l := &listing{
-		tree: options.Tree, reader: new(document.Reader), lent: options.Lent,
-		seenFiles: map[string]*file{}, seenDirs: map[string]bool{}, excluded: map[string]bool{}, rendered: map[string]bool{},
+		tree: options.Tree, reader: new(document.Reader),
+		seenFiles: map[string]*file{}, seenDirs: map[string]bool{}, excluded: map[string]bool{},
 	}
 	for _, path := range options.Exclude {
 		l.excluded[l.tree.RealPath(path)] = true
-	}
-	for _, chart := range options.Charts {
-		l.rendered[l.tree.RealPath(chart.Path)] = true
 	}
 	for _, path := range paths {
 		if path == StdinPath {
@@ -138,12 +122,6 @@ func (l *listing) directory(ctx context.Context, dir, given string) error {
 	if err != nil {
 		return err
 	}
-	if lent := l.lent[dir]; len(lent) > 0 {
-		for _, path := range lent {
-			entries = append(entries, lentEntry(path))
-		}
-		slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
-	}
 	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == helm.ChartFile && !e.IsDir() }) {
 		entries = l.chart(dir, given, entries)
 	}
@@ -167,7 +145,7 @@ func (l *listing) entry(ctx context.Context, entry fs.DirEntry, path, given stri
 	case mode&fs.ModeSymlink != 0:
 		info, err := l.tree.Stat(path)
 		switch {
-		case err == nil && info.IsDir() || source.IsRefused(err) && !wanted && l.tree.From(source.RealPath(path)).IsDir(source.RealPath(path)):
+		case err == nil && info.IsDir() || source.IsRefused(err) && !wanted && l.tree.From(l.tree.RealPath(path)).IsDir(l.tree.RealPath(path)):
 			l.skip(l.tree.ReportPathOf(path, given), "a link to a directory, which is followed only when named")
 			return
 		case !wanted:
@@ -186,9 +164,6 @@ func (l *listing) entry(ctx context.Context, entry fs.DirEntry, path, given stri
 	switch f := l.newFile(path, given, false); {
 	case l.excluded[path]:
 	case mode.IsRegular():
-		if lent, ok := entry.(lentEntry); ok {
-			f.lentFrom = string(lent)
-		}
 		l.add(f)
 	default:
 		l.skip(f.name, "not a regular file")

@@ -9,6 +9,7 @@ import (
 
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/parallel"
+	"github.com/manifest-audit/audit/internal/walker/dirs"
 	"github.com/manifest-audit/audit/internal/walker/kustomize"
 	"github.com/manifest-audit/audit/internal/walker/source"
 )
@@ -24,12 +25,12 @@ type Part struct {
 	Input         manifest.Input
 }
 
-// parts is all that some paths hold, before it is decided how many clusters that is.
-type parts struct {
+// Found is all that some paths hold, before it is decided how many clusters that is.
+type Found struct {
 	*listing
 	loose, roots []Part
-	// others is what belongs to no part: notes on the walk, and rendered charts.
-	others manifest.Input
+	// derived holds what other objects deploy.
+	derived []Part
 }
 
 // Survey returns each part under dir, and the directories of the charts there, which it does not render.
@@ -46,10 +47,14 @@ func Survey(ctx context.Context, dir string, options Options) (found []Part, cha
 	if err != nil {
 		return nil, nil, err
 	}
-	return slices.Concat(p.loose, p.roots), l.charts, nil
+	for _, chart := range l.charts {
+		charts = append(charts, chart.Path)
+	}
+	return slices.Concat(p.loose, p.roots), charts, nil
 }
 
-func readParts(ctx context.Context, paths []string, options Options) (*parts, error) {
+// Find reads the files under the paths, and builds the kustomizations. Its errors are those of Read.
+func Find(ctx context.Context, paths []string, options Options) (*Found, error) {
 	l, err := list(ctx, paths, options)
 	if err != nil {
 		return nil, err
@@ -59,19 +64,17 @@ func readParts(ctx context.Context, paths []string, options Options) (*parts, er
 		l.notes.First = l.seenFiles[StdinPath].name
 	case len(paths) > 0:
 		l.notes.First = l.tree.ReportPath(cmp.Or(kustomize.FileIn(l.tree.From(paths[0]), paths[0]), paths[0]))
-	case len(options.Charts) > 0:
-		l.notes.First = l.tree.ReportPath(options.Charts[0].Home())
 	}
 	return l.readParts(ctx, options)
 }
 
-func (l *listing) readParts(ctx context.Context, options Options) (*parts, error) {
+func (l *listing) readParts(ctx context.Context, options Options) (*Found, error) {
 	roots := l.claim()
 	inputs, err := l.readFiles(ctx, l.files, options)
 	if err != nil {
 		return nil, err
 	}
-	p := &parts{listing: l, others: l.notes, roots: make([]Part, len(roots))}
+	p := &Found{listing: l, roots: make([]Part, len(roots))}
 	for i, f := range l.files {
 		// Output that was saved to a file first is traced too, if it is the only input.
 		if f.path == StdinPath || options.SourceDir != "" && f.named && len(l.files) == 1 {
@@ -81,24 +84,11 @@ func (l *listing) readParts(ctx context.Context, options Options) (*parts, error
 		}
 		p.loose = append(p.loose, Part{Path: f.path, Input: inputs[i]})
 	}
-	version := ""
-	if options.ServerVersion != nil {
-		version = options.ServerVersion(p.unbuilt().Objects)
-	}
-	charts, errs := make([]manifest.Input, len(options.Charts)), make([]error, len(roots)+len(options.Charts))
+	errs := make([]error, len(roots))
 	parallel.For(runtime.GOMAXPROCS(0), len(errs), func(i int) {
-		if i >= len(roots) {
-			chart := options.Charts[i-len(roots)]
-			chart.KubeVersion = version
-			charts[i-len(roots)], errs[i] = chart.Render(ctx, l.tree.ReportPath)
-			return
-		}
 		p.roots[i] = Part{Path: roots[i].Dir, Reads: roots[i].Files(), Kustomization: l.nameOf(roots[i].File())}
 		p.roots[i].Input, errs[i] = roots[i].Build(ctx)
 	})
-	for _, chart := range charts {
-		p.others.Append(chart)
-	}
 	// A base that many overlays use is one file read.
 	counted := map[string]bool{}
 	for i, root := range p.roots {
@@ -186,8 +176,23 @@ func (l *listing) claim() []*kustomize.Kustomization {
 	return roots
 }
 
+// Objects returns all that was read or built.
+func (p *Found) Objects() []*manifest.Object { return p.together().Objects }
+
+// Add adds what an object deploys, which counts as a loose file does.
+func (p *Found) Add(derived manifest.Input) { p.derived = append(p.derived, Part{Input: derived}) }
+
+// Drop forgets the charts at these real paths, and the files at or below them that the user did not name.
+func (p *Found) Drop(paths []string) {
+	isAtPath := func(part Part) bool {
+		return slices.ContainsFunc(paths, func(path string) bool { return dirs.Contains(path, part.Path) })
+	}
+	p.charts = slices.DeleteFunc(p.charts, isAtPath)
+	p.loose = slices.DeleteFunc(p.loose, func(part Part) bool { return !p.seenFiles[part.Path].named && isAtPath(part) })
+}
+
 // together returns everything as one input. Builds come last, so that they win over a stray copy of one of their objects.
-func (p *parts) together() manifest.Input {
+func (p *Found) together() manifest.Input {
 	all := p.unbuilt()
 	for _, root := range p.roots {
 		all.Append(root.Input)
@@ -195,10 +200,10 @@ func (p *parts) together() manifest.Input {
 	return all
 }
 
-func (p *parts) unbuilt() manifest.Input {
+func (p *Found) unbuilt() manifest.Input {
 	var all manifest.Input
-	all.Append(p.others)
-	for _, part := range p.loose {
+	all.Append(p.notes)
+	for _, part := range slices.Concat(p.charts, p.derived, p.loose) {
 		all.Append(part.Input)
 	}
 	return all

@@ -1,7 +1,6 @@
 package walker
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -127,9 +126,9 @@ func readText(r io.Reader, size int64, buffer []byte) (string, error) {
 	}
 }
 
-func (f *file) open() (*os.File, error) {
-	if f.tree == nil || f.lentFrom != "" {
-		return os.Open(cmp.Or(f.lentFrom, f.path)) // For a pipe this waits for the writer.
+func (f *file) open() (source.File, error) {
+	if f.tree == nil {
+		return os.Open(f.path) // For a pipe this waits for the writer.
 	}
 	return f.tree.Open(f.path)
 }

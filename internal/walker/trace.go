@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/manifest-audit/audit/internal/manifest"
-	"github.com/manifest-audit/audit/internal/manifest/document"
 	"github.com/manifest-audit/audit/internal/walker/helm"
 	"github.com/manifest-audit/audit/internal/walker/kustomize"
 )
@@ -23,28 +22,9 @@ func trace(in *manifest.Input, options Options) error {
 		return nil
 	}
 	l := &listing{tree: tree, kustomizations: []*file{{name: dir}}}
-	Relocate(in, func() {
-		rest := helm.Trace(tree, in.Objects, dir, guessed, tree.ReportPath)
-		if !guessed || slices.ContainsFunc(rest, kustomize.HasOrigin) {
-			kustomize.NewLoader(tree, l.nameOf).Trace(tree.RealPath(filepath.Clean(dir)), rest, guessed)
-		}
-	})
+	rest := helm.Trace(tree, in.Objects, dir, guessed, tree.ReportPath)
+	if !guessed || slices.ContainsFunc(rest, kustomize.HasOrigin) {
+		kustomize.NewLoader(tree, l.nameOf).Trace(tree.RealPath(filepath.Clean(dir)), rest, guessed)
+	}
 	return nil
-}
-
-// Relocate calls move, which gives objects of in new origins. The problems in their metadata move with them.
-func Relocate(in *manifest.Input, move func()) {
-	before := make(map[*manifest.Object]manifest.Origin, len(in.Objects))
-	for _, o := range in.Objects {
-		before[o] = o.Origin
-	}
-	move()
-	in.Problems = slices.DeleteFunc(in.Problems, func(p manifest.Problem) bool {
-		return p.Rule == document.RuleInvalidMetadata && p.Object != nil && p.Object.Origin != before[p.Object]
-	})
-	for _, o := range in.Objects {
-		if o.Origin != before[o] {
-			in.Problems = append(in.Problems, document.CheckMetadata(o)...)
-		}
-	}
 }

@@ -19,21 +19,16 @@
 #           containers: [{name: app, image: web, resources: {requests: {cpu: 500m}}}]
 package audit.rules.input.unresolved_value
 
+import data.audit.core.pod.injectors
 import data.audit.core.pod.workload
 import data.audit.core.quota.cluster
 import data.audit.core.quota.objects
 import data.audit.core.reservation.sums as applications
-import data.audit.core.sidecar.injection
 import data.audit.core.view
 
 object_findings contains _finding(problem) if some problem in array.concat(workload.problems, workload.left_out)
 
-object_findings contains {"at": at, "message": message, "always": true} if {
-	some [c, _] in injection.unnamed
-	contains(c.name, "${")
-	at := workload.at(["spec", c.list, c.index, "name"])
-	message := $`{input._audit.label}: a sidecar picks its targets by name, and "{c.name}" is a placeholder`
-}
+object_findings contains object.union(found, {"always": true}) if some found in injectors.placeholders
 
 namespace_findings contains _finding(problem) if some problem in objects.problems
 
@@ -41,7 +36,7 @@ namespace_findings contains object.union(each, {"always": true}) if some each in
 
 target_findings contains _finding(problem) if some problem in cluster.problems
 
-target_findings contains _finding(problem) if some problem in input._audit.cluster.sidecar.unresolved
+target_findings contains _finding(problem) if some problem in injectors.unresolved
 
 target_findings contains {"at": entry.at, "message": message, "always": true} if {
 	some [tenant, entry] in input._audit.cluster.reservation.quota_entries

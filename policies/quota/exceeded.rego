@@ -6,6 +6,7 @@
 #   such as a CronJob, if one of its pods alone is over the quota.
 # custom:
 #   level: error
+#   figure: total
 #   help: Lower replicas or requests, or raise the quota.
 #   needs: [ResourceQuota]
 #   example: |
@@ -32,5 +33,4 @@ namespace_findings contains overrun.finding(use, "total", "") if {
 namespace_findings contains overrun.single_pod(use, overrun.too_large(use)) if {
 	some use in sums.usage
 	overrun.too_large(use)
-	not overrun.over(use, "total")
 }

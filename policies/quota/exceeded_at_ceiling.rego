@@ -5,6 +5,7 @@
 #   Pods are then refused just when they are needed.
 # custom:
 #   level: warning
+#   figure: ceiling
 #   help: Lower the autoscalers' maximums or the requests, or raise the quota.
 #   needs: [ResourceQuota]
 #   example: |

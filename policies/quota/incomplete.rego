@@ -31,8 +31,12 @@ namespace_findings contains {
 	not gap.reported
 }
 
-# A snapshot is not the user's to edit, so its gaps are shown on the quota that they put in doubt.
+# A gap that is in none of the user's objects is shown on the quota that it puts in doubt.
 _at(gap) := {"object": quota.id, "path": ["metadata", "name"]} if {
-	gap.snapshot
+	_is_elsewhere(gap)
 	quota := [each | some each in input._audit.local.quota.quotas; not each.snapshot][0]
 } else := gap.location
+
+_is_elsewhere(gap) if gap.snapshot
+
+_is_elsewhere(gap) if not gap.location.object

@@ -5,6 +5,7 @@
 #   maxUnavailable of 25% is 0 for up to 3 replicas.
 # custom:
 #   level: warning
+#   figure: rollout
 #   help: Set maxUnavailable to 1 or more, or leave room in the quota for the surge.
 #   needs: [ResourceQuota]
 #   example: |
@@ -24,7 +25,7 @@ package audit.rules.quota.rollout_stalls
 import data.audit.core.quota.scopes
 import data.audit.core.quota.sums
 
-namespace_findings contains {"at": rollout.at, "message": message, "related": related} if {
+namespace_findings contains {"at": rollout.at, "message": message, "key": blocks[0].key, "related": related} if {
 	sums.tight != []
 	some fact in input.facts.quota
 	some rollout in fact.rollout
@@ -34,7 +35,7 @@ namespace_findings contains {"at": rollout.at, "message": message, "related": re
 	blocks != []
 }
 
-_block(use, fact, rollout) := {"at": use.at, "text": text} if {
+_block(use, fact, rollout) := {"at": use.at, "key": use.key, "text": text} if {
 	quantity.compare(use.total, use.hard) <= 0
 	each := quantity.sum([charge.each[use.key] | some charge in fact.charges; scopes.sees(use.quota, charge)])
 	needed := quantity.mul(each, rollout.pods)

@@ -17,6 +17,7 @@
 #           containers: [{name: app, image: web, resources: {requests: {memory: 512m}}}]
 package audit.rules.quota.suspicious_quantity
 
+import data.audit.core.pod.injectors
 import data.audit.core.pod.workload
 import data.audit.core.quota.cluster
 import data.audit.core.view
@@ -31,8 +32,8 @@ namespace_findings contains _finding(odd) if some odd in input._audit.local.quot
 target_findings contains _finding(odd) if some odd in cluster.oddities
 
 target_findings contains _finding(odd) if {
-	some each in input._audit.cluster.sidecar.sets
-	some odd in view.located(each.item, each.item.oddities)
+	some item in injectors.configurations
+	some odd in view.located(item, item.oddities)
 }
 
 _meaning := {"millibytes": "less than a kilobyte: m is thousandths of a byte", "huge-cpu": "thousands of cores or more"}

@@ -5,6 +5,7 @@
 #   resourceQuotas. The cluster evicts nothing: it refuses whichever growing write comes last.
 # custom:
 #   level: error
+#   figure: pool
 #   needs: [application]
 #   help: Shrink or remove applications, lower the quotas of sub-tenants, or raise this quota.
 #   example: |

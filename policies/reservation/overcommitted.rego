@@ -5,6 +5,7 @@
 #   carve-outs alone are more than that budget.
 # custom:
 #   level: error
+#   figure: carved
 #   needs: [application]
 #   help: Lower the quotas of the sub-tenants, or raise this one.
 #   example: |

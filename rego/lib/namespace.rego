@@ -21,10 +21,7 @@ at := input._audit.at
 # False when the figures are only a lower bound.
 default complete := false
 
-complete if {
-	row.summed.complete
-	not input._audit.incomplete
-}
+complete if row.summed.complete
 
 # True even if none of them could be counted.
 default has_workloads := false

@@ -41,7 +41,7 @@ spec := object.get(_source, at.path, {})
 at := workload.at(["spec"]) if _known
 
 # One of the containers as it was written, in the workload or in its SidecarSet: its image, command and so on.
-written(c) := object.get(inventory.get("apps.kruise.io/SidecarSet", "", c.sidecar_set), c.at.path, {}) if {
+written(c) := object.get(inventory.by_id(c.at.object), c.at.path, {}) if {
 	c.injected
 } else := object.get(_source, c.at.path, {})
 

@@ -4,6 +4,7 @@
 #   kinds: [workload]
 package audit.phases.quota
 
+import data.audit.core.pod.injectors
 import data.audit.core.pod.workload
 import data.audit.core.quota.charges
 import data.audit.core.quota.cluster
@@ -14,7 +15,6 @@ import data.audit.core.quota.pod_makers
 import data.audit.core.quota.row
 import data.audit.core.quota.sums
 import data.audit.core.quota.workload_gaps
-import data.audit.core.sidecar.injection
 import data.audit.core.view
 
 cluster_index := object.union({"default_storage_class": name | name := cluster.default_storage_class}, {
@@ -47,7 +47,7 @@ _contribution := {
 	},
 	"at": view.at(workload.item, _count_path),
 	"idle": counts.idle,
-	"sidecar_names": [c.name | some c in injection.sidecars],
+	"sidecar_names": [c.name | some c in injectors.sidecars],
 	"rollout": [{"pods": n, "at": view.at(workload.item, _strategy_path)} | n := counts.headroom_needed],
 } if {
 	charges.counted

@@ -5,6 +5,7 @@
 package audit.phases.render
 
 import data.audit.core.pod.effective
+import data.audit.core.pod.injectors
 import data.audit.core.pod.own
 import data.audit.core.pod.workload
 
@@ -30,9 +31,7 @@ _changed["overhead"] := effective.overhead if effective.overhead != {}
 _changed["volumes"] := array.concat(present, sort(added)) if {
 	present := [volume | some volume in _spec.volumes]
 	added := {volume |
-		some c in effective.containers
-		some volume in _sidecar_set(c).spec.volumes
-		volume.name in {mount.name | some mount in _declared(c).volumeMounts}
+		some volume in injectors.volumes
 		not volume.name in {other.name | some other in present}
 	}
 	added != set()
@@ -40,18 +39,10 @@ _changed["volumes"] := array.concat(present, sort(added)) if {
 
 _containers(list) := [_container(c) | some c in effective.containers; c.list == list]
 
-_container(c) := _with_resources(object.union(object.remove(_declared(c), _kruise_fields), {"name": c.name}), c) if {
-	c.sidecar
+_container(c) := _with_resources(object.union(injected, {"name": c.name}), c) if {
+	written := object.get(inventory.by_id(c.sidecar.at.object), c.sidecar.at.path, {})
+	injected := object.remove(written, injectors.own_fields)
 } else := _with_resources(_spec[c.list][c.index], c)
-
-_sidecar_set(c) := inventory.get("apps.kruise.io/SidecarSet", "", c.sidecar.set)
-
-_declared(c) := object.get(_sidecar_set(c), c.sidecar.at.path, {})
-
-_kruise_fields := {
-	"podInjectPolicy", "resourcePolicy", "resourcesPolicy", "shareVolumeDevicePolicy", "shareVolumePolicy",
-	"transferEnv", "upgradeStrategy",
-}
 
 _with_resources(entry, sizes) := object.union(entry, {"resources": resources}) if {
 	resources := {kind: sizes[kind] | some kind in ["requests", "limits"]; sizes[kind] != {}}

@@ -65,6 +65,7 @@ func comparePlane(t *testing.T, e *engine.Engine, from, to int, tally map[string
 		defer cancel()
 	}
 	c := startPlane(ctx, t)
+	checkAPIs(t, c)
 	cluster := scenario.Cluster(*seed<<16 + uint64(from/perPlane))
 	for _, o := range cluster {
 		must(t, c.create(o))

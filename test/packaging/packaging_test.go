@@ -66,7 +66,7 @@ func expect(t *testing.T, text string, parts ...string) {
 // shop copies the example namespace into dir, with web at this many replicas. Eleven exceed its quota.
 func shop(t *testing.T, dir string, replicas int) {
 	t.Helper()
-	from := filepath.Join(testenv.Root(t), "cmd", "audit", "testdata", "shop")
+	from := filepath.Join(testenv.Root(t), "internal", "cli", "testdata", "shop")
 	for _, name := range []string{"db.yaml", "mesh.yaml", "quota.yaml", "web.yaml"} {
 		write(t, filepath.Join(dir, name), strings.Replace(read(t, from, name), "replicas: 4", fmt.Sprint("replicas: ", replicas), 1))
 	}

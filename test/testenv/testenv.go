@@ -32,7 +32,7 @@ func Shared(tb testing.TB, elem ...string) string {
 	tb.Helper()
 	path := filepath.Join(Root(tb), "..", "shared", filepath.Join(elem...))
 	if _, err := os.Stat(path); err != nil {
-		missing(tb, path)
+		missing(tb, filepath.Join("..", "shared", filepath.Join(elem[:min(len(elem), 1)]...)))
 	}
 	return path
 }
@@ -69,6 +69,6 @@ func missing(tb testing.TB, what string) {
 func Long(tb testing.TB) {
 	tb.Helper()
 	if testing.Short() {
-		tb.Skip("skipped with -short")
+		tb.Skip("skipped: it is too slow for -short")
 	}
 }

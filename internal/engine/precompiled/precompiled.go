@@ -1,12 +1,12 @@
 // Package precompiled keeps the built-in policies as OPA's compiler leaves them, so that a run need not parse and
 // compile them: that is most of the time of a small one.
 //
-// `make build` writes data/modules.bin, and it is embedded. It is only a cache. A binary that was built without it, or
-// from policies that have changed since, compiles them when it runs.
+// `make generate` writes data/modules.bin. It is committed, so that every way to build embeds it, and a test checks that
+// it is fresh. It is only a cache: a binary whose policies have changed since compiles them when it runs.
 package precompiled
 
 import (
-	"embed"
+	_ "embed"
 	"fmt"
 	"maps"
 	"slices"
@@ -14,23 +14,20 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 )
 
-//go:embed all:data
-var data embed.FS
+//go:embed data/modules.bin
+var data string
 
-// Modules maps a file to its encoded module.
-type Modules map[string]string
+// Modules is by file.
+type Modules map[string]Module
+
+// Module is one file's encoded rules, with what the engine keeps about it.
+type Module struct{ Rules, Outline string }
 
 // Embedded returns the modules that were built in, or nil unless they were made from sources with that fingerprint.
-func Embedded(fingerprint string) Modules {
-	content, err := data.ReadFile("data/modules.bin")
-	if err != nil {
-		return nil
-	}
-	return Unpack(string(content), fingerprint)
-}
+func Embedded(fingerprint string) Modules { return Unpack(data, fingerprint) }
 
 // Pack encodes compiled modules. It keeps only what evaluating them by the fast path takes.
-func Pack(modules map[string]*ast.Module, fingerprint string) ([]byte, error) {
+func Pack(modules map[string]*ast.Module, outlines map[string]string, fingerprint string) ([]byte, error) {
 	var all writer
 	all.text(fingerprint)
 	for _, file := range slices.Sorted(maps.Keys(modules)) {
@@ -40,6 +37,7 @@ func Pack(modules map[string]*ast.Module, fingerprint string) ([]byte, error) {
 		}
 		all.text(file)
 		all.text(string(one.out))
+		all.text(outlines[file])
 	}
 	return all.out, nil
 }
@@ -57,7 +55,8 @@ func Unpack(content, fingerprint string) (modules Modules) {
 	}
 	for modules = (Modules{}); r.rest != ""; {
 		file := r.text()
-		modules[file] = r.text()
+		rules := r.text()
+		modules[file] = Module{Rules: rules, Outline: r.text()}
 	}
 	return modules
 }
@@ -71,7 +70,7 @@ func (m Modules) Rules(files []string) (tree *ast.TreeNode, err error) {
 	}()
 	modules := make(map[string]*ast.Module, len(files))
 	for _, file := range files {
-		r := reader{rest: m[file]}
+		r := reader{rest: m[file].Rules}
 		modules[file] = r.module()
 	}
 	return ast.NewRuleTree(ast.NewModuleTree(modules)), nil

@@ -26,12 +26,8 @@ func (h *harvest) classify(d *draft, value manifest.Value, path manifest.Path, l
 		}
 	case o.APIVersion != "" && o.Kind != "" && o.Kind != "List":
 		o.Paged = list != nil && list.paged
-		o.HelmTest = IsTestHook(o) && d.sourceComment() != ""
+		o.HelmTest = IsTestHook(o) && isChartPath(d.sourceComment())
 		h.Objects = append(h.Objects, o)
-		h.Problems = append(h.Problems, checkMetadata(o, func(spot manifest.Spot) manifest.Location {
-			spot.Path = path.With(spot.Path...)
-			return d.tree().locate(spot)
-		})...)
 	case list == nil && kindless(value) != "":
 		o.Kindless = kindless(value)
 		if o.Kindless == manifest.HelmChart {
@@ -136,4 +132,9 @@ func IsTestHook(o *manifest.Object) bool {
 		}
 	}
 	return true
+}
+
+// isChartPath tells Helm's "# Source:" comment from one that credits a web page.
+func isChartPath(comment string) bool {
+	return strings.Contains(comment, "/templates/") && !strings.Contains(comment, "://")
 }

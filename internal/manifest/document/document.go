@@ -78,9 +78,7 @@ func (r *Reader) Read(f File) manifest.Input {
 	pieces := split(decoded.text)
 	var all harvest
 	all.Problems = decoded.problems(src, pieces)
-	if !decoded.undecodable {
-		all.add(src.readAll(pieces, (*source).readDocument))
-	}
+	all.add(src.readAll(pieces, (*source).readDocument))
 	return all.settle(f.Name, f.Walked, decoded.text)
 }
 
@@ -116,9 +114,6 @@ func (e *Error) Error() string { return e.Location.String() + ": " + e.Message }
 // stops with an *Error at the first that cannot be read, or that kubectl would read only in part.
 func (r *Reader) Documents(f File) ([]Document, error) {
 	src, decoded := r.open(f)
-	if decoded.undecodable {
-		return nil, firstError(decoded.problems(src, nil))
-	}
 	var documents []Document
 	for _, p := range split(decoded.text) {
 		d := &draft{source: src, piece: p}

@@ -52,6 +52,9 @@ func checkReads(t *testing.T, walked bool, cases []readCase) {
 	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
 			in := new(Reader).Read(File{Name: "f", Text: c.text, Walked: walked})
+			for _, o := range in.Objects {
+				in.Problems = append(in.Problems, CheckMetadata(o)...)
+			}
 			if got := outline(in); got != c.want {
 				t.Errorf("got  %s\nwant %s\n%.600v", got, c.want, fmt.Sprint(in.Problems))
 			}

@@ -1,11 +1,12 @@
 package document
 
 import (
+	"golang.org/x/text/transform"
+
 	"fmt"
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/manifest-audit/audit/internal/manifest"
@@ -19,49 +20,23 @@ const (
 // decoded is a file's text in UTF-8.
 type decoded struct {
 	text string
-	// from names the encoding, if it was not UTF-8.
-	from string
-	// undecodable says that kubectl cannot read that encoding.
-	undecodable bool
+	// utf16 says that the file had the byte order mark of UTF-16.
+	utf16 bool
 	// invalid is the offset of the first byte that had to be replaced, or -1.
 	invalid int
 }
 
 // decode follows kubectl: a byte order mark selects UTF-16, and all else is UTF-8 with bad bytes replaced.
+// https://github.com/kubernetes/cli-runtime/blob/v0.34.3/pkg/resource/visitor.go
 func decode(raw string) decoded {
-	d := decoded{text: raw, invalid: -1}
-	switch {
-	case strings.HasPrefix(raw, "\xff\xfe\x00\x00"), strings.HasPrefix(raw, "\x00\x00\xfe\xff"),
-		looksWide(raw, "x\x00\x00\x00"), looksWide(raw, "\x00\x00\x00x"):
-		d.from, d.undecodable = "UTF-32", true
-	case strings.HasPrefix(raw, "\xff\xfe"), strings.HasPrefix(raw, "\xfe\xff"):
-		d.from, d.text = "UTF-16", transcode(unicode.UTF16(unicode.BigEndian, unicode.ExpectBOM), raw)
-	case looksWide(raw, "x\x00x\x00"), looksWide(raw, "\x00x\x00x"):
-		d.from, d.undecodable = "UTF-16 without a byte order mark", true
-	case !utf8.ValidString(raw):
-		d.invalid = firstInvalid(raw)
-		d.text = transcode(unicode.UTF8, raw)
+	if utf8.ValidString(raw) {
+		return decoded{text: raw, invalid: -1}
 	}
-	if d.undecodable {
-		// What is left is enough to tell whether the file was meant to be a manifest.
-		d.text = strings.ReplaceAll(raw, "\x00", "")
+	text, _, _ := transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), raw) // It replaces what it cannot read.
+	if strings.HasPrefix(raw, "\xff\xfe") || strings.HasPrefix(raw, "\xfe\xff") {
+		return decoded{text: text, utf16: true, invalid: -1}
 	}
-	return d
-}
-
-// looksWide reports whether raw starts with zero bytes exactly where pattern has them.
-func looksWide(raw, pattern string) bool {
-	for i := range len(pattern) {
-		if i >= len(raw) || (raw[i] == 0) != (pattern[i] == 0) {
-			return false
-		}
-	}
-	return true
-}
-
-func transcode(from encoding.Encoding, raw string) string {
-	text, _ := from.NewDecoder().String(raw) // These decoders replace what they cannot read, and never fail.
-	return text
+	return decoded{text: strings.ToValidUTF8(text, string(utf8.RuneError)), invalid: firstInvalid(strings.TrimPrefix(raw, byteOrderMark))}
 }
 
 func firstInvalid(raw string) int {
@@ -76,17 +51,12 @@ func firstInvalid(raw string) int {
 func (d decoded) problems(src *source, pieces []piece) []manifest.Problem {
 	problem := manifest.Problem{Rule: RuleEncoding, Help: saveAsUTF8, Location: manifest.Location{File: src.name, Line: 1}}
 	switch {
-	case d.undecodable:
-		problem.Rule, problem.Lost = RuleParseError, true
-		problem.Message = fmt.Sprintf("%s looks like %s, which kubectl cannot read: control characters are not allowed",
-			src.name, d.from)
-		return []manifest.Problem{problem}
 	case d.invalid >= 0:
 		c := newCursor(d.text)
 		c.advance(d.invalid)
 		problem.Location.Line, problem.Location.Column, problem.Location.EndColumn = c.line, c.column, c.column+1
 		problem.Message = src.name + " is not valid UTF-8: kubectl replaces the bad bytes with U+FFFD, and kustomize refuses the file"
-	case d.from != "" && len(pieces) > 1:
+	case d.utf16 && len(pieces) > 1:
 		problem.Message = fmt.Sprintf("%s is UTF-16 and holds %d documents: kubectl reads them all, but kustomize only the first",
 			src.name, len(pieces))
 	default:

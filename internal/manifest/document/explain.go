@@ -34,6 +34,10 @@ func (t *tree) explain(err error) *fault {
 			f.message += "; these are terminal colour codes"
 			f.help = "Turn colour off in the program that wrote the text."
 		}
+		if strings.HasPrefix(t.text[f.offset:], "\x00") {
+			f.message += "; zero bytes are a sign of UTF-16 or UTF-32"
+			f.help = saveAsUTF8
+		}
 		return f
 	case strings.HasPrefix(problem, "unknown anchor '"):
 		name := strings.TrimSuffix(strings.TrimPrefix(problem, "unknown anchor '"), "' referenced")

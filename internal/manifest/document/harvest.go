@@ -2,6 +2,7 @@ package document
 
 import (
 	"cmp"
+	"regexp"
 	"runtime"
 	"slices"
 	"sync"
@@ -97,9 +98,14 @@ func (h *harvest) settle(name string, walked bool, text string) manifest.Input {
 		h.Problems = slices.DeleteFunc(h.Problems, func(p manifest.Problem) bool { return p.Rule != RuleNotAManifest })
 	}
 	digest := sync.OnceValue(func() string { return manifest.Digest(text) })
+	lostQuota := sync.OnceValue(func() bool {
+		read := slices.DeleteFunc(slices.Clone(h.Objects), func(o *manifest.Object) bool { return o.Kind != "ResourceQuota" })
+		return len(regexp.MustCompile(`(?m)^[^#\n]*kind"?: *"?ResourceQuota\b`).FindAllStringIndex(text, -1)) > len(read)
+	})
 	for i, p := range h.Problems {
 		if p.Lost || p.Rule == RuleDroppedContent || p.Rule == RuleNotAManifest {
 			h.Problems[i].Digest = cmp.Or(p.Digest, digest())
+			h.Problems[i].HidesLimit = p.Lost && lostQuota()
 		}
 	}
 	slices.SortStableFunc(h.Problems, func(a, b manifest.Problem) int { return a.Location.Line - b.Location.Line })

@@ -7,21 +7,11 @@ import (
 	"github.com/manifest-audit/audit/internal/manifest"
 )
 
-// CheckMetadata returns the problems of names, labels and annotations that are not strings. Read has already
-// checked the objects that it returns.
-func CheckMetadata(o *manifest.Object) []manifest.Problem { return checkMetadata(o, o.Origin.Locate) }
-
-func checkMetadata(o *manifest.Object, locate func(manifest.Spot) manifest.Location) []manifest.Problem {
-	// A name of the wrong type still says which object and which namespace the author meant.
-	metadata := o.Value.Get("metadata")
-	if name := metadata.Get("name"); name.IsSet() && o.Name == "" {
-		o.Name = name.Written()
-	}
-	if namespace := metadata.Get("namespace"); namespace.IsSet() && o.Namespace == "" {
-		o.Namespace = namespace.Written()
-	}
-	c := metadataCheck{object: o, locate: locate}
-	c.metadata(metadata, "metadata")
+// CheckMetadata returns the problems of names, labels and annotations that are not strings. Call it once the object has
+// its final origin.
+func CheckMetadata(o *manifest.Object) []manifest.Problem {
+	c := metadataCheck{object: o}
+	c.metadata(o.Value.Get("metadata"), "metadata")
 	// The templates of workloads are decoded as strictly as the objects themselves.
 	switch group, spec := o.Group(), o.Value.Get("spec"); {
 	case group == "keda.sh":
@@ -39,7 +29,6 @@ func checkMetadata(o *manifest.Object, locate func(manifest.Spot) manifest.Locat
 
 type metadataCheck struct {
 	object   *manifest.Object
-	locate   func(manifest.Spot) manifest.Location
 	problems []manifest.Problem
 }
 
@@ -69,7 +58,7 @@ func (c *metadataCheck) expect(value manifest.Value, want manifest.Kind, at stri
 		path = append(path, key)
 	}
 	p := manifest.Problem{
-		Rule: RuleInvalidMetadata, Object: c.object, Subject: path.String(), Location: c.locate(manifest.Spot{Path: path}),
+		Rule: RuleInvalidMetadata, Object: c.object, Subject: path.String(), Location: c.object.Origin.Locate(manifest.Spot{Path: path}),
 		Help: fmt.Sprintf("Make it %s.", want),
 	}
 	got := value.Kind().String()

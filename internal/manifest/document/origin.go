@@ -26,7 +26,7 @@ var errChanged = errors.New("the file changed after it was read")
 func (r *Reader) open(f File) (*source, decoded) {
 	d := decode(f.Text)
 	src := &source{name: f.Name, size: len(d.text), reader: r}
-	if f.Again != nil && d.from == "" && d.invalid < 0 {
+	if f.Again != nil && !d.utf16 && d.invalid < 0 {
 		src.again, src.seed = f.Again, maphash.MakeSeed()
 		src.sum = src.hash(d.text)
 	} else {

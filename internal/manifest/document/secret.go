@@ -44,6 +44,7 @@ func namesSecret(text string) bool {
 
 // hasKey reports whether name appears in text as a key of YAML or JSON.
 func hasKey(text, name string) bool {
+	text = strings.ReplaceAll(text, "\x00", "") // A manifest in an encoding that cannot be read is still one.
 	for i := 0; ; i += len(name) {
 		n := strings.Index(text[i:], name)
 		if n < 0 {

@@ -50,7 +50,14 @@ func (t *tree) failsForBraces(f *fault) bool {
 		return f.node != nil && strings.HasPrefix(strings.TrimLeft(t.text[max(t.offsetOf(f.node)-1, 0):], " \n"), "{{")
 	}
 	asWritten := syntaxError(t.text)
-	return asWritten != "" && syntaxError(withoutActions(t.text)) != asWritten
+	return asWritten != "" && (syntaxError(withoutActions(t.text)) == "" || syntaxError(withMarkedActions(t.text)) != asWritten)
+}
+
+// withMarkedActions changes the first character of each action to one that makes no difference within a string, and does
+// anywhere else: # at the start of a line, and @, with which no value can start.
+func withMarkedActions(text string) string {
+	text = regexp.MustCompile(`(?m)^([ \t]*)\{([{%#])`).ReplaceAllString(text, "$1#$2")
+	return strings.ReplaceAll(text, "{{", "@{")
 }
 
 func syntaxError(text string) string {

@@ -15,20 +15,16 @@ type Inventory struct {
 	defaultNamespace string
 	// all is indexed by ID. It keeps the copies that were replaced, so that IDs stay valid.
 	all        []*manifest.Object
-	byIdentity map[identity]*manifest.Object
+	byIdentity map[manifest.Identity]*manifest.Object
 	custom     map[string]customKind
 
 	objects     []*manifest.Object
 	byType      map[string][]*manifest.Object
 	byNamespace map[string][]*manifest.Object
 	// byPlace is keyed by type and namespace, and children by the identity of the controller.
-	byPlace  map[identity][]*manifest.Object
-	children map[identity][]*manifest.Object
+	byPlace  map[manifest.Identity][]*manifest.Object
+	children map[manifest.Identity][]*manifest.Object
 }
-
-type identity struct{ typ, namespace, name string }
-
-func identityOf(o *manifest.Object) identity { return identity{o.Type(), o.Namespace, o.Name} }
 
 // hasIdentity is false for a Chart.yaml and an AICR snapshot: there can be several of one name, and none replaces another.
 func hasIdentity(o *manifest.Object) bool {
@@ -40,7 +36,7 @@ func hasIdentity(o *manifest.Object) bool {
 func New(objects []*manifest.Object, defaultNamespace string) (*Inventory, []manifest.Problem) {
 	inv := &Inventory{
 		defaultNamespace: defaultNamespace,
-		byIdentity:       make(map[identity]*manifest.Object, len(objects)),
+		byIdentity:       make(map[manifest.Identity]*manifest.Object, len(objects)),
 		custom:           map[string]customKind{},
 	}
 	return inv, inv.Add(objects)
@@ -64,12 +60,12 @@ func (inv *Inventory) Add(objects []*manifest.Object) []manifest.Problem {
 		if !hasIdentity(o) {
 			continue
 		}
-		id := identityOf(o)
+		id := o.Identity()
 		earlier := inv.byIdentity[id]
 		if earlier != nil && o.Snapshot && !earlier.Snapshot {
 			continue
 		}
-		if earlier != nil && !earlier.Snapshot && o.Creator == nil && Differ(earlier, o) {
+		if earlier != nil && !earlier.Snapshot && o.Creator() == nil && Differ(earlier, o) {
 			problems = append(problems, duplicate(earlier, o))
 		}
 		inv.byIdentity[id] = o
@@ -92,19 +88,19 @@ func (inv *Inventory) namespaceOf(o *manifest.Object) string {
 func (inv *Inventory) index() {
 	inv.objects = make([]*manifest.Object, 0, len(inv.all))
 	inv.byType, inv.byNamespace = map[string][]*manifest.Object{}, map[string][]*manifest.Object{}
-	inv.byPlace, inv.children = map[identity][]*manifest.Object{}, map[identity][]*manifest.Object{}
+	inv.byPlace, inv.children = map[manifest.Identity][]*manifest.Object{}, map[manifest.Identity][]*manifest.Object{}
 	for _, o := range inv.all {
-		id := identityOf(o)
+		id := o.Identity()
 		if hasIdentity(o) && inv.byIdentity[id] != o {
 			continue
 		}
 		inv.objects = append(inv.objects, o)
-		inv.byType[id.typ] = append(inv.byType[id.typ], o)
+		inv.byType[id.Type] = append(inv.byType[id.Type], o)
 		inv.byNamespace[o.Namespace] = append(inv.byNamespace[o.Namespace], o)
-		place := identity{typ: id.typ, namespace: o.Namespace}
+		place := manifest.Identity{Type: id.Type, Namespace: o.Namespace}
 		inv.byPlace[place] = append(inv.byPlace[place], o)
 		if owner, ok := ControllerOf(o); ok {
-			parent := identity{owner.Type, o.Namespace, owner.Name}
+			parent := manifest.Identity{Type: owner.Type, Namespace: o.Namespace, Name: owner.Name}
 			inv.children[parent] = append(inv.children[parent], o)
 		}
 	}
@@ -151,7 +147,7 @@ func (inv *Inventory) ByID(id int) *manifest.Object {
 
 // Get returns one object, or nil. The type is that of manifest.TypeOf; a cluster-scoped object has namespace "".
 func (inv *Inventory) Get(typ, namespace, name string) *manifest.Object {
-	return inv.byIdentity[identity{typ, namespace, name}]
+	return inv.byIdentity[manifest.Identity{Type: typ, Namespace: namespace, Name: name}]
 }
 
 // OfType returns the objects of one type, from all namespaces.
@@ -159,7 +155,7 @@ func (inv *Inventory) OfType(typ string) []*manifest.Object { return inv.byType[
 
 // OfTypeIn returns the objects of one type in one namespace.
 func (inv *Inventory) OfTypeIn(typ, namespace string) []*manifest.Object {
-	return inv.byPlace[identity{typ: typ, namespace: namespace}]
+	return inv.byPlace[manifest.Identity{Type: typ, Namespace: namespace}]
 }
 
 // ByLabel groups the objects of one type that have a label by its value. It scans them on every call.
@@ -206,7 +202,7 @@ func (inv *Inventory) Children(o *manifest.Object) []*manifest.Object {
 	if len(inv.children) == 0 {
 		return nil
 	}
-	return inv.children[identityOf(o)]
+	return inv.children[o.Identity()]
 }
 
 // Applied reports whether deploying the input creates o. It does not create local configuration or a Helm test hook.

@@ -35,7 +35,7 @@ func ParseBaseline(text io.Reader) (State, error) {
 		return State{}, errors.New("it is not a JSON report of audit")
 	}
 	r.Comparison = nil
-	return State{Report: &r, Family: func(target string) string { return target }}, checkFigures(&r)
+	return State{Report: &r, Identify: func(name string) Target { return Target{Family: name} }}, checkFigures(&r)
 }
 
 // checkFigures refuses a figure that would otherwise be compared as zero.

@@ -13,6 +13,14 @@ import (
 	"github.com/manifest-audit/audit/internal/manifest"
 )
 
+// Target is the identity of one cluster.
+type Target struct {
+	// Family is the target of the run that it is, or was split from.
+	Family string
+	// Part tells it from the others of its family.
+	Part string
+}
+
 // State is one side of a comparison.
 type State struct {
 	// Report has its levels and waivers applied.
@@ -25,8 +33,8 @@ type State struct {
 	Unselected []string
 	// Off holds the findings of the rules that are switched off.
 	Off []finding.Finding
-	// Family returns the target of the run that a target is, or was split from.
-	Family func(target string) string
+	// Identify returns what a target's name stands for.
+	Identify func(name string) Target
 	// Formerly gives, for the later state, the earlier name of each family that was renamed.
 	Formerly map[string]string
 	// Unaudited, if set, reports for the later state, whether a file still exists and is no longer read for a target.
@@ -41,18 +49,19 @@ func Compare(name string, before, after State) {
 	was, is := before.byTarget(), after.byTarget()
 	earlier := counterparts(before, after, was, is)
 	r.RemovedTargets = removed(before, after, earlier)
-	hides := map[string]finding.Hides{}
+	rules := map[string]finding.Rule{}
 	for _, rule := range r.Rules {
-		hides[rule.ID] = rule.Hides
+		rules[rule.ID] = rule
 	}
 	// Findings about the configuration belong to no target.
 	earlier[""] = ""
 	for _, target := range append(slices.Clone(r.Targets), "") {
 		p := &pair{target: target, before: sides{}.of(target), after: is.of(target), out: r.Comparison, diffs: map[*manifest.Object][]field{}}
-		p.hides = hides
+		p.rules = rules
 		p.unaudited = func(file string) bool { return after.Unaudited != nil && after.Unaudited(target, file) }
 		if other, found := earlier[target]; found {
 			p.before = was.of(other)
+			p.partedFrom = newSiblings(before, after, target, is, earlier)
 		}
 		p.findings()
 		p.sums()
@@ -68,9 +77,10 @@ type pair struct {
 	target        string
 	before, after *side
 	out           *finding.Comparison
-	// hides is by rule.
-	hides     map[string]finding.Hides
-	unaudited func(file string) bool
+	rules         map[string]finding.Rule
+	unaudited     func(file string) bool
+	// partedFrom are the targets that a new split of the walk has made beside this one.
+	partedFrom []*side
 	// diffs remembers the changed fields of each object that was asked about.
 	diffs map[*manifest.Object][]field
 	// These are worked out when they are first needed.
@@ -154,7 +164,8 @@ func (s State) byTarget() sides {
 	}
 	for _, target := range r.Targets {
 		t := all.of(target)
-		t.objects, t.lost = s.Objects[target], s.Lost[target]
+		t.objects = withLayers(s.Objects[target])
+		t.lost = s.Lost[target]
 	}
 	return all
 }

@@ -16,13 +16,13 @@ import (
 	"github.com/manifest-audit/audit/internal/manifest/document"
 )
 
-func itself(target string) string { return target }
+func itself(name string) Target { return Target{Family: name} }
 
 func stateOf(findings ...finding.Finding) State {
 	for i := range findings {
 		findings[i].Target = "t"
 	}
-	return State{Report: &finding.Report{Targets: []string{"t"}, Findings: findings}, Family: itself}
+	return State{Report: &finding.Report{Targets: []string{"t"}, Findings: findings}, Identify: itself}
 }
 
 func TestWhatCountsAsTheSameFinding(t *testing.T) {
@@ -65,7 +65,7 @@ func TestAFallIsASavingUnlessTheChangeAddsAGap(t *testing.T) {
 		s := stateOf()
 		r := finding.Reservation{Target: "t", Namespace: "n", Total: finding.Amounts{"pods": total}, Complete: len(gaps) == 0}
 		for _, gap := range gaps {
-			r.Incomplete = append(r.Incomplete, finding.Gap{Reason: "r", Resource: gap})
+			r.Incomplete = append(r.Incomplete, manifest.Gap{Reason: "r", Resource: gap})
 		}
 		s.Report.Reservations = []finding.Reservation{r}
 		return s

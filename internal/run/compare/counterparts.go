@@ -23,12 +23,10 @@ func counterparts(before, after State, was, is sides) map[string]string {
 		// The family's own name means the whole walk while that is one target, and only the loose files once it is split.
 		resplit := (len(later) == 1) != (len(earlier[former]) == 1)
 		for _, target := range later {
-			namesake := target
-			if part, found := strings.CutPrefix(target, name); found {
-				namesake = former + part
-			}
-			if slices.Contains(earlier[former], namesake) && (target != name || !resplit) {
-				m.pair(target, namesake)
+			part := after.Identify(target).Part
+			namesake := slices.IndexFunc(earlier[former], func(other string) bool { return before.Identify(other).Part == part })
+			if namesake >= 0 && (part != "" || !resplit) {
+				m.pair(target, earlier[former][namesake])
 			}
 		}
 		m.pairAlike(later, earlier[former], 0)
@@ -46,11 +44,13 @@ func counterparts(before, after State, was, is sides) map[string]string {
 func families(s State) map[string][]string {
 	byFamily := map[string][]string{}
 	for _, target := range s.Report.Targets {
-		byFamily[s.Family(target)] = append(byFamily[s.Family(target)], target)
+		family := s.Identify(target).Family
+		byFamily[family] = append(byFamily[family], target)
 	}
 	return byFamily
 }
 
+// isUnselected goes by the name, which is all that a baseline has of a target that this run does not know.
 func (s State) isUnselected(target string) bool {
 	return slices.ContainsFunc(s.Unselected, func(name string) bool { return target == name || strings.HasPrefix(target, name+":") })
 }
@@ -101,11 +101,11 @@ func removed(before, after State, pairs map[string]string) []string {
 	kept := map[string]bool{}
 	for _, target := range after.Report.Targets {
 		kept[target] = true
-		kept[after.Family(target)] = true
+		kept[after.Identify(target).Family] = true
 	}
 	for _, target := range pairs {
 		kept[target] = true
-		kept[before.Family(target)] = true
+		kept[before.Identify(target).Family] = true
 	}
 	for _, name := range after.Formerly {
 		kept[name] = true
@@ -155,4 +155,18 @@ func common(a, b map[string]bool) int {
 		}
 	}
 	return n
+}
+
+// newSiblings returns the other targets of a target's family, if its walk was one target before.
+func newSiblings(before, after State, target string, is sides, pairs map[string]string) []*side {
+	if target == "" || len(families(before)[before.Identify(pairs[target]).Family]) != 1 {
+		return nil
+	}
+	var siblings []*side
+	for _, other := range families(after)[after.Identify(target).Family] {
+		if other != target {
+			siblings = append(siblings, is.of(other))
+		}
+	}
+	return siblings
 }

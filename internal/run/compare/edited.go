@@ -32,7 +32,7 @@ type suspect struct {
 func (p *pair) edited(f *finding.Finding) *manifest.Related {
 	b := &blame{pair: p, finding: f, key: f.Overrun.Key, at: map[string]int{}}
 	var limit string
-	if pool := p.after.pool(f.Overrun.Namespace); strings.HasPrefix(f.Rule, "reservation/") {
+	if pool := p.after.pool(f.Overrun.Namespace); b.sum().OfPool() {
 		limit = p.before.pool(pool.Namespace).Budget[b.key]
 		b.blamePool(pool)
 	} else {
@@ -47,7 +47,7 @@ func (p *pair) edited(f *finding.Finding) *manifest.Related {
 		return nil
 	}
 	at := worst.field.object.Origin.Locate(manifest.Spot{Path: worst.field.path})
-	if worst.field.object.Kind == valuesKind {
+	if worst.field.object.Kind == manifest.ValuesKind {
 		at.Excerpt = "" // The line may also hold what a template puts in a Secret.
 	}
 	return &manifest.Related{Message: worst.field.String(), Location: at}
@@ -55,12 +55,14 @@ func (p *pair) edited(f *finding.Finding) *manifest.Related {
 
 // String says what the edit was. It quotes only figures: other text may be long, or not meant for a report.
 func (f field) String() string {
-	where := f.path.String() + " of " + strings.TrimPrefix(f.object.Label(), valuesKind+"/")
+	where := f.path.String() + " of " + strings.TrimPrefix(f.object.Label(), manifest.ValuesKind+"/")
 	if before, _, isFigure := f.figures(); isFigure && before != 0 {
 		return fmt.Sprintf("%s went from %s to %s, which adds most", where, f.before.Text(), f.after.Text())
 	}
 	return "the change to " + where + " adds most"
 }
+
+func (b *blame) sum() finding.Figure { return b.rules[b.finding.Rule].Figure }
 
 func (b *blame) quota(s *side) finding.Quota {
 	for _, quota := range s.namespace(b.finding.Overrun.Namespace).Quotas {
@@ -147,7 +149,7 @@ func (b *blame) blamePool(pool *finding.Pool) {
 			b.add(growth, best(b.changed(b.after.labelled(child.Tenant)...), named(b.key, "requests."+b.key, "limits."+b.key)))
 		}
 	}
-	if strings.HasSuffix(b.finding.Rule, "/overcommitted") {
+	if b.sum() == finding.FigureCarved {
 		return
 	}
 	declaration := sync.OnceValue(b.declaration)
@@ -180,10 +182,10 @@ func (b *blame) figure(c finding.Contributor) (pods, each float64) {
 		// A StatefulSet's claims are charged per pod without being part of it.
 		each = size(c.Total[b.key]) / float64(c.Pods.Total)
 	}
-	switch {
-	case strings.HasSuffix(b.finding.Rule, "-at-peak"):
+	switch b.sum() {
+	case finding.FigurePeak:
 		return float64(c.Pods.Peak), each
-	case strings.HasSuffix(b.finding.Rule, "-at-ceiling"):
+	case finding.FigureCeiling:
 		return float64(c.Pods.Ceiling), each
 	default:
 		return float64(c.Pods.Total), each
@@ -223,7 +225,7 @@ func (b *blame) countField(workload string, own []field) *field {
 	scalers, replicas := b.changed(b.after.scalers[workload]...), best(own, named("replicas", "parallelism", "completions", "suspend"))
 	least, most := best(scalers, named("minReplicas", "minReplicaCount")), best(scalers, named("maxReplicas", "maxReplicaCount"))
 	f := cmp.Or(replicas, least, most)
-	if strings.Contains(b.finding.Rule, "-at-") {
+	if b.sum() == finding.FigurePeak || b.sum() == finding.FigureCeiling {
 		f = cmp.Or(most, f)
 	}
 	f = cmp.Or(f, best(own, beneath("strategy", "updateStrategy", "nodeSelector", "tolerations", "affinity", "replicas")))

@@ -18,7 +18,7 @@ func (p *pair) findings() {
 	}
 	p.waived()
 	for _, f := range now {
-		if f.Change != finding.Unchanged && p.hides[f.Rule] != "" {
+		if f.Change != finding.Unchanged && p.rules[f.Rule].Hides != "" {
 			p.hiding = append(p.hiding, f)
 		}
 	}
@@ -49,8 +49,8 @@ func (p *pair) change(was, is *finding.Finding) finding.Change {
 	case was.Digest != "" && is.Digest != "" && was.Digest != is.Digest:
 		is.Notes = append(slices.Clip(is.Notes), "this is not new, but the change edits what it hides, and that edit could not be checked")
 		return finding.Worse
-	case p.hides[is.Rule] == finding.HidesLimit && is.Resource != nil:
-		if key := p.risenKey(is.Resource); key != "" {
+	case is.HidesLimit || p.rules[is.Rule].Hides == finding.HidesLimit && is.Resource != nil:
+		if key := p.risenKey(p.limitedBy(is)); key != "" {
 			is.Notes = append(slices.Clip(is.Notes), "this is not new, but "+key+" rose, and could not be held against it")
 			return finding.Worse
 		}
@@ -58,17 +58,26 @@ func (p *pair) change(was, is *finding.Finding) finding.Change {
 	return finding.Unchanged
 }
 
-// risenKey returns a key whose figure rose under a limit, or "". A Tenant limits the namespaces below its own.
-func (p *pair) risenKey(limit *finding.Resource) string {
-	names := []string{limit.Namespace}
-	if limit.Kind == "Tenant" {
+// limitedBy returns the namespaces that the limit behind a finding may hold in. A Tenant's holds below its own.
+func (p *pair) limitedBy(f *finding.Finding) []string {
+	all := keysOf(p.after.namespaces, nil)
+	switch limit := f.Resource; {
+	case limit == nil:
+		return all
+	case limit.Kind == "Tenant":
 		owned := strings.TrimSuffix(limit.Namespace, "-root") + "-" + limit.Name
-		names = slices.DeleteFunc(keysOf(p.after.namespaces, nil), func(name string) bool { return !strings.HasPrefix(name+"-", owned+"-") })
+		return slices.DeleteFunc(all, func(name string) bool { return !strings.HasPrefix(name+"-", owned+"-") })
+	default:
+		return []string{limit.Namespace}
 	}
-	for _, name := range names {
+}
+
+// risenKey returns a key of which some figure rose in one of the namespaces, or "".
+func (p *pair) risenKey(namespaces []string) string {
+	for _, name := range namespaces {
 		was, is := p.before.namespace(name), p.after.namespace(name)
 		for _, key := range keysOf(is.Total, nil) {
-			if order(is.Total[key], was.Total[key]) > 0 {
+			if order(is.Total[key], was.Total[key]) > 0 || order(is.Peak[key], was.Peak[key]) > 0 || order(is.Ceiling[key], was.Ceiling[key]) > 0 {
 				return key
 			}
 		}
@@ -83,24 +92,29 @@ func (p *pair) waived() {
 		if earlier[i] != nil {
 			w.Change = p.change(earlier[i], &w.Finding)
 		}
-		if isOutgrown(w) {
+		if isOutgrown(w) && w.Overrun != nil {
 			w.Edited = p.edited(&w.Finding)
 		}
 	}
 }
 
-// isOutgrown reports whether an overrun is more than its waivers were written for.
-func isOutgrown(w *finding.Waived) bool { return w.Standing && w.Change != finding.Unchanged }
+// isOutgrown reports whether a finding is more than its waivers were written for: an overrun has grown, or something was
+// edited behind an error that hides it.
+func isOutgrown(w *finding.Waived) bool {
+	return w.Standing && (w.Change == finding.Worse || w.Change == finding.New && w.Overrun != nil)
+}
 
-// reportOutgrown takes the outgrown overruns back among the findings.
+// reportOutgrown takes the outgrown ones back among the findings.
 func reportOutgrown(r *finding.Report) {
 	r.Waived = slices.DeleteFunc(r.Waived, func(w finding.Waived) bool {
 		if !isOutgrown(&w) {
 			return false
 		}
 		f := w.Finding
-		f.Help += fmt.Sprintf("; its waiver covers only what was there before, so to accept this, write one with key: %s and upTo: %s",
-			f.Overrun.Key, f.Overrun.Used)
+		f.Help += "; its waiver covers only what was there before"
+		if f.Overrun != nil {
+			f.Help += fmt.Sprintf(", so to accept this, write one with key: %s and upTo: %s", f.Overrun.Key, f.Overrun.Used)
+		}
 		r.Findings = append(r.Findings, f)
 		return true
 	})
@@ -111,7 +125,7 @@ func (p *pair) gone(gone, now []*finding.Finding) {
 	overruns := overrunsByNamespace(now)
 	unjudged := p.unjudged(now)
 	for _, f := range gone {
-		if f.Rule == manifest.RuleNoObjects || superseded(f, overruns) || replaced(f, overruns) {
+		if f.Rule == manifest.RuleNoObjects || p.superseded(f, overruns) || p.replaced(f, overruns) {
 			continue
 		}
 		earlier := *f

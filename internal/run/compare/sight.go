@@ -28,9 +28,9 @@ func (p *pair) whyGone(f *finding.Finding, unjudged bool) finding.Why {
 	switch {
 	case f.Resource != nil && p.unread(f.Resource.String()):
 		return finding.Unknown
-	case f.Object != nil && f.Object.Creator != nil && len(p.after.labelled(f.Object.Label())) == 0 && p.whyObscured(f.Object.Namespace) != "":
+	case f.Object != nil && f.Object.Creator() != nil && len(p.after.labelled(f.Object.Label())) == 0 && p.whyObscured(f.Object.Namespace) != "":
 		return finding.Unknown
-	case f.Resource != nil && p.hides[f.Rule] == "" && p.isOutOfSight(f.Resource.String()):
+	case f.Resource != nil && p.rules[f.Rule].Hides == "" && p.isOutOfSight(f.Resource.String()):
 		return finding.Unknown
 	case p.lostItsLimit(f):
 		return finding.NoLongerLimited
@@ -74,7 +74,7 @@ func (p *pair) whyObscured(namespace string) finding.Why {
 	switch {
 	case p.lostFiles(namespace):
 		why = finding.NoLongerAudited
-	case p.hasNewGap(namespace) || slices.ContainsFunc(p.hiding, func(f *finding.Finding) bool { return p.dims(f, namespace) }):
+	case p.hasNewGap(namespace) || p.lostCreated(namespace) || p.wasParted(namespace) || slices.ContainsFunc(p.hiding, func(f *finding.Finding) bool { return p.dims(f, namespace) }):
 		why = finding.Unknown
 	}
 	if p.obscured == nil {
@@ -91,17 +91,27 @@ func (p *pair) lostFiles(namespace string) bool {
 	was := p.before.namespace(namespace)
 	return slices.ContainsFunc(was.Contributors, func(c finding.Contributor) bool { return p.unaudited(c.Location.File) }) ||
 		slices.ContainsFunc(was.Quotas, func(q finding.Quota) bool { return p.unaudited(q.Location.File) }) ||
-		slices.ContainsFunc(p.before.in(namespace), func(o *manifest.Object) bool { return p.unaudited(rootCreator(o).Origin.Start().File) }) ||
+		slices.ContainsFunc(p.before.in(namespace), func(o *manifest.Object) bool { return p.unaudited(o.RootCreator().Origin.Start().File) }) ||
 		slices.ContainsFunc(p.setsOf(namespace), func(label string) bool {
 			return slices.ContainsFunc(p.before.labelled(label), func(o *manifest.Object) bool { return p.unaudited(o.Origin.Start().File) })
 		})
 }
 
-func rootCreator(o *manifest.Object) *manifest.Object {
-	for o.Creator != nil {
-		o = o.Creator
-	}
-	return o
+// lostCreated reports whether an object is gone from a namespace because what created it, in any namespace, can no longer
+// be expanded.
+func (p *pair) lostCreated(namespace string) bool {
+	return slices.ContainsFunc(p.before.in(namespace), func(o *manifest.Object) bool {
+		creator := o.RootCreator()
+		return creator != o && len(p.after.labelled(o.Label())) == 0 && len(p.after.labelled(creator.Label())) > 0 && p.hasNewGap(creator.Namespace)
+	})
+}
+
+// wasParted reports whether something that counted in a namespace is now summed in another target of a split.
+func (p *pair) wasParted(namespace string) bool {
+	return slices.ContainsFunc(p.before.namespace(namespace).Contributors, func(c finding.Contributor) bool {
+		has := func(s *side) bool { return len(s.labelled(c.Resource)) > 0 }
+		return !has(p.after) && slices.ContainsFunc(p.partedFrom, has)
+	})
 }
 
 // setsOf returns the labels of the SidecarSets that injected in a namespace.
@@ -125,7 +135,7 @@ func (p *pair) hasNewGap(namespace string) bool {
 	known := knownGaps(was)
 	// Unread input is one gap however much of it there is, so only the findings show that it has grown.
 	return p.after.lost && p.hasNewInputError() ||
-		slices.ContainsFunc(is.Incomplete, func(gap finding.Gap) bool { return !known(gap) })
+		slices.ContainsFunc(is.Incomplete, func(gap manifest.Gap) bool { return !known(gap) })
 }
 
 // dims reports whether a new finding hides something that counted in a namespace, although the row has no gap for it:
@@ -136,14 +146,14 @@ func (p *pair) dims(f *finding.Finding, namespace string) bool {
 		return false
 	case f.Resource.Kind == "LimitRange":
 		return f.Resource.Namespace == namespace
-	case p.hides[f.Rule] != finding.HidesYield:
+	case p.rules[f.Rule].Hides != finding.HidesYield:
 		return f.Resource.Kind == "SidecarSet" && slices.Contains(p.setsOf(namespace), f.Resource.String())
 	case p.before.objects == nil:
 		return true // A baseline does not say who created what.
 	}
 	return slices.ContainsFunc(p.before.namespace(namespace).Contributors, func(c finding.Contributor) bool { return c.Declared }) ||
 		slices.ContainsFunc(p.before.in(namespace), func(o *manifest.Object) bool {
-			return o.Creator != nil && len(p.after.labelled(o.Label())) == 0 && len(p.after.labelled(rootCreator(o).Label())) > 0
+			return o.Creator() != nil && len(p.after.labelled(o.Label())) == 0 && len(p.after.labelled(o.RootCreator().Label())) > 0
 		})
 }
 
@@ -151,7 +161,7 @@ func (p *pair) dims(f *finding.Finding, namespace string) bool {
 // against: a quota, LimitRange, SidecarSet or Tenant is now invalid, holds a placeholder, or may be in an unread file.
 func (p *pair) unjudged(now []*finding.Finding) func(*finding.Finding) bool {
 	unusable := func(f *finding.Finding) bool {
-		return p.hides[f.Rule] != ""
+		return p.rules[f.Rule].Hides != ""
 	}
 	// The namespace of what is cluster-wide, or could be anywhere, is "".
 	broken := map[string]bool{"": p.after.lost && p.hasNewInputError()}

@@ -3,30 +3,40 @@ package compare
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/manifest-audit/audit/internal/manifest"
 )
 
-// valuesKind has a space, so that no object of a cluster has it.
-const valuesKind = "Helm values"
-
-// Values returns a chart's values file as an object for a State, where an edit to it can be found.
-func Values(value manifest.Value, origin manifest.Origin) *manifest.Object {
-	return &manifest.Object{Kind: valuesKind, Name: origin.Start().File, Value: value, Origin: origin}
+// withLayers adds the values that templates read to a target's objects, so that an edit to one can be found.
+func withLayers(objects []*manifest.Object) []*manifest.Object {
+	all := slices.Clip(objects)
+	seen := map[string]bool{}
+	for _, o := range objects {
+		templated, ok := o.Origin.(*manifest.Templated)
+		if !ok {
+			continue
+		}
+		for _, layer := range templated.Layers() {
+			if !seen[layer.Name] {
+				seen[layer.Name] = true
+				all = append(all, layer)
+			}
+		}
+	}
+	return all
 }
 
 // source follows a field of an object that a template made back to the edit: in a chart's values, or in a kro
 // instance or else its definition.
 func (b *blame) source(f *field) *field {
-	creator := f.object.Creator
-	if creator == nil {
-		if !strings.Contains(f.object.Origin.Start().File, "templates/") {
-			return f
-		}
-		return cmp.Or(best(b.changed(b.after.ofKind("", valuesKind)...), f.copiedFrom), f)
+	// A baseline has no values to compare with.
+	if templated, ok := f.object.Origin.(*manifest.Templated); ok && b.before.objects != nil {
+		return cmp.Or(best(b.changed(templated.Layers()...), f.copiedFrom), f)
 	}
-	creator = rootCreator(creator)
+	if f.object.Creator() == nil {
+		return f
+	}
+	creator := f.object.RootCreator()
 	definitions := slices.DeleteFunc(b.after.ofKind("", "ResourceGraphDefinition"), func(o *manifest.Object) bool {
 		return o.Value.Get("spec", "schema", "kind").Str() != creator.Kind
 	})

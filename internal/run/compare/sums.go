@@ -10,6 +10,7 @@ import (
 
 	"github.com/manifest-audit/audit/internal/domain/quantity"
 	"github.com/manifest-audit/audit/internal/finding"
+	"github.com/manifest-audit/audit/internal/manifest"
 )
 
 func (p *pair) sums() {
@@ -43,7 +44,7 @@ func (p *pair) sums() {
 // newGapsFirst reorders the reasons why a row is incomplete, since a report may have room for only the first.
 func newGapsFirst(was, is *finding.Reservation) {
 	known := knownGaps(was)
-	var fresh, old []finding.Gap
+	var fresh, old []manifest.Gap
 	for _, gap := range is.Incomplete {
 		if known(gap) {
 			old = append(old, gap)
@@ -57,12 +58,12 @@ func newGapsFirst(was, is *finding.Reservation) {
 }
 
 // knownGaps returns a test of whether a row has a gap already.
-func knownGaps(row *finding.Reservation) func(finding.Gap) bool {
+func knownGaps(row *finding.Reservation) func(manifest.Gap) bool {
 	known := map[[2]string]bool{}
 	for _, gap := range row.Incomplete {
 		known[[2]string{gap.Reason, gap.Resource}] = true
 	}
-	return func(gap finding.Gap) bool { return known[[2]string{gap.Reason, gap.Resource}] }
+	return func(gap manifest.Gap) bool { return known[[2]string{gap.Reason, gap.Resource}] }
 }
 
 func limitMoved(c finding.SumChange) bool {

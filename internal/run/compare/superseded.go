@@ -2,7 +2,6 @@ package compare
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/manifest-audit/audit/internal/finding"
 )
@@ -19,30 +18,27 @@ func overrunsByNamespace(findings []*finding.Finding) map[string][]*finding.Find
 
 // replaced reports whether a new overrun of the same sum took the place of an earlier one: its quota was renamed, its
 // key is spelled otherwise, or its pool went between being over budget and overcommitted.
-func replaced(was *finding.Finding, overruns map[string][]*finding.Finding) bool {
+func (p *pair) replaced(was *finding.Finding, overruns map[string][]*finding.Finding) bool {
 	return was.Overrun != nil && slices.ContainsFunc(overruns[was.Overrun.Namespace], func(is *finding.Finding) bool {
 		return is.Change == finding.New && is.Overrun.Key == was.Overrun.Key &&
-			(is.Rule == was.Rule || strings.HasPrefix(is.Rule, "reservation/") && strings.HasPrefix(was.Rule, "reservation/"))
+			(is.Rule == was.Rule || p.rules[is.Rule].Figure.OfPool() && p.rules[was.Rule].Figure.OfPool())
 	})
 }
 
 // superseded reports whether an earlier finding about a tight quota is gone only because things got worse. Of a
 // quota key's troubles only the gravest is reported, and the lesser ones are not fixed by that.
-func superseded(was *finding.Finding, overruns map[string][]*finding.Finding) bool {
-	const exceeded = "quota/exceeded"
+func (p *pair) superseded(was *finding.Finding, overruns map[string][]*finding.Finding) bool {
 	if was.Resource == nil {
 		return false
 	}
 	gravity := func(f *finding.Finding) int {
-		return slices.Index([]string{"quota/exceeded-at-peak", "quota/exceeded-at-ceiling", exceeded}, f.Rule)
-	}
-	if was.Rule != "quota/rollout-stalls" && gravity(was) < 0 {
-		return false
+		return slices.Index([]finding.Figure{finding.FigurePeak, finding.FigureCeiling, finding.FigureTotal}, p.rules[f.Rule].Figure)
 	}
 	return slices.ContainsFunc(overruns[was.Resource.Namespace], func(is *finding.Finding) bool {
-		if gravity(was) < 0 {
-			return is.Rule == exceeded && strings.Contains(was.Message, " "+is.Overrun.Key+" ")
+		if p.rules[was.Rule].Figure == finding.FigureRollout {
+			// A baseline may not say which key it was.
+			return p.rules[is.Rule].Figure == finding.FigureTotal && (was.Key == "" || was.Key == is.Overrun.Key)
 		}
-		return gravity(is) > gravity(was) && *is.Resource == *was.Resource && is.Field == was.Field
+		return gravity(was) >= 0 && gravity(is) > gravity(was) && *is.Resource == *was.Resource && is.Field == was.Field
 	})
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/manifest/document"
-	"github.com/manifest-audit/audit/internal/walker"
 	"github.com/manifest-audit/audit/internal/walker/dirs"
 	"github.com/manifest-audit/audit/internal/walker/kustomize"
 	"github.com/manifest-audit/audit/internal/walker/source"
@@ -107,19 +106,17 @@ func (l *List) Input(s *Sources) manifest.Input {
 	in := document.Read(l.name, l.text)
 	in.First = l.name
 	sent := make([]manifest.Value, len(in.Objects))
-	walker.Relocate(&in, func() {
-		for i, o := range in.Objects {
-			sent[i], o.Value = o.Value, withoutRunnerAnnotations(o.Value)
-			local := o.Value.Get("metadata", "annotations", localConfig)
-			o.LocalConfig = local.IsSet() && local.Text() != "false"
-			if pathOf(sent[i]) != "" {
-				s.locate(o, sent[i])
-			}
+	for i, o := range in.Objects {
+		sent[i], o.Value = o.Value, withoutRunnerAnnotations(o.Value)
+		local := o.Value.Get("metadata", "annotations", localConfig)
+		o.LocalConfig = local.IsSet() && local.Text() != "false"
+		if pathOf(sent[i]) != "" {
+			s.locate(o, sent[i])
 		}
-		if s.kustomization != nil {
-			s.kustomization.TraceItems(in.Objects, l.Value.Get("functionConfig"))
-		}
-	})
+	}
+	if s.kustomization != nil {
+		s.kustomization.TraceItems(in.Objects, l.Value.Get("functionConfig"))
+	}
 	for i, o := range in.Objects {
 		l.items[o.Origin] = sent[i]
 	}

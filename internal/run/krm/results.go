@@ -68,13 +68,10 @@ func (l *List) result(f *finding.Finding) result {
 			r.Field = &fieldRef{f.Field}
 		}
 	}
-	o := f.Object
-	for o != nil && o.Creator != nil {
-		o = o.Creator
-	}
-	if o == nil {
+	if f.Object == nil {
 		return r
 	}
+	o := f.Object.RootCreator()
 	item := l.items[o.Origin]
 	if path := pathOf(item); path != "" {
 		index, _ := strconv.Atoi(runnerAnnotation(item, "index"))

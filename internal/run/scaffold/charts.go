@@ -2,7 +2,6 @@ package scaffold
 
 import (
 	"context"
-	"errors"
 	"path"
 	"path/filepath"
 	"slices"
@@ -29,12 +28,9 @@ func (s *survey) addChart(ctx context.Context, dir string) error {
 			chart.Values = []string{filepath.Join(s.dir, filepath.FromSlash(u.chart.Values))}
 		}
 		var err error
-		u.Input, err = chart.Render(ctx, s.relative)
+		u.Input, err = chart.Render(ctx)
 		failure := slices.IndexFunc(u.Input.Problems, func(p manifest.Problem) bool { return p.Rule == manifest.RuleBuildFailed })
 		switch {
-		case errors.Is(err, helm.ErrNoHelm):
-			s.remarks = append(s.remarks, name+" is left out: "+helm.ErrNoHelm.Error())
-			return nil
 		case err != nil:
 			return err
 		case failure >= 0:

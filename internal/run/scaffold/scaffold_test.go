@@ -11,7 +11,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/manifest-audit/audit/internal/run/config"
-	"github.com/manifest-audit/audit/test/testenv"
+	"github.com/manifest-audit/audit/internal/walker"
 )
 
 func workload(name string, replicas int) string {
@@ -113,8 +113,12 @@ func TestSurvey(t *testing.T) {
 	}
 }
 
+func TestMain(m *testing.M) {
+	walker.ServeWorker()
+	m.Run()
+}
+
 func TestSurveyOfCharts(t *testing.T) {
-	testenv.Tool(t, "helm")
 	files := map[string]string{
 		"apps/prod/a.yaml":      workload("db", 1),
 		"charts/web/Chart.yaml": "{apiVersion: v2, name: web, version: 1.0.0}", "charts/web/templates/a.yaml": "---\n" + workload("web", 1),
@@ -132,9 +136,5 @@ func TestSurveyOfCharts(t *testing.T) {
 	}
 	if got, _ = propose(t, beside); !slices.Equal(got, []string{"default: . chart=web"}) {
 		t.Errorf("files beside a chart: %v", got)
-	}
-	t.Setenv("PATH", "")
-	if got, remarks = propose(t, files); !slices.Equal(got, []string{"prod: apps/prod"}) || !strings.Contains(remarks, "none on PATH") {
-		t.Errorf("without helm: %v\n%s", got, remarks)
 	}
 }

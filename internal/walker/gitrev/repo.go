@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/manifest-audit/audit/internal/walker/dirs"
 )
 
 // Repo is a git work tree.
@@ -117,7 +119,7 @@ func (r Repo) command(ctx context.Context, args ...string) *exec.Cmd {
 		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"}, name)
 	})
 	// A partial clone would fetch what it lacks. Versions of git too old for the second setting obey the third.
-	cmd.Env = append(cmd.Env, "GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none")
+	cmd.Env = append(cmd.Env, "GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none", "LC_ALL=C")
 	return cmd
 }
 
@@ -173,3 +175,6 @@ func (r Repo) Untracked(ctx context.Context) ([]string, error) {
 	}
 	return paths, err
 }
+
+// Contains reports whether a real path lies in the work tree.
+func (r Repo) Contains(path string) bool { return dirs.Contains(r.Top, path) }

@@ -6,7 +6,6 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -15,40 +14,32 @@ import (
 	"github.com/manifest-audit/audit/internal/manifest/shorten"
 )
 
-// failed reports a chart that did not render, given what helm said.
-func (c Chart) failed(stderr string, name func(string) string) manifest.Input {
+// failed reports a chart that did not render, given what Helm said.
+func (c Chart) failed(complaint string) manifest.Input {
 	const maxLength = 600
-	if _, rest, found := strings.Cut(stderr, "Error: "); found {
-		stderr = rest
-	}
-	stderr, _, _ = strings.Cut(stderr, "Use --debug flag")
+	name := c.Tree.ReportPath
 	// helm quotes the part of an object that it cannot convert, and that may be a Secret's.
-	stderr = regexp.MustCompile(`(?s)map\[.*|(unknown anchor) '.*|`+"`[^`]*`").ReplaceAllString(stderr, "$1...")
-	for _, path := range append([]string{filepath.Join(c.Path, "values.yaml")}, c.Values...) {
+	complaint = regexp.MustCompile(`(?s)map\[.*|(unknown anchor) '.*|`+"`[^`]*`").ReplaceAllString(complaint, "$1...")
+	for _, path := range c.valuesFiles() {
 		values, _ := document.ParseValue(path, readSmall(c.Tree.From(path), path))
 		for _, secret := range credentials(values, false) {
-			stderr = strings.ReplaceAll(stderr, secret, "***")
+			complaint = strings.ReplaceAll(complaint, secret, "***")
 		}
 	}
-	for _, path := range slices.Concat(c.Values, []string{c.Path}) {
-		if absolute, err := filepath.Abs(path); err == nil {
-			stderr = strings.ReplaceAll(stderr, absolute, name(path))
-		}
-	}
-	cause := shorten.To(strings.Join(strings.Fields(stderr), " "), maxLength)
+	cause := shorten.To(strings.Join(strings.Fields(complaint), " "), maxLength)
 	p := manifest.Problem{
-		Rule: manifest.RuleBuildFailed, Location: manifest.Location{File: name(c.Home()), Line: 1}, Lost: true, Subject: c.Release, Digest: c.digest,
+		Rule: manifest.RuleBuildFailed, Location: manifest.Location{File: c.Home(), Line: 1}, Lost: true, Subject: c.Release, Digest: c.digest,
 		Message: fmt.Sprintf("chart %q cannot be rendered: %s", name(c.Path), cause),
 		Help:    "Fix the chart or its values. Dependencies must already be in its charts directory: helm dependency build " + name(c.Path),
 	}
-	for _, match := range regexp.MustCompile(`([^\s("]+/templates/[^\s:)"]+)(?::(\d+))?`).FindAllStringSubmatch(stderr, -1) {
+	for _, match := range regexp.MustCompile(`([^\s("]+/templates/[^\s:)"]+)(?::(\d+))?`).FindAllStringSubmatch(complaint, -1) {
 		if file := templateFile(c.Tree, c.Path, match[1]); file != "" {
 			line, _ := strconv.Atoi(match[2])
 			p.Related = []manifest.Related{{Message: "helm stopped here", Location: manifest.Location{File: name(file), Line: max(line, 1)}}}
 			break
 		}
 	}
-	return manifest.Input{Problems: []manifest.Problem{p}, Files: 1}
+	return manifest.Input{Problems: []manifest.Problem{p}, Files: 1, First: c.Home()}
 }
 
 // credentials returns the values that are probably bound for a Secret, going by the keys above them.
@@ -72,11 +63,11 @@ func credentials(values manifest.Value, secret bool) []string {
 }
 
 // unreadable reports a chart with a file that cannot be read, at that file.
-func (c Chart) unreadable(err error, name func(string) string) manifest.Input {
-	in := c.failed(err.Error(), name)
+func (c Chart) unreadable(err error) manifest.Input {
+	in := c.failed(err.Error())
 	if failure, ok := errors.AsType[*fileError](err); ok {
 		// The file may be a link, and is named as itself.
-		in.Problems[0].Location.File = path.Join(name(filepath.Dir(failure.path)), filepath.Base(failure.path))
+		in.Problems[0].Location.File = path.Join(c.Tree.ReportPath(filepath.Dir(failure.path)), filepath.Base(failure.path))
 		in.Problems[0].Help = "Remove the file, or list it in the chart's .helmignore."
 	}
 	return in

@@ -25,9 +25,9 @@ const (
 
 // A file is one file of a chart's directory.
 type file struct {
-	// name is the way from the chart's directory, with forward slashes.
-	name string
-	text []byte
+	// Name is the way from the chart's directory, with forward slashes.
+	Name string
+	Text []byte
 }
 
 // A fileError says which file of a chart cannot be read.
@@ -144,7 +144,7 @@ func readFiles(tree *source.Tree, dir string) ([]file, error) {
 	}
 	err := errors.Join(listErr, read(true))
 	// A packaged subchart may be a library that reads its parent's files.
-	if err == nil && slices.ContainsFunc(files, func(f file) bool { return bytes.Contains(f.text, []byte("Files")) || path.Ext(f.name) == ".tgz" }) {
+	if err == nil && slices.ContainsFunc(files, func(f file) bool { return bytes.Contains(f.Text, []byte("Files")) || path.Ext(f.Name) == ".tgz" }) {
 		err = read(false)
 	}
 	return files, err
@@ -166,4 +166,13 @@ func Digest(tree *source.Tree, dir string) string {
 func readSmall(tree *source.Tree, path string) []byte {
 	text, _ := tree.ReadFile(path, maxFileBytes)
 	return text
+}
+
+// readWhole returns the text of an archive or a values file.
+func readWhole(tree *source.Tree, path string) ([]byte, error) {
+	text, err := tree.ReadFile(path, maxChartBytes)
+	if err != nil {
+		return nil, &fileError{path, err}
+	}
+	return text, nil
 }

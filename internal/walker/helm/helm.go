@@ -1,137 +1,105 @@
-// Package helm renders charts with the helm on PATH, and points rendered objects at the templates they came from.
+// Package helm renders charts with Helm's library, and points rendered objects at the templates they came from.
 package helm
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
 	"time"
 
-	"github.com/Masterminds/semver/v3"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/manifest/document"
+	"github.com/manifest-audit/audit/internal/parallel/worker"
 	"github.com/manifest-audit/audit/internal/walker/source"
 )
 
 // ChartFile marks a directory as a chart.
 const ChartFile = "Chart.yaml"
 
-// Limits on one run of helm. A template can loop for as long as it likes.
-const (
-	maxOutputBytes = 64 << 20
-	maxErrorBytes  = 1 << 20
-	maxRenderTime  = time.Minute
-)
-
-// ErrNoHelm says that there is no helm to render a chart with.
-var ErrNoHelm = errors.New("rendering a chart needs helm, and there is none on PATH")
-
 // Chart is a chart and what it is to be rendered with.
 type Chart struct {
 	// Tree holds the chart, and Path is its directory or archive.
-	Tree   *source.Tree
-	Path   string
+	Tree *source.Tree
+	Path string
+	// Values are files. The last wins.
 	Values []string
 	// Namespace is the release's, and that of every object which has none. The default is "default".
 	Namespace string
 	// Release is the release's name. The default is the chart's.
 	Release string
-	// KubeVersion is the cluster's version. The default is helm's own.
+	// KubeVersion is the cluster's version. The default is DefaultKubeVersion.
 	KubeVersion string
+	// CustomAPIs are those that the cluster serves besides the built-in ones, in the form of APIsOf.
+	CustomAPIs []string
+	// MaxTime replaces the limit on the time of a render.
+	MaxTime time.Duration
 
 	digest string
 }
 
-// Render runs `helm template`. Name gives the report path of a path. A chart that does not render gives an
-// input/build-failed problem; an error means that helm or a named path is missing, or that ctx ended.
-func (c Chart) Render(ctx context.Context, name func(path string) string) (manifest.Input, error) {
-	helm, err := exec.LookPath("helm")
+// Render renders a first install, as `helm template --include-crds` does. A chart that does not render gives an
+// input/build-failed problem; an error means that ctx ended, or that no worker can start.
+func (c Chart) Render(ctx context.Context) (manifest.Input, error) {
+	r, err := c.request()
+	c.digest = r.digest()
 	if err != nil {
-		return manifest.Input{}, fmt.Errorf("render %s: %w", name(c.Path), ErrNoHelm)
+		return c.unreadable(err), nil
 	}
-	args, err := c.arguments()
-	if err != nil {
-		return manifest.Input{}, err
+	task := Task()
+	task.MaxTime = cmp.Or(c.MaxTime, task.MaxTime)
+	// Most charts ask for no custom API, and so are rendered once for all clusters.
+	rendered, err := task.Do(ctx, r)
+	if r.CustomAPIs = rendered.Asks.among(slices.Concat(c.CustomAPIs, rendered.ownAPIs())); len(r.CustomAPIs) > 0 {
+		rendered, err = task.Do(ctx, r)
 	}
-	if c.digest, err = c.check(); err != nil {
-		return c.unreadable(err, name), nil
-	}
-	limited, cancel := context.WithTimeoutCause(ctx, maxRenderTime, fmt.Errorf("helm takes more than %v", maxRenderTime))
-	defer cancel()
-	limited, stop := context.WithCancelCause(limited)
-	defer stop(nil)
-	stdout, stderr := &cappedBuffer{limit: maxOutputBytes, stop: stop}, &cappedBuffer{limit: maxErrorBytes, stop: stop}
-	cmd := exec.CommandContext(limited, helm, args...)
-	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = stdout, stderr, time.Second
-	// With HELM_DEBUG, errors quote the rendered text, Secrets and all.
-	cmd.Env = append(os.Environ(), "HELM_DEBUG=false")
-	err = cmd.Run()
-	switch _, exited := errors.AsType[*exec.ExitError](err); {
-	case ctx.Err() != nil:
-		return manifest.Input{}, ctx.Err()
-	case limited.Err() != nil:
-		return c.failed(context.Cause(limited).Error(), name), nil
-	case exited:
-		return c.failed(cmp.Or(stderr.text.String(), "helm ended with "+err.Error()), name), nil
+	switch killed, wasKilled := errors.AsType[worker.Killed](err); {
+	case wasKilled:
+		return c.failed(killed.Error()), nil
 	case err != nil:
-		return manifest.Input{}, fmt.Errorf("run helm: %w", err)
+		return manifest.Input{}, err
+	case rendered.Failure != "":
+		return c.failed(rendered.Failure), nil
 	}
-	return c.read(stdout.text.Bytes(), name), nil
+	return c.read(rendered), nil
 }
 
-// check reads all that helm is about to, and returns its digest.
-func (c Chart) check() (string, error) {
-	var files []file
+// request reads all that the render needs. With an error, it holds what was read so far.
+func (c Chart) request() (request, error) {
+	r := request{
+		Release:     cmp.Or(c.Release, defaultRelease(c.Tree, c.Path)),
+		Namespace:   cmp.Or(c.Namespace, "default"),
+		KubeVersion: c.KubeVersion,
+	}
 	var err error
-	whole := c.Values
 	if c.Tree.IsDir(c.Path) {
-		files, err = readFiles(c.Tree, c.Path)
+		r.Files, err = readFiles(c.Tree, c.Path)
 	} else {
-		whole = append([]string{c.Path}, whole...)
+		r.Archive, err = readWhole(c.Tree, c.Path)
 	}
-	var texts []string
-	for _, f := range files {
-		texts = append(texts, f.name, string(f.text))
+	for _, path := range c.Values {
+		text, valuesErr := readWhole(c.Tree.From(path), path)
+		err = cmp.Or(err, valuesErr)
+		r.Values = append(r.Values, file{Name: c.Tree.ReportPath(path), Text: text})
 	}
-	for _, path := range whole {
-		texts = append(texts, string(readSmall(c.Tree.From(path), path)))
-	}
-	return manifest.Digest(texts...), err
+	return r, err
 }
 
-func (c Chart) arguments() ([]string, error) {
-	// helm takes a path that does not exist, or that looks like a URL, for something to download.
-	paths := append([]string{c.Path}, c.Values...)
-	for i, path := range paths {
-		_, err := os.Stat(path)
-		if err == nil {
-			paths[i], err = filepath.Abs(path)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("read %s: %w", path, cmp.Or(errors.Unwrap(err), err))
-		}
+func (r request) digest() string {
+	texts := []string{string(r.Archive)}
+	for _, f := range r.Files {
+		texts = append(texts, f.Name, string(f.Text))
 	}
-	args := []string{"template", "--include-crds", "--namespace=" + cmp.Or(c.Namespace, "default")}
-	for _, values := range paths[1:] {
-		// The flag's value is read as CSV.
-		args = append(args, `--values="`+strings.ReplaceAll(values, `"`, `""`)+`"`)
+	for _, f := range r.Values {
+		texts = append(texts, string(f.Text))
 	}
-	// A version that helm cannot read is the snapshot's fault, and no reason to lose the chart.
-	if _, err := semver.NewVersion(c.KubeVersion); err == nil {
-		args = append(args, "--kube-version="+c.KubeVersion)
-	}
-	if hasRemoteSchema(c.Tree, c.Path) {
-		args = append(args, "--skip-schema-validation")
-	}
-	return append(args, "--", cmp.Or(c.Release, defaultRelease(c.Tree, c.Path)), paths[0]), nil
+	return manifest.Digest(texts...)
 }
 
 // Metadata returns what the Chart.yaml in dir holds, which is absent if it cannot be read.
@@ -148,55 +116,77 @@ func defaultRelease(tree *source.Tree, dir string) string {
 	return "release-name"
 }
 
-// Home returns the file that stands for the whole chart.
+// Home returns the report path of the file that stands for the whole chart.
 func (c Chart) Home() string {
 	if path := filepath.Join(c.Path, ChartFile); c.Tree.IsFile(path) {
-		return path
+		return c.Tree.ReportPath(path)
 	}
-	return c.Path
+	return c.Tree.ReportPath(c.Path)
 }
 
-func (c Chart) read(output []byte, name func(string) string) manifest.Input {
-	home := manifest.RenderedFrom(name(c.Home()))
-	in := document.Read(string(home), output)
+func (c Chart) read(rendered response) manifest.Input {
+	home := c.Home()
+	in := manifest.Input{First: home}
+	layers := sync.OnceValue(c.layers)
 	templates := map[string]bool{}
-	for i, file := range sources(c.Tree, in.Objects, c.Path) {
-		o := in.Objects[i]
-		if o.Origin = home; file != "" {
-			o.Origin, templates[file] = manifest.RenderedFrom(name(file)), true
+	for _, out := range rendered.Documents {
+		origin := &manifest.Templated{RenderedFrom: manifest.RenderedFrom(home), Layers: layers}
+		if path := templateFile(c.Tree, c.Path, out.Template); path != "" {
+			origin.RenderedFrom = manifest.RenderedFrom(c.Tree.ReportPath(path))
+			templates[path] = true
 		}
-		o.HelmTest = document.IsTestHook(o)
-		// helm install gives the release's namespace to the objects that have none, and helm template does not.
-		o.Namespace = cmp.Or(o.Namespace, c.Namespace)
-	}
-	for i := range in.Problems {
-		p := &in.Problems[i]
-		if p.Location, p.Related = home.Locate(manifest.Spot{}), nil; p.Object != nil {
-			p.Location = p.Object.Origin.Locate(manifest.Spot{})
-		}
-	}
-	for i := range in.Skipped {
-		in.Skipped[i].Line = 0
+		in.Append(c.readDocument(out, origin))
 	}
 	in.Files = 1 + len(templates) + len(c.Values)
-	if Metadata(c.Tree, c.Path).Get("kubeVersion").IsSet() {
-		in.Objects = append(in.Objects, document.Read(string(home), readSmall(c.Tree, c.Home())).Objects...)
+	if metadata, _ := document.ParseValue(ChartFile, rendered.Metadata); metadata.Get("kubeVersion").IsSet() {
+		in.Objects = append(in.Objects, c.readMetadata(rendered.Metadata)...)
 	}
 	return in
 }
 
-// cappedBuffer stops the program that writes more than limit bytes to it.
-type cappedBuffer struct {
-	text  bytes.Buffer
-	limit int
-	stop  context.CancelCauseFunc
+func (c Chart) readDocument(out output, origin *manifest.Templated) manifest.Input {
+	in := document.Read(string(origin.RenderedFrom), fmt.Appendf(nil, "# Source: %s\n%s\n", out.Template, out.Text))
+	for _, o := range in.Objects {
+		o.Origin = origin
+		// helm install gives the release's namespace to the objects that have none, and helm template does not.
+		o.Namespace = cmp.Or(o.Namespace, c.Namespace)
+		o.HelmTest = document.IsTestHook(o)
+	}
+	for i := range in.Problems {
+		in.Problems[i].Location = origin.Locate(manifest.Spot{})
+		in.Problems[i].Related = nil
+	}
+	for i := range in.Skipped {
+		in.Skipped[i].Line = 0
+	}
+	return in
 }
 
-func (b *cappedBuffer) Write(p []byte) (int, error) {
-	if b.text.Len()+len(p) > b.limit {
-		err := fmt.Errorf("helm writes more than %d MiB", b.limit>>20)
-		b.stop(err)
-		return 0, err
+// readMetadata returns Chart.yaml as the object whose kubeVersion is held against a snapshot.
+func (c Chart) readMetadata(text []byte) []*manifest.Object {
+	objects := document.Read(c.Home(), text).Objects
+	for _, o := range objects {
+		if !strings.HasSuffix(c.Home(), ChartFile) {
+			o.Origin = manifest.RenderedFrom(c.Home())
+		}
 	}
-	return b.text.Write(p)
+	return objects
+}
+
+// layers returns the values files, the one that wins first.
+func (c Chart) layers() []*manifest.Object {
+	var layers []*manifest.Object
+	for _, path := range slices.Backward(c.valuesFiles()) {
+		name := c.Tree.ReportPath(path)
+		text, _ := c.Tree.From(path).ReadFile(path, maxChartBytes) // A chart need not have values of its own.
+		documents, _ := new(document.Reader).Documents(document.File{Name: name, Text: string(text)})
+		if len(documents) > 0 {
+			layers = append(layers, &manifest.Object{Kind: manifest.ValuesKind, Name: name, Value: documents[0].Value, Origin: documents[0].Origin})
+		}
+	}
+	return layers
+}
+
+func (c Chart) valuesFiles() []string {
+	return append([]string{filepath.Join(c.Path, "values.yaml")}, c.Values...)
 }

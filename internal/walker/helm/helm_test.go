@@ -1,26 +1,24 @@
 package helm
 
 import (
-	"errors"
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
-	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/manifest/document"
+	"github.com/manifest-audit/audit/internal/parallel/worker"
 	"github.com/manifest-audit/audit/internal/walker/source"
-	"github.com/manifest-audit/audit/test/testenv"
 )
 
-const chart = `
+const shop = `
 -- Chart.yaml --
 {apiVersion: v2, name: shop, version: 1.0.0}
 -- templates/a.yaml --
@@ -42,7 +40,7 @@ func unpack(t *testing.T, archive string) (dir string, name func(string) string)
 }
 
 func TestTrace(t *testing.T) {
-	dir, name := unpack(t, chart+"-- crds/two.yaml --\n")
+	dir, name := unpack(t, shop+"-- crds/two.yaml --\n")
 	const object = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\n"
 	rendered := strings.Join([]string{
 		"# Source: shop/crds/two.yaml\n" + object,
@@ -67,48 +65,119 @@ func TestTrace(t *testing.T) {
 	}
 }
 
-func TestRenderNeedsHelm(t *testing.T) {
-	dir, name := unpack(t, chart)
+func TestMain(m *testing.M) {
+	worker.Serve(Task())
+	m.Run()
+}
+
+func chartIn(t *testing.T, archive string) Chart {
+	t.Helper()
+	dir, _ := unpack(t, archive)
+	return Chart{Tree: source.New(source.Options{Root: dir}), Path: dir}
+}
+
+func render(t *testing.T, c Chart) manifest.Input {
+	t.Helper()
+	in, err := c.Render(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return in
+}
+
+// evaluate returns what a template's text renders as.
+func evaluate(t *testing.T, text, more string, adjust func(*Chart)) string {
+	t.Helper()
+	c := chartIn(t, shop+"data: {a: {{ "+text+" | toString | quote }}}\n"+more)
+	if adjust != nil {
+		adjust(&c)
+	}
+	in := render(t, c)
+	if len(in.Problems) > 0 {
+		t.Fatalf("%s: %+v", text, in.Problems)
+	}
+	return in.Objects[len(in.Objects)-1].Value.Get("data", "a").Str()
+}
+
+func TestWhatATemplateSees(t *testing.T) {
 	t.Setenv("PATH", "")
-	if _, err := (Chart{Tree: source.New(source.Options{Root: "/"}), Path: dir}).Render(t.Context(), name); !errors.Is(err, ErrNoHelm) {
-		t.Errorf("got %v", err)
+	for text, want := range map[string]string{
+		`list .Release.Revision .Release.IsInstall .Release.Service .Release.Name .Release.Namespace`: "[1 true Helm shop default]",
+		`.Capabilities.KubeVersion.Version`:                                      DefaultKubeVersion,
+		`.Capabilities.APIVersions.Has "policy/v1"`:                              "true",
+		`.Capabilities.APIVersions.Has "apps/v1/Deployment"`:                     "true",
+		`.Capabilities.APIVersions.Has "policy/v1beta1"`:                         "false",
+		`list (lookup "v1" "Secret" "a" "b") (getHostByName "localhost")`:        "[map[] ]",
+		`list (now | date "2006-01-02 15h") (ago now) (date "2006" "junk")`:      "[2000-01-01 00h 0s 2000]",
+		`list (keys (dict "c" 1 "a" 2 "b" 3)) (values (dict "c" 1 "a" 2 "b" 3))`: "[[a b c] [2 3 1]]",
+		`(genSignedCert "a" nil nil 1 (genCA "a" 1)).Cert | trunc 27`:            "-----BEGIN CERTIFICATE-----",
+	} {
+		if got := evaluate(t, text, "", nil); got != want {
+			t.Errorf("%s: got %q, want %q", text, got, want)
+		}
 	}
 }
 
-func TestRenderFetchesNothing(t *testing.T) {
-	helm := testenv.Tool(t, "helm")
-	var requests atomic.Int64
-	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { requests.Add(1) }))
+func TestRandomTextDependsOnlyOnTheRelease(t *testing.T) {
+	const text = `list (randAlphaNum 9) (randAlpha 9) (randAscii 9) (randNumeric 9) (randBytes 9) (randInt 1 999) (shuffle "abcdefg") uuidv4` +
+		` (genPrivateKey "rsa") (bcrypt "a") (htpasswd "a" "b") (encryptAES "a" "b") (genSelfSignedCert "a" nil nil 1)`
+	first := evaluate(t, text, "", nil)
+	// The comment keeps the cache from answering.
+	if again := evaluate(t, text, "# again\n", nil); again != first {
+		t.Errorf("got %q, and then %q", first, again)
+	}
+	if other := evaluate(t, text, "", func(c *Chart) { c.Release = "other" }); other == first {
+		t.Error("two releases got the same text")
+	}
+}
+
+const crd = `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: as.a.io},
+  spec: {group: a.io, names: {kind: A}, versions: [{name: v1, served: true}, {name: v2, served: false}]}}
+`
+
+func TestAChartSeesTheCRDsOfItsClusterAndItsOwn(t *testing.T) {
+	const text = `list (.Capabilities.APIVersions.Has "a.io/v1/A") (.Capabilities.APIVersions.Has "a.io/v2")`
+	inCluster := func(c *Chart) { c.CustomAPIs = APIsOf(document.Read("", []byte(crd)).Objects) }
+	got := []string{evaluate(t, text, "", nil), evaluate(t, text, "", inCluster), evaluate(t, text, "-- crds/a.yaml --\n"+crd, nil)}
+	if diff := cmp.Diff([]string{"[false false]", "[true false]", "[true false]"}, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestAnAssumedVersionRefusesNothing(t *testing.T) {
+	in := render(t, chartIn(t, strings.Replace(shop, "1.0.0}", "1.0.0, kubeVersion: '<1.20'}", 1)))
+	if len(in.Problems) > 0 || len(in.Objects) != 2 || in.Objects[1].Kindless != manifest.HelmChart {
+		t.Errorf("%+v", in)
+	}
+}
+
+func TestASchemaThatRefersOutsideItselfIsSkipped(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("the schema was fetched") }))
 	defer server.Close()
-	dir, name := unpack(t, chart+"-- values.schema.json --\n"+`{"$ref": "`+server.URL+`/schema.json"}`)
-	packed := t.TempDir()
-	if out, err := exec.CommandContext(t.Context(), helm, "package", dir, "--destination", packed).CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, out)
+	outside := filepath.Join(t.TempDir(), "schema.json")
+	if err := os.WriteFile(outside, []byte(`{"required": ["size"]}`), 0o600); err != nil {
+		t.Fatal(err)
 	}
-	for _, path := range []string{dir, filepath.Join(packed, "shop-1.0.0.tgz")} {
-		if in, err := (Chart{Tree: source.New(source.Options{Root: "/"}), Path: path}).Render(t.Context(), name); err != nil || len(in.Objects) != 1 {
-			t.Errorf("%s: %v %+v", path, err, in.Problems)
+	for _, ref := range []string{server.URL + "/schema.json", "file://" + filepath.ToSlash(outside), "other.json"} {
+		if in := render(t, chartIn(t, shop+"-- values.schema.json --\n"+`{"$ref": "`+ref+`"}`)); len(in.Objects) != 1 {
+			t.Errorf("%s: %+v", ref, in.Problems)
 		}
-	}
-	if _, err := (Chart{Tree: source.New(source.Options{Root: "/"}), Path: dir, Values: []string{server.URL + "/values.yaml"}}).Render(t.Context(), name); err == nil {
-		t.Error("a URL was taken for a values file")
-	}
-	if n := requests.Load(); n > 0 {
-		t.Errorf("%d requests", n)
 	}
 }
 
 func TestRenderFailures(t *testing.T) {
-	testenv.Tool(t, "helm")
+	const subchart = "-- charts/sub/Chart.yaml --\n{apiVersion: v2, name: sub, version: 1.0.0}\n"
 	for files, want := range map[string]string{
-		"-- values.schema.json --\n" + `{"required": ["size"]}`:               "size",
-		"-- templates/b.yaml --\nkind: Secret\ndata: {a: *hunter2}":           "templates/b.yaml",
-		"-- templates/b.yaml --\nkind: Secret\ndata: {{`{{a: hunter2}: b}`}}": "templates/b.yaml",
+		"-- values.schema.json --\n" + `{"required": ["size"]}`:                       "size",
+		subchart + "-- charts/sub/values.schema.json --\n" + `{"required": ["size"]}`: "sub: - at '': missing property 'size'",
+		"-- templates/b.yaml --\nkind: Secret\ndata: {a: *hunter2}":                   "templates/b.yaml",
+		"-- templates/b.yaml --\nkind: Secret\ndata: {{`{{a: hunter2}: b}`}}":         "templates/b.yaml",
+		"-- requirements.yaml --\ndependencies: [{name: db, version: 1.0.0}]":         "missing in charts/ directory: db",
+		"-- templates/b.yaml --\n{{ repeat 70000000 \"#\" }}":                         "more than 64 MiB",
 	} {
-		dir, name := unpack(t, chart+files)
-		in, err := Chart{Tree: source.New(source.Options{Root: "/"}), Path: dir}.Render(t.Context(), name)
-		if err != nil || len(in.Problems) != 1 {
-			t.Fatalf("%s: %v %+v", files, err, in)
+		in := render(t, chartIn(t, shop+files))
+		if len(in.Problems) != 1 {
+			t.Fatalf("%s: %+v", files, in)
 		}
 		if p := in.Problems[0]; p.Rule != manifest.RuleBuildFailed || !p.Lost || !strings.Contains(p.Message, want) || strings.Contains(p.Message, "hunter2") {
 			t.Errorf("%s: %+v", files, p)
@@ -116,15 +185,13 @@ func TestRenderFailures(t *testing.T) {
 	}
 }
 
-func TestEndlessOutputIsCutOff(t *testing.T) {
-	dir, name := unpack(t, chart)
-	script := "#!" + testenv.Tool(t, "sh") + "\nexec " + testenv.Tool(t, "yes") + "\n"
-	if err := os.WriteFile(filepath.Join(dir, "helm"), []byte(script), 0o700); err != nil {
-		t.Fatal(err)
+func TestAChartThatNeverEndsIsKilled(t *testing.T) {
+	endless := chartIn(t, shop+"{{ $n := until 99999 }}{{ range $n }}{{ range $n }}{{ range $n }}{{ end }}{{ end }}{{ end }}")
+	endless.MaxTime = 300 * time.Millisecond
+	if in := render(t, endless); len(in.Problems) != 1 || !strings.Contains(in.Problems[0].Message, "takes more than 300ms") {
+		t.Errorf("%+v", in)
 	}
-	t.Setenv("PATH", dir)
-	in, err := Chart{Tree: source.New(source.Options{Root: "/"}), Path: dir}.Render(t.Context(), name)
-	if err != nil || len(in.Problems) != 1 || !strings.Contains(in.Problems[0].Message, "more than 64 MiB") {
-		t.Errorf("%v %+v", err, in)
+	if in := render(t, chartIn(t, shop+"# after\n")); len(in.Objects) != 1 {
+		t.Errorf("the next chart gave %+v", in)
 	}
 }

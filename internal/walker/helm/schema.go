@@ -1,81 +1,87 @@
 package helm
 
 import (
-	"archive/tar"
-	"compress/gzip"
-	"io"
-	"io/fs"
-	"os"
-	"path"
-	"path/filepath"
-	"regexp"
+	"bytes"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"slices"
 	"strings"
 
-	"github.com/manifest-audit/audit/internal/walker/source"
+	"github.com/santhosh-tekuri/jsonschema/v6"
+	chart "helm.sh/helm/v4/pkg/chart/v2"
+
+	"github.com/manifest-audit/audit/internal/parallel/once"
 )
 
 const schemaFile = "values.schema.json"
 
-// hasRemoteSchema reports whether a values schema in the chart or its subcharts refers to a URL. helm would download
-// that, and it is the one thing for which `helm template` goes to the network.
-func hasRemoteSchema(tree *source.Tree, chart string) bool {
-	remote := regexp.MustCompile(`(?i)"\$(ref|dynamicRef|id)"\s*:\s*"https?:`)
-	dialect := regexp.MustCompile(`(?i)"\$schema"\s*:\s*"https?:[\\/]*([^"\\/]*)`)
-	refers := func(schema []byte) bool {
-		for _, match := range dialect.FindAllSubmatch(schema, -1) {
-			if string(match[1]) != "json-schema.org" {
-				return true
-			}
-		}
-		// A reference within the schema itself starts with #, whatever its $id.
-		return remote.Match(schema) && regexp.MustCompile(`"\$(ref|dynamicRef)"\s*:\s*"[^#]`).Match(schema)
+// compiledSchemas is by the hash of the text. A worker often renders one chart with many sets of values.
+var compiledSchemas once.Results[[sha256.Size]byte, *jsonschema.Schema] //nolint:gochecknoglobals // The worker's own cache.
+
+// checkSchemas holds the values of a chart and of each subchart against its schema.
+// https://github.com/helm/helm/blob/v4.3.2/pkg/chart/common/util/jsonschema.go
+func checkSchemas(loaded *chart.Chart, values map[string]any) error {
+	var errs []error
+	if err := checkSchema(loaded.Schema, values); err != nil {
+		errs = append(errs, fmt.Errorf("%s:\n%w", loaded.Name(), err))
 	}
-	found, seen := false, map[string]bool{}
-	var search func(root string)
-	search = func(root string) {
-		root, err := tree.Resolve(root)
-		if err != nil || seen[root] {
-			return
+	for _, sub := range loaded.Dependencies() {
+		if own, given := values[sub.Name()].(map[string]any); given {
+			errs = append(errs, checkSchemas(sub, own))
 		}
-		seen[root] = true
-		_ = filepath.WalkDir(root, func(file string, entry fs.DirEntry, _ error) error { // helm reports what is unreadable.
-			switch {
-			case entry == nil || found:
-			case entry.Name() == schemaFile:
-				found = refers(readSmall(tree, file))
-			case entry.Type()&fs.ModeSymlink != 0:
-				search(file)
-			case strings.HasSuffix(file, ".tgz") && tree.IsFile(file):
-				if archive, err := os.Open(file); err == nil {
-					found = inArchive(archive, refers)
-					_ = archive.Close() // Nothing was written.
-				}
-			}
-			return nil
-		})
 	}
-	search(chart)
-	return found
+	return errors.Join(errs...)
 }
 
-// inArchive reports whether test holds for a values schema in a packaged chart.
-func inArchive(archive io.Reader, test func([]byte) bool) bool {
-	unpacked, err := gzip.NewReader(archive)
+// checkSchema passes over a schema that refers to anything outside itself.
+func checkSchema(text []byte, values map[string]any) error {
+	if text == nil {
+		return nil
+	}
+	schema, err := compiledSchemas.Get(sha256.Sum256(text), func() (*jsonschema.Schema, error) { return compileSchema(text) })
+	if _, refersOutside := errors.AsType[*jsonschema.LoadURLError](err); refersOutside {
+		return nil
+	}
 	if err != nil {
-		return false
+		return err
 	}
-	// helm itself refuses a chart that unpacks to more.
-	const maxUnpacked = 100 << 20
-	files := tar.NewReader(io.LimitReader(unpacked, maxUnpacked))
-	for header, err := files.Next(); err == nil; header, err = files.Next() {
-		if strings.HasSuffix(header.Name, ".tgz") {
-			return true // Not worth opening: helm package unpacks subcharts, so this is rare.
-		}
-		if path.Base(header.Name) == schemaFile {
-			if schema, _ := io.ReadAll(files); test(schema) {
-				return true
-			}
-		}
+	invalid, failed := errors.AsType[*jsonschema.ValidationError](schema.Validate(values))
+	if !failed {
+		return nil
 	}
-	return false
+	// The first line names the schema, and the others come in the order of a map.
+	_, causes, _ := strings.Cut(invalid.Error(), "\n")
+	lines := strings.Split(causes, "\n")
+	for i, line := range lines {
+		lines[i] = withSortedList(line)
+	}
+	slices.Sort(lines)
+	return errors.New(strings.Join(lines, "\n"))
+}
+
+// withSortedList puts the names in a complaint about unknown keys in order.
+func withSortedList(line string) string {
+	const before, after = "additional properties ", " not allowed"
+	start, rest, found := strings.Cut(line, before)
+	if !found {
+		return line
+	}
+	names := strings.Split(strings.TrimSuffix(rest, after), ", ")
+	slices.Sort(names)
+	return start + before + strings.Join(names, ", ") + after
+}
+
+func compileSchema(text []byte) (*jsonschema.Schema, error) {
+	const url = "file:///" + schemaFile
+	parsed, err := jsonschema.UnmarshalJSON(bytes.NewReader(text))
+	if err != nil {
+		return nil, err
+	}
+	compiler := jsonschema.NewCompiler()
+	compiler.UseLoader(jsonschema.SchemeURLLoader{}) // It knows no scheme.
+	if err := compiler.AddResource(url, parsed); err != nil {
+		return nil, err
+	}
+	return compiler.Compile(url)
 }

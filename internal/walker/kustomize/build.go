@@ -2,16 +2,14 @@ package kustomize
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
-	"time"
-
-	"sigs.k8s.io/kustomize/api/krusty"
-	"sigs.k8s.io/kustomize/kyaml/filesys"
 
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/manifest/document"
+	"github.com/manifest-audit/audit/internal/parallel/worker"
 )
 
 // Limits on one build. kustomize's time grows with the square of the number of objects.
@@ -19,59 +17,25 @@ const (
 	maxObjects        = 5_000
 	maxKustomizations = 2_000
 	maxBuildBytes     = 64 << 20
-	// maxBuildTime is for what no other limit foresees.
-	maxBuildTime = 3 * time.Minute
 )
 
 // Build builds k as `kustomize build` does, and returns its objects with origins in the source files. A build that
-// fails gives an input/build-failed problem; the error is only ever that of ctx.
+// fails gives an input/build-failed problem; an error means that ctx ended, or that no worker can start.
 func (k *Kustomization) Build(ctx context.Context) (manifest.Input, error) {
 	t := k.tree()
 	if f, refused := t.refusal(); refused {
 		return t.failed(f), nil
 	}
-	disk := &checkedDisk{FileSystem: filesys.MakeFsOnDisk(), tree: t}
-	var rendered []manifest.Value
-	done := make(chan error, 1)
-	// kustomize cannot be interrupted, only left behind.
-	go func() {
-		done <- confined(t.schema, func() (err error) {
-			rendered, err = run(disk, k.Dir)
-			return err
-		})
-	}()
-	select {
-	case <-ctx.Done():
-		return manifest.Input{}, ctx.Err()
-	case <-time.After(maxBuildTime):
-		return t.failed(blamed{fault: fault{text: fmt.Sprintf("it takes more than %v", maxBuildTime), external: true}}), nil
-	case err := <-done:
-		if err != nil {
-			return t.failed(t.explain(err, disk.last)), nil
-		}
+	built, err := t.build(ctx)
+	switch killed, wasKilled := errors.AsType[worker.Killed](err); {
+	case wasKilled:
+		return t.failed(blamed{fault: fault{text: killed.Error(), external: true}}), nil
+	case err != nil:
+		return manifest.Input{}, err
+	case built.Failure != "":
+		return t.failed(t.explain(built)), nil
 	}
-	return t.read(rendered), nil
-}
-
-// run returns the objects of a build by way of JSON, which is also what the kustomize command makes its YAML from.
-func run(disk filesys.FileSystem, dir string) ([]manifest.Value, error) {
-	options := krusty.MakeDefaultOptions()
-	options.Reorder = krusty.ReorderOptionUnspecified // As the command has it, so that rows come in the same order.
-	built, err := krusty.MakeKustomizer(options).Run(disk, dir)
-	if err != nil {
-		return nil, err
-	}
-	rendered := make([]manifest.Value, built.Size())
-	for i, r := range built.Resources() {
-		text, err := r.MarshalJSON()
-		if err == nil {
-			rendered[i], err = document.ParseValue("output", text)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("write %s: %w", r.CurId(), err)
-		}
-	}
-	return rendered, nil
+	return t.read(built.Objects), nil
 }
 
 func (t *tree) read(rendered []manifest.Value) manifest.Input {
@@ -92,7 +56,7 @@ func (t *tree) read(rendered []manifest.Value) manifest.Input {
 				Message: fmt.Sprintf("%s was not audited: kustomize builds it, but it has no apiVersion", o.Label()),
 			})
 		default:
-			in.Objects, in.Problems = append(in.Objects, o), append(in.Problems, document.CheckMetadata(o)...)
+			in.Objects = append(in.Objects, o)
 		}
 	}
 	return in

@@ -221,13 +221,33 @@ func TestBuildsPrintNothing(t *testing.T) {
 	}
 }
 
-func TestFatalLogIsAnError(t *testing.T) {
-	err := confined(noSchema, func() error {
-		log.Fatal("hunter2")
-		return nil
-	})
-	if err == nil || strings.Contains(err.Error(), "hunter2") {
-		t.Errorf("got %v", err)
+func TestFatalLogIsAPanic(t *testing.T) {
+	defer log.SetOutput(log.Writer())
+	defer func() {
+		if cause := fmt.Sprint(recover()); cause != "an object is malformed" {
+			t.Errorf("got %v", cause)
+		}
+	}()
+	log.SetOutput(fatalTrap{})
+	log.Fatal("hunter2") //nolint:gocritic // The trap makes it a panic, so the deferred calls do run.
+}
+
+// Only the build tells which file the patched configuration names.
+func TestAPathThatAPatchWritesIsRead(t *testing.T) {
+	in := build(t, base+`
+-- prod/kustomization.yaml --
+resources: [../base]
+transformers: [../plugin]
+-- prod/late.yaml --
+{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {replicas: 7}}
+-- plugin/kustomization.yaml --
+resources: [patcher.yaml]
+patches: [{target: {kind: PatchTransformer}, patch: '[{"op": "add", "path": "/path", "value": "late.yaml"}]'}]
+-- plugin/patcher.yaml --
+{apiVersion: builtin, kind: PatchTransformer, metadata: {name: p}}
+`)
+	if got := find(t, in, "Deployment").Value.Get("spec", "replicas").Text(); got != "7" {
+		t.Errorf("replicas is %s", got)
 	}
 }
 
@@ -286,7 +306,7 @@ data: {a: "2", <<: *x}
 	}
 	want := []string{
 		"input/dropped-content prod/a.json:2", "input/merge-order prod/b.yaml:8",
-		"input/invalid-metadata prod/b.yaml:6", "input/not-a-manifest prod/b.yaml:1",
+		"input/not-a-manifest prod/b.yaml:1",
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("(-want +got)\n%s", diff)

@@ -122,7 +122,6 @@ func (k *Kustomization) addPatches(documents []node, target node, options types.
 			k.secrets = append(k.secrets, step.secrets()...)
 			continue
 		}
-		k.schema = max(k.schema, builtinSchema)
 		k.steps = append(k.steps, &mergePatch{patch: patch, id: idOf(patch.Value), target: selector, options: options})
 		k.secrets = append(k.secrets, secretValues(patch.Value)...)
 		if r := notAnObject(patch); r != nil {
@@ -204,8 +203,6 @@ func (k *Kustomization) readPlugin(config node) {
 		k.needs(kind, fmt.Sprintf("the plugin %q", kind.Text()))
 		return
 	}
-	// A patch may turn one transformer into another, so any of them may come to need the schema.
-	k.schema = max(k.schema, builtinSchema)
 	specs := decode[[]types.FieldSpec](config.field("fieldSpecs"))
 	switch kind.Str() {
 	case "HelmChartInflationGenerator":

@@ -3,6 +3,7 @@ package kustomize
 import (
 	"cmp"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -22,6 +23,7 @@ func (t *tree) digest() string {
 		switch {
 		case k.unparsed:
 			digests = append(digests, k.loader.digestsBelow(k.Dir)...)
+			digests = append(digests, k.digestsOfNeighbours()...)
 		case len(k.spec.HelmCharts) > 0:
 			home := cmp.Or(k.spec.HelmGlobals, &types.HelmGlobals{}).ChartHome
 			digests = append(digests, k.loader.digestsBelow(k.join(cmp.Or(home, types.HelmDefaultHome)))...)
@@ -48,6 +50,17 @@ func (l *Loader) digestsBelow(dir string) []string {
 		case slices.Contains([]string{".yaml", ".yml", ".tpl"}, filepath.Ext(path)):
 			digests = append(digests, l.file(path).digest())
 		}
+	}
+	return digests
+}
+
+// digestsOfNeighbours stands for what a kustomization that does not parse seems to name above its own directory.
+func (k *Kustomization) digestsOfNeighbours() []string {
+	text, _ := k.file.text() // A file that cannot be read names nothing.
+	var digests []string
+	for _, path := range regexp.MustCompile(`\.\./[^\s,"'\]}]*`).FindAllString(string(text), -1) {
+		digests = append(digests, k.loader.file(k.join(path)).digest())
+		digests = append(digests, k.loader.digestsBelow(k.join(path))...)
 	}
 	return digests
 }

@@ -118,8 +118,8 @@ func (t *tree) blame(f fault) blamed {
 }
 
 // explain finds the line behind an error of kustomize, which names none.
-func (t *tree) explain(err error, last *file) blamed {
-	dir, cause := innermost(err.Error())
+func (t *tree) explain(built response) blamed {
+	dir, cause := innermost(built.Failure)
 	if f := t.misaimed(errorText(cause)); f != nil {
 		f.text = t.redact(f.text)
 		return t.blame(*f)
@@ -138,8 +138,8 @@ func (t *tree) explain(err error, last *file) blamed {
 	if i := slices.IndexFunc(t.kustomizations, func(k *Kustomization) bool { return k.Dir == dir }); i >= 0 {
 		f.at = t.kustomizations[i].file.line(1)
 	}
-	if last != nil && !IsFileName(filepath.Base(last.path)) && strings.Contains(cause, filepath.Base(last.path)) {
-		f.at = last.line(1)
+	if last := filepath.Base(built.LastRead); built.LastRead != "" && !IsFileName(last) && strings.Contains(cause, last) {
+		f.at = t.root.loader.file(built.LastRead).line(1)
 	}
 	return t.blame(f)
 }

@@ -3,11 +3,8 @@ package kustomize
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"path/filepath"
 	"sync"
-
-	"sigs.k8s.io/kustomize/kyaml/filesys"
 
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/manifest/document"
@@ -115,31 +112,6 @@ func (l *Loader) read(path string) ([]byte, error) {
 	text, err := l.source.ReadFile(path, maxFileBytes)
 	if err != nil {
 		return nil, errors.New(source.Explain(err))
-	}
-	return text, nil
-}
-
-// checkedDisk is the file system of one build. It serves the very bytes that were checked.
-type checkedDisk struct {
-	filesys.FileSystem
-	tree *tree
-	// last is the latest file that the build read, the best lead to a failure that nothing else explains.
-	last *file
-}
-
-func (d *checkedDisk) ReadFile(path string) ([]byte, error) {
-	f := d.tree.root.loader.file(path)
-	text, err := f.text()
-	if err != nil {
-		return nil, fmt.Errorf("%s %w", f.name, err)
-	}
-	d.last = f
-	if edited := d.tree.edited[f]; edited != nil {
-		return edited, nil
-	}
-	// Only a path that a patch wrote into a transformer's configuration is not known beforehand.
-	if !d.tree.files[f] && f.scanned().hazard != nil {
-		return nil, fmt.Errorf("%s:%d: %s", f.name, f.scanned().hazard.line, f.scanned().hazard.text)
 	}
 	return text, nil
 }

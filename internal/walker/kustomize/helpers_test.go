@@ -10,11 +10,13 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/parallel/worker"
 	"github.com/manifest-audit/audit/internal/walker/source"
 )
 
 // TestMain seeds the property tests. The command line, which is parsed later, can choose another seed.
 func TestMain(m *testing.M) {
+	worker.Serve(Task())
 	if err := flag.Set("rapid.seed", "1"); err != nil {
 		panic(err)
 	}

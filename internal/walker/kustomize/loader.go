@@ -1,4 +1,4 @@
-// Package kustomize builds kustomizations in process, and traces each field of what a build gives back to the line that
+// Package kustomize builds kustomizations with the kustomize library, and traces each field of what a build gives back to the line that
 // set it.
 //
 // A Loader first reads the tree of references itself. That tells which kustomizations are roots, finds what must never
@@ -85,7 +85,8 @@ type Kustomization struct {
 	steps      []step
 	functions  []auditFunction
 	faults     []fault
-	schema     schemaUse
+	// named are the absolute paths that it names, its own included, with their links unresolved.
+	named []string
 	// secrets are the values that it gives to Secrets.
 	secrets []string
 	// builtinEntries counts the entries of transformers and generators that configure only kustomize's own.
@@ -123,7 +124,7 @@ func (l *Loader) Load(dir string) *Kustomization {
 	if len(paths) == 0 {
 		return nil
 	}
-	k := &Kustomization{Dir: dir, loader: l, file: l.file(paths[0]), loading: true}
+	k := &Kustomization{Dir: dir, loader: l, file: l.file(paths[0]), named: paths, loading: true}
 	l.dirs[dir] = k
 	if len(paths) > 1 {
 		k.refuse(l.file(paths[1]).line(1), "the directory has more than one kustomization file")
@@ -224,11 +225,8 @@ func (k *Kustomization) resolve() {
 	for i, path := range k.spec.Configurations {
 		k.input(k.top.field("configurations").at(i), path, false)
 	}
-	if len(k.spec.OpenAPI) > 0 {
-		k.schema = ownSchema
-		if path, found := k.spec.OpenAPI["path"]; found {
-			k.input(k.top.field("openapi").field("path"), path, true)
-		}
+	if path, found := k.spec.OpenAPI["path"]; found {
+		k.input(k.top.field("openapi").field("path"), path, true)
 	}
 	k.readCharts()
 	k.readGenerators()
@@ -256,6 +254,7 @@ func (k *Kustomization) reference(entry node, path string) (reference, bool) {
 		f := k.open(entry, path)
 		return reference{entry: entry, file: f}, f != nil
 	}
+	k.named = append(k.named, filepath.Clean(k.join(path)))
 	switch dir := k.loader.Load(k.join(path)); {
 	case dir == nil:
 		k.refuse(entry.locate(), "the directory %q has no kustomization file", path)
@@ -285,6 +284,7 @@ func (k *Kustomization) open(entry node, path string) *file {
 		k.refuse(entry.locate(), "%q %v", path, err)
 		return nil
 	}
+	k.named = append(k.named, filepath.Clean(k.join(path)))
 	f := k.loader.file(k.join(path))
 	if _, err := f.text(); err != nil {
 		k.suspect(entry.locate(), "%q %v", path, err)

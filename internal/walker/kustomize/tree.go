@@ -18,9 +18,9 @@ type tree struct {
 	via   map[*Kustomization]node
 	files map[*file]bool
 	// edited holds the texts that kustomize is given in place of files' own.
-	edited  map[*file][]byte
-	schema  schemaUse
-	secrets []string
+	edited    map[*file][]byte
+	ownSchema bool
+	secrets   []string
 	// fromOrigin turns the path in an origin annotation into an absolute one, or "".
 	fromOrigin func(path string) string
 }
@@ -38,7 +38,8 @@ func (t *tree) add(k *Kustomization, via node) {
 	}
 	t.kustomizations, t.via[k] = append(t.kustomizations, k), via
 	t.files[k.file], t.edited[k.file] = true, k.edited
-	t.schema, t.secrets = max(t.schema, k.schema), append(t.secrets, k.secrets...)
+	t.ownSchema = t.ownSchema || len(k.spec.OpenAPI) > 0
+	t.secrets = append(t.secrets, k.secrets...)
 	for _, r := range k.references() {
 		switch {
 		case r.file != nil:

@@ -1,7 +1,6 @@
 package source
 
 import (
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -25,11 +24,6 @@ func WorkTree(dir string) (string, bool) {
 func hasGit(dir string) bool {
 	_, err := os.Lstat(filepath.Join(dir, ".git"))
 	return err == nil
-}
-
-func isLink(path string) bool {
-	info, err := os.Lstat(path)
-	return err == nil && info.Mode()&fs.ModeSymlink != 0
 }
 
 // RealPath returns the absolute path on disk with links resolved as far as it exists. A link that leads nowhere is

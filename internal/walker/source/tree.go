@@ -46,6 +46,10 @@ type files struct {
 	trees   once.Map[string, *Tree]
 	handles once.Results[string, *os.Root]
 	read    sync.Map
+	// mounted, if set, stands in for the real directory mountPoint.
+	mounted    FS
+	mountPoint string
+	workingDir func() string
 }
 
 // Options say where a Tree's bounds are.
@@ -71,6 +75,12 @@ func New(opts Options) *Tree {
 	for _, path := range opts.Hide {
 		f.hidden[path] = true
 	}
+	return f.home()
+}
+
+// home returns the tree of the run's own repository.
+func (f *files) home() *Tree {
+	f.workingDir = sync.OnceValue(func() string { return RealPath(".") })
 	if !f.confined {
 		return f.within("")
 	}
@@ -92,10 +102,10 @@ func (f *files) within(dir string) *Tree {
 func (t *Tree) From(path string) *Tree {
 	repository := ""
 	for _, prefix := range prefixes(absolute(path)) {
-		if repository != "" && isLink(prefix) {
+		if repository != "" && t.linkTarget(t.inRealDir(prefix)) != "" {
 			break
 		}
-		switch resolved := RealPath(prefix); {
+		switch resolved := t.RealPath(prefix); {
 		case t.confined && dirs.Contains(t.root, resolved):
 			repository = t.root
 		case hasGit(resolved) || slices.Contains(t.allowed, resolved):
@@ -128,8 +138,10 @@ func (t *Tree) ReportPathOf(resolved, given string) string {
 	return filepath.ToSlash(filepath.Clean(given))
 }
 
-// RealPath returns the absolute path with links resolved as far as it exists, by which a file is known.
-func (t *Tree) RealPath(path string) string { return RealPath(path) }
+// inRealDir resolves the links that lead to an entry, and not the entry itself.
+func (t *Tree) inRealDir(path string) string {
+	return filepath.Join(t.RealPath(filepath.Dir(path)), filepath.Base(path))
+}
 
 // Resolve is RealPath, and an error if that is out of bounds.
 func (t *Tree) Resolve(path string) (string, error) {
@@ -174,6 +186,13 @@ func (t *Tree) Stat(path string) (fs.FileInfo, error) {
 	case t.isHidden(resolved):
 		return nil, errUntracked
 	}
+	if t.mounted != nil {
+		info, err := t.lstat(resolved)
+		if err == nil && info.Mode()&fs.ModeSymlink != 0 {
+			return nil, syscall.ELOOP
+		}
+		return info, Cause(err)
+	}
 	info, err := os.Stat(path)
 	return info, Cause(err)
 }
@@ -190,9 +209,9 @@ func (t *Tree) IsFile(path string) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
-// Open opens the regular file or directory at a real path. The system holds it within bounds even if a link has taken
-// the place of a directory since the path was resolved.
-func (t *Tree) Open(resolved string) (*os.File, error) {
+// Open opens the regular file at a real path. The system holds it within bounds even if a link has taken the place of a
+// directory since the path was resolved.
+func (t *Tree) Open(resolved string) (File, error) {
 	// This does not hang if a pipe has taken the file's place, and spares the runtime four system calls.
 	const flags = os.O_RDONLY | syscall.O_NONBLOCK
 	bound, rest, err := t.locate(resolved)
@@ -201,6 +220,13 @@ func (t *Tree) Open(resolved string) (*os.File, error) {
 		return nil, err
 	case t.isHidden(resolved):
 		return nil, errUntracked
+	}
+	if name, mounted := t.inMount(resolved); mounted {
+		file, err := t.mounted.Open(name)
+		if err != nil {
+			return nil, Cause(err)
+		}
+		return file.(File), nil
 	}
 	t.NoteRead(resolved)
 	if bound == "" {
@@ -219,6 +245,9 @@ func (t *Tree) Open(resolved string) (*os.File, error) {
 func (t *Tree) ReadDir(resolved string) ([]fs.DirEntry, error) {
 	if _, _, err := t.locate(resolved); err != nil {
 		return nil, err
+	}
+	if name, mounted := t.inMount(resolved); mounted {
+		return t.mounted.ReadDir(name)
 	}
 	// A directory opened through os.Root would cost one more system call for each entry.
 	entries, err := os.ReadDir(resolved)
@@ -294,6 +323,6 @@ func Explain(err error) string {
 
 // Has reports whether anything has the name at a path, be it a link that leads nowhere.
 func (t *Tree) Has(path string) bool {
-	_, err := os.Lstat(path)
+	_, err := t.lstat(t.inRealDir(path))
 	return !errors.Is(err, fs.ErrNotExist) && !t.isHidden(path)
 }

@@ -2,12 +2,12 @@
 # description: The pod that the cluster will create. It is worked out once, and every rule and table reads it.
 package audit.core.pod.effective
 
+import data.audit.core.pod.injectors
 import data.audit.core.pod.own
 import data.audit.core.pod.workload
-import data.audit.core.sidecar.injection
 
-containers := injection.containers if {
-	injection.containers
+containers := injectors.containers if {
+	injectors.containers
 } else := own.containers
 
 # A Pod read back from a cluster has its overhead filled in already.
@@ -36,7 +36,7 @@ unknown := {name |
 	some name in names
 }
 
-# Where a container was written: in the workload, or in its SidecarSet.
+# Where a container was written: in the workload, or in its injector's object.
 at(c) := c.sidecar.at if {
 	c.sidecar
 } else := workload.at(["spec", c.list, c.index])

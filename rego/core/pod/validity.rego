@@ -4,16 +4,15 @@ package audit.core.pod.validity
 
 import data.audit.core.pod.container
 import data.audit.core.pod.effective
+import data.audit.core.pod.injectors
 import data.audit.core.pod.own
 import data.audit.core.pod.workload
-import data.audit.core.sidecar.injection
-import data.audit.core.sidecar.refusals
 
 # The pod gets as far as the LimitRange and quota checks.
 valid if {
 	own.containers
 	faults == []
-	not refusals.refused
+	not injectors.refused
 }
 
 # [{"at", "subject", "text", "related"}]
@@ -66,7 +65,7 @@ _may_be_mended(c, fault) if {
 
 # A container that a sidecar replaces is gone before the fault that a default gave it is seen.
 _mended(i, fault) if {
-	injection.replacements[i]
+	i in injectors.replaced
 	not fault in container.faults(container.undefaulted(own.written(own.containers[i])))
 }
 

@@ -3,6 +3,7 @@
 package audit.core.pod.workload
 
 import data.audit.core.pod.container
+import data.audit.core.pod.selection
 import data.audit.core.quota.owners
 import data.audit.core.view
 
@@ -53,7 +54,7 @@ problems := view.located(item, [problem |
 	item.problems != []
 	_blocking != []
 } else := view.located(item, _labels_to_come) if {
-	input._audit.cluster.sidecar.sets != []
+	selection.by_labels
 } else := []
 
 _blocking := [problem | some problem in source.problems; not _part_to_come(problem)]
@@ -130,7 +131,7 @@ _names_below(steps, kind) := container.ordinary if steps in {[], [kind]}
 
 _names_below([kind, name], kind) := {name}
 
-_decides_sidecars("labels") if input._audit.cluster.sidecar.sets != []
+_decides_sidecars("labels") if selection.by_labels
 
 # Which labels the pods will have is not known at all.
 labels_unknown if {
@@ -148,7 +149,7 @@ labels_unknown if {
 # Those of the pod template, as far as they can be read.
 labels := object.get(source, path, {}).metadata.labels
 
-# The labels that leave open which SidecarSets match.
+# The labels that leave open what is injected.
 _labels_to_come := [{"code": code, "path": at, "field": concat(".", at), "found": value} |
 	some key, value in labels
 	code := _to_come(key, value)
@@ -160,11 +161,7 @@ _to_come(key, value) := "pending" if {
 	contains(value, "<pending: ")
 } else := "placeholder" if {
 	contains(value, "${")
-	some i in input._audit.local.sidecar.selected
-	each := input._audit.cluster.sidecar.sets[i]
-	key in each.compared_labels
-	not each.paused
-	not input._audit.local.sidecar.excluded
+	key in selection.compared_labels
 }
 
 # The pod template: undefined if it cannot be read, or if the workload's owner is charged and judged in its place.

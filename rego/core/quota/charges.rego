@@ -6,6 +6,7 @@ package audit.core.quota.charges
 
 import data.audit.core.pod.container
 import data.audit.core.pod.effective
+import data.audit.core.pod.injectors
 import data.audit.core.pod.own
 import data.audit.core.pod.validity
 import data.audit.core.pod.workload
@@ -13,7 +14,6 @@ import data.audit.core.quota.counts
 import data.audit.core.quota.implied
 import data.audit.core.quota.owners
 import data.audit.core.quota.traits
-import data.audit.core.sidecar.injection
 
 # A pod that admission would refuse is still counted: the figures are demand. One that cannot be priced is not.
 counted if {
@@ -36,8 +36,8 @@ per_pod := object.union(_quota_keys(effective.resources), {"pods": "1", "count/p
 
 # The part of that which injection adds.
 sidecars := amounts.weighted_sum([[1, _quota_keys(effective.resources)], [-1, _quota_keys(without)]]) if {
-	injection.containers
-	without := kube.pod_resources(injection.kept, own.pod_level, effective.overhead)
+	injectors.containers
+	without := kube.pod_resources(injectors.kept, own.pod_level, effective.overhead)
 } else := {}
 
 # What grows with the number of pods.

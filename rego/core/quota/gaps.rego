@@ -3,6 +3,7 @@
 package audit.core.quota.gaps
 
 import data.audit.core.graph.expansion
+import data.audit.core.pod.injectors
 import data.audit.core.quota.claims
 import data.audit.core.quota.gap
 import data.audit.core.quota.objects
@@ -12,6 +13,9 @@ import data.audit.core.view
 
 _index := input._audit.local.quota
 
+# Unread input, what a deriver could not follow, and evaluations that failed.
+found contains given if some given in input._audit.gaps
+
 found contains each if {
 	some fact in input.facts.quota
 	some each in fact.gaps
@@ -19,7 +23,7 @@ found contains each if {
 
 found contains gap.of_problem(problem) if {
 	input.facts.quota
-	some problem in input._audit.cluster.sidecar.unresolved
+	some problem in injectors.unresolved
 }
 
 found contains each if some each in applications.gaps

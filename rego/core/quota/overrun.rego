@@ -110,6 +110,7 @@ _idle := _by_name([fact | some fact in input.facts.quota; fact.idle])
 single_pod(use, pod) := {
 	"at": use.at,
 	"always": true,
+	"subject": pod.fact.row.resource,
 	"message": concat("", [
 		$"one pod of {pod.fact.row.resource} needs {pod.amount} of {use.key}, ",
 		$`{excess} over the {use.hard} of quota "{use.quota.name}", so it can never be admitted`,

@@ -3,6 +3,7 @@
 package audit.core.quota.workload_gaps
 
 import data.audit.core.pod.effective
+import data.audit.core.pod.injectors
 import data.audit.core.pod.own
 import data.audit.core.pod.workload
 import data.audit.core.quota.charges
@@ -11,7 +12,6 @@ import data.audit.core.quota.counts
 import data.audit.core.quota.gap
 import data.audit.core.quota.implied
 import data.audit.core.quota.nodes
-import data.audit.core.sidecar.injection
 import data.audit.core.view
 
 _index := input._audit.local.quota
@@ -31,10 +31,7 @@ found contains gap.reported("invalid-field", workload.item, workload.at(["spec"]
 	message := $"{_label} is not counted: it asks for a resource that does not exist"
 }
 
-found contains gap.reported("sidecar-not-sized", workload.item, workload.at([]), message) if {
-	injection.failed
-	message := $"{_label} is counted without its sidecars, which cannot be sized"
-}
+found contains injected if some injected in injectors.gaps
 
 found contains gap.new("missing-reference", workload.item, at, message) if {
 	workload.problems == []
@@ -88,12 +85,6 @@ found contains gap.new(gap.to_come[each.problem.code], workload.item, each.probl
 	some each in workload.to_come
 	how := _left_out(each.part)
 	message := $"{_label} is counted {how}: {view.complaint(each.problem)}"
-}
-
-found contains gap.new("pending-value", workload.item, effective.at(c), message) if {
-	some [c, sidecar] in injection.unnamed
-	contains(c.name, "<pending: ")
-	message := $`{_label} is counted without its sidecars: sidecar "{sidecar.declared}" picks targets by a pending name`
 }
 
 found contains each if {

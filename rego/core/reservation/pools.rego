@@ -35,7 +35,7 @@ all[root] := {
 	"children": children,
 	"reserved": amounts.sum([member.reserved | some member in members]),
 	"carved": amounts.sum([bounded[child].budget | some child in children]),
-	"complete": complete(tenant, members, children),
+	"complete": complete(root, members, children),
 } if {
 	some root, tenant in bounded
 	members := object.get(members_of, root, [])
@@ -44,10 +44,18 @@ all[root] := {
 
 default complete(_, _, _) := false
 
-complete(tenant, members, children) if {
-	tenant.resolved
+complete(root, members, children) if {
+	bounded[root].resolved
+	not _has_gap(root)
 	every member in members { member.complete }
 	every child in children { bounded[child].resolved }
+}
+
+_has_gap(_) if input._audit.gaps[_].namespace == ""
+
+_has_gap(root) if {
+	some gap in input._audit.gaps
+	enclosing(gap.namespace)[0] == root
 }
 
 # Each key of a budget that is exceeded. It is `overcommitted` if the carve-outs alone exceed it. Equal fits.

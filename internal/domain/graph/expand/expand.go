@@ -99,7 +99,7 @@ type expander struct {
 	*compile.Compiler
 	inventory   *inventory.Inventory
 	graphs      map[*manifest.Object]*compile.Definition
-	candidates  once.Map[identity, []*manifest.Object]
+	candidates  once.Map[manifest.Identity, []*manifest.Object]
 	locations   once.Map[spotKey, manifest.Location]
 	sidecarSets bool
 }

@@ -19,7 +19,7 @@ func (e *evaluation) spreadSelection(created []*manifest.Object) {
 	}
 	marked, onePerNamespace := e.namespaceOf(e.node), !e.outcome.partial && !nameVaries(e.node)
 	for _, o := range created {
-		if o.Namespace != "" && o.Namespace != marked && (!onePerNamespace || o.Creator != e.owner.Object) {
+		if o.Namespace != "" && o.Namespace != marked && (!onePerNamespace || o.Creator() != e.owner.Object) {
 			gap := e.gapOf(e.node, Selection, o.Namespace)
 			gap.Group, gap.Kind = o.Group(), o.Kind
 			e.gap(gap)

@@ -87,7 +87,7 @@ func (r *rendering) selection(h header, typ string) cel.Value {
 
 // sorted returns the inputs of a type, in one namespace or in all, by namespace and name.
 func (x *expander) sorted(typ, namespace string) []*manifest.Object {
-	return x.candidates.Get(identity{typ: typ, namespace: namespace}, func() []*manifest.Object {
+	return x.candidates.Get(manifest.Identity{Type: typ, Namespace: namespace}, func() []*manifest.Object {
 		objects := x.inventory.OfType(typ)
 		if namespace != "" {
 			objects = x.inventory.OfTypeIn(typ, namespace)

@@ -12,28 +12,32 @@ import (
 	"github.com/manifest-audit/audit/internal/manifest/inventory"
 )
 
-type identity struct{ typ, namespace, name string }
-
-func identityOf(o *manifest.Object) identity { return identity{o.Type(), o.Namespace, o.Name} }
-
 // merge puts the trees together, in order.
 func (x *expander) merge(trees []*tree) *Result {
 	result := &Result{}
 	trees = withoutReplaced(trees)
-	taken, suffixes := map[identity]*manifest.Object{}, map[identity]int{}
+	taken, suffixes := map[manifest.Identity]*manifest.Object{}, map[manifest.Identity]int{}
 	for _, t := range trees {
 		dropped := map[*manifest.Object]bool{}
 		for _, o := range t.objects {
-			id := identityOf(o)
-			if suffixes[id]++; manifest.IsPending(o.Name) && suffixes[id] > 1 {
+			id := o.Identity()
+			suffixes[id]++
+			if manifest.IsPending(o.Name) && suffixes[id] > 1 {
 				rename(o, o.Name+"-"+strconv.Itoa(suffixes[id]))
-				id = identityOf(o)
+				id = o.Identity()
 			}
-			earlier, input := taken[id], x.inventory.Get(id.typ, id.namespace, id.name)
-			if dropped[o] = dropped[o.Creator] || earlier != nil || o.Snapshot && input != nil && !input.Snapshot; !dropped[o] {
-				taken[id], result.Objects = o, append(result.Objects, o)
-			} else if earlier != nil && !dropped[o.Creator] {
+			earlier, input := taken[id], x.inventory.Get(id.Type, id.Namespace, id.Name)
+			switch {
+			case dropped[o.Creator()]:
+				dropped[o] = true
+			case earlier != nil:
+				dropped[o] = true
 				t.duplicate(earlier, o)
+			case o.Snapshot && input != nil && !input.Snapshot:
+				dropped[o] = true
+			default:
+				taken[id] = o
+				result.Objects = append(result.Objects, o)
 			}
 		}
 	}
@@ -45,14 +49,14 @@ func (x *expander) merge(trees []*tree) *Result {
 
 // withoutReplaced drops the roots that another root creates: a dump of a cluster holds both.
 func withoutReplaced(trees []*tree) []*tree {
-	roots := make(map[identity]*tree, len(trees))
+	roots := make(map[manifest.Identity]*tree, len(trees))
 	for _, t := range trees {
-		roots[identityOf(t.root)] = t
+		roots[t.root.Identity()] = t
 	}
 	replaced, recreates := map[*tree]bool{}, map[*tree]bool{}
 	for _, t := range trees {
 		for _, o := range t.owners {
-			if other := roots[identityOf(o)]; other == t {
+			if other := roots[o.Identity()]; other == t {
 				recreates[t] = true
 			} else if other != nil && (other.root.Snapshot || !t.root.Snapshot) {
 				replaced[other] = true
@@ -90,12 +94,8 @@ func (x *expander) unexpanded(result *Result) {
 	obstacles := x.obstacles(objects)
 	for _, o := range objects {
 		if obstacle := obstacles[o.Type()]; obstacle != "" && !x.createsMore(o.APIVersion, o.Kind) && inventory.Applied(o) {
-			root := o
-			for root.Creator != nil {
-				root = root.Creator
-			}
 			result.Gaps = append(result.Gaps, Gap{
-				Namespace: o.Namespace, Reason: NoDefinition, Place: written(placeIn(o, "apiVersion")), Root: root,
+				Namespace: o.Namespace, Reason: NoDefinition, Place: written(placeIn(o, "apiVersion")), Root: o.RootCreator(),
 				Message: fmt.Sprintf("%s was not expanded: it is %.80s, and %s", o.Label(), o.APIVersion, obstacle),
 			})
 		}
@@ -117,8 +117,8 @@ func (x *expander) obstacles(objects []*manifest.Object) map[string]string {
 			}
 			kind := compile.DeclaredBy(o)
 			obstacle := fmt.Sprintf("its definition declares %.80s", kind.APIVersion)
-			if o.Creator != nil {
-				obstacle = "its definition is created by " + o.Creator.Label() + ", not given among the inputs"
+			if o.Creator() != nil {
+				obstacle = "its definition is created by " + o.Creator().Label() + ", not given among the inputs"
 			} else if o.APIVersion != dialect.APIVersion {
 				obstacle = fmt.Sprintf("its definition is of the unknown version %.80s", o.APIVersion)
 			}

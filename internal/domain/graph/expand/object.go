@@ -100,7 +100,8 @@ func (r *rendering) object() (cel.Value, owner) {
 		shown = actual
 	}
 	o := manifest.NewObject(shown, &origin{r.expander, r.definition.Object, n.Content, r.omitted})
-	o.Creator, o.Snapshot = r.owner.Object, r.owner.Snapshot
+	o.Derivation = manifest.Derivation{Parent: r.owner.Object, How: manifest.Created}
+	o.Snapshot = r.owner.Snapshot
 	r.notePartialCharges(o)
 	return value, owner{Object: o, value: actual, marked: r.marked(), depth: r.owner.depth + 1, stamped: n.Stamped}
 }

@@ -19,7 +19,7 @@ type tree struct {
 	// objects are all that it creates, and owners those of them that create more. made also counts the dropped.
 	objects, owners []*manifest.Object
 	made            int
-	taken           map[identity]*manifest.Object
+	taken           map[manifest.Identity]*manifest.Object
 
 	problems []*graph.Problem
 	pending  []pendingNote
@@ -59,7 +59,7 @@ type owner struct {
 }
 
 func (x *expander) grow(root *manifest.Object) *tree {
-	t := &tree{expander: x, root: root, taken: map[identity]*manifest.Object{}}
+	t := &tree{expander: x, root: root, taken: map[manifest.Identity]*manifest.Object{}}
 	t.expand(owner{Object: root, value: root.Value})
 	if t.stopped {
 		// Half of a runaway is of no use, and would only slow the rest of the audit.
@@ -133,9 +133,9 @@ func (t *tree) gap(gap Gap) {
 }
 
 func (t *tree) duplicate(earlier, later *manifest.Object) {
-	makers := "by " + later.Creator.Label() + " twice"
-	if earlier.Creator != later.Creator {
-		makers = "by both " + earlier.Creator.Label() + " and " + later.Creator.Label()
+	makers := "by " + later.Creator().Label() + " twice"
+	if earlier.Creator() != later.Creator() {
+		makers = "by both " + earlier.Creator().Label() + " and " + later.Creator().Label()
 	}
 	problem := t.report(graph.DuplicateObject, placeIn(later, "metadata", "name"), "%s is created %s", later.Label(), makers)
 	if first := written(placeIn(earlier, "metadata", "name")); keyOf(first) != keyOf(problem.Place) {
@@ -152,11 +152,11 @@ func (t *tree) emit(made owner) {
 		return
 	}
 	if !manifest.IsPending(o.Name) {
-		if earlier := t.taken[identityOf(o)]; earlier != nil {
+		if earlier := t.taken[o.Identity()]; earlier != nil {
 			t.duplicate(earlier, o)
 			return
 		}
-		t.taken[identityOf(o)] = o
+		t.taken[o.Identity()] = o
 	}
 	t.objects = append(t.objects, o)
 	if !t.createsMore(o.APIVersion, o.Kind) {

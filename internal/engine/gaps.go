@@ -1,0 +1,64 @@
+package engine
+
+import (
+	"context"
+	"slices"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/manifest-audit/audit/internal/builtins/term"
+	"github.com/manifest-audit/audit/internal/manifest"
+)
+
+// inputGaps returns the gaps that are known before any policy runs.
+func (r *run) inputGaps() []manifest.Gap {
+	gaps := slices.Clone(r.target.Input.Gaps)
+	// Every row repeats what could be in any namespace, so the first such problem stands for the rest.
+	if i := slices.IndexFunc(r.problems, func(p manifest.Problem) bool { return p.Lost }); i >= 0 {
+		gaps = append(gaps, manifest.Gap{
+			Reason: "unread-input", Message: "part of the input could not be read: " + r.problems[i].Message,
+			Location: r.problems[i].Location, Reported: true,
+		})
+	}
+	return gaps
+}
+
+// gapsIn returns those of the gaps that touch a namespace.
+func gapsIn(namespace string, gaps []manifest.Gap) []manifest.Gap {
+	return slices.DeleteFunc(slices.Clone(gaps), func(gap manifest.Gap) bool { return gap.Namespace != "" && gap.Namespace != namespace })
+}
+
+// gapsEntry returns input._audit.gaps: what Rego cannot find out for itself. Each has the form of audit.core.quota.gap.
+func (r *run) gapsEntry(gaps []manifest.Gap) [2]*ast.Term {
+	terms := make([]*ast.Term, len(gaps))
+	for i, gap := range gaps {
+		fields := [][2]*ast.Term{
+			term.Entry("namespace", ast.StringTerm(gap.Namespace)),
+			term.Entry("reason", ast.StringTerm(gap.Reason)),
+			term.Entry("message", ast.StringTerm(gap.Message)),
+			term.Entry("resource", ast.StringTerm(gap.Resource)),
+			term.Entry("location", term.Encode(gap.Location, r.env)),
+		}
+		if gap.Reported {
+			fields = append(fields, term.Entry("reported", ast.InternedTerm(true)))
+		}
+		terms[i] = ast.ObjectTerm(fields...)
+	}
+	return term.Entry("gaps", ast.ArrayTerm(terms...))
+}
+
+// evaluateWithGaps runs a step that adds up. It sees the gaps given and those in out. If one of its own entries fails,
+// that is a gap too, so it runs again for the other entries to see it.
+func (r *run) evaluateWithGaps(ctx context.Context, s *step, given []manifest.Gap, out *results, shared [][2]*ast.Term, fields ...[2]*ast.Term) {
+	attempt := func(gaps []manifest.Gap) results {
+		found := results{namespace: out.namespace}
+		input := r.input(append(slices.Clip(shared), r.gapsEntry(gaps)), fields...)
+		r.collect(s.run(ctx, input), nil, &found)
+		return found
+	}
+	found := attempt(slices.Concat(given, out.gaps))
+	if len(found.gaps) > 0 {
+		found = attempt(slices.Concat(given, out.gaps, found.gaps))
+	}
+	out.merge(&found)
+}

@@ -1,0 +1,16 @@
+package manifest
+
+// Gap is one reason why the sums of a namespace are only a lower bound.
+type Gap struct {
+	// Namespace is "" if it could be any. A report's row says it already.
+	Namespace string `json:"-"`
+	// Reason is a stable code, such as daemonset-without-nodes.
+	Reason   string `json:"reason"`
+	Message  string `json:"message"`
+	Resource string `json:"resource,omitempty"`
+	// Declared says that the gap is an application which could not be evaluated, and so is no contributor.
+	Declared bool     `json:"declared,omitempty"`
+	Location Location `json:"location"`
+	// Reported says that a finding gives the cause, so that the gap needs none of its own.
+	Reported bool `json:"-"`
+}

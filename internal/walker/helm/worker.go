@@ -1,0 +1,170 @@
+package helm
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"helm.sh/helm/v4/pkg/chart/common"
+	commonutil "helm.sh/helm/v4/pkg/chart/common/util"
+	"helm.sh/helm/v4/pkg/chart/loader/archive"
+	chart "helm.sh/helm/v4/pkg/chart/v2"
+	"helm.sh/helm/v4/pkg/chart/v2/loader"
+	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
+	"helm.sh/helm/v4/pkg/engine"
+	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
+
+	"github.com/manifest-audit/audit/internal/parallel/worker"
+)
+
+const maxOutputBytes = 64 << 20
+
+// Task is the render of one chart. A template can loop for as long as it likes.
+func Task() worker.Task[request, response] {
+	return worker.Task[request, response]{Name: "helm", Run: serve, MaxTime: time.Minute, MaxMemory: 2 << 30}
+}
+
+// A request holds a chart, as Files or as an Archive, and all else that decides what it renders.
+type request struct {
+	Files   []file
+	Archive []byte
+	Values  []file
+
+	Release, Namespace, KubeVersion string
+	CustomAPIs                      []string
+}
+
+type response struct {
+	// Documents are in the order of helm template: those of crds, the manifests, the hooks.
+	Documents []output
+	// Metadata is the text of Chart.yaml.
+	Metadata []byte
+	Asks     apiQuestions
+	Failure  string
+}
+
+// An output is text that a template gave, or a file of crds.
+type output struct {
+	// Template is the chart's name, then a path within it.
+	Template, Text string
+	InCRDs         bool
+}
+
+// serve runs in a worker. Its steps are those of Helm's install action.
+// https://github.com/helm/helm/blob/v4.3.2/pkg/action/install.go
+func serve(r request) response {
+	loaded, values, err := r.load()
+	if err != nil {
+		return response{Failure: err.Error()}
+	}
+	out := response{Asks: questionsOf(loaded, r.Values)}
+	if i := slices.IndexFunc(loaded.Raw, func(f *common.File) bool { return f.Name == ChartFile }); i >= 0 {
+		out.Metadata = loaded.Raw[i].Data
+	}
+	for _, crd := range loaded.CRDObjects() {
+		out.Documents = append(out.Documents, output{Template: filepath.ToSlash(crd.Filename), Text: string(crd.File.Data), InCRDs: true})
+	}
+	documents, err := r.render(loaded, values)
+	if err != nil {
+		out.Failure = err.Error()
+	}
+	out.Documents = append(out.Documents, documents...)
+	return out
+}
+
+// load returns the chart with only its enabled dependencies, and the user's values.
+func (r request) load() (*chart.Chart, map[string]any, error) {
+	values := map[string]any{}
+	for _, f := range r.Values {
+		layer, err := loader.LoadValues(bytes.NewReader(f.Text))
+		if err != nil {
+			return nil, nil, fmt.Errorf("failed to parse %s: %w", f.Name, err)
+		}
+		values = loader.MergeMaps(values, layer)
+	}
+	loaded, err := r.loadChart()
+	if err != nil {
+		return nil, nil, err
+	}
+	if err := r.checkInstallable(loaded); err != nil {
+		return nil, nil, err
+	}
+	if err := chartutil.ProcessDependencies(loaded, values); err != nil {
+		return nil, nil, fmt.Errorf("chart dependencies processing failed: %w", err)
+	}
+	return loaded, values, nil
+}
+
+func (r request) loadChart() (*chart.Chart, error) {
+	if r.Archive != nil {
+		return loader.LoadArchive(bytes.NewReader(r.Archive))
+	}
+	files := make([]*archive.BufferedFile, len(r.Files))
+	for i, f := range r.Files {
+		files[i] = &archive.BufferedFile{Name: f.Name, Data: bytes.TrimPrefix(f.Text, []byte("\ufeff"))}
+	}
+	return loader.LoadFiles(files)
+}
+
+func (r request) checkInstallable(loaded *chart.Chart) error {
+	if loaded.Metadata.Type == "library" {
+		return errors.New("library charts are not installable")
+	}
+	if err := chartutil.ValidateReleaseName(r.Release); err != nil {
+		return fmt.Errorf("release name %q: %w", r.Release, err)
+	}
+	var missing []string
+	for _, wanted := range loaded.Metadata.Dependencies {
+		if !slices.ContainsFunc(loaded.Dependencies(), func(sub *chart.Chart) bool { return sub.Name() == wanted.Name }) {
+			missing = append(missing, wanted.Name)
+		}
+	}
+	if len(missing) > 0 {
+		return fmt.Errorf("found in Chart.yaml, but missing in charts/ directory: %s", strings.Join(missing, ", "))
+	}
+	return nil
+}
+
+func (r request) render(loaded *chart.Chart, values map[string]any) ([]output, error) {
+	release := common.ReleaseOptions{Name: r.Release, Namespace: r.Namespace, Revision: 1, IsInstall: true}
+	const skipSchemas = true // Helm's validator downloads and reads what a schema refers to.
+	scope, err := commonutil.ToRenderValuesWithSchemaValidation(loaded, values, release, r.capabilities(), skipSchemas)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkSchemas(loaded, scope["Values"].(common.Values)); err != nil {
+		return nil, fmt.Errorf("values don't meet the specifications of the schema(s) in the following chart(s):\n%w", err)
+	}
+	texts, err := engine.Engine{CustomTemplateFuncs: repeatableFuncs(r.Namespace + "/" + r.Release)}.RenderWithContext(context.Background(), loaded, scope)
+	if err != nil {
+		return nil, err
+	}
+	maps.DeleteFunc(texts, func(name, _ string) bool { return strings.HasSuffix(name, "NOTES.txt") })
+	return split(texts)
+}
+
+// split cuts the text of each template into documents.
+func split(texts map[string]string) ([]output, error) {
+	size := 0
+	for _, text := range texts {
+		size += len(text)
+	}
+	if size > maxOutputBytes {
+		return nil, fmt.Errorf("it renders more than %d MiB", maxOutputBytes>>20)
+	}
+	hooks, manifests, err := releaseutil.SortManifests(texts, nil, releaseutil.InstallOrder)
+	var documents []output
+	for _, m := range manifests {
+		documents = append(documents, output{Template: m.Name, Text: m.Content})
+	}
+	for _, hook := range hooks {
+		documents = append(documents, output{Template: hook.Path, Text: hook.Manifest})
+	}
+	return documents, err
+}

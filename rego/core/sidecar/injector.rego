@@ -1,0 +1,51 @@
+# METADATA
+# description: OpenKruise as a link of the chain in audit.core.pod.injectors, which says what each rule means.
+# custom:
+#   needs: [apps.kruise.io/SidecarSet]
+package audit.core.sidecar.injector
+
+import data.audit.core.pod.workload
+import data.audit.core.quota.gap
+import data.audit.core.sidecar.injection
+import data.audit.core.sidecar.refusals
+
+step := {"containers": injection.containers, "added": injection.sidecars}
+
+replacements := injection.replacements
+
+refused if refusals.refused
+
+gaps contains gap.reported("sidecar-not-sized", workload.item, workload.at([]), message) if {
+	injection.failed
+	message := $"{input._audit.label} is counted without its sidecars, which cannot be sized"
+}
+
+gaps contains gap.new("pending-value", workload.item, workload.at(["spec", c.list, c.index]), message) if {
+	some [c, sidecar] in injection.unnamed
+	contains(c.name, "<pending: ")
+	cause := $`sidecar "{sidecar.declared}" picks targets by a pending name`
+	message := $"{input._audit.label} is counted without its sidecars: {cause}"
+}
+
+placeholders contains {"at": workload.at(["spec", c.list, c.index, "name"]), "message": message} if {
+	some [c, _] in injection.unnamed
+	contains(c.name, "${")
+	message := $`{input._audit.label}: a sidecar picks its targets by name, and "{c.name}" is a placeholder`
+}
+
+volumes contains volume if {
+	some c in injection.sidecars
+	sidecar_set := inventory.by_id(c.sidecar.at.object)
+	declared := object.get(sidecar_set, c.sidecar.at.path, {})
+	some volume in sidecar_set.spec.volumes
+	volume.name in {mount.name | some mount in declared.volumeMounts}
+}
+
+own_fields := {
+	"podInjectPolicy", "resourcePolicy", "resourcesPolicy", "shareVolumeDevicePolicy", "shareVolumePolicy",
+	"transferEnv", "upgradeStrategy",
+}
+
+unresolved := input._audit.cluster.sidecar.unresolved
+
+configurations := [sidecar_set.item | some sidecar_set in input._audit.cluster.sidecar.sets]

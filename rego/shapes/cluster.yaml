@@ -1,0 +1,10 @@
+# What belongs to the whole cluster.
+cluster:
+  Namespace: {metadata!: {labels!: *labels, annotations: {linkerd.io/inject: any}}}
+  Node:
+    metadata: {name: text, labels: *labels}
+    spec: {taints: [{key: text, value: text, effect: text}]}
+    status: {allocatable: *amounts}
+  node.k8s.io/RuntimeClass: {overhead!: {podFixed!: *amounts}, scheduling: any}
+  scheduling.k8s.io/PriorityClass: {globalDefault: bool, value: any}
+  storage.k8s.io/StorageClass: {metadata: {annotations: any, creationTimestamp: any}}

@@ -1,0 +1,31 @@
+# What scales pods, what a quota counts besides them, and the limits themselves.
+quota:
+  autoscaling/HorizontalPodAutoscaler:
+    spec+: {scaleTargetRef+: *target, minReplicas: count, maxReplicas+: count, metrics: [{type: any}]}
+  keda.sh/ScaledObject:
+    metadata: {annotations: {autoscaling.keda.sh/paused-replicas: word}}
+    spec+: {scaleTargetRef+: *target, minReplicaCount: count, maxReplicaCount: count}
+  autoscaling.k8s.io/VerticalPodAutoscaler: {spec: {updatePolicy: {updateMode: any}}}
+
+  Service:
+    spec!: {type: word, selector: *labels, allocateLoadBalancerNodePorts: bool, ports: [{nodePort: any}]}
+  PersistentVolumeClaim: *claim
+  resource.k8s.io/ResourceClaim: {spec!: {devices!: *devices}}
+  resource.k8s.io/ResourceClaimTemplate: {spec!: {spec!: {devices!: *devices}}}
+
+  ResourceQuota:
+    metadata: {namespace: any}
+    spec!:
+      hard!: *amounts
+      scopes: [word]
+      scopeSelector: {matchExpressions: [{scopeName!: word, operator!: word, values!: [word]}]}
+    status: {used: any}
+  LimitRange:
+    spec!:
+      limits:
+        - type+: word
+          min!: *amounts
+          max!: *amounts
+          default!: *amounts
+          defaultRequest!: *amounts
+          maxLimitRequestRatio!: {"*": ratio}
