@@ -99,7 +99,16 @@ func questionsOf(loaded *chart.Chart, values []file) apiQuestions {
 func textsOf(loaded *chart.Chart) [][]byte {
 	var texts [][]byte
 	for _, f := range loaded.Raw {
-		if f.Name == "values.yaml" || strings.HasPrefix(f.Name, "templates/") {
+		if f.Name == "values.yaml" {
+			texts = append(texts, f.Data)
+		}
+	}
+	for _, f := range loaded.Templates {
+		texts = append(texts, f.Data)
+	}
+	// Any other file can be passed to tpl.
+	for _, f := range loaded.Files {
+		if bytes.Contains(f.Data, []byte("{{")) {
 			texts = append(texts, f.Data)
 		}
 	}

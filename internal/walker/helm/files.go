@@ -118,9 +118,15 @@ func isHelmFile(name string) bool {
 	}, top)
 }
 
-// readFiles returns the files of a chart's directory that can change what it renders. With an error, it returns those
-// that it has read so far.
-func readFiles(tree *source.Tree, dir string) ([]file, error) {
+// mayReadFiles reports whether a template, or a value that one passes to tpl, may use .Files. A packaged subchart may be
+// a library that reads its parent's files.
+func mayReadFiles(f file) bool {
+	return bytes.Contains(f.Text, []byte("Files")) || path.Ext(f.Name) == ".tgz"
+}
+
+// readFiles returns the files of a chart's directory that can change what it renders with the given values files. With
+// an error, it returns those that it has read so far.
+func readFiles(tree *source.Tree, dir string, values []file) ([]file, error) {
 	names, listErr := listFiles(tree, dir)
 	var files []file
 	total := 0
@@ -143,8 +149,7 @@ func readFiles(tree *source.Tree, dir string) ([]file, error) {
 		return nil
 	}
 	err := errors.Join(listErr, read(true))
-	// A packaged subchart may be a library that reads its parent's files.
-	if err == nil && slices.ContainsFunc(files, func(f file) bool { return bytes.Contains(f.Text, []byte("Files")) || path.Ext(f.Name) == ".tgz" }) {
+	if err == nil && slices.ContainsFunc(slices.Concat(files, values), mayReadFiles) {
 		err = read(false)
 	}
 	return files, err

@@ -1,6 +1,9 @@
 package helm
 
 import (
+	"bytes"
+	"crypto/aes"
+	"crypto/cipher"
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/pem"
@@ -111,9 +114,16 @@ func clockFuncs() template.FuncMap {
 		}
 		return sprigs["dateInZone"].(func(string, any, string) string)(layout, timeOf(date), zone)
 	}
+	durationRound := func(duration any) string {
+		if since, isDate := duration.(time.Time); isDate {
+			duration = int64(now.Sub(since))
+		}
+		return sprigs["durationRound"].(func(any) string)(duration)
+	}
 	return template.FuncMap{
 		"now":            func() time.Time { return now },
 		"ago":            func(date any) string { return now.Sub(timeOf(date)).Round(time.Second).String() },
+		"durationRound":  durationRound,
 		"date":           func(layout string, date any) string { return dateInZone(layout, date, "UTC") },
 		"dateInZone":     dateInZone,
 		"date_in_zone":   dateInZone,
@@ -136,7 +146,7 @@ func cryptoFuncs() template.FuncMap {
 		"genPrivateKey": func(string) string { return key },
 		"bcrypt":        func(string) string { return hash },
 		"htpasswd":      func(user, _ string) string { return user + ":" + hash },
-		"encryptAES":    func(_, _ string) string { return base64.StdEncoding.EncodeToString(make([]byte, 32)) },
+		"encryptAES":    encryptAES,
 	}
 	for _, name := range []string{
 		"buildCustomCert", "genCA", "genCAWithKey", "genSelfSignedCert", "genSelfSignedCertWithKey", "genSignedCert", "genSignedCertWithKey",
@@ -144,4 +154,22 @@ func cryptoFuncs() template.FuncMap {
 		funcs[name] = func(...any) certificate { return certificate{Cert: block("CERTIFICATE"), Key: key} }
 	}
 	return funcs
+}
+
+// encryptAES gives what Sprig's decryptAES reads: an initialisation vector, here of zeros, then the text in AES-256-CBC.
+func encryptAES(password, text string) (string, error) {
+	if text == "" {
+		return "", nil
+	}
+	var key [32]byte
+	copy(key[:], password)
+	block, err := aes.NewCipher(key[:])
+	if err != nil {
+		return "", err
+	}
+	vector := make([]byte, aes.BlockSize)
+	padding := aes.BlockSize - len(text)%aes.BlockSize
+	message := append([]byte(text), bytes.Repeat([]byte{byte(padding)}, padding)...)
+	cipher.NewCBCEncrypter(block, vector).CryptBlocks(message, message)
+	return base64.StdEncoding.EncodeToString(slices.Concat(vector, message)), nil
 }

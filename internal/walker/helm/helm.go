@@ -77,18 +77,18 @@ func (c Chart) request() (request, error) {
 		Namespace:   cmp.Or(c.Namespace, "default"),
 		KubeVersion: c.KubeVersion,
 	}
-	var err error
-	if c.Tree.IsDir(c.Path) {
-		r.Files, err = readFiles(c.Tree, c.Path)
-	} else {
-		r.Archive, err = readWhole(c.Tree, c.Path)
-	}
+	var chartErr, valuesErr error
 	for _, path := range c.Values {
-		text, valuesErr := readWhole(c.Tree.From(path), path)
-		err = cmp.Or(err, valuesErr)
+		text, err := readWhole(c.Tree.From(path), path)
+		valuesErr = cmp.Or(valuesErr, err)
 		r.Values = append(r.Values, file{Name: c.Tree.ReportPath(path), Text: text})
 	}
-	return r, err
+	if c.Tree.IsDir(c.Path) {
+		r.Files, chartErr = readFiles(c.Tree, c.Path, r.Values)
+	} else {
+		r.Archive, chartErr = readWhole(c.Tree, c.Path)
+	}
+	return r, cmp.Or(chartErr, valuesErr)
 }
 
 func (r request) digest() string {

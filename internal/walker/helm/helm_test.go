@@ -103,14 +103,16 @@ func TestWhatATemplateSees(t *testing.T) {
 	t.Setenv("PATH", "")
 	for text, want := range map[string]string{
 		`list .Release.Revision .Release.IsInstall .Release.Service .Release.Name .Release.Namespace`: "[1 true Helm shop default]",
-		`.Capabilities.KubeVersion.Version`:                                      DefaultKubeVersion,
-		`.Capabilities.APIVersions.Has "policy/v1"`:                              "true",
-		`.Capabilities.APIVersions.Has "apps/v1/Deployment"`:                     "true",
-		`.Capabilities.APIVersions.Has "policy/v1beta1"`:                         "false",
-		`list (lookup "v1" "Secret" "a" "b") (getHostByName "localhost")`:        "[map[] ]",
-		`list (now | date "2006-01-02 15h") (ago now) (date "2006" "junk")`:      "[2000-01-01 00h 0s 2000]",
-		`list (keys (dict "c" 1 "a" 2 "b" 3)) (values (dict "c" 1 "a" 2 "b" 3))`: "[[a b c] [2 3 1]]",
-		`(genSignedCert "a" nil nil 1 (genCA "a" 1)).Cert | trunc 27`:            "-----BEGIN CERTIFICATE-----",
+		`.Capabilities.KubeVersion.Version`:                                                   DefaultKubeVersion,
+		`.Capabilities.APIVersions.Has "policy/v1"`:                                           "true",
+		`.Capabilities.APIVersions.Has "apps/v1/Deployment"`:                                  "true",
+		`.Capabilities.APIVersions.Has "policy/v1beta1"`:                                      "false",
+		`list (lookup "v1" "Secret" "a" "b") (getHostByName "localhost")`:                     "[map[] ]",
+		`list (now | date "2006-01-02 15h") (ago now) (date "2006" "junk")`:                   "[2000-01-01 00h 0s 2000]",
+		`list (keys (dict "c" 1 "a" 2 "b" 3)) (values (dict "c" 1 "a" 2 "b" 3))`:              "[[a b c] [2 3 1]]",
+		`now | dateModify "-49h" | durationRound`:                                             "2d",
+		`list (encryptAES "key" "sixteen letters." | decryptAES "key") (encryptAES "key" "")`: "[sixteen letters. ]",
+		`(genSignedCert "a" nil nil 1 (genCA "a" 1)).Cert | trunc 27`:                         "-----BEGIN CERTIFICATE-----",
 	} {
 		if got := evaluate(t, text, "", nil); got != want {
 			t.Errorf("%s: got %q, want %q", text, got, want)
@@ -144,6 +146,26 @@ func TestAChartSeesTheCRDsOfItsClusterAndItsOwn(t *testing.T) {
 	}
 }
 
+func TestTextThatIsPassedToTplSeesWhatATemplateSees(t *testing.T) {
+	withValues := func(c *Chart) { c.Values = []string{filepath.Join(c.Path, "prod.yaml")} }
+	const values = "-- prod.yaml --\na: '{{ .Files.Get \"size.txt\" | trim }}'\n-- size.txt --\n7\n"
+	if got := evaluate(t, "tpl .Values.a .", values, withValues); got != "7" {
+		t.Errorf("a value read %q from a file", got)
+	}
+	inCluster := func(c *Chart) { c.CustomAPIs = []string{"a.io/v1"} }
+	const asks = "-- asks.txt --\n{{ .Capabilities.APIVersions.Has \"a.io/v1\" -}}\n"
+	if got := evaluate(t, `tpl (.Files.Get "asks.txt") .`, asks, inCluster); got != "true" {
+		t.Errorf("a file that asks for an API got %q", got)
+	}
+}
+
+func TestAChartOfAnotherAPIVersionIsRefused(t *testing.T) {
+	in := render(t, chartIn(t, strings.Replace(shop, "apiVersion: v2", "apiVersion: v3", 1)))
+	if len(in.Problems) != 1 || !strings.Contains(in.Problems[0].Message, `apiVersion is "v3"`) {
+		t.Errorf("%+v", in)
+	}
+}
+
 func TestAnAssumedVersionRefusesNothing(t *testing.T) {
 	in := render(t, chartIn(t, strings.Replace(shop, "1.0.0}", "1.0.0, kubeVersion: '<1.20'}", 1)))
 	if len(in.Problems) > 0 || len(in.Objects) != 2 || in.Objects[1].Kindless != manifest.HelmChart {
@@ -172,6 +194,7 @@ func TestRenderFailures(t *testing.T) {
 		subchart + "-- charts/sub/values.schema.json --\n" + `{"required": ["size"]}`: "sub: - at '': missing property 'size'",
 		"-- templates/b.yaml --\nkind: Secret\ndata: {a: *hunter2}":                   "templates/b.yaml",
 		"-- templates/b.yaml --\nkind: Secret\ndata: {{`{{a: hunter2}: b}`}}":         "templates/b.yaml",
+		"-- values.schema.json --\n":                                                  "values.schema.json is not JSON",
 		"-- requirements.yaml --\ndependencies: [{name: db, version: 1.0.0}]":         "missing in charts/ directory: db",
 		"-- templates/b.yaml --\n{{ repeat 70000000 \"#\" }}":                         "more than 64 MiB",
 	} {

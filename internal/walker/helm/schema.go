@@ -76,7 +76,7 @@ func compileSchema(text []byte) (*jsonschema.Schema, error) {
 	const url = "file:///" + schemaFile
 	parsed, err := jsonschema.UnmarshalJSON(bytes.NewReader(text))
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%s is not JSON: %w", schemaFile, err)
 	}
 	compiler := jsonschema.NewCompiler()
 	compiler.UseLoader(jsonschema.SchemeURLLoader{}) // It knows no scheme.

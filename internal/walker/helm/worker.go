@@ -107,12 +107,17 @@ func (r request) loadChart() (*chart.Chart, error) {
 	}
 	files := make([]*archive.BufferedFile, len(r.Files))
 	for i, f := range r.Files {
-		files[i] = &archive.BufferedFile{Name: f.Name, Data: bytes.TrimPrefix(f.Text, []byte("\ufeff"))}
+		// An empty file reaches the worker as nil, which Helm takes for no file.
+		text := append([]byte{}, f.Text...)
+		files[i] = &archive.BufferedFile{Name: f.Name, Data: bytes.TrimPrefix(text, []byte("\ufeff"))}
 	}
 	return loader.LoadFiles(files)
 }
 
 func (r request) checkInstallable(loaded *chart.Chart) error {
+	if version := loaded.Metadata.APIVersion; version != chart.APIVersionV1 && version != chart.APIVersionV2 {
+		return fmt.Errorf("its apiVersion is %q, and Helm installs only v1 and v2", version)
+	}
 	if loaded.Metadata.Type == "library" {
 		return errors.New("library charts are not installable")
 	}
