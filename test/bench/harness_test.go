@@ -21,9 +21,6 @@ import (
 	"github.com/manifest-audit/audit/test/testenv"
 )
 
-// rounds is how often each command runs. Commands take turns, so that a slow spell of the machine hits them alike.
-const rounds = 5
-
 type command struct {
 	name string
 	dir  string
@@ -38,8 +35,15 @@ type measurement struct {
 	megabytes float64
 }
 
-// compare runs the commands in turn, reports each one's median wall time and largest memory, and returns them.
+// compare is compareOver with five rounds, which is enough where the ratio is large.
 func compare(b *testing.B, commands ...command) []measurement {
+	b.Helper()
+	return compareOver(b, 5, commands...)
+}
+
+// compareOver runs the commands in turn, so that a slow spell of the machine hits them alike. It reports each one's median
+// wall time and largest memory, and returns them.
+func compareOver(b *testing.B, rounds int, commands ...command) []measurement {
 	b.Helper()
 	runs := make([][]measurement, len(commands))
 	for round := range rounds {

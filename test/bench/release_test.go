@@ -30,7 +30,8 @@ func BenchmarkRelease(b *testing.B) {
 			dir := fleet(b, objects)
 			earlier := auditFleet(b, "released", dir)
 			earlier.args[0] = filepath.Join(clone, "bin", "audit")
-			results := compare(b, auditFleet(b, "audit", dir), earlier)
+			// The difference is smaller than the spread of single runs.
+			results := compareOver(b, 101, auditFleet(b, "audit", dir), earlier)
 			reportRatio(b, "times-longer", results[0], results[1])
 		})
 	}
