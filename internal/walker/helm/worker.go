@@ -107,9 +107,12 @@ func (r request) loadChart() (*chart.Chart, error) {
 	}
 	files := make([]*archive.BufferedFile, len(r.Files))
 	for i, f := range r.Files {
+		text := bytes.TrimPrefix(f.Text, []byte("\ufeff"))
 		// An empty file reaches the worker as nil, which Helm takes for no file.
-		text := append([]byte{}, f.Text...)
-		files[i] = &archive.BufferedFile{Name: f.Name, Data: bytes.TrimPrefix(text, []byte("\ufeff"))}
+		if text == nil {
+			text = []byte{}
+		}
+		files[i] = &archive.BufferedFile{Name: f.Name, Data: text}
 	}
 	return loader.LoadFiles(files)
 }
