@@ -97,7 +97,7 @@ func (a *auditFlags) run(ctx context.Context, std streams, paths []string) error
 	if err != nil {
 		return err
 	}
-	if err := job.CheckOutputs(outputs); err != nil {
+	if err := job.CheckOutputs(ctx, outputs); err != nil {
 		return err
 	}
 	progress.Stop()

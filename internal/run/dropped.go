@@ -165,9 +165,14 @@ func (j *Job) isReadable(path config.Path) bool {
 	return path.Name != StdinPath && err == nil
 }
 
+// readable returns those of the paths that exist and are within bounds.
+func (j *Job) readable(paths []config.Path) []config.Path {
+	return slices.DeleteFunc(slices.Clone(paths), func(path config.Path) bool { return !j.isReadable(path) })
+}
+
 // covered is walker.Covered for the paths and snapshots of a target that exist.
 func (j *Job) covered(ctx context.Context, t config.Target) (map[string]string, error) {
-	paths := slices.DeleteFunc(slices.Concat(t.Paths, t.Snapshots), func(path config.Path) bool { return !j.isReadable(path) })
+	paths := j.readable(slices.Concat(t.Paths, t.Snapshots))
 	files, err := walker.Covered(ctx, config.Names(paths), j.walkOptions())
 	for _, chart := range t.Charts {
 		dir := j.tree.RealPath(chart.Path.Name)

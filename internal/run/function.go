@@ -63,7 +63,7 @@ func (f *Function) Audit(ctx context.Context, outputs []config.Output, warn func
 	if err != nil {
 		return nil, err
 	}
-	return result, job.CheckOutputs(f.Outputs)
+	return result, job.CheckOutputs(ctx, f.Outputs)
 }
 
 // plan takes the configuration from the functionConfig if that sets anything, and else from where any other run would.

@@ -17,6 +17,7 @@ import (
 	"github.com/manifest-audit/audit/internal/run/compare"
 	"github.com/manifest-audit/audit/internal/run/config"
 	"github.com/manifest-audit/audit/internal/walker"
+	"github.com/manifest-audit/audit/internal/walker/helm"
 	"github.com/manifest-audit/audit/internal/walker/source"
 )
 
@@ -68,8 +69,14 @@ func overwritesInput(errs *config.Errors, o config.Output) {
 	errs.Add(o.File.At, "the %s report would overwrite %s, which is an input", o.Format, o.File.Name)
 }
 
-// CheckOutputs refuses an output that the audit has read. Only then is it known what builds, charts and policies read.
-func (j *Job) CheckOutputs(outputs []Output) error {
+// CheckOutputs refuses an output that the audit has read, or that a target which it leaves out would read. Only after the
+// audit is it known what builds, charts and policies read.
+func (j *Job) CheckOutputs(ctx context.Context, outputs []Output) error {
+	if slices.ContainsFunc(outputs, func(o Output) bool { return j.tree.From(o.to.Path).IsFile(o.to.Path) }) {
+		if err := j.noteUnselectedInputs(ctx); err != nil {
+			return err
+		}
+	}
 	var errs config.Errors
 	for _, o := range outputs {
 		if j.tree.WasRead(o.to.Path) {
@@ -77,6 +84,26 @@ func (j *Job) CheckOutputs(outputs []Output) error {
 		}
 	}
 	return errs.Err()
+}
+
+// noteUnselectedInputs tells the tree of the files of the targets that the job does not audit. It builds and renders nothing.
+func (j *Job) noteUnselectedInputs(ctx context.Context) error {
+	for _, t := range j.Config.Targets {
+		if j.runs(t.Name) {
+			continue
+		}
+		files, err := j.covered(ctx, t)
+		if err != nil {
+			return err
+		}
+		for file := range files {
+			j.tree.NoteRead(file)
+		}
+		for _, chart := range t.Charts {
+			helm.Chart{Tree: j.treeFor(chart.Path), Path: chart.Path.Name, Values: config.Names(j.readable(chart.Values))}.NoteReads()
+		}
+	}
+	return nil
 }
 
 // holdsManifests reports whether path is a file in which a walk would find objects, or ones that it cannot read. An

@@ -70,6 +70,11 @@ func (c Chart) Render(ctx context.Context) (manifest.Input, error) {
 	return c.read(rendered), nil
 }
 
+// NoteReads reads what a render would, so that the tree knows those files as inputs.
+func (c Chart) NoteReads() {
+	_, _ = c.request() // What cannot be read is a render's to report.
+}
+
 // request reads all that the render needs. With an error, it holds what was read so far.
 func (c Chart) request() (request, error) {
 	r := request{
