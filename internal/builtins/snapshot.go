@@ -14,6 +14,9 @@ func snapshotBuiltins() []*topdown.Builtin {
 			"The target's AICR snapshots, or else the one made of its Nodes and `kubectl version`: `[{\"id\", \"name\", \"source\", \"object\", \"faults\", \"lost\"}]`. "+
 				"`lost` says that Nodes may be missing, as part of the input could not be read.",
 			listSnapshots),
+		define0("snapshot.kubernetes_minor()",
+			"The minor version of the target's Kubernetes: 35 if its first snapshot with a version says `v1.35.2`, and 34 if none does.",
+			func(env *Env) (int, error) { return env.KubernetesMinor(), nil }),
 		define3("snapshot.read(id, path, nodes)",
 			"`{\"readings\": [{\"value\", \"problem\", \"node\", \"count\", \"at\"}]}`, one for each distinct answer, and `partial` if nodes were left out. "+
 				"Of kubectl's Nodes it reads `\"all\"`, or with `\"gpu\"` those that have a GPU label if any do.",
@@ -51,6 +54,9 @@ func snapshotsOf(env *Env) []*constraint.Snapshot {
 		return constraint.Snapshots(objectsOfTypes(env, constraint.SnapshotTypes()))
 	})
 }
+
+// KubernetesMinor returns the release of Kubernetes 1 whose behaviour holds for the target.
+func (env *Env) KubernetesMinor() int { return constraint.ServerMinor(snapshotsOf(env)) }
 
 func snapshotByID(env *Env, id int) (*constraint.Snapshot, error) {
 	if all := snapshotsOf(env); 0 <= id && id < len(all) {

@@ -43,10 +43,5 @@ func serverVersion(seen Lookup) string {
 	for _, typ := range constraint.SnapshotTypes() {
 		objects = append(objects, seen(typ)...)
 	}
-	for _, s := range constraint.Snapshots(objects) {
-		if version := s.Read("K8s.server.version", false).Readings[0].Value; version != "" {
-			return version
-		}
-	}
-	return ""
+	return constraint.ServerVersion(constraint.Snapshots(objects))
 }

@@ -1,5 +1,13 @@
 package manifest
 
+// The reasons of the gaps that a mistake leaves.
+const (
+	// GapRefused is for an object that the cluster refuses as it is written, and whose size was meant to be another.
+	GapRefused = "refused"
+	// GapNotAudited is for what was found and not read, or read and not understood.
+	GapNotAudited = "not-audited"
+)
+
 // Gap is one reason why the sums of a namespace are only a lower bound.
 type Gap struct {
 	// Namespace is "" if it could be any. A report's row says it already.
