@@ -8,6 +8,9 @@ import (
 // RuleNoObjects is the rule for a run or a snapshot in which no object was read.
 const RuleNoObjects = "input/no-objects"
 
+// RuleNotAudited is the rule for what was found and not read, or read and not understood.
+const RuleNotAudited = "input/not-audited"
+
 // Input is everything that was read for one target, which is one cluster.
 type Input struct {
 	// Objects are in input order, lists flattened, duplicates still present.
