@@ -23,6 +23,7 @@ func inputFlags(flags *pflag.FlagSet, req *run.Request) {
 	configFlag(flags, req)
 	flags.StringArrayVar(&req.Only, "target", nil, "run only the configuration's target of this `NAME` (repeatable)")
 	flags.StringVar(&req.Root, "root", "", "`DIR` that reported paths are relative to, and that files may not leave (default: the git work tree)")
+	flags.Var((*listFlag)(&req.Exclude), "exclude", "`GLOB` of files or directories that a walk leaves out, such as '**/tests' (repeatable)")
 	flags.BoolVar(&req.Tracked, "tracked", false, "leave out the files that git neither tracks nor ignores, as a commit would")
 	flags.StringVar(&req.StdinName, "stdin-filename", "", "`NAME` to report for standard input")
 	flags.StringVar(&req.SourceDir, "source-dir", "", "`DIR` of the kustomization or chart that standard input was rendered from")

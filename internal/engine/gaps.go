@@ -8,19 +8,30 @@ import (
 
 	"github.com/manifest-audit/audit/internal/builtins/term"
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/manifest/document"
 )
 
 // inputGaps returns the gaps that are known before any policy runs.
 func (r *run) inputGaps() []manifest.Gap {
 	gaps := slices.Clone(r.target.Input.Gaps)
-	// Every row repeats what could be in any namespace, so the first such problem stands for the rest.
-	if i := slices.IndexFunc(r.problems, func(p manifest.Problem) bool { return p.Lost }); i >= 0 {
-		gaps = append(gaps, manifest.Gap{
-			Reason: "unread-input", Message: "part of the input could not be read: " + r.problems[i].Message,
-			Location: r.problems[i].Location, Reported: true,
-		})
+	// Every row repeats what could be in any namespace, so the first problem of each reason stands for the rest.
+	seen := map[string]bool{}
+	for _, p := range r.problems {
+		if gap := gapOfLoss(p); p.Lost && !seen[gap.Reason] {
+			seen[gap.Reason] = true
+			gaps = append(gaps, gap)
+		}
 	}
 	return gaps
+}
+
+func gapOfLoss(p manifest.Problem) manifest.Gap {
+	gap := manifest.Gap{Reason: manifest.GapNotAudited, Message: p.Message, Location: p.Location, Reported: true}
+	if p.Rule != manifest.RuleNotAudited && p.Rule != document.RuleNotAManifest {
+		gap.Reason = "unread-input"
+		gap.Message = "part of the input could not be read: " + p.Message
+	}
+	return gap
 }
 
 // gapsIn returns those of the gaps that touch a namespace.

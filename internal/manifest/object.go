@@ -160,6 +160,9 @@ func WithoutHash(name string) string {
 	return name
 }
 
+// KustomizeGroup is the API group of kustomize's own files, which no cluster is sent.
+const KustomizeGroup = "kustomize.config.k8s.io"
+
 // GroupOf returns the group of an apiVersion.
 func GroupOf(apiVersion string) string {
 	group, _, found := strings.Cut(apiVersion, "/")

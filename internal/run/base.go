@@ -23,7 +23,7 @@ func (j *Job) findEarlier(ctx context.Context) (earlier, error) {
 	case j.Base != "" && j.Baseline != "":
 		return nil, errors.New("--base and --baseline cannot be used together")
 	case j.Baseline != "":
-		j.Exclude = append(j.Exclude, j.Baseline)
+		j.ownFiles = append(j.ownFiles, j.Baseline)
 		if _, err := j.tree.From(j.Baseline).Resolve(j.Baseline); err != nil {
 			return nil, fmt.Errorf("the baseline %s %w", j.Baseline, err)
 		}

@@ -24,7 +24,7 @@ func (j *Job) auditBase(ctx context.Context, eng *engine.Engine, repo gitrev.Rep
 		return past{}, err
 	}
 	tree := j.tree.Mount(repo.Top, commit)
-	base := &Job{Request: j.Request, Now: j.Now, Exclude: j.Exclude, tree: tree, configTree: tree, snapshots: &snapshotCache{}, head: j, commit: commit}
+	base := &Job{Request: j.Request, Now: j.Now, ownFiles: j.ownFiles, checkouts: j.checkouts, tree: tree, configTree: tree, snapshots: &snapshotCache{}, head: j, commit: commit}
 	cfg := base.earlierConfig(ctx)
 	base.planBase(ctx, cfg)
 	state, err := base.state(ctx, eng)
@@ -57,7 +57,7 @@ func (j *Job) planBase(ctx context.Context, was *config.Config) {
 		snapshots = head.Config.Snapshots
 	}
 	// Levels are today's, so that raising one does not make old findings new.
-	j.Config = &config.Config{Dir: was.Dir, Rules: head.Config.Rules, Waivers: was.Waivers, Snapshots: j.earlierSnapshots(ctx, snapshots)}
+	j.Config = &config.Config{Dir: was.Dir, Rules: head.Config.Rules, Waivers: was.Waivers, Exclude: was.Exclude, Snapshots: j.earlierSnapshots(ctx, snapshots)}
 	j.Snapshots = config.Names(j.earlierSnapshots(ctx, config.Paths(head.Snapshots...)))
 	for _, t := range head.earlierTargets(was) {
 		j.Targets = append(j.Targets, j.earlierTarget(ctx, t))

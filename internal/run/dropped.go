@@ -23,8 +23,10 @@ type drop struct {
 	// path is its report path, and files are those of what is no longer read. A chart counts as one.
 	path  string
 	files []string
-	// moved says that another target reads it now, which loosens nothing.
-	moved bool
+	// at is the glob that leaves it out, if one does.
+	at config.Place
+	// harmless says that nothing is loosened, as when another target reads it now.
+	harmless bool
 }
 
 // hides reports whether a file is no longer audited for a target.
@@ -45,7 +47,10 @@ func (j *Job) dropsSince(ctx context.Context, was *config.Config, formerly map[s
 		if k := slices.IndexFunc(earlier, func(other config.Target) bool { return other.Name == name }); k >= 0 {
 			then = earlier[k]
 		}
-		gained = joined(gained, without(t, then))
+		more := without(t, then)
+		if len(pathsOf(more)) > 0 {
+			gained = joined(gained, more)
+		}
 	}
 	var drops []drop
 	for _, then := range earlier {
@@ -63,12 +68,16 @@ func (j *Job) dropsSince(ctx context.Context, was *config.Config, formerly map[s
 		}
 		drops = append(drops, found...)
 		if now := successor[then.Name]; now != nil {
-			template.moved = true
+			template.harmless = true
 			moved, err := j.dropsOf(ctx, without(without(then, *now), without(then, kept)), *now, template)
 			if err != nil {
 				return nil, err
 			}
-			drops = slices.Concat(drops, moved, j.droppedValues(then, *now))
+			excluded, err := j.newlyExcluded(ctx, then, *now, kept)
+			if err != nil {
+				return nil, err
+			}
+			drops = slices.Concat(drops, moved, excluded, j.droppedValues(then, *now))
 		}
 	}
 	return drops, nil
@@ -88,7 +97,8 @@ func (j *Job) droppedValues(then, now config.Target) []drop {
 	return drops
 }
 
-// targetsUnder returns what this command line audits under a configuration, each target with all its snapshots.
+// targetsUnder returns what this command line audits under a configuration, each target with all its snapshots and
+// exclusions.
 func (j *Job) targetsUnder(cfg *config.Config) []config.Target {
 	targets := slices.Clone(cfg.Targets)
 	if len(j.Paths) > 0 || len(targets) == 0 {
@@ -96,6 +106,7 @@ func (j *Job) targetsUnder(cfg *config.Config) []config.Target {
 	}
 	for i, t := range targets {
 		targets[i].Snapshots = slices.Concat(cfg.Snapshots, t.Snapshots, config.Paths(j.Snapshots...))
+		targets[i].Exclude = slices.Concat(j.commonExclusions(cfg), t.Exclude)
 	}
 	return targets
 }
@@ -107,6 +118,7 @@ func joined(targets ...config.Target) config.Target {
 		all.Paths = append(all.Paths, t.Paths...)
 		all.Snapshots = append(all.Snapshots, t.Snapshots...)
 		all.Charts = append(all.Charts, t.Charts...)
+		all.Exclude = append(all.Exclude, t.Exclude...)
 	}
 	return all
 }
@@ -144,7 +156,7 @@ func (j *Job) dropsOf(ctx context.Context, lost, kept config.Target, template dr
 		return nil, err
 	}
 	for i, path := range slices.Concat(lost.Paths, lost.Snapshots) {
-		held, err := j.covered(ctx, config.Target{Paths: []config.Path{path}, Charts: kept.Charts})
+		held, err := j.covered(ctx, config.Target{Paths: []config.Path{path}, Charts: kept.Charts, Exclude: lost.Exclude})
 		if err != nil {
 			return nil, err
 		}
@@ -173,7 +185,7 @@ func (j *Job) readable(paths []config.Path) []config.Path {
 // covered is walker.Covered for the paths and snapshots of a target that exist.
 func (j *Job) covered(ctx context.Context, t config.Target) (map[string]string, error) {
 	paths := j.readable(slices.Concat(t.Paths, t.Snapshots))
-	files, err := walker.Covered(ctx, config.Names(paths), j.walkOptions())
+	files, err := walker.Covered(ctx, config.Names(paths), j.walkOptions(t.Exclude))
 	for _, chart := range t.Charts {
 		dir := j.tree.RealPath(chart.Path.Name)
 		maps.DeleteFunc(files, func(file, _ string) bool { return dirs.Contains(dir, file) })
@@ -192,7 +204,8 @@ func (j *Job) beyondPaths(ctx context.Context) func(target, file string) bool {
 			return false
 		}
 		within := func(named config.Path) bool { return dirs.Contains(source.RealPath(named.Name), path) }
-		if slices.ContainsFunc(pathsOf(targets[i]), within) || slices.Contains(j.Paths, StdinPath) {
+		excluded := slices.ContainsFunc(targets[i].Exclude, func(e config.Exclusion) bool { return e.Covers(path) })
+		if slices.ContainsFunc(pathsOf(targets[i]), within) && !excluded || slices.Contains(j.Paths, StdinPath) {
 			return false
 		}
 		return covered.Get(targets[i].Name, func() map[string]string {

@@ -159,12 +159,14 @@ func isNoLarger(w, old config.Waiver, waived []finding.Finding) bool {
 func (j *Job) droppedInputs(drops []drop) []loosening {
 	var found []loosening
 	for _, d := range drops {
-		if d.moved {
+		if d.harmless {
 			continue
 		}
 		l := loosening{at: j.Config.Place(d.field), edit: fmt.Sprintf("drops %s from %s", d.path, d.field)}
 		i := slices.IndexFunc(j.Config.Targets, func(t config.Target) bool { return t.Name == d.target })
 		switch {
+		case d.field == "exclude":
+			l = loosening{at: d.at, edit: "excludes " + d.path}
 		case d.removed == DefaultTarget && len(j.Config.Targets) > 0:
 			l = loosening{at: j.Config.Place("targets"), edit: "narrows the audit of " + d.path + " to its targets"}
 		case d.removed != "":

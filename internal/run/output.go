@@ -50,7 +50,7 @@ func (j *Job) Outputs(given []config.Output) ([]Output, error) {
 		case formats[to.Path] == "":
 			formats[to.Path] = o.Format
 			outputs = append(outputs, Output{o, to})
-			j.Exclude = append(j.Exclude, o.File.Name)
+			j.ownFiles = append(j.ownFiles, o.File.Name)
 		case formats[to.Path] != o.Format:
 			errs.Add(o.File.At, "%s cannot hold both the %s and the %s report", o.File.Name, formats[to.Path], o.Format)
 		}

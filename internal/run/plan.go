@@ -27,6 +27,8 @@ const StdinPath = walker.StdinPath
 // Request is what a command line asks for. Every field may be empty.
 type Request struct {
 	Paths []string
+	// Exclude holds globs, relative to the working directory, of what no walk enters.
+	Exclude []string
 	// ConfigFile replaces the search for .audit.yaml, and Only picks some of its targets.
 	ConfigFile string
 	Only       []string
@@ -62,8 +64,6 @@ type Job struct {
 	Targets []config.Target
 	// Now decides which waivers have expired.
 	Now time.Time
-	// Exclude lists the run's own files, which a walk must not take for manifests.
-	Exclude []string
 	// Progress, if set, is told what the job is doing, from any goroutine.
 	Progress func(status string)
 	// Warn, if set, is told what the user should know that is no finding.
@@ -72,6 +72,9 @@ type Job struct {
 	// tree holds the files of the repository, and configTree those that the configuration may name.
 	tree, configTree *source.Tree
 	snapshots        *snapshotCache
+	checkouts        *gitrev.Checkouts
+	// ownFiles lists the run's reports and baseline, which a walk must not take for manifests.
+	ownFiles []string
 	// named holds the compare.Target of each name that a target was given.
 	named sync.Map
 	// head, if set, is the job for which this one audits commit, the base.
@@ -115,12 +118,18 @@ func newJob(ctx context.Context, req Request) (*Job, error) {
 	if slices.Contains(req.Paths, StdinPath) && slices.Contains(req.Snapshots, StdinPath) {
 		return nil, errors.New("standard input cannot be both a path and a snapshot")
 	}
+	if _, err := req.exclusions(); err != nil {
+		return nil, err
+	}
 	tree, err := req.openTree(ctx)
 	if err != nil {
 		return nil, err
 	}
 	req.Root = tree.Root()
-	return &Job{Request: req, Config: &config.Config{Dir: "."}, Now: time.Now(), tree: tree, configTree: tree, snapshots: &snapshotCache{}}, nil
+	return &Job{
+		Request: req, Config: &config.Config{Dir: "."}, Now: time.Now(),
+		tree: tree, configTree: tree, snapshots: &snapshotCache{}, checkouts: &gitrev.Checkouts{},
+	}, nil
 }
 
 func (j *Job) loadConfig() error {

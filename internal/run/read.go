@@ -47,8 +47,8 @@ func (j *Job) read(ctx context.Context, t config.Target) ([]cluster, error) {
 }
 
 func (j *Job) find(ctx context.Context, t config.Target) (*walker.Found, error) {
-	opts := j.walkOptions()
-	opts.Exclude = slices.Concat(opts.Exclude, config.Names(t.Snapshots), config.Names(j.commonSnapshots()))
+	opts := j.walkOptions(slices.Concat(j.commonExclusions(j.Config), t.Exclude))
+	opts.Omit = slices.Concat(opts.Omit, config.Names(t.Snapshots), config.Names(j.commonSnapshots()))
 	opts.SourceDir = j.SourceDir
 	if len(j.Targets) == 1 && j.Progress != nil {
 		opts.Progress = func(done, total int) { j.progress("reading: %d of %d files", done, total) }
@@ -90,8 +90,11 @@ func byDestination(found *walker.Found, results []derive.Result, namespace strin
 	return append(found.Clusters(namespace), elsewhere...)
 }
 
-func (j *Job) walkOptions() walker.Options {
-	return walker.Options{Tree: j.tree, Stdin: j.stdin(), StdinName: j.StdinName, Exclude: j.Exclude}
+func (j *Job) walkOptions(exclusions []config.Exclusion) walker.Options {
+	return walker.Options{
+		Tree: j.tree, Stdin: j.stdin(), StdinName: j.StdinName,
+		Omit: j.ownFiles, Excludes: anyNames(exclusions), Checkouts: j.checkouts,
+	}
 }
 
 // cluster puts a target's snapshots before its manifests, and applies the request's settings.

@@ -43,18 +43,18 @@ func (j *Job) readSnapshots(ctx context.Context, t config.Target) (manifest.Inpu
 	return all, nil
 }
 
-func (j *Job) readSnapshot(ctx context.Context, name, resolved string, exclude []string) (manifest.Input, error) {
+func (j *Job) readSnapshot(ctx context.Context, name, resolved string, omit []string) (manifest.Input, error) {
 	// A snapshot that serves the base as well is reported by its own name, whichever side asks first.
 	if j.head != nil && !j.commit.Has(resolved) {
 		j = j.head
 	}
-	return j.snapshots.Get(fmt.Sprintf("%q %q", resolved, exclude), func() (manifest.Input, error) {
-		opts := j.walkOptions()
-		opts.Exclude = slices.Concat(opts.Exclude, exclude)
+	return j.snapshots.Get(fmt.Sprintf("%q %q", resolved, omit), func() (manifest.Input, error) {
+		opts := j.walkOptions(j.commonExclusions(j.Config))
+		opts.Omit = slices.Concat(opts.Omit, omit)
 		in, err := walker.Read(ctx, []string{name}, opts)
 		in = asSnapshot(in)
 		lost := slices.ContainsFunc(in.Problems, func(p manifest.Problem) bool { return p.Lost })
-		if len(in.Objects)+len(exclude) == 0 && !in.HasList && !lost {
+		if len(in.Objects)+len(omit) == 0 && !in.HasList && !lost {
 			in.Problems = append(in.Problems, emptySnapshot(cmp.Or(in.First, name)))
 		}
 		return in, err

@@ -24,15 +24,21 @@ type file struct {
 	name string
 	// named says that the user gave the file itself, and not a directory above it.
 	named bool
+	// mayBePatch says that a walk found it below a kustomization's directory.
+	mayBePatch bool
 	// tree is where the file is read, and bounds what it may name. It is nil for a pipe.
 	tree *source.Tree
 }
 
+// A link leads to a directory. Its paths are real.
+type link struct{ name, path, target string }
+
 // listing is what is found under the paths before any manifest is read.
 type listing struct {
 	// tree is that of the path being listed.
-	tree   *source.Tree
-	reader *document.Reader
+	tree    *source.Tree
+	reader  *document.Reader
+	options Options
 	// files are in the order of the paths, and by name within a directory.
 	files []*file
 	// kustomizations are the kustomization files. They are not among files.
@@ -43,19 +49,28 @@ type listing struct {
 	charts []Part
 	// notes holds the problems and skips that need no file to be read.
 	notes manifest.Input
+	// others are the files under other names than a manifest's that may hold some all the same.
+	others []*file
+	links  []link
+	// absent holds the submodules that are not checked out.
+	absent []Part
+	// walked are the directories that were named, and excluded what the options kept the walk from.
+	walked, excluded []string
 
 	seenFiles map[string]*file
 	seenDirs  map[string]bool
-	excluded  map[string]bool
+	omitted   map[string]bool
+	// kustomizationDirs are the walked directories that have a kustomization.
+	kustomizationDirs map[string]bool
 }
 
 func list(ctx context.Context, paths []string, options Options) (*listing, error) {
 	l := &listing{
-		tree: options.Tree, reader: new(document.Reader),
-		seenFiles: map[string]*file{}, seenDirs: map[string]bool{}, excluded: map[string]bool{},
+		tree: options.Tree, reader: new(document.Reader), options: options,
+		seenFiles: map[string]*file{}, seenDirs: map[string]bool{}, omitted: map[string]bool{}, kustomizationDirs: map[string]bool{},
 	}
-	for _, path := range options.Exclude {
-		l.excluded[l.tree.RealPath(path)] = true
+	for _, path := range options.Omit {
+		l.omitted[l.tree.RealPath(path)] = true
 	}
 	for _, path := range paths {
 		if path == StdinPath {
@@ -69,6 +84,7 @@ func list(ctx context.Context, paths []string, options Options) (*listing, error
 		case info.IsDir() && kustomize.Exists(l.tree, path):
 			err = l.namedKustomization(ctx, l.tree.RealPath(path), path)
 		case info.IsDir():
+			l.walked = append(l.walked, l.tree.RealPath(path))
 			err = l.directory(ctx, l.tree.RealPath(path), path)
 		case info.Mode().IsRegular():
 			l.add(l.newFile(l.tree.RealPath(path), path, true))
@@ -91,6 +107,7 @@ func (l *listing) newFile(resolved, given string, named bool) *file {
 func (l *listing) add(f *file) {
 	if seen := l.seenFiles[f.path]; seen != nil {
 		seen.named = seen.named || f.named
+		seen.mayBePatch = seen.mayBePatch && f.mayBePatch
 		return
 	}
 	l.seenFiles[f.path] = f
@@ -103,8 +120,10 @@ func (l *listing) add(f *file) {
 
 // namedKustomization lists a directory that stands for its build and nothing else.
 func (l *listing) namedKustomization(ctx context.Context, dir, given string) error {
-	within := *l
-	within.files, within.kustomizations, within.seenFiles, within.seenDirs = nil, nil, map[string]*file{}, map[string]bool{}
+	within := listing{
+		tree: l.tree, options: l.options, omitted: l.omitted, kustomizationDirs: l.kustomizationDirs,
+		seenFiles: map[string]*file{}, seenDirs: map[string]bool{},
+	}
 	err := within.directory(ctx, dir, given)
 	l.unlisted = slices.Concat(l.unlisted, within.files, within.kustomizations)
 	name := filepath.Base(kustomize.FileIn(l.tree, dir))
@@ -122,8 +141,18 @@ func (l *listing) directory(ctx context.Context, dir, given string) error {
 	if err != nil {
 		return err
 	}
-	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == helm.ChartFile && !e.IsDir() }) {
+	has := func(isName func(string) bool) bool {
+		return slices.ContainsFunc(entries, func(e fs.DirEntry) bool {
+			return isName(e.Name()) && !e.IsDir() && !l.isExcluded(filepath.Join(dir, e.Name()))
+		})
+	}
+	switch {
+	case len(entries) == 0:
+		l.emptyDirectory(dir, given)
+	case has(func(name string) bool { return name == helm.ChartFile }):
 		entries = l.chart(dir, given, entries)
+	case has(kustomize.IsFileName):
+		l.kustomizationDirs[dir] = true
 	}
 	for _, entry := range entries {
 		l.entry(ctx, entry, filepath.Join(dir, entry.Name()), filepath.Join(given, entry.Name()))
@@ -132,43 +161,84 @@ func (l *listing) directory(ctx context.Context, dir, given string) error {
 }
 
 func (l *listing) entry(ctx context.Context, entry fs.DirEntry, path, given string) {
-	name, mode := entry.Name(), entry.Type()
-	wanted := hasManifestExtension(name) || kustomize.IsFileName(name)
+	name := entry.Name()
 	switch {
-	case strings.HasPrefix(name, "."), name == "vendor", name == "node_modules", l.excluded[path]:
-		return
-	case mode.IsDir():
+	case name == ".git", l.omitted[path]:
+	case l.isExcluded(path):
+		l.excluded = append(l.excluded, path)
+		l.skip(l.tree.ReportPathOf(path, given), "excluded")
+	case entry.IsDir() && isHidden(name):
+		l.skip(l.tree.ReportPathOf(path, given), "a hidden or vendored directory, which is read only when named")
+	case entry.IsDir():
 		if err := l.directory(ctx, path, given); err != nil {
 			l.notes.Append(unreadable(l.tree.ReportPathOf(path, given), err))
 		}
-		return
-	case mode&fs.ModeSymlink != 0:
-		info, err := l.tree.Stat(path)
-		switch {
-		case err == nil && info.IsDir() || source.IsRefused(err) && !wanted && l.tree.From(l.tree.RealPath(path)).IsDir(l.tree.RealPath(path)):
-			l.skip(l.tree.ReportPathOf(path, given), "a link to a directory, which is followed only when named")
-			return
-		case !wanted:
-			return
-		case source.IsRefused(err):
-			l.notes.Append(unreadable(l.tree.ReportPathOf(path, given), fmt.Errorf("its link %w", err)))
-			return
-		case err != nil:
-			l.notes.Append(unreadable(l.tree.ReportPathOf(path, given), fmt.Errorf("its link is broken: %w", err)))
-			return
-		}
-		path, mode = l.tree.RealPath(path), info.Mode()
-	case !wanted:
-		return
-	}
-	switch f := l.newFile(path, given, false); {
-	case l.excluded[path]:
-	case mode.IsRegular():
-		l.add(f)
+	case entry.Type()&fs.ModeSymlink != 0:
+		l.link(path, given)
 	default:
-		l.skip(f.name, "not a regular file")
+		l.file(name, entry.Type(), path, given)
 	}
 }
+
+// link lists what a link leads to.
+func (l *listing) link(path, given string) {
+	name, reported, target := filepath.Base(path), l.tree.ReportPathOf(path, given), l.tree.RealPath(path)
+	info, err := l.tree.Stat(path)
+	isDir := err == nil && info.IsDir() || source.IsRefused(err) && !isManifestName(name) && l.tree.From(target).IsDir(target)
+	switch {
+	case isDir && isHidden(name):
+		l.skip(reported, "a hidden or vendored directory, which is read only when named")
+	case isDir:
+		l.links = append(l.links, link{reported, path, target})
+	case l.omitted[target]:
+	case err == nil && isManifestName(name):
+		l.file(name, info.Mode(), target, given)
+	case err == nil && info.Mode().IsRegular() && mayHoldManifests(name):
+		l.others = append(l.others, &file{path: target, name: reported, tree: l.tree, mayBePatch: l.isBelowKustomization(path)})
+	case !isManifestName(name):
+	case source.IsRefused(err):
+		l.notes.Append(unreadable(reported, fmt.Errorf("its link %w", err)))
+	default:
+		l.notes.Append(unreadable(reported, fmt.Errorf("its link is broken: %w", err)))
+	}
+}
+
+// file lists what the walk met under a name, and what is no directory.
+func (l *listing) file(name string, mode fs.FileMode, path, given string) {
+	if !isManifestName(name) && !mayHoldManifests(name) {
+		return
+	}
+	f := l.newFile(path, given, false)
+	f.mayBePatch = l.isBelowKustomization(path)
+	switch {
+	case isManifestName(name) && mode.IsRegular():
+		l.add(f)
+	case isManifestName(name):
+		l.skip(f.name, "not a regular file")
+	case mode.IsRegular():
+		l.others = append(l.others, f)
+	}
+}
+
+func (l *listing) isExcluded(path string) bool {
+	return l.options.Excludes != nil && l.options.Excludes(path)
+}
+
+// isBelowKustomization reports whether the walk has found a kustomization in a directory above a path.
+func (l *listing) isBelowKustomization(path string) bool {
+	for len(l.kustomizationDirs) > 0 && path != filepath.Dir(path) {
+		if path = filepath.Dir(path); l.kustomizationDirs[path] {
+			return true
+		}
+	}
+	return false
+}
+
+func isHidden(name string) bool {
+	return strings.HasPrefix(name, ".") || name == "vendor" || name == "node_modules"
+}
+
+func isManifestName(name string) bool { return !isHidden(name) && Reads(name) }
 
 func (l *listing) skip(name, reason string) {
 	l.notes.Skipped = append(l.notes.Skipped, manifest.Skip{File: name, Reason: reason})

@@ -31,6 +31,8 @@ type Found struct {
 	loose, roots []Part
 	// derived holds what other objects deploy.
 	derived []Part
+	// unread holds what the walk met and could not take as it stands.
+	unread []Part
 }
 
 // Survey returns each part under dir, and the directories of the charts there, which it does not render.
@@ -99,6 +101,8 @@ func (l *listing) readParts(ctx context.Context, options Options) (*Found, error
 			}
 		}
 	}
+	p.unread = l.unreadParts(p.roots)
+	l.notes.Append(l.sparseCheckout(ctx))
 	return p, cmp.Or(errs...)
 }
 
@@ -167,6 +171,10 @@ func (l *listing) claim() []*kustomize.Kustomization {
 		}
 		return claimed
 	})
+	l.others = slices.DeleteFunc(l.others, func(f *file) bool {
+		_, claimed := reasons[f.path]
+		return claimed || l.seenFiles[f.path] != nil
+	})
 	for _, f := range l.unlisted {
 		if _, claimed := reasons[f.path]; !claimed && l.seenFiles[f.path] == nil {
 			reasons[f.path] = "not used by the kustomization above it"
@@ -188,6 +196,7 @@ func (p *Found) Drop(paths []string) {
 		return slices.ContainsFunc(paths, func(path string) bool { return dirs.Contains(path, part.Path) })
 	}
 	p.charts = slices.DeleteFunc(p.charts, isAtPath)
+	p.unread = slices.DeleteFunc(p.unread, isAtPath)
 	p.loose = slices.DeleteFunc(p.loose, func(part Part) bool { return !p.seenFiles[part.Path].named && isAtPath(part) })
 }
 
@@ -203,13 +212,13 @@ func (p *Found) together() manifest.Input {
 func (p *Found) unbuilt() manifest.Input {
 	var all manifest.Input
 	all.Append(p.notes)
-	for _, part := range slices.Concat(p.charts, p.derived, p.loose) {
+	for _, part := range slices.Concat(p.charts, p.unread, p.derived, p.loose) {
 		all.Append(part.Input)
 	}
 	return all
 }
 
-// Covered returns the files that reading the paths would take objects from: each real path, with its report path.
+// Covered returns the files that reading the paths would look at: each real path, with its report path.
 func Covered(ctx context.Context, paths []string, options Options) (map[string]string, error) {
 	l, err := list(ctx, paths, options)
 	if err != nil {
@@ -221,7 +230,7 @@ func Covered(ctx context.Context, paths []string, options Options) (map[string]s
 			covered[path] = l.nameOf(path)
 		}
 	}
-	for _, f := range l.files {
+	for _, f := range slices.Concat(l.files, l.others) {
 		covered[f.path] = f.name
 	}
 	return covered, nil

@@ -69,6 +69,8 @@ func (l *listing) readFile(f *file, stdin io.Reader, buffer []byte) (manifest.In
 		return unreadable(f.name, err), nil
 	case !f.named && document.HasComment(content.Text, argoSkip):
 		return manifest.Input{Skipped: []manifest.Skip{{File: f.name, Reason: "marked " + argoSkip}}}, nil
+	case !f.named:
+		return f.withoutKustomizations(l.reader.Read(content), content.Text), nil
 	}
 	return l.reader.Read(content), nil
 }
@@ -77,7 +79,7 @@ var errTooLarge = fmt.Errorf("it is larger than the limit of %d MiB", document.M
 
 // load reads the file through buffer. With errTooLarge it returns the start of the text.
 func (f *file) load(stdin io.Reader, buffer []byte) (document.File, error) {
-	content := document.File{Name: f.name, Walked: !f.named}
+	content := document.File{Name: f.name, Walked: !f.named, MayBePatch: f.mayBePatch}
 	var err error
 	if f.path == StdinPath {
 		if sized, ok := stdin.(interface{ Size() int64 }); ok {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/parallel/worker"
+	"github.com/manifest-audit/audit/internal/walker/gitrev"
 	"github.com/manifest-audit/audit/internal/walker/helm"
 	"github.com/manifest-audit/audit/internal/walker/kustomize"
 	"github.com/manifest-audit/audit/internal/walker/source"
@@ -23,8 +24,12 @@ type Options struct {
 	Stdin io.Reader
 	// StdinName is the path to report for it. The default is "stdin".
 	StdinName string
-	// Exclude lists files and directories that a walk passes over without a word. A named path is still read.
-	Exclude []string
+	// Omit lists files and directories that a walk passes over without a word. A named path is still read.
+	Omit []string
+	// Excludes, if set, says by its real path what a walk does not enter, and lists as skipped.
+	Excludes func(resolved string) bool
+	// Checkouts, if set, tells what a sparse checkout lacks.
+	Checkouts *gitrev.Checkouts
 	// SourceDir is the kustomization or chart that Stdin was rendered from, if that is known.
 	SourceDir string
 	// Progress, if set, is told after each file how many are done. Calls do not overlap.

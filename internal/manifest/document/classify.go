@@ -18,6 +18,8 @@ func (h *harvest) classify(d *draft, value manifest.Value, path manifest.Path, l
 	switch {
 	case strings.HasPrefix(o.Kind, "ENC[") || strings.HasPrefix(o.APIVersion, "ENC["):
 		h.skip(o, "encrypted with SOPS, its kind included")
+	case header != nil && value.Get("items").Kind() == manifest.Absent && strayItemsKey(value) != "":
+		h.reject(d, o, path, list != nil)
 	case isList:
 		h.HasList = true
 		header.paged = header.paged || list != nil && list.paged
@@ -50,6 +52,8 @@ func (h *harvest) reject(d *draft, o *manifest.Object, path manifest.Path, isIte
 	reason, help := whyNoObject(o.Value)
 	h.skip(o, "not a manifest: "+reason)
 	p := manifest.Problem{Rule: RuleNotAManifest, Help: help, Subject: reason, Location: o.Origin.Start()}
+	p.Lost = holdsCounted(o.Value)
+	p.HidesNoNode = !o.Value.MayContain("Node")
 	p.Message = "the document is not a Kubernetes object and was not audited: " + reason
 	if isItem {
 		p.Message = "the list item is not a Kubernetes object and was not audited: " + reason
@@ -61,17 +65,24 @@ func (h *harvest) reject(d *draft, o *manifest.Object, path manifest.Path, isIte
 	}
 	if isItem || halfHeader && (o.Value.Get("metadata").Kind() != manifest.Absent || o.Value.Get("spec").Kind() != manifest.Absent) {
 		h.Problems = append(h.Problems, p)
-	} else {
-		h.strays = append(h.strays, p)
+		return
+	}
+	h.strays = append(h.strays, p)
+	if resemblesObject(o.Value) || listsObjects(o.Value) || strayItemsKey(o.Value) != "" {
+		h.lookalikes = append(h.lookalikes, p)
 	}
 }
 
 func whyNoObject(value manifest.Value) (reason, help string) {
-	switch {
-	case value.Kind() == manifest.List && value.Index(0).Get("kind").IsSet():
+	switch itemsKey := strayItemsKey(value); {
+	case value.Kind() == manifest.List && (value.Index(0).Get("kind").IsSet() || listsObjects(value)):
 		return "it is a list", `Put the objects under "items" in a document with "apiVersion: v1" and "kind: List".`
 	case value.Kind() != manifest.Map:
 		return fmt.Sprintf("it is %s", value.Kind()), ""
+	case itemsKey == "items":
+		help = `A list needs "apiVersion: v1" and "kind: List". kubectl writes the kind last, so this may be an export that was cut off.`
+	case itemsKey != "":
+		return fmt.Sprintf("it has objects under %q", itemsKey), `Write "items", in a document with "apiVersion: v1" and "kind: List".`
 	}
 	var missing []string
 	for _, name := range []string{"apiVersion", "kind"} {
@@ -83,10 +94,12 @@ func whyNoObject(value manifest.Value) (reason, help string) {
 			continue
 		}
 		missing = append(missing, name)
-		for key := range value.Entries() {
-			if key != name && strings.EqualFold(key, name) {
-				help = fmt.Sprintf("Keys are case-sensitive: write %q, not %q.", name, key)
-			}
+		switch key, _ := keyNear(value, name); {
+		case key == "" || key == name:
+		case strings.EqualFold(key, name):
+			help = fmt.Sprintf("Keys are case-sensitive: write %q, not %q.", name, key)
+		default:
+			help = fmt.Sprintf("Write %q, not %q.", name, key)
 		}
 	}
 	if len(missing) == 0 {

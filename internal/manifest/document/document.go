@@ -53,6 +53,8 @@ type File struct {
 	// Walked says that the file was found in a directory. Unlike one that the user named, it may be something else
 	// than a manifest without that being a problem.
 	Walked bool
+	// MayBePatch says that a walk found it below a kustomization's directory, where a part of an object is no mistake.
+	MayBePatch bool
 	// Again, if set, reads the same bytes later, so that Text need not stay in memory.
 	Again io.ReaderAt
 }
@@ -75,11 +77,14 @@ func (r *Reader) Read(f File) manifest.Input {
 		return TooLarge(f, "")
 	}
 	src, decoded := r.open(f)
+	if strings.HasPrefix(decoded.text, lfsPointerStart) {
+		return lfsPointer(f)
+	}
 	pieces := split(decoded.text)
 	var all harvest
 	all.Problems = decoded.problems(src, pieces)
 	all.add(src.readAll(pieces, (*source).readDocument))
-	return all.settle(f.Name, f.Walked, decoded.text)
+	return all.settle(f, decoded.text)
 }
 
 // TooLarge returns what Read does for a file above MaxFileSize. The start of its text is enough, with a digest of the whole.
@@ -93,7 +98,7 @@ func TooLarge(f File, digest string) manifest.Input {
 		Lost:     true,
 		Digest:   digest,
 	}}
-	return all.settle(f.Name, f.Walked, f.Text)
+	return all.settle(f, f.Text)
 }
 
 // Document is one value of any shape, such as a kustomization or a patch.

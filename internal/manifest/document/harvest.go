@@ -16,11 +16,14 @@ type harvest struct {
 	manifest.Input
 	// strays are the documents that are not manifests, which is a problem only where manifests are expected.
 	strays []manifest.Problem
+	// lookalikes are those of the strays that have an object's keys, misspelt, or that list objects.
+	lookalikes []manifest.Problem
 }
 
 func (h *harvest) add(other harvest) {
 	h.Append(other.Input)
 	h.strays = append(h.strays, other.strays...)
+	h.lookalikes = append(h.lookalikes, other.lookalikes...)
 }
 
 // batchSize is the bytes of text that are worth a goroutine's turn.
@@ -86,16 +89,12 @@ func (h *harvest) read(d *draft, list *listHeader) {
 }
 
 // settle decides, for the whole file, which of its flaws are problems.
-func (h *harvest) settle(name string, walked bool, text string) manifest.Input {
+func (h *harvest) settle(f File, text string) manifest.Input {
 	h.Files = 1
-	if !walked || len(h.Objects) > 0 {
+	if !f.Walked || len(h.Objects) > 0 {
 		h.Problems = append(h.Problems, h.strays...)
-	} else if len(h.Problems) > 0 && (!hasKey(text, "apiVersion") || !hasKey(text, "kind")) {
-		// A directory holds all sorts of YAML and JSON, and this was never meant to be a manifest.
-		if slices.ContainsFunc(h.Problems, func(p manifest.Problem) bool { return p.Lost }) {
-			h.Skipped = []manifest.Skip{{File: name, Reason: "cannot be parsed, and lacks apiVersion or kind"}}
-		}
-		h.Problems = slices.DeleteFunc(h.Problems, func(p manifest.Problem) bool { return p.Rule != RuleNotAManifest })
+	} else {
+		h.keepIfMeantAsManifest(f, text)
 	}
 	digest := sync.OnceValue(func() string { return manifest.Digest(text) })
 	lostQuota := sync.OnceValue(func() bool {
@@ -103,6 +102,10 @@ func (h *harvest) settle(name string, walked bool, text string) manifest.Input {
 		return len(regexp.MustCompile(`(?m)^[^#\n]*kind"?: *"?ResourceQuota\b`).FindAllStringIndex(text, -1)) > len(read)
 	})
 	for i, p := range h.Problems {
+		if p.Rule == RuleNotAManifest && f.MayBePatch {
+			p.Lost = false
+			h.Problems[i] = p
+		}
 		if p.Lost || p.Rule == RuleDroppedContent || p.Rule == RuleNotAManifest {
 			h.Problems[i].Digest = cmp.Or(p.Digest, digest())
 			h.Problems[i].HidesLimit = p.Lost && lostQuota()
@@ -111,3 +114,25 @@ func (h *harvest) settle(name string, walked bool, text string) manifest.Input {
 	slices.SortStableFunc(h.Problems, func(a, b manifest.Problem) int { return a.Location.Line - b.Location.Line })
 	return h.Input
 }
+
+// keepIfMeantAsManifest judges a walked file that has no object. A directory holds all sorts of YAML and JSON.
+func (h *harvest) keepIfMeantAsManifest(f File, text string) {
+	if len(h.Problems) > 0 && !hasHeaderKeys(text) {
+		if slices.ContainsFunc(h.Problems, isUnparsed) {
+			h.Skipped = []manifest.Skip{{File: f.Name, Reason: "cannot be parsed, and lacks apiVersion or kind"}}
+		}
+		h.Problems = slices.DeleteFunc(h.Problems, func(p manifest.Problem) bool { return p.Rule != RuleNotAManifest })
+	}
+	if f.MayBePatch {
+		return
+	}
+	h.Problems = append(h.Problems, h.lookalikes...)
+	for i, p := range h.Problems {
+		if p.Rule == RuleNotAManifest {
+			h.Problems[i].Help = cmp.Or(p.Help, "Give it an apiVersion and a kind.") + " " + ExcludeHelp
+		}
+	}
+}
+
+// isUnparsed reports whether a problem is about a text that gave no value.
+func isUnparsed(p manifest.Problem) bool { return p.Lost && p.Rule != RuleNotAManifest }

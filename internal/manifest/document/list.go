@@ -88,7 +88,7 @@ func (s *source) readList(p piece, h *harvest) bool {
 		}
 		before := len(h.Problems)
 		h.read(&draft{source: s, piece: item, list: list}, header)
-		if slices.ContainsFunc(h.Problems[before:], func(p manifest.Problem) bool { return p.Lost }) {
+		if slices.ContainsFunc(h.Problems[before:], isUnparsed) {
 			failed.Store(true)
 		}
 	})

@@ -46,6 +46,7 @@ type Config struct {
 	File string
 	// FailOn is empty unless it was set.
 	FailOn    finding.Level
+	Exclude   []Exclusion
 	Snapshots []Path
 	Policies  []Path
 	Outputs   []Output
@@ -112,6 +113,7 @@ type Target struct {
 	Name      string
 	Namespace string
 	Paths     []Path
+	Exclude   []Exclusion
 	Snapshots []Path
 	Charts    []Chart
 	Criteria  map[string]string

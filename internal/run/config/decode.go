@@ -13,6 +13,7 @@ import (
 	"github.com/manifest-audit/audit/internal/finding"
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/manifest/suggest"
+	"github.com/manifest-audit/audit/internal/walker/source"
 )
 
 // Decode reads a whole configuration document whose paths are relative to dir. Origin, which may be nil, gives the
@@ -88,6 +89,7 @@ func (d *decoder) spec(n node) {
 	names := map[string]bool{}
 	d.fields(n, nil, fields{
 		"failOn":    func(n node) { c.FailOn = finding.Level(d.oneOf(n, FailLevels())) },
+		"exclude":   func(n node) { c.Exclude = d.exclusions(n) },
 		"snapshots": func(n node) { c.Snapshots = d.paths(n) },
 		"policies":  func(n node) { c.Policies = d.paths(n) },
 		"data":      func(n node) { c.Data = d.paths(n) },
@@ -122,6 +124,7 @@ func (d *decoder) target(n node, names map[string]bool) Target {
 		},
 		"namespace": func(n node) { t.Namespace = d.namespace(n) },
 		"paths":     func(n node) { t.Paths = d.paths(n) },
+		"exclude":   func(n node) { t.Exclude = d.exclusions(n) },
 		"snapshots": func(n node) { t.Snapshots = d.paths(n) },
 		"charts":    func(n node) { d.items(n, func(n node) { t.Charts = append(t.Charts, d.chart(n)) }) },
 		"criteria": func(n node) {
@@ -258,6 +261,12 @@ func (d *decoder) glob(n node) Glob {
 		d.errs.Add(d.at(n), "%q is not a valid glob", glob)
 	}
 	return glob
+}
+
+func (d *decoder) exclusions(n node) []Exclusion {
+	var all []Exclusion
+	d.items(n, func(n node) { all = append(all, Exclusion{d.glob(n), source.RealPath(d.config.Dir), d.at(n)}) })
+	return all
 }
 
 func (d *decoder) date(n node) string {

@@ -74,7 +74,7 @@ func fromPairs(configMap *manifest.Object) manifest.Value {
 		switch field, entry, dotted := strings.Cut(key, "."); {
 		case key == "namespace":
 			continue
-		case slices.Contains([]string{"snapshots", "policies", "data", "policyNamespaces"}, key):
+		case slices.Contains([]string{"exclude", "snapshots", "policies", "data", "policyNamespaces"}, key):
 			if !value.IsSet() {
 				continue
 			}

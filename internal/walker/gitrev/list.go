@@ -123,16 +123,13 @@ func (c *Commit) addToParents(name string) {
 	c.children[dir][path.Base(name)] = true
 }
 
-// addSubmodule adds nothing for a submodule that is not checked out, since the work tree's side lacks it too.
+// addSubmodule adds an empty directory for a submodule that is not checked out, as the work tree's side has.
 func (c *Commit) addSubmodule(ctx context.Context, l *listing, e entry, name string) {
 	home := l.checkoutOf(ctx, e)
-	if home == "" {
-		return
-	}
-	if c.add(ctx, Repo{filepath.Join(l.Top, home)}, e.id, name) != nil {
+	c.children[name] = map[string]bool{}
+	c.addToParents(name)
+	if home != "" && c.add(ctx, Repo{filepath.Join(l.Top, home)}, e.id, name) != nil {
 		c.missing[name] = fmt.Errorf("submodule %s lacks commit %s; fetch it with: git -C %[1]s fetch origin %[2]s", home, e.id)
-		c.children[name] = map[string]bool{}
-		c.addToParents(name)
 	}
 }
 

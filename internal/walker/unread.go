@@ -1,0 +1,165 @@
+package walker
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/manifest/document"
+	"github.com/manifest-audit/audit/internal/parallel"
+	"github.com/manifest-audit/audit/internal/walker/dirs"
+)
+
+// What a walk cannot take as it stands may still be deployed by some script. It is reported, so that no sum passes
+// without it.
+
+// glimpseSize is how much is looked at of a file that a walk does not read.
+const glimpseSize = 64 << 10
+
+// mayHoldManifests reports whether a file that a walk does not read is worth a look.
+func mayHoldManifests(name string) bool {
+	name = strings.ToLower(name)
+	inName := func(extension string) bool { return strings.Contains(name, extension) }
+	templates := []string{"", ".tpl", ".tmpl", ".gotmpl", ".j2", ".jinja", ".template", ".cue"}
+	return slices.ContainsFunc([]string{".yaml", ".yml", ".json"}, inName) || slices.Contains(templates, filepath.Ext(name))
+}
+
+// isSetAside reports whether a name says that the file is a sample, a backup or an editor's copy.
+func isSetAside(name string) bool {
+	endings := []string{".example", ".sample", ".disabled", ".bak", ".orig", ".old", ".swp", "~"}
+	return slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(strings.ToLower(name), ending) })
+}
+
+func isMiscasedKustomization(name string) bool {
+	return strings.EqualFold(name, "kustomization.yaml") || strings.EqualFold(name, "kustomization.yml")
+}
+
+// unreadParts returns a part for each thing that the walk met and that neither it nor a build reads.
+func (l *listing) unreadParts(roots []Part) []Part {
+	parts := make([]Part, len(l.others))
+	parallel.For(runtime.GOMAXPROCS(0), len(parts), func(i int) {
+		parts[i] = Part{Path: l.others[i].path, Input: l.others[i].glimpse()}
+	})
+	for _, link := range l.links {
+		in := notAudited(link.name, "a link to a directory, which is followed only when named",
+			link.name+" is a link to a directory, and a walk does not follow those, so what is in it was not audited",
+			"Name the directory on the command line, or in a target's paths.")
+		if l.readsAnyway(link.target, roots) {
+			in.Problems = nil
+		}
+		parts = append(parts, Part{Path: link.target, Input: l.unlessBelowKustomization(link.path, in)})
+	}
+	for _, absent := range l.absent {
+		parts = append(parts, Part{Path: absent.Path, Input: l.unlessBelowKustomization(absent.Path, absent.Input)})
+	}
+	return parts
+}
+
+// readsAnyway reports whether a directory is walked, built from, or passed over on purpose.
+func (l *listing) readsAnyway(dir string, roots []Part) bool {
+	builtFrom := func(root Part) bool {
+		return slices.ContainsFunc(root.Reads, func(file string) bool { return dirs.Contains(dir, file) })
+	}
+	holds := func(passed string) bool { return dirs.Contains(passed, dir) }
+	return l.seenDirs[dir] || l.omitted[dir] || l.isExcluded(dir) || slices.ContainsFunc(l.excluded, holds) ||
+		slices.ContainsFunc(roots, builtFrom)
+}
+
+// unlessBelowKustomization drops the problems of what a kustomization above it could use. A build that needs it says so.
+func (l *listing) unlessBelowKustomization(resolved string, in manifest.Input) manifest.Input {
+	if l.isBelowKustomization(resolved) {
+		in.Problems = nil
+	}
+	return in
+}
+
+// glimpse says what a file of another name than a manifest's seems to hold.
+func (f *file) glimpse() manifest.Input {
+	start, err := f.start()
+	if err != nil {
+		return manifest.Input{Skipped: []manifest.Skip{{File: f.name, Reason: "not under a manifest's name, and cannot be opened"}}}
+	}
+	var in manifest.Input
+	switch name, seen := path.Base(f.name), document.GlimpseOf(start); {
+	case seen.HasObjects && isSetAside(name):
+		in.Skipped = []manifest.Skip{{File: f.name, Reason: "a sample or a backup, by its name"}}
+	case seen.IsKustomization || isMiscasedKustomization(name):
+		in = misnamedKustomization(f.name)
+	case seen.Counted != "":
+		in = notAudited(f.name, "not under a manifest's name",
+			fmt.Sprintf("%s holds the kind %s, but %s, so it was not audited", f.name, seen.Counted, whyNotRead(name)),
+			"Rename it, or if it is a template, pipe what it renders to \"audit -\".")
+	case seen.HasObjects:
+		in.Skipped = []manifest.Skip{{File: f.name, Reason: "not under a manifest's name, and of no kind that counts"}}
+	}
+	if f.mayBePatch {
+		in.Problems = nil
+	}
+	for i := range in.Problems {
+		in.Problems[i].Digest = f.digest()
+	}
+	return in
+}
+
+func whyNotRead(name string) string {
+	if hasManifestExtension(name) {
+		return "its name starts with a dot"
+	}
+	return "its name does not end in .yaml, .yml or .json"
+}
+
+func (f *file) start() (string, error) {
+	handle, err := f.open()
+	if err != nil {
+		return "", err
+	}
+	text, err := io.ReadAll(io.LimitReader(handle, glimpseSize))
+	return string(text), errors.Join(err, handle.Close())
+}
+
+// withoutKustomizations takes out of a walked file the kustomizations, which no cluster is sent.
+func (f *file) withoutKustomizations(in manifest.Input, text string) manifest.Input {
+	read := len(in.Objects)
+	in.Objects = slices.DeleteFunc(in.Objects, func(o *manifest.Object) bool {
+		return o.Kind == "Kustomization" && o.Group() == manifest.KustomizeGroup
+	})
+	// A kustomization needs no kind. A file of that name with objects in it is another tool's, such as Flux's.
+	hasNoKind := read == 0 && isMiscasedKustomization(filepath.Base(f.path))
+	if len(in.Objects) == read && !hasNoKind {
+		return in
+	}
+	if hasNoKind {
+		in = manifest.Input{Files: in.Files}
+	}
+	misnamed := misnamedKustomization(f.name)
+	misnamed.Problems[0].Digest = manifest.Digest(text)
+	if f.mayBePatch {
+		misnamed.Problems = nil
+	}
+	in.Append(misnamed)
+	return in
+}
+
+func misnamedKustomization(name string) manifest.Input {
+	return notAudited(name, "a kustomization under a name that kustomize does not read",
+		name+" is a kustomization, but kustomize does not read that name, so the files beside it were audited as they are",
+		"Rename it to kustomization.yaml.")
+}
+
+// notAudited returns the skip and the problem of something that may hold workloads or limits of any namespace.
+func notAudited(name, reason, message, cure string) manifest.Input {
+	return manifest.Input{
+		Skipped: []manifest.Skip{{File: name, Reason: reason}},
+		Problems: []manifest.Problem{{
+			Rule: manifest.RuleNotAudited, Message: message, Help: cure + " " + document.ExcludeHelp,
+			Location: manifest.Location{File: name, Line: 1},
+			Lost:     true, HidesNoNode: true,
+		}},
+	}
+}
