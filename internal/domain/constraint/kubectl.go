@@ -182,9 +182,15 @@ func scheme(id string) string {
 	return before
 }
 
+// provider names a node's service as AICR's collector does. The ID of an OKE node is an OCID, which has no scheme.
+// https://github.com/NVIDIA/aicr/pull/1510, https://github.com/NVIDIA/aicr/pull/1560
 func provider(providerID string) string {
-	name := strings.ToLower(scheme(providerID))
-	return cmp.Or(map[string]string{"aws": "eks", "gce": "gke", "azure": "aks", "oci": "oke"}[name], name)
+	name := strings.ToLower(strings.TrimSpace(scheme(providerID)))
+	if strings.HasPrefix(name, "ocid1.") {
+		return "oke"
+	}
+	services := map[string]string{"aws": "eks", "gce": "gke", "azure": "aks", "oci": "oke", "linode": "lke"}
+	return cmp.Or(services[name], name)
 }
 
 // release returns the ID and VERSION_ID of /etc/os-release, as far as its PRETTY_NAME tells them.
@@ -200,6 +206,7 @@ func release(image string) (id, version string) {
 		{"Ubuntu", "ubuntu", 2},
 		{"Amazon Linux", "amzn", 1},
 		{"Red Hat Enterprise Linux", "rhel", 2},
+		{"Oracle Linux Server", "ol", 2},
 		{"Debian GNU/Linux", "debian", 1},
 		{"Talos", "talos", MaxTextLength},
 		{"Container-Optimized OS", "cos", 0},

@@ -169,6 +169,18 @@ func TestAICRSnapshotsDisplaceKubectlAndAreNamedApart(t *testing.T) {
 	}
 }
 
+func TestProvider(t *testing.T) {
+	for id, want := range map[string]string{
+		"linode://1000001": "lke", "LINODE://1": "lke", "linodes://1": "linodes",
+		"ocid1.instance.oc1.iad.a": "oke", "oci://ocid1.instance.oc1.iad.a": "oke", "ocid2.a": "ocid2.a",
+		"kind://docker/kind/ocid1.a": "kind", "": "",
+	} {
+		if got := provider(id); got != want {
+			t.Errorf("provider(%q) = %q, want %q", id, got, want)
+		}
+	}
+}
+
 func TestRelease(t *testing.T) {
 	for image, want := range map[string]string{
 		"Ubuntu 22.04 LTS":                          "ubuntu 22.04",
@@ -176,6 +188,7 @@ func TestRelease(t *testing.T) {
 		"Amazon Linux 2023.8.20250818":              "amzn 2023",
 		"Red Hat Enterprise Linux 9.4 (Plow)":       "rhel 9.4",
 		"Red Hat Enterprise Linux CoreOS 416.94.20": " ",
+		"Oracle Linux Server 8.10":                  "ol 8.10",
 		"Debian GNU/Linux 12 (bookworm)":            "debian 12",
 		"Debian GNU/Linux trixie/sid":               "debian ",
 		"Talos (v1.9.2)":                            "talos v1.9.2",

@@ -33,14 +33,14 @@ agreed(id, key, path) := value if {
 	value != ""
 }
 
-canonical("service", value) := "oke" if {
-	regex.match(`(?i)^(oci$|oci://|ocid1\.)`, value)
-} else := lower(trim_space(value))
-
-canonical(key, value) := object.get(catalog.aliases, [key, text], text) if {
-	key != "service"
-	text := lower(trim_space(value))
+canonical(key, value) := object.get(catalog.aliases, [key, name], name) if {
+	name := _without_instance(key, lower(trim_space(value)))
 }
+
+# Older snapshots give a node's whole provider ID where the service belongs.
+_without_instance("service", text) := regex.replace(text, `^(linode|oci)(://|d1\.).*`, "$1")
+
+_without_instance(key, text) := text if key != "service"
 
 # Several products in one cluster leave the accelerator unknown; the model of the one node that was measured does not
 # settle it.

@@ -55,6 +55,15 @@ test_criteria_are_derived if {
 	not is_chosen([measured("generic", "ubuntu", "x")], "service: generic")
 }
 
+test_a_service_goes_by_its_other_names if {
+	every provider in ["lke", "linode", "Linode://1000001"] {
+		is_chosen([measured(provider, "ol", "x")], "service: lke, os: ol")
+	}
+	is_chosen([measured("oci://ocid1.instance.x", "ol", "x")], "service: oke")
+	is_chosen([measured("ocp", "rhel", "x")], "service: openshift")
+	not is_chosen([measured("linodes", "ol", "x")], "service: lke")
+}
+
 test_gpu_nodes_must_agree_on_a_criterion if {
 	gpu := `nvidia.com/gpu.present: "true", nvidia.com/gpu.product: NVIDIA-H100`
 	one := node("a", gpu, "Ubuntu 24.04")
