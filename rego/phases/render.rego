@@ -30,10 +30,7 @@ _changed["overhead"] := effective.overhead if effective.overhead != {}
 
 _changed["volumes"] := array.concat(present, sort(added)) if {
 	present := [volume | some volume in _spec.volumes]
-	added := {volume |
-		some volume in injectors.volumes
-		not volume.name in {other.name | some other in present}
-	}
+	added := {object.get(inventory.by_id(volume.at.object), volume.at.path, {}) | some volume in injectors.volumes}
 	added != set()
 }
 

@@ -39,7 +39,7 @@ parts:
       priorityClassName: name
       activeDeadlineSeconds: present
       affinity: {podAffinity: *affinity, podAntiAffinity: *affinity}
-      volumes: [{name!: text, ephemeral: {volumeClaimTemplate+: *claim}}]
+      volumes: [&volume {name!: text, ephemeral: {volumeClaimTemplate+: *claim}}]
       resourceClaims: [{name!: text, resourceClaimTemplateName: text}]
   rolling: &rolling {maxSurge: count-or-percent, maxUnavailable: count-or-percent}
   strategy: &strategy {type: word, rollingUpdate: *rolling}
@@ -60,6 +60,7 @@ parts:
     shareVolumePolicy: {type: word}
     upgradeStrategy: {upgradeType: word}
     volumeMounts: [{name!: text}]
+    volumeDevices: [{name!: text}]
     resourcePolicy: present
     resourcesPolicy:
       targetContainersMode: word

@@ -9,6 +9,6 @@ sidecar:
       namespace: word
       containers!: [*sidecar]
       initContainers!: [*sidecar]
-      volumes: [{name!: text}]
+      volumes: [*volume]
       updateStrategy: {type: word}
       injectionStrategy: {paused: bool, revision: present}

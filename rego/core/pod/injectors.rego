@@ -5,6 +5,7 @@
 #   audit.core.pod.selection has the rest.
 package audit.core.pod.injectors
 
+import data.audit.core.pod.workload
 import data.audit.core.sidecar.injector as openkruise
 
 # One step for each injector that changes the pod, in the order in which admission calls them. A step is
@@ -32,8 +33,16 @@ gaps contains gap if some gap in openkruise.gaps
 # [{"at", "message"}]: the placeholders in this workload that keep an injector from deciding.
 placeholders contains placeholder if some placeholder in openkruise.placeholders
 
-# The volumes that come with the injected containers.
-volumes contains volume if some volume in openkruise.volumes
+# The volumes that come with the injected containers, each with the place `at` which it was written. Of several with one
+# name the first is added, and none if the pod has that name already.
+volumes := [alike[0] |
+	some name, alike in pairs.group([[volume.name, volume] | some volume in openkruise.volumes])
+	not name in _own_volumes
+]
+
+_own_volumes contains volume.name if some volume in workload.spec.volumes
+
+_own_volumes contains claim.metadata.name if some claim in workload.item.spec.volumeClaimTemplates
 
 # The fields that only an injector reads in the containers that it is given.
 own_fields contains field if some field in openkruise.own_fields

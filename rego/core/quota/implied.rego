@@ -2,6 +2,8 @@
 # description: The claims and other objects that the cluster makes for the workload, unless the inputs hold them.
 package audit.core.quota.implied
 
+import data.audit.core.place
+import data.audit.core.pod.injectors
 import data.audit.core.pod.workload
 import data.audit.core.quota.claims
 import data.audit.core.quota.counts
@@ -20,11 +22,16 @@ _from_templates := [{"claim": claim, "at": at, "counts": _template_counts(name)}
 ]
 
 _ephemeral := [{"claim": claim, "at": at, "counts": _less(count(held))} |
-	some i, volume in workload.spec.volumes
+	some volume in array.concat(_own_ephemeral, injectors.volumes)
 	claim := volume.ephemeral.volumeClaimTemplate
-	not _replaced(volume, 0)
-	at := workload.at(["spec", "volumes", i, "ephemeral", "volumeClaimTemplate"])
+	at := place.below(volume.at, ["ephemeral", "volumeClaimTemplate"])
 	held := {name | some name in _pod_claims(volume.name); endswith(name, concat("", ["-", volume.name]))}
+]
+
+_own_ephemeral := [object.union(volume, {"at": workload.at(["spec", "volumes", i])}) |
+	some i, volume in workload.spec.volumes
+	volume.ephemeral
+	not _replaced(volume, 0)
 ]
 
 # A claim template, from that index on, takes the place of the volume or the earlier template that has its name.

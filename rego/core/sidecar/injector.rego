@@ -33,13 +33,7 @@ placeholders contains {"at": workload.at(["spec", c.list, c.index, "name"]), "me
 	message := $`{input._audit.label}: a sidecar picks its targets by name, and "{c.name}" is a placeholder`
 }
 
-volumes contains volume if {
-	some c in injection.sidecars
-	sidecar_set := inventory.by_id(c.sidecar.at.object)
-	declared := object.get(sidecar_set, c.sidecar.at.path, {})
-	some volume in sidecar_set.spec.volumes
-	volume.name in {mount.name | some mount in declared.volumeMounts}
-}
+volumes := [volume | some c in injection.sidecars; some volume in c.sidecar.volumes]
 
 own_fields := {
 	"podInjectPolicy", "resourcePolicy", "resourcesPolicy", "shareVolumeDevicePolicy", "shareVolumePolicy",

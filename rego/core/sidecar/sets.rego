@@ -94,8 +94,17 @@ _sidecar(item, c, name) := {
 	"at": c.at,
 	"resources": c.resources,
 	"policy": _policy(c),
+	"volumes": _volumes(item, c),
 	"places": {kind: _places(c, kind) | some kind in ["requests", "limits"]},
 }
+
+# The webhook adds only the volumes that an injected container mounts, as a directory or as a device.
+# https://github.com/openkruise/kruise/blob/07169cfac7b9cf7800dda1b8652f850cc3184132/pkg/webhook/pod/mutating/sidecarset.go
+_volumes(item, c) := [object.union(volume, {"at": view.at(item, ["spec", "volumes", i])}) |
+	mounted := {mount.name | some field in ["volumeMounts", "volumeDevices"]; some mount in c[field]}
+	some i, volume in item.spec.volumes
+	volume.name in mounted
+]
 
 _goes_before(c) if {
 	c.podInjectPolicy == "BeforeAppContainer"

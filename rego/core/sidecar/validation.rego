@@ -116,8 +116,9 @@ _container_faults(item, c) := array.flatten([
 	],
 	[[["name"], "has a name that is not a DNS label"] | _misnamed(`^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$`, c.name)],
 	[[["image"], "has no image"] | c.image == ""],
-	[[["volumeMounts", i], sprintf("mounts %q, which is not in spec.volumes", [mount.name])] |
-		some i, mount in c.volumeMounts
+	[[[field, i], sprintf("mounts %q, which is not in spec.volumes", [mount.name])] |
+		some field in ["volumeMounts", "volumeDevices"]
+		some i, mount in c[field]
 		not mount.name in {volume.name | some volume in item.spec.volumes}
 	],
 	[[["resources", fault.kind, fault.name], fault.text] |

@@ -24,6 +24,7 @@ test_refused_sets_inject_nothing if {
 		sets.injecting(sets.proxy({"podInjectPolicy": "Sometimes"})),
 		sets.injecting(sets.proxy({"shareVolumePolicy": {"type": "Enabled"}})),
 		sets.injecting(sets.proxy({"volumeMounts": [{"name": "gone", "mountPath": "/data"}]})),
+		sets.injecting(sets.proxy({"volumeDevices": [{"name": "gone", "devicePath": "/dev/data"}]})),
 		sets.injecting(sets.proxy({"resources": {"requests": {"cpu": 2}, "limits": {"cpu": 1}}})),
 		canary("next", "next", "NotUpdate"),
 		canary("next", "mesh", "RollingUpdate"),
