@@ -1,12 +1,13 @@
 # METADATA
 # description: The namespace's LimitRanges, as the API server would complete, take or reject them.
 # custom:
-#   needs: [LimitRange]
+#   needs: [LimitRange, application]
 package audit.core.quota.limit_ranges
 
 import data.audit.core.place
 import data.audit.core.pod.container
 import data.audit.core.quota.keys
+import data.audit.core.reservation.tenant_limits
 import data.audit.core.view
 
 items := shape.list("LimitRange", input._audit.namespace)
@@ -48,7 +49,16 @@ _completed(entry) := object.union(entry, {"default": limits, "defaultRequest": r
 # By the LimitRange's id: a set of {"at", "text"}.
 faults := {item.id: found | some item in items; found := _faults(item); found != set()}
 
-accepted := [entry | some item in items; not faults[item.id]; some entry in _entries(item)]
+accepted := array.concat(_implied, [entry | some item in items; not faults[item.id]; some entry in _entries(item)])
+
+_implied := [object.union(_known(range.item, []), {"at": range.at, "label": range.label, "written": range.item}) |
+	range := tenant_limits.implied
+]
+
+# The namespace has a LimitRange, written or implied.
+exist if items != []
+
+exist if _implied != []
 
 _faults(item) := unreadable if {
 	unreadable := {{"at": view.at(item, p.path), "text": view.complaint(p)} | some p in item.problems; view.refused(p)}

@@ -36,7 +36,7 @@ _parts["quotas"] := {
 }
 
 _parts["limit_ranges"] := {"limit_ranges": limit_ranges.accepted, "defaults": limit_ranges.defaults} if {
-	limit_ranges.items != []
+	limit_ranges.exist
 }
 
 # A LimitRange that a graph may yet create could supply any default.
