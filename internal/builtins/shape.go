@@ -76,6 +76,9 @@ func view(env *Env, o *manifest.Object) (*ast.Term, error) {
 	if o.Creator() != nil {
 		pairs = append(pairs, term.Entry("created", ast.InternedTerm(true)))
 	}
+	if o.HookQueue != "" {
+		pairs = append(pairs, term.Entry("hook_queue", ast.StringTerm(o.HookQueue)))
+	}
 	for key, field := range read.Value.Entries() {
 		pairs = append(pairs, term.Entry(key, term.FromValue(field)))
 	}

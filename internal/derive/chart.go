@@ -24,9 +24,11 @@ func (charts Charts) Add(chart helm.Chart) *manifest.Object {
 // Types implements Deriver.
 func (Charts) Types() []string { return []string{chartKind} }
 
-// Derive implements Deriver.
+// Derive implements Deriver. A configured chart is taken to be deployed by `helm install`.
 func (charts Charts) Derive(ctx context.Context, parent *manifest.Object, seen Lookup) (Result, error) {
 	chart := charts[parent]
+	chart.HooksInTurn = true
+	chart.ReleaseSecret = true
 	chart.KubeVersion = serverVersion(seen)
 	chart.CustomAPIs = helm.APIsOf(seen(helm.CRDType))
 	rendered, err := chart.Render(ctx)

@@ -65,7 +65,7 @@ func (r *run) fileFindings(out output, subject *manifest.Object, into *results) 
 }
 
 // isContext reports whether an object is in the target only for the sake of the others.
-func isContext(o *manifest.Object) bool { return o.Snapshot || o.Borrowed }
+func isContext(o *manifest.Object) bool { return o.Snapshot || o.Borrowed || o.Implied }
 
 func (r *run) placeOf(c rawFinding, subject *manifest.Object) (term.Place, error) {
 	place := term.Place{Object: subject}

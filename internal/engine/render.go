@@ -25,7 +25,7 @@ func (r *run) rendered() []manifest.Value {
 	}
 	var values []manifest.Value
 	for _, o := range r.env.Inventory.Objects() {
-		if o.Snapshot || o.Borrowed || o.Kindless != "" || !inventory.Applied(o) {
+		if isContext(o) || o.Kindless != "" || !inventory.Applied(o) {
 			continue
 		}
 		admitted := *o

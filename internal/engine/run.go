@@ -44,7 +44,7 @@ type steps struct {
 func (e *Engine) run(ctx context.Context, target Target, render bool) (*run, error) {
 	target.Name = cmp.Or(target.Name, "default")
 	target.Namespace = cmp.Or(target.Namespace, "default")
-	inv, problems := inventory.New(slices.Concat(target.Input.Borrowed, target.Input.Objects), target.Namespace)
+	inv, problems := inventory.New(slices.Concat(target.Input.Borrowed, target.Input.Objects, target.Input.Implied), target.Namespace)
 	r := &run{
 		engine:   e,
 		target:   target,

@@ -96,7 +96,7 @@ func (u *userRun) objectJobs(rules []*policy.Rule, objects []*manifest.Object, s
 			return u.env.Input(o, o.Value, append(shared, term.Entry("workload", ast.InternedTerm(lib.matches([]string{"workload"}, typ)))))
 		}}
 		for _, rule := range rules {
-			if !o.LocalConfig && !o.Borrowed && lib.matches(rule.Kinds, typ) {
+			if !o.LocalConfig && !o.Borrowed && !o.Implied && lib.matches(rule.Kinds, typ) {
 				jobs = append(jobs, policy.Job{Rule: rule, Input: input, Print: u.printerFor(input.Object), Tracer: u.policies.tracer})
 			}
 		}

@@ -20,7 +20,9 @@ type Input struct {
 	Gaps []Gap
 	// Borrowed are limits that were read for another target, and that hold in this one too.
 	Borrowed []*Object
-	Skipped  []Skip
+	// Implied are the objects that are so marked. They were not read, and are no part of Objects.
+	Implied []*Object
+	Skipped []Skip
 	// Files counts the files read.
 	Files int
 	// HasList says that a list was read, so that having no objects is an answer and not the lack of one.
@@ -35,6 +37,7 @@ type Input struct {
 func (in *Input) Append(other Input) {
 	in.Objects = append(in.Objects, other.Objects...)
 	in.Borrowed = append(in.Borrowed, other.Borrowed...)
+	in.Implied = append(in.Implied, other.Implied...)
 	in.Problems = append(in.Problems, other.Problems...)
 	in.Gaps = append(in.Gaps, other.Gaps...)
 	in.Skipped = append(in.Skipped, other.Skipped...)

@@ -25,8 +25,13 @@ type Object struct {
 	LocalConfig bool
 	// Borrowed marks a limit that belongs to another target, which reports what is wrong with it.
 	Borrowed bool
-	// HelmTest marks a test hook in Helm's output. Only `helm test` creates it.
-	HelmTest bool
+	// Implied marks an object that nobody wrote and that deploying the input creates all the same, as Helm does its
+	// record of a release. Only a quota counts it.
+	Implied bool
+	// IdleHook marks a hook in Helm's output that no install or upgrade creates: one for a test, deletion or rollback.
+	IdleHook bool
+	// HookQueue names the release of a hook that Helm waits for. The pods of one queue never run together.
+	HookQueue string
 	// Sensitive marks an object that was written as a Secret, although Value does not show that.
 	Sensitive bool
 	// Paged marks an item of a list whose metadata.continue says that there are more pages.

@@ -47,6 +47,7 @@ _contribution := {
 	},
 	"at": view.at(workload.item, _count_path),
 	"idle": counts.idle,
+	"hook_queue": object.get(workload.item, "hook_queue", ""),
 	"sidecar_names": [c.name | some c in injectors.sidecars],
 	"rollout": [{"pods": n, "at": view.at(workload.item, _strategy_path)} | n := counts.headroom_needed],
 } if {

@@ -28,7 +28,7 @@ func (h *harvest) classify(d *draft, value manifest.Value, path manifest.Path, l
 		}
 	case o.APIVersion != "" && o.Kind != "" && o.Kind != "List":
 		o.Paged = list != nil && list.paged
-		o.HelmTest = IsTestHook(o) && isChartPath(d.sourceComment())
+		o.IdleHook = IsIdleHook(o) && isChartPath(d.sourceComment())
 		h.Objects = append(h.Objects, o)
 	case list == nil && kindless(value) != "":
 		o.Kindless = kindless(value)
@@ -135,16 +135,22 @@ func isHelmPreamble(value manifest.Value) bool {
 	return value.Kind() == manifest.Map && value.Len() > 0
 }
 
-// IsTestHook reports whether o is annotated as a hook that only `helm test` runs. kubectl ignores the annotation.
-// https://helm.sh/docs/v3/topics/chart_tests/
-func IsTestHook(o *manifest.Object) bool {
-	hooks := o.Value.Get("metadata", "annotations", "helm.sh/hook").Str()
-	for hook := range strings.SplitSeq(hooks, ",") {
-		if !slices.Contains([]string{"test", "test-success", "test-failure"}, strings.TrimSpace(hook)) {
+// IsIdleHook reports whether o is annotated as a hook that Helm runs only to test, delete or roll back a release.
+// kubectl ignores the annotation.
+// https://github.com/helm/helm/blob/v4.3.2/pkg/release/v1/util/manifest_sorter.go
+func IsIdleHook(o *manifest.Object) bool {
+	idle := []string{"test", "test-success", "test-failure", "pre-delete", "post-delete", "pre-rollback", "post-rollback"}
+	for event := range strings.SplitSeq(HookEvents(o), ",") {
+		if !slices.Contains(idle, strings.ToLower(strings.TrimSpace(event))) {
 			return false
 		}
 	}
 	return true
+}
+
+// HookEvents returns the events of a Helm hook as they are written, and "" for any other object.
+func HookEvents(o *manifest.Object) string {
+	return o.Value.Get("metadata", "annotations", "helm.sh/hook").Str()
 }
 
 // isChartPath tells Helm's "# Source:" comment from one that credits a web page.

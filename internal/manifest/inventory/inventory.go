@@ -26,9 +26,10 @@ type Inventory struct {
 	children map[manifest.Identity][]*manifest.Object
 }
 
-// hasIdentity is false for a Chart.yaml and an AICR snapshot: there can be several of one name, and none replaces another.
+// hasIdentity is false for a Chart.yaml, an AICR snapshot and an idle hook: there can be several of one name, and none
+// replaces another.
 func hasIdentity(o *manifest.Object) bool {
-	return o.Name != "" && o.Kindless == "" && (o.Kind != "Snapshot" || !isAICR(o.Group()))
+	return o.Name != "" && o.Kindless == "" && !o.IdleHook && (o.Kind != "Snapshot" || !isAICR(o.Group()))
 }
 
 // New takes copies of the objects. Of several with one identity the last wins, as with kubectl apply, except that a
@@ -205,5 +206,5 @@ func (inv *Inventory) Children(o *manifest.Object) []*manifest.Object {
 	return inv.children[o.Identity()]
 }
 
-// Applied reports whether deploying the input creates o. It does not create local configuration or a Helm test hook.
-func Applied(o *manifest.Object) bool { return !o.LocalConfig && !o.HelmTest }
+// Applied reports whether deploying the input creates o. It does not create local configuration or an idle Helm hook.
+func Applied(o *manifest.Object) bool { return !o.LocalConfig && !o.IdleHook }

@@ -75,8 +75,11 @@ func TestPluralOfAKroKind(t *testing.T) {
 	}
 }
 
-func TestOnlyTestHooksAreNotApplied(t *testing.T) {
-	for hook, want := range map[string]bool{"": true, "test": false, "test-success": false, "pre-install": true, "test, post-install": true} {
+func TestOnlyIdleHooksAreNotApplied(t *testing.T) {
+	for hook, want := range map[string]bool{
+		"": true, "pre-install": true, "test, post-install": true, "pre-delete,post-upgrade": true,
+		"test": false, "test-success": false, "post-delete": false, "Pre-Rollback, test": false,
+	} {
 		o := read("# Source: web/templates/p.yaml\n" + `{apiVersion: v1, kind: Pod, metadata: {name: p, annotations: {helm.sh/hook: "` + hook + `"}}}`)[0]
 		if Applied(o) != want {
 			t.Errorf("hook %q: want applied to be %v", hook, want)

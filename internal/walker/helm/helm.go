@@ -38,6 +38,10 @@ type Chart struct {
 	KubeVersion string
 	// CustomAPIs are those that the cluster serves besides the built-in ones, in the form of APIsOf.
 	CustomAPIs []string
+	// HooksInTurn says that Helm itself runs the hooks, one after another. Whoever only applies its output does not.
+	HooksInTurn bool
+	// ReleaseSecret says that Helm keeps its record of the release in the release's namespace.
+	ReleaseSecret bool
 	// MaxTime replaces the limit on the time of a render.
 	MaxTime time.Duration
 
@@ -67,7 +71,18 @@ func (c Chart) Render(ctx context.Context) (manifest.Input, error) {
 	case rendered.Failure != "":
 		return c.failed(rendered.Failure), nil
 	}
-	return c.read(rendered), nil
+	in := c.read(rendered)
+	if c.HooksInTurn {
+		queueHooks(in.Objects, r.Namespace+"/"+r.Release)
+	}
+	if c.ReleaseSecret {
+		secret, err := releaseSecret(r.Namespace, r.Release, manifest.RenderedFrom(c.Home()))
+		if err != nil {
+			return manifest.Input{}, err
+		}
+		in.Implied = append(in.Implied, secret)
+	}
+	return in, nil
 }
 
 // NoteReads reads what a render would, so that the tree knows those files as inputs.
@@ -155,7 +170,7 @@ func (c Chart) readDocument(out output, origin *manifest.Templated) manifest.Inp
 		o.Origin = origin
 		// helm install gives the release's namespace to the objects that have none, and helm template does not.
 		o.Namespace = cmp.Or(o.Namespace, c.Namespace)
-		o.HelmTest = document.IsTestHook(o)
+		o.IdleHook = document.IsIdleHook(o)
 	}
 	for i := range in.Problems {
 		in.Problems[i].Location = origin.Locate(manifest.Spot{})

@@ -61,10 +61,8 @@ _at_least := "at least " if {
 # Sorted by name, so that equal parts are listed in the same order whatever that of the input.
 _by_name(sources) := [sources[i] | some [_, i] in sort([[each.row.resource, j] | some j, each in sources])]
 
-_sources := _by_name(sums.sources)
-
 _parts(use, figure) := [{"amount": amount, "source": source} |
-	some source in array.concat(_by_name(objects.counted_under(use.key)), _sources)
+	some source in array.concat(_by_name(objects.counted_under(use.key)), _by_name(sums.sources_for(use.quota)))
 	charges := array.concat(source.charges, object.get(source, "implied", []))
 	amount := sums.add_up([charge | some charge in charges; scopes.sees(use.quota, charge)], figure)[use.key]
 ]

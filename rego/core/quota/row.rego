@@ -13,7 +13,7 @@ summed := {
 	"ceiling": _figure("ceiling"),
 	"peak": _figure("peak"),
 	"reserved": _reserved,
-	"sidecars": amounts.weighted_sum([[fact.row.pods.total, fact.row.sidecars] | some fact in input.facts.quota]),
+	"sidecars": amounts.weighted_sum([[source.row.pods.total, source.row.sidecars] | some source in sums.sources]),
 	"quotas": [_quota(each) | some each in sums.quotas],
 	"contributors": array.concat([source.row | some source in sums.sources], _declared),
 	"incomplete": _gaps,

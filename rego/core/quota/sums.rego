@@ -2,14 +2,24 @@
 # description: The namespace's three figures, and those of each quota against its limits.
 package audit.core.quota.sums
 
+import data.audit.core.quota.hooks
 import data.audit.core.quota.objects
 import data.audit.core.quota.scopes
 
 # Each workload, claim and Service that is charged, with its `charges` and its `row` among the contributors.
-sources := array.concat([fact | some fact in input.facts.quota; fact.row], objects.sources)
+sources := sources_for(_unscoped)
+
+sources_for(quota) := array.flatten([[fact | some fact in _workloads; fact.row], hooks.sources(quota), objects.sources])
+
+_unscoped := {"scopes": []}
+
+# What a Helm hook is charged depends on the quota's scope, so those are kept apart.
+_workloads := [fact | some fact in input.facts.quota; not hooks.is_queued(fact)]
+
+_charges_of(facts) := [charge | some fact in facts; some charge in array.concat(fact.charges, fact.implied)]
 
 _charges := array.flatten([
-	[charge | some fact in input.facts.quota; some charge in array.concat(fact.charges, fact.implied)],
+	_charges_of(_workloads),
 	[source.charges[0] | some source in objects.sources],
 	objects.counted,
 ])
@@ -18,7 +28,7 @@ add_up(charges, figure) := amounts.weighted_sum([[charge.counts[figure], charge.
 
 _figures(charges) := {figure: add_up(charges, figure) | some figure in ["total", "ceiling", "peak"]}
 
-figures := _figures(_charges)
+figures := _figures(array.concat(_charges, _charges_of(hooks.sources(_unscoped))))
 
 # Charges that no scope can tell apart are added up once, however many quotas there are.
 _classes := [{"example": alike[0], "figures": _figures(alike)} |
@@ -29,7 +39,8 @@ _classes := [{"example": alike[0], "figures": _figures(alike)} |
 _seen_by(quota) := figures if {
 	quota.scopes == []
 } else := {figure: amounts.sum([each[figure] | some each in seen]) | some figure in object.keys(figures)} if {
-	seen := [class.figures | some class in _classes; scopes.sees(quota, class.example)]
+	of_hooks := _figures([charge | some charge in _charges_of(hooks.sources(quota)); scopes.sees(quota, charge)])
+	seen := array.concat([class.figures | some class in _classes; scopes.sees(quota, class.example)], [of_hooks])
 }
 
 quotas := [{"quota": quota, "usage": [_usage(quota, limit, seen) | some limit in quota.limits]} |

@@ -1,0 +1,37 @@
+package helm
+
+import (
+	"fmt"
+
+	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/manifest/document"
+)
+
+// queueHooks marks the hooks that must finish before Helm creates the next. It waits for Jobs and Pods, and for no
+// other kind.
+// https://github.com/helm/helm/blob/v4.3.2/pkg/kube/statuswait.go
+func queueHooks(objects []*manifest.Object, release string) {
+	for _, o := range objects {
+		awaited := o.Type() == "batch/Job" || o.Type() == "Pod"
+		if awaited && document.HookEvents(o) != "" {
+			o.HookQueue = release
+		}
+	}
+}
+
+// releaseSecret returns the Secret in which Helm records the first revision of a release, without its data.
+// https://github.com/helm/helm/blob/v4.3.2/pkg/storage/driver/secrets.go
+func releaseSecret(namespace, release string, origin manifest.Origin) (*manifest.Object, error) {
+	value, err := manifest.ValueOf(map[string]any{
+		"apiVersion": "v1",
+		"kind":       "Secret",
+		"metadata":   map[string]any{"name": "sh.helm.release.v1." + release + ".v1", "namespace": namespace},
+		"type":       "helm.sh/release.v1",
+	})
+	if err != nil {
+		return nil, fmt.Errorf("record release %s: %w", release, err)
+	}
+	secret := manifest.NewObject(value, origin)
+	secret.Implied = true
+	return secret, nil
+}
