@@ -22,6 +22,8 @@ type Env struct {
 	Criteria map[string]string
 	// NodesLost says that part of the input could not be read, and may hold Nodes.
 	NodesLost bool
+	// Uncounted has the objects of a kind that does not exist or is not understood. A finding says so, and they add nothing.
+	Uncounted map[*manifest.Object]bool
 	// Catalogs is the embedded policies folder, for its YAML files.
 	Catalogs fs.FS
 	// Shapes is the folder that says which fields the policies read.

@@ -69,7 +69,7 @@ type kindCount struct {
 func countKinds(env *Env, namespace string) ([]kindCount, error) {
 	counts := map[string]kindCount{}
 	for _, o := range env.Inventory.In(namespace) {
-		if !inventory.Applied(o) {
+		if !inventory.Applied(o) || env.Uncounted[o] {
 			continue
 		}
 		typ := o.Type()

@@ -45,7 +45,7 @@ func podBuiltins() []*topdown.Builtin {
 func containerLists(env *Env, namespace string, except []string) ([]manifest.Ref, error) {
 	var lists []manifest.Ref
 	for _, o := range env.Inventory.In(namespace) {
-		if !o.Value.MayContain("containers") || slices.Contains(except, o.Type()) || !inventory.Applied(o) {
+		if !o.Value.MayContain("containers") || slices.Contains(except, o.Type()) || !inventory.Applied(o) || env.Uncounted[o] {
 			continue
 		}
 		if path, found := pod.FindContainers(o.Value.Get("spec")); found {

@@ -39,8 +39,8 @@ type (
 	shapeKey  string
 )
 
-func readShape(env *Env, o *manifest.Object) (shape.Result, error) {
-	typ := o.Type()
+// Shape returns the fields that the policies read of a type.
+func (env *Env) Shape(typ string) (*shape.Shape, error) {
 	s, err := memoOrError(env, shapeKey(typ), func() (*shape.Shape, error) {
 		catalog, err := memoOrError(env, shapesKey{}, func() (shape.Catalog, error) { return shape.Load(env.Shapes) })
 		if err != nil {
@@ -49,7 +49,15 @@ func readShape(env *Env, o *manifest.Object) (shape.Result, error) {
 		return catalog.Of(typ)
 	})
 	if err != nil {
-		return shape.Result{}, fmt.Errorf("shape of %s: %w", typ, err)
+		return nil, fmt.Errorf("shape of %s: %w", typ, err)
+	}
+	return s, nil
+}
+
+func readShape(env *Env, o *manifest.Object) (shape.Result, error) {
+	s, err := env.Shape(o.Type())
+	if err != nil {
+		return shape.Result{}, err
 	}
 	return s.Read(o.Value), nil
 }

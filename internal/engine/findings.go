@@ -53,7 +53,7 @@ func (r *run) fileFindings(out output, subject *manifest.Object, into *results) 
 		}
 		f := finding.Finding{
 			Rule: out.module.ruleID(), Message: c.Message, Object: place.Object, Field: place.Path.String(),
-			Location: r.env.Locate(place), Related: c.Related,
+			Location: r.env.Locate(place), Related: c.Related, Evaluated: subject,
 			Subject: c.Subject, Label: c.Label, Notes: c.Notes, Help: c.Help, Overrun: c.Overrun, Key: c.Key,
 		}
 		if into.redact != nil {

@@ -14,7 +14,7 @@ func (r *run) report() *finding.Report {
 		Version:  finding.FormatVersion,
 		Summary:  finding.Summary{Files: in.Files, Objects: r.read, Skipped: len(in.Skipped)},
 		Targets:  []string{r.target.Name},
-		Findings: r.results.findings,
+		Findings: r.withMistakes(r.results.findings),
 		Tables:   r.results.tables,
 		Skipped:  in.Skipped,
 		Rules:    r.engine.Rules(),

@@ -10,6 +10,7 @@ import (
 
 	"github.com/manifest-audit/audit/internal/builtins"
 	"github.com/manifest-audit/audit/internal/builtins/term"
+	"github.com/manifest-audit/audit/internal/domain/mistake"
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/manifest/document"
 	"github.com/manifest-audit/audit/internal/manifest/inventory"
@@ -27,6 +28,7 @@ type run struct {
 	read     int
 	env      *builtins.Env
 	problems []manifest.Problem
+	mistakes []mistake.Mistake
 	steps    steps
 	// cluster is input._audit.cluster.
 	cluster *ast.Term
@@ -55,6 +57,9 @@ func (e *Engine) run(ctx context.Context, target Target, render bool) (*run, err
 	r.target.Input.Objects = nil
 	r.expand(ctx)
 	r.results.gaps = r.inputGaps()
+	if err := r.findMistakes(); err != nil {
+		return nil, err
+	}
 	r.env.NodesLost = slices.ContainsFunc(r.problems, func(p manifest.Problem) bool { return p.Lost && !p.HidesNoNode })
 	if err := r.prepare(render); err != nil {
 		return nil, err

@@ -110,6 +110,8 @@ type Finding struct {
 	Edited *manifest.Related `json:"edited,omitempty"`
 	// Object is the object that Resource names.
 	Object *manifest.Object `json:"-"`
+	// Evaluated is the object whose evaluation gave the finding, if one did. For a sidecar's, that is the workload.
+	Evaluated *manifest.Object `json:"-"`
 }
 
 // Resource identifies an object.

@@ -1,62 +1,51 @@
 package manifest
 
-import "slices"
+import (
+	"maps"
+	"slices"
+	"sync"
+)
 
-// countedGroups returns the API groups in which a kind makes pods or claims, scales them, or limits them.
-func countedGroups(kind string) []string {
-	switch kind {
-	case "Pod", "ReplicationController", "PersistentVolumeClaim", "ResourceQuota", "LimitRange":
-		return []string{""}
-	case "Deployment", "ReplicaSet":
-		return []string{"apps"}
-	case "StatefulSet", "DaemonSet":
-		return []string{"apps", "apps.kruise.io"}
-	case "Job", "CronJob":
-		return []string{"batch"}
-	case "HorizontalPodAutoscaler":
-		return []string{"autoscaling"}
-	case "ResourceClaim":
-		return []string{"resource.k8s.io"}
-	case "CloneSet", "SidecarSet", "AdvancedCronJob", "BroadcastJob", "UnitedDeployment":
-		return []string{"apps.kruise.io"}
-	case "Rollout":
-		return []string{"argoproj.io"}
-	case "ScaledObject", "ScaledJob":
-		return []string{"keda.sh"}
-	case "HelmRelease":
-		return []string{"helm.toolkit.fluxcd.io"}
-	case "Prometheus", "PrometheusAgent", "Alertmanager", "ThanosRuler":
-		return []string{"monitoring.coreos.com"}
-	case "Cluster", "Pooler":
-		return []string{"postgresql.cnpg.io"}
-	case "Kafka", "KafkaNodePool", "KafkaConnect":
-		return []string{"kafka.strimzi.io"}
-	case "Elasticsearch":
-		return []string{"elasticsearch.k8s.elastic.co"}
-	case "Kibana":
-		return []string{"kibana.k8s.elastic.co"}
-	case "RabbitmqCluster":
-		return []string{"rabbitmq.com"}
-	case "OpenTelemetryCollector":
-		return []string{"opentelemetry.io"}
-	case "Grafana":
-		return []string{"grafana.integreatly.org"}
-	case "DeploymentConfig":
-		return []string{"apps.openshift.io"}
-	case "JobSet":
-		return []string{"jobset.x-k8s.io"}
-	case "LeaderWorkerSet":
-		return []string{"leaderworkerset.x-k8s.io"}
-	case "RayCluster":
-		return []string{"ray.io"}
-	case "PyTorchJob":
-		return []string{"kubeflow.org"}
+// CountedKinds returns, by API group, the kinds that make pods or claims, scale them, or limit them.
+func CountedKinds() map[string][]string {
+	return map[string][]string{
+		"":                {"Pod", "ReplicationController", "PersistentVolumeClaim", "ResourceQuota", "LimitRange"},
+		"apps":            {"Deployment", "ReplicaSet", "StatefulSet", "DaemonSet"},
+		"autoscaling":     {"HorizontalPodAutoscaler"},
+		"batch":           {"Job", "CronJob"},
+		"resource.k8s.io": {"ResourceClaim", "ResourceClaimTemplate"},
+
+		"apps.kruise.io":               {"AdvancedCronJob", "BroadcastJob", "CloneSet", "DaemonSet", "SidecarSet", "StatefulSet", "UnitedDeployment"},
+		"apps.openshift.io":            {"DeploymentConfig"},
+		"argoproj.io":                  {"Rollout"},
+		"elasticsearch.k8s.elastic.co": {"Elasticsearch"},
+		"grafana.integreatly.org":      {"Grafana"},
+		"helm.toolkit.fluxcd.io":       {"HelmRelease"},
+		"jobset.x-k8s.io":              {"JobSet"},
+		"kafka.strimzi.io":             {"Kafka", "KafkaConnect", "KafkaNodePool"},
+		"keda.sh":                      {"ScaledJob", "ScaledObject"},
+		"kibana.k8s.elastic.co":        {"Kibana"},
+		"kubeflow.org":                 {"PyTorchJob"},
+		"leaderworkerset.x-k8s.io":     {"LeaderWorkerSet"},
+		"monitoring.coreos.com":        {"Alertmanager", "Prometheus", "PrometheusAgent", "ThanosRuler"},
+		"opentelemetry.io":             {"OpenTelemetryCollector"},
+		"postgresql.cnpg.io":           {"Cluster", "Pooler"},
+		"rabbitmq.com":                 {"RabbitmqCluster"},
+		"ray.io":                       {"RayCluster", "RayService"},
 	}
-	return nil
 }
 
+var countedKinds = sync.OnceValue(CountedKinds) //nolint:gochecknoglobals // A cache of a constant.
+
 // IsCounted reports whether objects of a kind, in whatever group, change what a namespace reserves or may reserve.
-func IsCounted(kind string) bool { return countedGroups(kind) != nil }
+func IsCounted(kind string) bool {
+	for kinds := range maps.Values(countedKinds()) {
+		if slices.Contains(kinds, kind) {
+			return true
+		}
+	}
+	return false
+}
 
 // IsCountedType is IsCounted where the group is known. Many projects have a kind named Cluster.
-func IsCountedType(group, kind string) bool { return slices.Contains(countedGroups(kind), group) }
+func IsCountedType(group, kind string) bool { return slices.Contains(countedKinds()[group], kind) }

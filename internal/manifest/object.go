@@ -36,6 +36,14 @@ type Object struct {
 	Sensitive bool
 	// Paged marks an item of a list whose metadata.continue says that there are more pages.
 	Paged bool
+	// MaybePatch marks an object of a loose file below a kustomization's directory. It may be a patch that is not in use,
+	// and so need not be a whole manifest.
+	MaybePatch bool
+	// Merged marks what kubectl makes of two objects with no "---" between them.
+	Merged bool
+	// Remote marks an object of a chart or repository that was fetched, which the user cannot edit. A misspelt field
+	// in it is only a warning, unless a figure depends on it.
+	Remote bool
 	// Derivation is zero for an object that was read from the inputs.
 	Derivation Derivation
 }

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/parallel"
@@ -84,6 +85,7 @@ func (l *listing) readParts(ctx context.Context, options Options) (*Found, error
 				return nil, err
 			}
 		}
+		l.flagPatches(f, inputs[i].Objects)
 		p.loose = append(p.loose, Part{Path: f.path, Input: inputs[i]})
 	}
 	errs := make([]error, len(roots))
@@ -104,6 +106,19 @@ func (l *listing) readParts(ctx context.Context, options Options) (*Found, error
 	p.unread = l.unreadParts(p.roots)
 	l.notes.Append(l.sparseCheckout(ctx))
 	return p, cmp.Or(errs...)
+}
+
+// flagPatches flags the objects of a loose file that a walk found below a kustomization's directory.
+func (l *listing) flagPatches(f *file, objects []*manifest.Object) {
+	isAbove := func(k *file) bool {
+		return strings.HasPrefix(f.path, strings.TrimSuffix(k.path, filepath.Base(k.path)))
+	}
+	if f.named || len(objects) == 0 || !slices.ContainsFunc(l.kustomizations, isAbove) {
+		return
+	}
+	for _, o := range objects {
+		o.MaybePatch = true
+	}
 }
 
 // nameOf returns the report path of a file that a kustomization leads to. Outside the root, it is absolute or relative

@@ -10,3 +10,7 @@ test_quotes_the_value_as_written if {
 }
 
 test_quoted_number_is_quiet if testing.quiet(rule, replace(testing.example(rule), "1.10", `"1.10"`))
+
+test_a_name_is_needed if testing.fires(rule, "{apiVersion: v1, kind: ConfigMap, metadata: {namespace: shop}}")
+
+test_a_namespace_is_a_dns_label if testing.fires(rule, "{apiVersion: v1, kind: Namespace, metadata: {name: my_shop}}")

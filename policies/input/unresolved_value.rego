@@ -3,6 +3,7 @@
 # description: >-
 #   A quantity, a count or a namespace holds a ${VARIABLE} or an encrypted value. Nothing is substituted, not even a
 #   default, so the sum is incomplete. An amount is left out with what defaults from it; a count, with its whole object.
+#   A namespace such as {{ .Namespace }} or NAMESPACE is a placeholder too.
 # custom:
 #   level: warning
 #   hides: object

@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -12,7 +13,8 @@ import (
 
 // builtinText describes every kind of k8s.io/api. TestBuiltinTable writes it by reflection, so that the program
 // neither links those packages nor registers their types when it starts. Each line is a name and then either, for
-// "apiVersion Kind", the name of its struct, or, for a struct, its fields as name:type.
+// "apiVersion Kind", the name of its struct and perhaps the release that removes it, or, for a struct, its fields as
+// name:type.
 //
 //go:embed builtin.txt
 var builtinText string
@@ -25,6 +27,7 @@ type builtinTable struct {
 	kinds    map[string]map[string]string
 	versions map[string][]string
 	structs  map[string]string
+	apis     []API
 
 	mu    sync.Mutex
 	built map[string]*Type
@@ -49,8 +52,14 @@ func readBuiltins() *builtinTable {
 			group := manifest.GroupOf(apiVersion)
 			table.versions[group] = append(table.versions[group], apiVersion)
 		}
-		if rest != removed {
-			table.kinds[apiVersion][kind] = rest
+		structName, release, _ := strings.Cut(rest, " 1.")
+		api := API{APIVersion: apiVersion, Kind: kind}
+		if release != "" {
+			api.Removed, _ = strconv.Atoi(release) // TestBuiltinTable wrote it.
+		}
+		table.apis = append(table.apis, api)
+		if structName != removed {
+			table.kinds[apiVersion][kind] = structName
 		}
 	}
 	return table
@@ -64,6 +73,19 @@ func Builtin(apiVersion, kind string) (*Type, bool) {
 	}
 	return named(name), true
 }
+
+// API is one version of a built-in kind.
+type API struct {
+	APIVersion, Kind string
+	// Removed is the first minor version of Kubernetes 1 that does not serve it, or 0 if none is planned.
+	Removed int
+}
+
+// NewestMinor is the minor version of Kubernetes 1 that the table of built-in kinds describes.
+const NewestMinor = 37
+
+// BuiltinAPIs returns every version of every built-in kind, the removed ones too, sorted. Callers must not change it.
+func BuiltinAPIs() []API { return builtins().apis }
 
 // IsBuiltinGroup reports whether the apiVersion is of one of Kubernetes' own groups.
 func IsBuiltinGroup(apiVersion string) bool {

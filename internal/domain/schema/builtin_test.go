@@ -3,10 +3,12 @@ package schema
 import (
 	"encoding/json"
 	"flag"
+	"fmt"
 	"maps"
 	"os"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -26,6 +28,14 @@ func TestBuiltinTable(t *testing.T) {
 	lines := reflection{
 		"apiextensions.k8s.io/v1 CustomResourceDefinition": "dyn",
 		"apiregistration.k8s.io/v1 APIService":             "dyn",
+		// k8s.io/api has dropped these, or never had them.
+		// https://kubernetes.io/docs/reference/using-api/deprecation-guide/
+		"apiextensions.k8s.io/v1beta1 CustomResourceDefinition": "removed 1.22",
+		"apiregistration.k8s.io/v1beta1 APIService":             "removed 1.22",
+		"autoscaling/v2beta1 HorizontalPodAutoscaler":           "removed 1.25",
+		"autoscaling/v2beta2 HorizontalPodAutoscaler":           "removed 1.26",
+		"extensions/v1beta1 PodSecurityPolicy":                  "removed 1.16",
+		"policy/v1beta1 PodSecurityPolicy":                      "removed 1.25",
 	}
 	lines.name(reflect.TypeFor[metav1.Condition]())
 	for gvk, goType := range scheme.Scheme.AllKnownTypes() {
@@ -34,8 +44,12 @@ func TestBuiltinTable(t *testing.T) {
 		}
 		key := gvk.GroupVersion().String() + " " + gvk.Kind
 		lines[key] = removed
-		if served(goType) {
+		minor, planned := removal(goType)
+		if !planned || minor > servedMinor {
 			lines[key] = lines.name(goType)
+		}
+		if planned {
+			lines[key] += " 1." + strconv.Itoa(minor)
 		}
 	}
 	var want strings.Builder
@@ -51,13 +65,21 @@ func TestBuiltinTable(t *testing.T) {
 	}
 }
 
-func served(t reflect.Type) bool {
+func TestNewestMinor(t *testing.T) {
+	text, err := os.ReadFile("../../../go.mod")
+	if want := fmt.Sprintf("k8s.io/api v0.%d.", NewestMinor); err != nil || !strings.Contains(string(text), want) {
+		t.Errorf("go.mod does not require %sx (%v): raise NewestMinor with it", want, err)
+	}
+}
+
+// removal returns the minor version of Kubernetes 1 that stops serving a kind.
+func removal(t reflect.Type) (minor int, planned bool) {
 	lifecycle, ok := reflect.New(t).Interface().(interface{ APILifecycleRemoved() (int, int) })
 	if !ok {
-		return true
+		return 0, false
 	}
-	_, minor := lifecycle.APILifecycleRemoved()
-	return minor > servedMinor
+	_, minor = lifecycle.APILifecycleRemoved()
+	return minor, true
 }
 
 // reflection holds the lines of the table by their first column.

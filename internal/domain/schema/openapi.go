@@ -17,7 +17,7 @@ func FromOpenAPI(v manifest.Value) *Type {
 	case "string":
 		return Of(formatted(v.Get("format").Str()))
 	case "array":
-		return ListOf(FromOpenAPI(v.Get("items")))
+		return listFromOpenAPI(v)
 	case "object":
 		return objectFromOpenAPI(v)
 	default:
@@ -36,6 +36,20 @@ func formatted(format string) Kind {
 	default:
 		return String
 	}
+}
+
+// listFromOpenAPI lets the items keep unknown fields if the list says so, as the API server's pruning does.
+// https://github.com/kubernetes/apiextensions-apiserver/blob/v0.37.2/pkg/apiserver/schema/pruning/algorithm.go
+func listFromOpenAPI(v manifest.Value) *Type {
+	list := ListOf(FromOpenAPI(v.Get("items")))
+	item := list.Elem
+	for item.Is(List) {
+		item = item.Elem
+	}
+	if item.Is(Struct) && v.Get("x-kubernetes-preserve-unknown-fields").IsTrue() {
+		item.Open = true
+	}
+	return list
 }
 
 func objectFromOpenAPI(v manifest.Value) *Type {

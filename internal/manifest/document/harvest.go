@@ -81,6 +81,9 @@ func (h *harvest) read(d *draft, list *listHeader) {
 		if len(h.Objects) == objects+1 && p.Rule != RuleDroppedContent {
 			p.Object = h.Objects[objects]
 		}
+		if len(h.Objects) == objects+1 && joinsObjects(p) {
+			h.Objects[objects].Merged = true
+		}
 		// How a document that is no manifest repeats its keys is not our business.
 		if len(h.strays) == strays || len(h.Objects) > objects || p.Rule == RuleDroppedContent {
 			h.Problems = append(h.Problems, p)

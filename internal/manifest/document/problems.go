@@ -66,6 +66,11 @@ func (t *tree) remarkProblems(remarks []remark) []manifest.Problem {
 	return problems
 }
 
+// joinsObjects reports whether p is about two objects with no "---" between them.
+func joinsObjects(p manifest.Problem) bool {
+	return p.Rule == RuleDroppedContent && (p.Subject == "kind" || p.Subject == "apiVersion")
+}
+
 func (d *draft) droppedProblem() manifest.Problem {
 	t := d.tree()
 	cause, help := "the first value of the document has ended", `Put a line with "---" before it, or correct the indentation.`

@@ -1,0 +1,154 @@
+package engine
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/manifest-audit/audit/internal/domain/mistake"
+	"github.com/manifest-audit/audit/internal/finding"
+	"github.com/manifest-audit/audit/internal/manifest"
+)
+
+// findMistakes judges the objects as the cluster's decoder would. It runs before the policies, which see its gaps.
+func (r *run) findMistakes() error {
+	var err error
+	target := mistake.Target{Inventory: r.env.Inventory, Minor: r.env.KubernetesMinor, Shape: r.env.Shape}
+	if r.mistakes, err = mistake.Find(target, r.engine.workers); err != nil {
+		return err
+	}
+	r.env.Uncounted = map[*manifest.Object]bool{}
+	for _, m := range r.mistakes {
+		if m.Uncounted {
+			r.env.Uncounted[m.Object] = true
+		}
+	}
+	r.results.gaps = append(r.results.gaps, mistakeGaps(r.mistakes)...)
+	return nil
+}
+
+// mistakeGaps returns a gap for each object in each namespace that it marks. Every row repeats what could be in any
+// namespace, so one such gap stands for the rest.
+func mistakeGaps(mistakes []mistake.Mistake) []manifest.Gap {
+	type cause struct{ namespace, resource string }
+	first := map[cause]mistake.Mistake{}
+	for _, m := range mistakes {
+		for _, namespace := range m.Marks {
+			key := cause{namespace: namespace}
+			if namespace != mistake.EveryNamespace {
+				key.resource = m.Object.Label()
+			}
+			if earlier, seen := first[key]; !seen || m.Message < earlier.Message {
+				first[key] = m
+			}
+		}
+	}
+	var gaps []manifest.Gap
+	for _, key := range slices.SortedFunc(maps.Keys(first), func(a, b cause) int {
+		return cmp.Or(strings.Compare(a.namespace, b.namespace), strings.Compare(a.resource, b.resource))
+	}) {
+		m := first[key]
+		gap := manifest.Gap{
+			Namespace: key.namespace, Reason: manifest.GapRefused, Message: m.Message, Resource: m.Object.Label(),
+			Location: m.Object.Origin.Locate(m.At), Reported: true,
+		}
+		if m.Rule == manifest.RuleNotAudited {
+			gap.Reason = manifest.GapNotAudited
+		}
+		gaps = append(gaps, gap)
+	}
+	return gaps
+}
+
+// withMistakes adds a finding for each mistake that the policies have not reported in their own words.
+func (r *run) withMistakes(findings []finding.Finding) []finding.Finding {
+	if len(r.mistakes) == 0 {
+		return findings
+	}
+	about := map[*manifest.Object][]*finding.Finding{}
+	for i := range findings {
+		about[findings[i].Object] = append(about[findings[i].Object], &findings[i])
+	}
+	var added []finding.Finding
+	misread := map[*manifest.Object]bool{}
+	digests := map[*manifest.Object]string{}
+	for _, m := range r.mistakes {
+		if isContext(m.Object) || adoptMistake(about[m.Object], m) {
+			continue
+		}
+		f := r.complete(finding.Finding{
+			Rule: m.Rule, Message: m.Message, Help: m.Help, Object: m.Object,
+			Field: m.At.Path.String(), Location: m.Object.Origin.Locate(m.At),
+		})
+		if len(m.Marks) > 0 {
+			// An edit to the object may change what was meant and no figure, which a comparison must notice.
+			if digests[m.Object] == "" {
+				digests[m.Object] = digestOf([]*manifest.Object{m.Object})
+			}
+			f.Digest = digests[m.Object]
+			f.HidesLimit = m.HidesLimit
+			misread[m.Object] = misread[m.Object] || m.Rule == mistake.RuleMisspeltField
+		}
+		added = append(added, f)
+	}
+	// The value that a quota requires is most likely under the misspelt key.
+	findings = slices.DeleteFunc(findings, func(f finding.Finding) bool { return f.Rule == "quota/must-specify" && misread[f.Evaluated] })
+	return append(findings, added...)
+}
+
+// adoptMistake gives a mistake's hint to the findings that report it already, and says whether there is one.
+func adoptMistake(findings []*finding.Finding, m mistake.Mistake) bool {
+	adopted := false
+	for _, f := range findings {
+		sameKey := reportsKey(f, m)
+		if !sameKey && !reportsLack(f, m) && !reportsVersion(f, m) {
+			continue
+		}
+		adopted = true
+		hint := m.Hint
+		if !sameKey {
+			hint = "for " + m.At.Path.String() + ", " + hint
+		}
+		switch {
+		case m.Hint == "":
+		case !strings.Contains(f.Message, "did you mean"):
+			f.Message += "; " + hint
+		case !sameKey:
+			f.Notes = append(f.Notes, hint)
+		}
+	}
+	return adopted
+}
+
+// reportsKey reports whether f is about the unknown key of m.
+func reportsKey(f *finding.Finding, m mistake.Mistake) bool {
+	switch f.Rule {
+	case "quota/unknown-field", "sidecar/unknown-field", "reservation/unknown-field",
+		"constraint/invalid-document", "reservation/invalid-declaration":
+		return m.At.Key && f.Field == m.At.Path.String()
+	}
+	return false
+}
+
+// reportsLack reports whether f refuses the object for want of the field that m meant, or of one above or below that.
+func reportsLack(f *finding.Finding, m mistake.Mistake) bool {
+	switch f.Rule {
+	case "quota/invalid-resources", "quota/invalid-policy", "sidecar/invalid-sidecarset", "sidecar/invalid-policy",
+		"constraint/invalid-document", "constraint/invalid-expression", "constraint/invalid-path",
+		"reservation/invalid-declaration", "reservation/invalid-values":
+	default:
+		return false
+	}
+	for n := 1; n <= len(m.Meant); n++ {
+		if path := m.Meant[:n]; !m.Object.Value.At(path).IsSet() && f.Field == path.String() {
+			return true
+		}
+	}
+	return len(m.Meant) > 0 && !m.Object.Value.At(m.Meant).IsSet() && strings.HasPrefix(f.Field, m.Meant.String()+".")
+}
+
+// reportsVersion reports whether f says, as m does, that the object's CRD lacks its version.
+func reportsVersion(f *finding.Finding, m mistake.Mistake) bool {
+	return f.Rule == "reservation/no-definition" && m.Rule == mistake.RuleNoSuchKind && !m.Uncounted
+}
