@@ -32,6 +32,8 @@ type Object struct {
 	IdleHook bool
 	// HookQueue names the release of a hook that Helm waits for. The pods of one queue never run together.
 	HookQueue string
+	// Stray marks an object of a loose file below a kustomization's directory. It may be a patch that nothing uses.
+	Stray bool
 	// Sensitive marks an object that was written as a Secret, although Value does not show that.
 	Sensitive bool
 	// Paged marks an item of a list whose metadata.continue says that there are more pages.

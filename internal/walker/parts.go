@@ -77,6 +77,7 @@ func (l *listing) readParts(ctx context.Context, options Options) (*Found, error
 	if err != nil {
 		return nil, err
 	}
+	markStrays(l.files, inputs)
 	p := &Found{listing: l, roots: make([]Part, len(roots))}
 	for i, f := range l.files {
 		// Output that was saved to a file first is traced too, if it is the only input.

@@ -1,8 +1,8 @@
 # METADATA
 # title: A namespace outgrows its quota when it scales up
 # description: >-
-#   The namespace fits today, but not with every autoscaler at its maximum and a run of every CronJob in progress.
-#   Pods are then refused just when they are needed.
+#   The namespace fits today, but not with every autoscaler at its maximum and a run of every CronJob in progress,
+#   beside the finished Jobs that it keeps. Pods are then refused just when they are needed.
 # custom:
 #   level: warning
 #   figure: ceiling

@@ -2,7 +2,9 @@
 # title: The API server would refuse these resources or counts
 # description: >-
 #   A request is above its limit, a quantity or count cannot be read, or a field that the sums depend on has the wrong
-#   shape. An object that cannot be read is left out, and its namespace is marked incomplete.
+#   shape. An object that cannot be read is left out, and its namespace is marked incomplete. It also fires for an
+#   update strategy or an autoscaler's target that is refused, and for a whole workload that lacks an image or a claim
+#   template's access modes.
 # custom:
 #   level: error
 #   hides: object
@@ -29,6 +31,11 @@ import data.audit.core.view
 object_findings contains {"at": fault.at, "subject": fault.subject, "message": message, "related": fault.related} if {
 	some fault in validity.faults
 	message := $"the pods of {input._audit.label} will be refused: {fault.text}"
+}
+
+object_findings contains {"at": fault.at, "subject": fault.subject, "message": message, "help": fault.help} if {
+	some fault in validity.workload_faults
+	message := $"{input._audit.label} will be refused: {fault.text}"
 }
 
 object_findings contains {"at": workload.at(["spec"]), "message": message} if {

@@ -25,7 +25,6 @@ package audit.rules.quota.limit_range
 
 import data.audit.core.place
 import data.audit.core.pod.effective
-import data.audit.core.pod.own
 import data.audit.core.pod.validity
 import data.audit.core.pod.workload
 import data.audit.core.quota.bounds
@@ -57,7 +56,7 @@ object_findings contains _finding(effective.quantity_at(c, breach.kind, breach.n
 
 object_findings contains _finding(at, $"a pod of {input._audit.label}", breach) if {
 	_judged
-	some breach in bounds.breaches("Pod", kube.pod_resources(effective.containers, own.pod_level, {}))
+	some breach in bounds.breaches("Pod", kube.pod_resources(effective.containers, _pod_level, {}))
 	not breach.name in effective.unknown
 	at := workload.at(["spec", "resources", breach.kind, breach.name])
 }
@@ -72,5 +71,9 @@ namespace_findings contains _finding(view.at(item, _size), item.label, breach) i
 	some item in input._audit.local.quota.volume_claims
 	some breach in bounds.claim_breaches(item)
 }
+
+# For huge pages an item of type Pod judges the containers' sum, whatever the pod itself sets.
+# https://github.com/kubernetes/kubernetes/blob/v1.34.3/plugin/pkg/admission/limitranger/admission.go#L677
+_pod_level := {kind: object.filter(sizes, ["cpu", "memory"]) | some kind, sizes in effective.pod_level}
 
 _size := ["spec", "resources", "requests", "storage"]

@@ -2,7 +2,8 @@
 # title: A rollout would wait for ever for quota
 # description: >-
 #   The update must start a new pod before it may stop an old one, and the quota has no room for that pod. The default
-#   maxUnavailable of 25% is 0 for up to 3 replicas.
+#   maxUnavailable of 25% is 0 for up to 3 replicas. It also fires when the quota has no room for a step of an Argo
+#   Rollout, or for the ReplicaSet or ControllerRevision that every update makes.
 # custom:
 #   level: warning
 #   figure: rollout
@@ -25,21 +26,48 @@ package audit.rules.quota.rollout_stalls
 import data.audit.core.quota.scopes
 import data.audit.core.quota.sums
 
-namespace_findings contains {"at": rollout.at, "message": message, "key": blocks[0].key, "related": related} if {
-	sums.tight != []
+namespace_findings contains object.union(finding, object.filter(blocks[0], ["key", "help"])) if {
+	_candidates != []
 	some fact in input.facts.quota
 	some rollout in fact.rollout
-	blocks := [block | some use in sums.tight; block := _block(use, fact, rollout)]
-	message := $"a rollout of {fact.row.resource} would stall: {blocks[0].text}"
-	related := [{"location": block.at, "message": "the quota"} | some block in blocks]
+	blocks := array.concat(
+		[_revision_block(use) | some use in _full; use.key == rollout.revision_key],
+		[_pod_block(use, fact, rollout) | some use in sums.tight],
+	)
 	blocks != []
+	finding := {
+		"at": rollout.at,
+		"message": $"a rollout of {fact.row.resource} would stall: {blocks[0].text}",
+		"related": [{"location": block.at, "message": "the quota"} | some block in blocks],
+	}
 }
 
-_block(use, fact, rollout) := {"at": use.at, "key": use.key, "text": text} if {
+_candidates := array.concat(_full, sums.tight)
+
+_revisions := {"count/replicasets.apps": "ReplicaSet", "count/controllerrevisions.apps": "ControllerRevision"}
+
+_full := [use |
+	some use in sums.usage
+	_revisions[use.key]
+	use.quota.scopes == []
+	quantity.compare(use.total, use.hard) == 0
+]
+
+_revision_block(use) := {
+	"at": use.at,
+	"key": use.key,
+	"text": $`it needs a new {_revisions[use.key]}, and quota "{use.quota.name}" has no {use.key} left`,
+	"help": $"raise {use.written}: each workload keeps up to revisionHistoryLimit old ones, and an update adds one",
+}
+
+_pod_block(use, fact, rollout) := blocks[0] if {
 	quantity.compare(use.total, use.hard) <= 0
-	each := quantity.sum([charge.each[use.key] | some charge in fact.charges; scopes.sees(use.quota, charge)])
-	needed := quantity.mul(each, rollout.pods)
+	per_pod := quantity.sum([charge.each[use.key] | some charge in fact.charges; scopes.sees(use.quota, charge)])
 	left := quantity.sub(use.hard, use.total)
-	quantity.compare(needed, left) > 0
-	text := $`it needs {needed} of {use.key} before an old pod may stop, and quota "{use.quota.name}" has {left} left`
+	blocks := [{"at": use.at, "key": use.key, "text": text} |
+		some headroom in rollout.headroom
+		needed := quantity.mul(per_pod, headroom.pods)
+		quantity.compare(needed, left) > 0
+		text := $`it needs {needed} of {use.key} {headroom.purpose}, and quota "{use.quota.name}" has {left} left`
+	]
 }

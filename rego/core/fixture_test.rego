@@ -11,7 +11,7 @@ _api_versions := {
 	"StorageClass": "storage.k8s.io/v1", "PriorityClass": "scheduling.k8s.io/v1",
 	"ResourceClaim": "resource.k8s.io/v1", "ResourceClaimTemplate": "resource.k8s.io/v1",
 	"CloneSet": "apps.kruise.io/v1alpha1", "BroadcastJob": "apps.kruise.io/v1alpha1",
-	"SidecarSet": "apps.kruise.io/v1alpha1",
+	"SidecarSet": "apps.kruise.io/v1alpha1", "DeviceClass": "resource.k8s.io/v1", "ImageStream": "image.openshift.io/v1",
 }
 
 new(kind, name, fields) := object.union(
@@ -48,7 +48,15 @@ asking(requests, limits) := pod({"containers": [container("app", requests, limit
 
 workload(kind, spec) := specified(kind, "web", object.union({"template": template({})}, spec))
 
-claim(size, spec) := {"spec": object.union({"resources": {"requests": {"storage": size}}}, spec)}
+# A workload with the selector that tells it from a patch.
+whole(kind, spec) := workload(kind, object.union({"selector": {"matchLabels": {"app": "web"}}}, spec))
+
+claim(size, spec) := {"spec": object.union(usual, spec)} if {
+	usual := {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": size}}}
+}
+
+# The output of kubectl version.
+kubernetes(minor) := {"serverVersion": {"major": "1", "minor": $"{minor}", "gitVersion": $"v1.{minor}.0"}}
 
 quota(hard) := specified("ResourceQuota", "budget", {"hard": hard})
 

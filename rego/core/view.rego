@@ -35,3 +35,6 @@ refused(problem) if not problem.code in {"placeholder", "pending"}
 hint(remark) := $`; did you mean "{remark.want}"?` if {
 	remark.want != ""
 } else := ""
+
+# The text is, or holds, a variable, an encrypted value or a value that only a live cluster knows.
+not_known_yet(text) if regex.match(`\$\{|^ENC\[|<pending: `, text)

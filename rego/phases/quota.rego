@@ -19,6 +19,7 @@ import data.audit.core.view
 
 cluster_index := object.union({"default_storage_class": name | name := cluster.default_storage_class}, {
 	"runtime_classes": cluster.runtime_classes,
+	"device_classes": cluster.device_classes,
 	"default_priority_class": cluster.default_priority_class,
 	"pod_makers": pod_makers.by_namespace,
 	"kro_kinds": pod_makers.kro_kinds,
@@ -49,9 +50,18 @@ _contribution := {
 	"idle": counts.idle,
 	"hook_queue": object.get(workload.item, "hook_queue", ""),
 	"sidecar_names": [c.name | some c in injectors.sidecars],
-	"rollout": [{"pods": n, "at": view.at(workload.item, _strategy_path)} | n := counts.headroom_needed],
+	"rollout": [rollout | rollout := _rollout],
 } if {
 	charges.counted
+}
+
+# What an update needs of a quota. Undefined for a kind that has no rollouts.
+_rollout := {
+	"at": view.at(workload.item, _strategy_path),
+	"headroom": counts.headroom_needed,
+	"revision_key": implied.revision_key,
+} if {
+	input._audit.local.quota.quotas != []
 }
 
 _count_path := ["spec", "replicas"] if {

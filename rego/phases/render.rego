@@ -24,7 +24,7 @@ _changed["containers"] := _containers("containers")
 # regal ignore:prefer-snake-case
 _changed["initContainers"] := _containers("initContainers") if _containers("initContainers") != []
 
-_changed["resources"] := _with_resources({}, own.pod_level).resources if own.pod_level != own.none
+_changed["resources"] := _with_resources({}, effective.pod_level).resources if own.pod_level != own.none
 
 _changed["overhead"] := effective.overhead if effective.overhead != {}
 

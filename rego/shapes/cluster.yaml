@@ -6,5 +6,6 @@ cluster:
     spec: {taints: [{key: text, value: text, effect: text}]}
     status: {allocatable: *amounts}
   node.k8s.io/RuntimeClass: {overhead!: {podFixed!: *amounts}, scheduling: any}
+  resource.k8s.io/DeviceClass: {spec: {extendedResourceName: text}}
   scheduling.k8s.io/PriorityClass: {globalDefault: bool, value: any}
   storage.k8s.io/StorageClass: {metadata: {annotations: any, creationTimestamp: any}}

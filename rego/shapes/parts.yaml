@@ -5,12 +5,13 @@ parts:
   labels: &labels {"*": label}
   amounts: &amounts {"*": quantity}
   resources: &resources {requests!: *amounts, limits!: *amounts, claims: present, "?": unknown}
-  container: &container {name!: text, restartPolicy: word, env: injected, resources!: *resources}
+  container: &container {name!: text, image: any, restartPolicy: word, env: injected, resources!: *resources}
   claim: &claim
     metadata!:
       name: text
       annotations: {volume.beta.kubernetes.io/storage-class: name}
     spec+:
+      accessModes: any
       storageClassName: name
       volumeAttributesClassName: name
       resources+: {requests+: {storage+: bytes}}
@@ -38,13 +39,15 @@ parts:
       runtimeClassName: name
       priorityClassName: name
       activeDeadlineSeconds: present
+      restartPolicy: present
       affinity: {podAffinity: *affinity, podAntiAffinity: *affinity}
       volumes: [&volume {name!: text, ephemeral: {volumeClaimTemplate+: *claim}}]
       resourceClaims: [{name!: text, resourceClaimTemplateName: text}]
   rolling: &rolling {maxSurge: count-or-percent, maxUnavailable: count-or-percent}
   strategy: &strategy {type: word, rollingUpdate: *rolling}
-  replicated: &replicated {replicas: count, template+: *pod}
-  job: &job {parallelism: count, completions: count, suspend: bool, template+: *pod}
+  replicated: &replicated {replicas: count, selector: present, template+: *pod}
+  job: &job {parallelism: count, completions: count, suspend: bool, ttlSecondsAfterFinished: any, template+: *pod}
+  statuses: &statuses [{name!: text, allocatedResources: *amounts, resources: {requests: *amounts, limits: *amounts}}]
   embedded: &embedded {spec+: {template+: *pod}}
   target: &target {apiVersion: word, kind: word, name+: word}
   selector: &selector

@@ -1,26 +1,53 @@
 # What has a pod template.
 pod:
-  Pod: {<<: *pod, status: {phase: text}}
+  Pod:
+    <<: *pod
+    status:
+      phase: text
+      conditions: [{type: any, reason: any}]
+      containerStatuses: *statuses
+      initContainerStatuses: *statuses
+  PodTemplate: {template+: *pod}
   ReplicationController: {spec+: *replicated}
   apps/ReplicaSet: {spec+: *replicated}
   apps/Deployment: {spec+: {<<: *replicated, strategy: *strategy}}
-  apps/StatefulSet: {spec+: &stateful {<<: *replicated, ordinals: {start: count}, volumeClaimTemplates: [*claim]}}
-  apps/DaemonSet: &daemon
-    spec+: {template+: {<<: *pod, spec+: {<<: *pod-spec, hostNetwork: bool}}, updateStrategy: *strategy}
+  apps/StatefulSet:
+    spec+: &stateful {<<: *replicated, ordinals: {start: count}, volumeClaimTemplates: [*claim], updateStrategy: any}
+  apps/DaemonSet:
+    spec+: &daemon
+      selector: present
+      template+: {<<: *pod, spec+: {<<: *pod-spec, hostNetwork: bool}}
+      updateStrategy: *strategy
   batch/Job: {spec+: *job, status: {succeeded: count, conditions: [{type: text, status: any}]}}
-  batch/CronJob: {spec+: {suspend: bool, concurrencyPolicy: text, jobTemplate+: {spec+: *job}}}
+  batch/CronJob:
+    spec+:
+      schedule: present
+      suspend: bool
+      concurrencyPolicy: text
+      successfulJobsHistoryLimit: count
+      failedJobsHistoryLimit: count
+      jobTemplate+: {spec+: *job}
   argoproj.io/Rollout:
     spec+:
       replicas: count
       template: {<<: *pod}
       workloadRef: {<<: *target, scaleDown: word}
       strategy:
-        blueGreen: present
-        canary: {<<: *rolling, trafficRouting: present, dynamicStableScale: bool}
+        blueGreen: {previewReplicaCount: count}
+        canary:
+          <<: *rolling
+          trafficRouting: {maxTrafficWeight: count}
+          dynamicStableScale: bool
+          minPodsPerReplicaSet: count
+          steps:
+            - setWeight: count
+              setCanaryScale: {replicas: count, weight: count, matchTrafficWeight: bool}
+              experiment: {templates: [{replicas: count}]}
   apps.kruise.io/CloneSet:
     spec+: {<<: *replicated, volumeClaimTemplates: [*claim], updateStrategy: {<<: [*strategy, *rolling]}}
   apps.kruise.io/StatefulSet: {spec+: {<<: *stateful, reserveOrdinals: [any]}}
-  apps.kruise.io/DaemonSet: *daemon
+  apps.kruise.io/DaemonSet:
+    spec+: {<<: *daemon, updateStrategy: {type: word, rollingUpdate: {<<: *rolling, rollingUpdateType: word}}}
   apps.kruise.io/BroadcastJob: *embedded
   apps.kruise.io/AdvancedCronJob: {spec+: {template+: {jobTemplate: *embedded, broadcastJobTemplate: *embedded}}}
   apps.kruise.io/UnitedDeployment:
@@ -30,4 +57,6 @@ pod:
         statefulSetTemplate: *embedded
         advancedStatefulSetTemplate: *embedded
         cloneSetTemplate: *embedded
-  keda.sh/ScaledJob: {spec+: {minReplicaCount: count, maxReplicaCount: count, jobTargetRef+: *job}}
+  keda.sh/ScaledJob:
+    metadata: {annotations: {autoscaling.keda.sh/paused: word}}
+    spec+: {minReplicaCount: count, maxReplicaCount: count, jobTargetRef+: *job}

@@ -3,14 +3,20 @@ quota:
   autoscaling/HorizontalPodAutoscaler:
     spec+: {scaleTargetRef+: *target, minReplicas: count, maxReplicas+: count, metrics: [{type: any}]}
   keda.sh/ScaledObject:
-    metadata: {annotations: {autoscaling.keda.sh/paused-replicas: word}}
-    spec+: {scaleTargetRef+: *target, minReplicaCount: count, maxReplicaCount: count}
+    metadata: {annotations: {autoscaling.keda.sh/paused-replicas: word, autoscaling.keda.sh/paused: word}}
+    spec+:
+      scaleTargetRef+: *target
+      minReplicaCount: count
+      maxReplicaCount: count
+      advanced: {horizontalPodAutoscalerConfig: {name: text}}
   autoscaling.k8s.io/VerticalPodAutoscaler: {spec: {updatePolicy: {updateMode: any}}}
 
   Service:
     spec!: {type: word, selector: *labels, allocateLoadBalancerNodePorts: bool, ports: [{nodePort: any}]}
-  PersistentVolumeClaim: *claim
-  resource.k8s.io/ResourceClaim: {spec!: {devices!: *devices}}
+  PersistentVolumeClaim: {<<: *claim, status: {allocatedResources: {storage: quantity}}}
+  resource.k8s.io/ResourceClaim:
+    metadata: {annotations: {resource.kubernetes.io/extended-resource-claim: any}}
+    spec!: {devices!: *devices}
   resource.k8s.io/ResourceClaimTemplate: {spec!: {spec!: {devices!: *devices}}}
 
   ResourceQuota:

@@ -61,8 +61,24 @@ qualified(name) if {
 	not regex.match(`(\.[-.]|-\.).*/`, name)
 }
 
-# Kubernetes' own domain holds no extended resources, and no quota counts what is in it.
+# Kubernetes' own domain holds no extended resources.
 reserved(name) if contains(name, "kubernetes.io/")
+
+# A quota counts the requests for this resource.
+charged(name) if not reserved(name)
+
+charged(name) if names_device_class(name)
+
+# From 1.36 a container can ask for a device by its class, or by the extended resource that the class names.
+# https://github.com/kubernetes/kubernetes/blob/v1.37.2/pkg/quota/v1/evaluator/core/pods.go
+devices_are_resources if snapshot.kubernetes_minor() >= 36
+
+device_class_prefix := "deviceclass.resource.kubernetes.io/"
+
+names_device_class(name) if {
+	startswith(name, device_class_prefix)
+	devices_are_resources
+}
 
 overcommittable(name) if name in ordinary
 

@@ -27,7 +27,35 @@ resources := _summed if {
 	limits := object.remove(_summed.limits, own.pod_level_unknown.limits)
 }
 
-_summed := kube.pod_resources(containers, own.pod_level, overhead)
+_summed := kube.pod_resources(containers, pod_level, overhead)
+
+pod_level := pod_level_with(containers)
+
+# The pod-level resources of the pod, if admission leaves it with these containers.
+pod_level_with(admitted) := own.known_pod_level(_late_defaults(own.pod_level, admitted)) if {
+	own.pod_level != own.none
+	own.late_defaults
+} else := own.pod_level
+
+# A missing request is what the containers request, or else the limit. A missing limit is set only if every container
+# has one, except for huge pages.
+# https://github.com/kubernetes/kubernetes/blob/v1.37.2/pkg/api/pod/util.go#L2253
+_late_defaults(given, admitted) := {"requests": requests, "limits": object.union(bounded, limits)} if {
+	summed := kube.pod_resources(admitted, own.none, {})
+	pages := {name: amount | some name, amount in summed.limits; startswith(name, "hugepages-"); not given.requests[name]}
+	limits := object.union(pages, given.limits)
+	requests := object.union_n([limits, object.filter(summed.requests, ["cpu", "memory"]), given.requests])
+	bounded := {name: _larger(request, summed.limits[name]) |
+		some name, request in requests
+		every c in admitted {
+			c.limits[name]
+		}
+	}
+}
+
+_larger(a, b) := a if {
+	quantity.compare(a, b) > 0
+} else := b
 
 # The resources of which some request or limit in the pod is not known yet.
 unknown := {name |

@@ -33,9 +33,20 @@ _defaulted := [{
 
 none := {"requests": {}, "limits": {}}
 
-pod_level := {kind: object.remove(by_name, pod_level_unknown[kind]) | some kind, by_name in _pod_level} if {
+# The pod's `resources` as written. Before 1.34 the API server drops them.
+given_pod_level := workload.spec.resources if {
+	workload.spec.resources
+	snapshot.kubernetes_minor() >= 34
+}
+
+# From 1.37 the pod-level defaults come after admission, and so are in audit.core.pod.effective.
+late_defaults if snapshot.kubernetes_minor() >= 37
+
+pod_level := known_pod_level(_pod_level)
+
+known_pod_level(sizes) := {kind: object.remove(by_name, pod_level_unknown[kind]) | some kind, by_name in sizes} if {
 	workload.left_out != []
-} else := _pod_level
+} else := sizes
 
 # The pod-level amounts that are not known yet. Beside a limit, a missing request comes from it or from the containers.
 pod_level_unknown := {"requests": requests | defaulted, "limits": limits} if {
@@ -56,16 +67,17 @@ has_pod_level if {
 # Pod-level resources. Beside a limit, a missing request is what the containers request, or else that limit.
 # Huge pages that only the containers name become such a limit first.
 _pod_level := {"requests": requests, "limits": pod_limits} if {
-	given := workload.spec.resources
+	given := given_pod_level
 	given != none
+	not late_defaults
 	exact := kube.pod_resources(_before_limit_ranges, none, {}).requests
 	asked := {name: quantity.round_up(amount) | some name, amount in exact}
 	pages := {name: amount | some name, amount in asked; startswith(name, "hugepages-"); not given.requests[name]}
 	pod_limits := object.union(pages, given.limits)
 	pod_limits != {}
 	requests := object.union_n([pod_limits, object.filter(asked, ["cpu", "memory"]), given.requests])
-} else := {"requests": workload.spec.resources.requests, "limits": {}} if {
-	workload.spec.resources
+} else := {"requests": given_pod_level.requests, "limits": given_pod_level.limits} if {
+	given_pod_level
 } else := none
 
 _before_limit_ranges := [{"role": c.role, "requests": object.union(_added(c, "limits"), _added(c, "requests"))} |

@@ -6,14 +6,20 @@ import data.audit.core.pod.container
 import data.audit.core.pod.effective
 import data.audit.core.pod.injectors
 import data.audit.core.pod.own
+import data.audit.core.pod.required
+import data.audit.core.pod.strategy
 import data.audit.core.pod.workload
 
 # The pod gets as far as the LimitRange and quota checks.
 valid if {
 	own.containers
 	faults == []
+	workload_faults == set()
 	not injectors.refused
 }
+
+# {"at", "subject", "text", "help"}: what gets the workload itself refused, before it has any pod.
+workload_faults := required.faults | strategy.faults
 
 # [{"at", "subject", "text", "related"}]
 faults := _template_faults if {
@@ -38,7 +44,7 @@ _template_faults := [{"at": at, "subject": subject, "text": text, "related": []}
 
 _has_defaults if input._audit.local.quota.limit_ranges != []
 
-_has_defaults if workload.spec.resources
+_has_defaults if own.given_pod_level
 
 _with_special_resources contains [$`container "{c.name}"`, ["spec", c.list, c.index], own.written(c)] if {
 	some c in own.containers
@@ -46,7 +52,7 @@ _with_special_resources contains [$`container "{c.name}"`, ["spec", c.list, c.in
 	not name in container.ordinary
 }
 
-_with_special_resources contains ["the pod", ["spec"], workload.spec.resources]
+_with_special_resources contains ["the pod", ["spec"], own.given_pod_level]
 
 _container_faults := [_explained(c, fault) |
 	some i, c in own.containers
@@ -106,7 +112,7 @@ _pod_level contains [["resources", kind, name], $"pod-level resources take cpu, 
 }
 
 _pod_level contains [["resources", fault.kind, fault.name], $"the pod {fault.text}"] if {
-	some fault in container.faults(own.pod_level)
+	some fault in container.faults(effective.pod_level)
 	_at_pod_level(fault.name)
 }
 

@@ -12,6 +12,7 @@ item := shape.read(input._audit.id)
 # Where a kind keeps its pod template, if not at spec.template. Of several places, the one that is set counts.
 _template_paths := {
 	"Pod": [[]],
+	"PodTemplate": [["template"]],
 	"batch/CronJob": [["spec", "jobTemplate", "spec", "template"]],
 	"keda.sh/ScaledJob": [["spec", "jobTargetRef", "template"]],
 	"apps.kruise.io/AdvancedCronJob": [
@@ -29,10 +30,13 @@ _template_paths := {
 # The object that holds the template. A Rollout can borrow another workload's.
 source := item if not item.spec.workloadRef
 
-source := shape.get(concat("/", ["apps", kind]), item.namespace, ref.name) if {
+source := shape.get(_lenders[kind], item.namespace, ref.name) if {
 	ref := item.spec.workloadRef
 	kind := object.get(ref, "kind", "Deployment")
 }
+
+# https://github.com/argoproj/argo-rollouts/blob/9f8d111d8/rollout/templateref.go
+_lenders := {"Deployment": "apps/Deployment", "ReplicaSet": "apps/ReplicaSet", "PodTemplate": "PodTemplate"}
 
 path := [candidate |
 	some candidate in _template_paths[source.type]
@@ -42,10 +46,7 @@ path := [candidate |
 } else := ["spec", "template"]
 
 # The fields that could not be read. With any, the workload is left out of the figures.
-problems := view.located(item, [problem |
-	some problem in item.problems
-	array.slice(problem.path, 0, 2) != ["spec", "template"] # Argo Rollouts leaves an empty one there.
-]) if {
+problems := array.concat(_beside_borrowed_template, _of_pod_template) if {
 	item.spec.workloadRef
 } else := view.located(item, [view.invalid(["spec", "template"], "missing", "set, unless there is a workloadRef")]) if {
 	item.type == "argoproj.io/Rollout"
@@ -56,6 +57,16 @@ problems := view.located(item, [problem |
 } else := view.located(item, _labels_to_come) if {
 	selection.by_labels
 } else := []
+
+_beside_borrowed_template := view.located(item, [problem |
+	some problem in item.problems
+	array.slice(problem.path, 0, 2) != ["spec", "template"] # Argo Rollouts leaves an empty one there.
+])
+
+default _of_pod_template := []
+
+# A PodTemplate is no workload, so only the Rollout that borrows it can report its problems.
+_of_pod_template := view.located(source, _blocking) if source.type == "PodTemplate"
 
 _blocking := [problem | some problem in source.problems; not _part_to_come(problem)]
 
@@ -83,6 +94,8 @@ _part_beside_template(steps) := "strategy" if {
 	steps[0] == "spec"
 	steps[1] in {"strategy", "updateStrategy"}
 }
+
+_part_beside_template(["spec", field]) := "amount" if endswith(field, "JobsHistoryLimit")
 
 _part(["metadata"]) := "labels"
 

@@ -7,7 +7,7 @@ package audit.core.quota.charges
 import data.audit.core.pod.container
 import data.audit.core.pod.effective
 import data.audit.core.pod.injectors
-import data.audit.core.pod.own
+import data.audit.core.pod.resize
 import data.audit.core.pod.validity
 import data.audit.core.pod.workload
 import data.audit.core.quota.counts
@@ -28,16 +28,20 @@ unpriced if {
 
 # Every resource has a quota key for its request, but only the ordinary ones have a key for the limit.
 _quota_keys(resources) := object.union(
-	{concat(".", ["requests", name]): amount | some name, amount in resources.requests; not container.reserved(name)},
+	{concat(".", ["requests", name]): amount | some name, amount in resources.requests; container.charged(name)},
 	{concat(".", ["limits", name]): resources.limits[name] | some name in container.ordinary},
 )
 
-per_pod := object.union(_quota_keys(effective.resources), {"pods": "1", "count/pods": "1"})
+per_pod := object.union(_quota_keys(_charged_resources), {"pods": "1", "count/pods": "1"})
+
+_charged_resources := resize.resources if {
+	workload.item.status
+} else := effective.resources
 
 # The part of that which injection adds.
 sidecars := amounts.weighted_sum([[1, _quota_keys(effective.resources)], [-1, _quota_keys(without)]]) if {
 	injectors.containers
-	without := kube.pod_resources(injectors.kept, own.pod_level, effective.overhead)
+	without := kube.pod_resources(injectors.kept, effective.pod_level_with(injectors.kept), effective.overhead)
 } else := {}
 
 # What grows with the number of pods.

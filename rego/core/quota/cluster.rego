@@ -2,6 +2,7 @@
 # description: The cluster-scoped objects that change what a namespace is charged.
 package audit.core.quota.cluster
 
+import data.audit.core.pod.container
 import data.audit.core.view
 
 _runtime_classes := shape.all("node.k8s.io/RuntimeClass")
@@ -29,6 +30,15 @@ _default_classes contains item if {
 	some item in shape.all("storage.k8s.io/StorageClass")
 	some key in ["storageclass.kubernetes.io/is-default-class", "storageclass.beta.kubernetes.io/is-default-class"]
 	item.metadata.annotations[key] == "true"
+}
+
+# The extended resource that each DeviceClass provides, or "" for none. One that is not known yet is left out.
+device_classes := {item.name: name |
+	some item in shape.all("resource.k8s.io/DeviceClass")
+	container.devices_are_resources
+	item.problems == []
+	name := object.get(item, ["spec", "extendedResourceName"], "")
+	not view.not_known_yet(name)
 }
 
 unreadable_nodes := [shape.read(id) | some id in kube.unreadable_nodes()]

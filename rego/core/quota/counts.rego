@@ -3,7 +3,9 @@
 package audit.core.quota.counts
 
 import data.audit.core.pod.workload
+import data.audit.core.quota.jobs
 import data.audit.core.quota.nodes
+import data.audit.core.quota.rollout_steps
 
 _index := input._audit.local.quota
 
@@ -22,9 +24,8 @@ _range := _scaled(_replicas) if {
 	input._audit.type in _replicated
 } else := [nodes.daemon_pods, nodes.daemon_pods] if {
 	nodes.is_daemon_set
-} else := [runs[0] * size, runs[1] * size] if {
-	runs
-	size := _job_pods(_job, object.get(workload.item, "status", {}))
+} else := [jobs.runs[0] * jobs.size, jobs.runs[1] * jobs.size] if {
+	jobs.runs
 } else := [1, 1] if {
 	input._audit.type == "Pod"
 }
@@ -48,46 +49,18 @@ _autoscaled(autoscaler, replicas) := [min([max([replicas, autoscaler.min]), auto
 	replicas > 0
 }
 
-# How many Jobs run, as [total, ceiling].
-runs := [1, 1] if input._audit.type == "batch/Job"
-
-runs := [0, _cron_runs] if input._audit.type == "batch/CronJob"
-
-runs := [min([object.get(_spec, "minReplicaCount", 0), most]), most] if {
-	input._audit.type == "keda.sh/ScaledJob"
-	most := object.get(_spec, "maxReplicaCount", 100)
-}
-
-# A run that a dump shows in progress is charged as the Job that it is.
-_cron_runs := 0 if {
-	_spec.suspend
-} else := 0 if {
-	some name in inventory.children(input._audit.id, "batch/Job")
-	not _done(object.get(shape.get("batch/Job", input._audit.namespace, name), "status", {}))
-} else := 1
-
-_job := _spec.jobTemplate.spec if {
-	_spec.jobTemplate
-} else := object.get(_spec, "jobTargetRef", _spec)
-
-_job_pods(job, status) := 0 if {
-	job.suspend
-} else := 0 if {
-	_done(status)
-} else := max([0, min([object.get(job, "parallelism", 1), left])]) if {
-	left := job.completions - object.get(status, "succeeded", 0)
-} else := object.get(job, "parallelism", 1)
-
-_done(status) if {
-	some condition in status.conditions
-	condition.type in {"Complete", "Failed"}
-	condition.status in {"True", true}
-}
-
 # The extra pods of a rolling update, when there are n.
-surge(n) := min([n, kube.scale(rolling.maxSurge, n, true)]) if {
+surge(n) := max(array.concat([_rolling_surge(n)], [step.pods | some step in _steps(n)])) if {
+	input._audit.type == "argoproj.io/Rollout"
+} else := _rolling_surge(n)
+
+_rolling_surge(n) := min([n, kube.scale(rolling.maxSurge, n, true)]) if {
 	rolling
 } else := 0
+
+_steps(n) := rollout_steps.extra_pods(_spec.strategy, n, _rolling_surge(n)) if {
+	rolling
+} else := []
 
 # The update strategy with its defaults. Undefined if it never adds a pod.
 rolling := _rolling if not workload.strategy_unknown
@@ -98,7 +71,7 @@ _rolling := object.union({"maxSurge": "25%", "maxUnavailable": "25%"}, _rolling_
 }
 
 # A DaemonSet that surges takes no pod down first.
-_rolling := {"maxSurge": _spec.updateStrategy.rollingUpdate.maxSurge, "maxUnavailable": 0} if {
+_rolling := {"maxSurge": _daemon_surge, "maxUnavailable": 0} if {
 	nodes.is_daemon_set
 	not _spec.updateStrategy.type == "OnDelete"
 }
@@ -110,6 +83,11 @@ _rolling := object.union_n([{"maxSurge": 0, "maxUnavailable": "20%"}, strategy, 
 
 _rolling := _rollout(object.get(_spec, "strategy", {})) if input._audit.type == "argoproj.io/Rollout"
 
+# https://github.com/openkruise/kruise/blob/07169cfac7b9/apis/apps/defaults/v1alpha1.go#L287
+_daemon_surge := object.get(_spec.updateStrategy.rollingUpdate, "maxSurge", 1) if {
+	_spec.updateStrategy.rollingUpdate.rollingUpdateType == "Surging"
+} else := _spec.updateStrategy.rollingUpdate.maxSurge
+
 _rolling_update(field) := object.get(_spec, [field, "rollingUpdate"], {})
 
 # Blue-green and traffic-routed rollouts bring up a whole second set.
@@ -119,12 +97,19 @@ _rollout(strategy) := {"maxSurge": "100%", "maxUnavailable": 0, "whole_set": tru
 	strategy.canary.trafficRouting
 } else := object.union({"maxSurge": "25%", "maxUnavailable": "25%"}, object.get(strategy, "canary", {}))
 
-# The pods that must be admitted before a rollout can take its first old pod down. Undefined if none must.
-headroom_needed := _first_step if {
-	kube.scale(rolling.maxUnavailable, pods.total, false) == 0
-	surge(pods.total) > 0
-	not rolling.dynamicStableScale
-}
+# [{"pods", "purpose"}]: the extra pods that must be admitted for a rollout to go on, in the order that it needs them.
+headroom_needed := array.concat(
+	[{"pods": _first_step, "purpose": "before an old pod may stop"} |
+		kube.scale(rolling.maxUnavailable, pods.total, false) == 0
+		_rolling_surge(pods.total) > 0
+		not rolling.dynamicStableScale
+	],
+	[step |
+		input._audit.type == "argoproj.io/Rollout"
+		not rolling.dynamicStableScale
+		some step in _steps(pods.total)
+	],
+)
 
 _first_step := pods.total if {
 	rolling.whole_set

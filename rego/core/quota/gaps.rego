@@ -3,11 +3,13 @@
 package audit.core.quota.gaps
 
 import data.audit.core.graph.expansion
+import data.audit.core.pod.container
 import data.audit.core.pod.injectors
 import data.audit.core.quota.claims
 import data.audit.core.quota.gap
 import data.audit.core.quota.objects
 import data.audit.core.quota.owners
+import data.audit.core.quota.sums
 import data.audit.core.reservation.sums as applications
 import data.audit.core.view
 
@@ -49,6 +51,18 @@ found contains gap.new(doubt.reason, item, view.at(item, ["spec"]), message) if 
 	message := $"the {doubt.what} of {item.label} is unknown: {doubt.why}"
 }
 
+found contains gap.new("missing-reference", use.quota, use.at, message) if {
+	container.devices_are_resources
+	some key, _ in sums.figures.peak
+	endswith(key, claims.class_suffix)
+	class := trim_suffix(key, claims.class_suffix)
+	not input._audit.cluster.quota.device_classes[class]
+	some use in sums.usage
+	use.quota.scopes == []
+	_could_count_class(use.key, class)
+	message := $`claims for DeviceClass "{class}" may count as {use.key}, but the class is not among the inputs`
+}
+
 found contains gap.new("unmodelled-kind", item, view.at(item, list.path), message) if {
 	some list in kube.container_lists(input.name, owners.modelled)
 	item := shape.read(list.object)
@@ -63,6 +77,13 @@ found contains gap.new("pod-making-kind", item, view.at(item, ["kind"]), message
 }
 
 found contains each if some each in expansion.gaps
+
+_could_count_class(key, class) if key == $"requests.{container.device_class_prefix}{class}"
+
+_could_count_class(key, _) if {
+	regex.match(`^requests\.[^/]+/`, key)
+	not container.reserved(key)
+}
 
 # A dump shows what the object made.
 _accounted_for(item) if inventory.owns(item.id)

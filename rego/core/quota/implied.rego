@@ -7,6 +7,8 @@ import data.audit.core.pod.injectors
 import data.audit.core.pod.workload
 import data.audit.core.quota.claims
 import data.audit.core.quota.counts
+import data.audit.core.quota.jobs
+import data.audit.core.quota.traits
 import data.audit.core.view
 
 _index := input._audit.local.quota
@@ -116,12 +118,27 @@ _count_keys := {
 	"apps/ControllerRevision": "count/controllerrevisions.apps",
 }
 
-object_charges := [{"counts": {"total": 1, "ceiling": 1, "peak": 1}, "each": {_count_keys[type]: "1"}}] if {
-	type := _history[input._audit.type]
-	inventory.children(input._audit.id, type) == []
-} else := [{"counts": {"total": n, "ceiling": most, "peak": most}, "each": {"count/jobs.batch": "1"}}] if {
+# The quota key of the object that each change of the pod template makes.
+revision_key := _count_keys[_history[input._audit.type]]
+
+object_charges := [{"counts": {"total": 1, "ceiling": 1, "peak": 1}, "each": {revision_key: "1"}}] if {
+	inventory.children(input._audit.id, _history[input._audit.type]) == []
+} else := array.concat([running], _kept_charges) if {
 	input._audit.type != "batch/Job"
-	[n, most] := counts.runs
+	[n, most] := jobs.runs
+	running := {"counts": {"total": n, "ceiling": most, "peak": most}, "each": {"count/jobs.batch": "1"}}
 } else := []
+
+default _kept_charges := []
+
+# A finished Job and its pods are charged only as objects.
+_kept_charges := [
+	{"counts": _at_ceiling(jobs.kept.jobs), "each": {"count/jobs.batch": "1"}},
+	{"counts": _at_ceiling(jobs.kept.pods), "each": {"count/pods": "1"}, "pod": traits.of_pod},
+] if {
+	workload.spec
+}
+
+_at_ceiling(n) := {"total": 0, "ceiling": n, "peak": n}
 
 _unfilled(n, slots) := n - count([slot | some slot in slots; slot < n])

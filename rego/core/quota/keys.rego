@@ -26,6 +26,8 @@ _families := [
 # Undefined for a key that nothing is ever charged to.
 canonical(key) := key if {
 	key in _plain
+} else := "count/imagestreams.image.openshift.io" if {
+	key == "openshift.io/imagestreams"
 } else := concat(".", ["requests", key]) if {
 	regex.match(`^(cpu|memory|ephemeral-storage|hugepages-[^/]+)$`, key)
 } else := name if {
@@ -34,7 +36,7 @@ canonical(key) := key if {
 } else := key if {
 	some pattern in _families
 	regex.match(pattern, key)
-	not container.reserved(key)
+	container.charged(trim_prefix(key, "requests."))
 } else := key if {
 	[[_, resource, group]] := regex.find_all_string_submatch_n(`^count/([^./]+)\.?([^/]*)$`, key, 1)
 	_is_resource(resource, group)

@@ -47,7 +47,11 @@ _parts["undecided"] := {"defaults": {
 	expansion.limit_ranges != set()
 }
 
-_parts["autoscalers"] := {"autoscalers": autoscalers.by_target, "orphan_autoscalers": autoscalers.orphans}
+_parts["autoscalers"] := {
+	"autoscalers": autoscalers.by_target,
+	"orphan_autoscalers": autoscalers.orphans,
+	"making_hpas": autoscalers.making_hpas,
+}
 
 _parts["claims"] := {
 	"volume_claims": readable,
@@ -80,10 +84,11 @@ _problems := array.concat(
 	[each | some each in autoscalers.problems],
 )
 
-# The workloads that a Rollout has taken over and scales to zero.
-_scaled_down contains [concat("/", ["apps", object.get(ref, "kind", "Deployment")]), ref.name] if {
+# The Deployments that a Rollout has taken over and scales to zero.
+_scaled_down contains ["apps/Deployment", ref.name] if {
 	some item in view.applied("argoproj.io/Rollout")
 	ref := item.spec.workloadRef
+	object.get(ref, "kind", "Deployment") == "Deployment"
 	ref.scaleDown in {"onsuccess", "progressively"}
 }
 

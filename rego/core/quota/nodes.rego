@@ -2,6 +2,7 @@
 # description: The workload's pods against the Nodes among the inputs.
 package audit.core.quota.nodes
 
+import data.audit.core.pod.container
 import data.audit.core.pod.effective
 import data.audit.core.pod.workload
 
@@ -33,7 +34,15 @@ _toleration(name, effect) := {"key": $"node.kubernetes.io/{name}", "operator": "
 
 # Where one pod could run once cordons and the node conditions have passed.
 fit := kube.node_fit(workload.at(["spec"]), {"extra": _scheduling, "tolerate": "node.kubernetes.io/"}, requests) if {
-	requests := effective.resources.requests
+	requests := object.remove(effective.resources.requests, _from_device_classes)
+}
+
+# A Node does not list the devices that a DeviceClass provides.
+_from_device_classes contains name if some name in input._audit.cluster.quota.device_classes
+
+_from_device_classes contains name if {
+	some name, _ in effective.resources.requests
+	container.names_device_class(name)
 }
 
 default _scheduling := {}

@@ -22,7 +22,7 @@ problems := array.concat(_index.problems, [problem |
 # The objects that are charged more than their count, in the form of a workload's fact.
 sources := array.flatten([
 	[_source(item, claims.volume_charge(item, _once)) | some item in _index.volume_claims],
-	[_source(item, {"counts": _once, "each": claims.device_amounts(item.spec)}) | some item in _index.device_claims],
+	[_source(item, {"counts": _once, "each": claims.held_devices(item)}) | some item in _index.device_claims],
 	[_source(item, {"counts": _once, "each": _exposure(item.spec)}) | some item in _services; item.spec.type in _exposed],
 ])
 
@@ -50,7 +50,7 @@ counted := {"counts": _once, "each": amounts.weighted_sum([
 	[1, {_count_key(kind): kind.count | some kind in inventory.kinds(input.name); not kind.type in _not_by_kind}],
 	[1, {"persistentvolumeclaims": _index.unreadable_claims}],
 	[-1, _index.rejected],
-	[1, _endpoints],
+	[1, _implied],
 	[1, given],
 	[1, _api_service],
 ])}
@@ -69,7 +69,7 @@ _counted_items(key) := array.concat(
 		some item in view.applied(kind.type)
 		not _index.policy_faults[item.id]
 	],
-	object.get(_with_endpoints, key, []),
+	object.get(_implying, key, []),
 )
 
 # How many of those that a key counts come with the namespace.
@@ -84,12 +84,14 @@ _count_key(kind) := kind.resource if {
 
 _selecting := [item | some item in _services; item.spec.selector != {}; not item.spec.type == "ExternalName"]
 
-_with_endpoints := {
+# By quota key, the objects for each of which a controller makes one object of that kind.
+_implying := {
+	"count/horizontalpodautoscalers.autoscaling": [item | some item in _index.making_hpas],
 	"count/endpoints": [item | some item in _selecting; not inventory.has("Endpoints", input.name, item.name)],
 	"count/endpointslices.discovery.k8s.io": [item | some item in _selecting; not inventory.owns(item.id)],
 }
 
-_endpoints := {key: count(items) | some key, items in _with_endpoints}
+_implied := {key: count(items) | some key, items in _implying}
 
 # What every namespace is given.
 given["configmaps"] := 1 if not inventory.has("ConfigMap", input.name, "kube-root-ca.crt")

@@ -40,7 +40,7 @@ test_an_active_job_is_the_run_of_its_cron_job if {
 	fx.figures([cron, job], "pods") == ["1", "1", "1"]
 	done := object.union(job, {"status": {"conditions": [{"type": "Complete", "status": "True"}]}})
 	fx.figures([cron, done], "pods") == ["0", "1", "1"]
-	fx.figures([cron, done], "count/jobs.batch") == ["1", "2", "2"]
+	fx.figures([cron, done], "count/jobs.batch") == ["1", "5", "5"]
 }
 
 test_the_autoscaler_of_keda_is_only_an_object if {

@@ -159,3 +159,9 @@ test_each_label_of_a_domain_is_checked if {
 	fx.rules([fx.asking({}, {"example.-com/gpu": 1})]) == ["quota/invalid-resources"]
 	fx.rules([fx.asking({}, {"an-example.com/a..b": 1})]) == []
 }
+
+test_openshift_counts_image_streams_under_its_own_key if {
+	every hard, want in {0: ["quota/exceeded"], 1: []} {
+		fx.rules([fx.new("ImageStream", "web", {}), fx.quota({"openshift.io/imagestreams": hard})]) == want
+	}
+}

@@ -56,9 +56,20 @@ _asks_for_compute if {
 
 _asks_for_compute if effective.unknown & {"cpu", "memory"} != set()
 
-# Even an empty `resources: {}` on the pod hides those of its containers, and makes it BestEffort.
-_qos_resources := [own.pod_level, _spec.resources] if {
-	_spec.resources
+_qos_resources := array.concat([_spec.resources], [sizes | sizes := effective.pod_level]) if {
+	_pod_level_decides_qos
 } else := effective.containers if {
 	effective.containers
 } else := [c.resources | some list in ["initContainers", "containers"]; some c in _spec[list]]
+
+# From 1.34 to 1.36 even an empty `resources: {}` on the pod hides those of its containers, and makes it BestEffort.
+# https://github.com/kubernetes/kubernetes/blob/v1.37.2/pkg/apis/core/v1/helper/qos/qos.go
+_pod_level_decides_qos if {
+	_spec.resources
+	snapshot.kubernetes_minor() in {34, 35, 36}
+}
+
+_pod_level_decides_qos if {
+	_spec.resources != own.none
+	snapshot.kubernetes_minor() >= 37
+}

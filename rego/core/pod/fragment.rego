@@ -1,0 +1,29 @@
+# METADATA
+# description: Tells a whole workload from a piece of one, such as a patch. Only a whole one can be said to lack a field.
+package audit.core.pod.fragment
+
+import data.audit.core.pod.workload
+
+# The workload is of a built-in kind, and the API server will get it as it is written.
+whole if {
+	_has_what_its_kind_requires
+	not workload.item.stray
+}
+
+_has_what_its_kind_requires if input._audit.type in {"Pod", "ReplicationController"}
+
+_has_what_its_kind_requires if {
+	startswith(input._audit.type, "apps/")
+	workload.item.spec.selector
+}
+
+_has_what_its_kind_requires if {
+	input._audit.type == "batch/Job"
+	workload.spec.restartPolicy
+}
+
+_has_what_its_kind_requires if {
+	input._audit.type == "batch/CronJob"
+	workload.item.spec.schedule
+	workload.spec.restartPolicy
+}
