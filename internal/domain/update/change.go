@@ -1,0 +1,100 @@
+// Package update holds a target's objects against their earlier copies: which fields differ as the API server sees
+// them, which transition rules fail, and which changes to a schema kro takes as breaking. Whether a difference is
+// refused is for the policies to say.
+package update
+
+import (
+	"slices"
+
+	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/manifest/inventory"
+	"github.com/manifest-audit/audit/internal/parallel/once"
+)
+
+// Change is one target, at the base and now. It is safe for concurrent use.
+type Change struct {
+	// Edited are the later objects that differ from their earlier copies.
+	Edited []*manifest.Object
+	// Removed are the earlier objects that the target no longer deploys.
+	Removed []*manifest.Object
+
+	earlier, later *inventory.Inventory
+	// live holds the objects of the snapshots, also those that a manifest replaces.
+	live    map[manifest.Identity]*manifest.Object
+	schemas once.Map[schemaKey, *ruledSchema]
+}
+
+// NewChange pairs the objects of two states of a target.
+func NewChange(earlier, later *inventory.Inventory) *Change {
+	c := &Change{earlier: earlier, later: later, live: map[manifest.Identity]*manifest.Object{}}
+	for id := 0; later.ByID(id) != nil; id++ {
+		if o := later.ByID(id); o.Snapshot {
+			c.live[o.Identity()] = o
+		}
+	}
+	for _, o := range earlier.Objects() {
+		if !isDeployed(o) {
+			continue
+		}
+		switch now := later.Get(o.Type(), o.Namespace, o.Name); {
+		case now == nil || now.Snapshot:
+			c.Removed = append(c.Removed, asEarlier(o))
+		case isDeployed(now) && inventory.Differ(o, now):
+			c.Edited = append(c.Edited, now)
+		}
+	}
+	return c
+}
+
+// isDeployed reports whether the target itself sends an object to its cluster, under a name of the user's choice.
+func isDeployed(o *manifest.Object) bool {
+	return o != nil && o.Name != "" && o.Kindless == "" && !o.Snapshot && !o.Borrowed && inventory.Applied(o)
+}
+
+// asEarlier returns a copy of an object of the base. Its ID is negative, which no later object's is.
+func asEarlier(o *manifest.Object) *manifest.Object {
+	earlier := *o
+	earlier.ID = -1 - o.ID
+	return &earlier
+}
+
+// IsEarlier reports whether an object that a Change gave is of the base.
+func IsEarlier(o *manifest.Object) bool { return o.ID < 0 }
+
+// ByID returns the object of the base that has a negative ID, or nil.
+func (c *Change) ByID(id int) *manifest.Object {
+	if o := c.earlier.ByID(-1 - id); o != nil {
+		return asEarlier(o)
+	}
+	return nil
+}
+
+// Earlier returns what the base deploys under an identity, or nil. A snapshot's object is no earlier copy.
+func (c *Change) Earlier(id manifest.Identity) *manifest.Object {
+	if o := c.earlier.Get(id.Type, id.Namespace, id.Name); isDeployed(o) {
+		return asEarlier(o)
+	}
+	return nil
+}
+
+// Live returns a snapshot's copy of an object, or nil.
+func (c *Change) Live(id manifest.Identity) *manifest.Object { return c.live[id] }
+
+// Known returns the objects of a type that the cluster may hold: the target's, then those that only the base has.
+func (c *Change) Known(typ string) []*manifest.Object {
+	known := slices.Clone(c.later.OfType(typ))
+	for _, o := range c.earlier.OfType(typ) {
+		if c.later.Get(typ, o.Namespace, o.Name) == nil {
+			known = append(known, asEarlier(o))
+		}
+	}
+	return slices.DeleteFunc(known, func(o *manifest.Object) bool { return !inventory.Applied(o) })
+}
+
+// Creator returns the object that the user wrote and that o was created for, on o's side. That may be o itself.
+func Creator(o *manifest.Object) *manifest.Object {
+	if o.Creator() != nil && IsEarlier(o) {
+		return asEarlier(o.RootCreator())
+	}
+	return o.RootCreator()
+}
