@@ -31,6 +31,7 @@ func All() []*topdown.Builtin {
 		sidecarBuiltins(),
 		snapshotBuiltins(),
 		testingBuiltins(),
+		updateBuiltins(),
 	)
 	slices.SortFunc(all, func(a, b *topdown.Builtin) int { return strings.Compare(a.Decl.Name, b.Decl.Name) })
 	return all

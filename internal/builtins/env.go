@@ -10,6 +10,7 @@ import (
 
 	"github.com/manifest-audit/audit/internal/builtins/term"
 	"github.com/manifest-audit/audit/internal/domain/graph/expand"
+	"github.com/manifest-audit/audit/internal/domain/update"
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/manifest/inventory"
 	"github.com/manifest-audit/audit/internal/parallel/once"
@@ -30,6 +31,8 @@ type Env struct {
 	Shapes fs.FS
 	// Graphs is what compiling and expanding the kro definitions found.
 	Graphs expand.Result
+	// Base is nil except while the rules that read the base are evaluated.
+	Base *Base
 	// Harness lets Rego tests run the pipeline.
 	Harness *Harness
 	// Files reads what lies beside the user's policies.
@@ -70,9 +73,19 @@ func memo[T any](env *Env, key any, compute func() T) T {
 	return value
 }
 
-// Object returns the inventory's object with that ID.
+// Forget frees what was remembered. No evaluation may be under way.
+func (env *Env) Forget() {
+	env.memos = once.Results[any, any]{}
+	env.places = once.Map[placeKey, manifest.Location]{}
+}
+
+// Object returns the object with that ID, of the inventory or of the base.
 func (env *Env) Object(id int) (*manifest.Object, error) {
-	if o := env.Inventory.ByID(id); o != nil {
+	o := env.Inventory.ByID(id)
+	if o == nil && env.Base != nil {
+		o = env.Base.ByID(id)
+	}
+	if o != nil {
 		return o, nil
 	}
 	return nil, fmt.Errorf("there is no object with id %d", id)
@@ -87,7 +100,12 @@ type placeKey struct {
 // of a gap, and a container that many workloads share is that of a finding for each.
 func (env *Env) Locate(place term.Place) manifest.Location {
 	key := placeKey{place.Object, fmt.Sprintf("%#v", place.Spot)}
-	return env.places.Get(key, func() manifest.Location { return place.Object.Origin.Locate(place.Spot) })
+	at := env.places.Get(key, func() manifest.Location { return place.Object.Origin.Locate(place.Spot) })
+	if update.IsEarlier(place.Object) {
+		at.Note = "as the file was at the base"
+		at.Source = nil // The base cannot be read any more when the report is written.
+	}
+	return at
 }
 
 // ObjectTerm returns o as Rego sees it: its namespace filled in, and with _audit.

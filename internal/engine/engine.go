@@ -38,6 +38,8 @@ type Target struct {
 	// Criteria are the AICR criteria that a snapshot cannot tell.
 	Criteria map[string]string
 	Input    manifest.Input
+	// awaitsBase leaves the rules that read the base to AuditChange.
+	awaitsBase bool
 }
 
 // Engine holds the policies. Several targets may use it at once.

@@ -93,23 +93,34 @@ func (e *Engine) solve(ctx context.Context, body ast.Body, mentions []string, in
 // testEnv is an empty target in which audit.check works.
 func (e *Engine) testEnv(ctx context.Context) *builtins.Env {
 	empty, _ := inventory.New(nil, "")
-	check := func(manifests, snapshot string) (*finding.Report, error) {
-		var in manifest.Input
-		if snapshot != "" {
-			in = document.Read("snapshot.yaml", []byte(snapshot))
-			for _, o := range in.Objects {
-				o.Snapshot = true
-			}
-		}
-		in.Append(document.Read("manifests.yaml", []byte(manifests)))
-		if len(in.Objects) == 0 {
-			in.Problems = append(in.Problems, in.NoObjects())
-		}
-		return e.Audit(ctx, Target{Input: in})
+	harness := &builtins.Harness{
+		Check: func(manifests, snapshot string) (*finding.Report, error) {
+			return e.Audit(ctx, textTarget("manifests.yaml", manifests, snapshot))
+		},
+		CheckChange: func(before, after, snapshot string) (*finding.Report, error) {
+			return e.auditPair(ctx, textTarget("before.yaml", before, snapshot), textTarget("manifests.yaml", after, snapshot))
+		},
+		Rules: e.Rules,
 	}
-	env := &builtins.Env{Inventory: empty, Catalogs: e.library.policies, Shapes: e.library.shapes, Harness: &builtins.Harness{Check: check, Rules: e.Rules}}
+	env := &builtins.Env{Inventory: empty, Catalogs: e.library.policies, Shapes: e.library.shapes, Harness: harness}
 	if e.user != nil {
 		env.Files = e.user.ReadBeside
 	}
 	return env
+}
+
+// textTarget reads YAML text as the one file of a target, and more as its snapshot.
+func textTarget(file, manifests, snapshot string) Target {
+	var in manifest.Input
+	if snapshot != "" {
+		in = document.Read("snapshot.yaml", []byte(snapshot))
+		for _, o := range in.Objects {
+			o.Snapshot = true
+		}
+	}
+	in.Append(document.Read(file, []byte(manifests)))
+	if len(in.Objects) == 0 {
+		in.Problems = append(in.Problems, in.NoObjects())
+	}
+	return Target{Input: in}
 }

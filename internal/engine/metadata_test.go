@@ -41,7 +41,7 @@ func TestEveryRuleIsDescribedAndTested(t *testing.T) {
 		if err != nil && len(m.Entries) == 0 {
 			continue
 		}
-		if !bytes.Contains(test, []byte("testing.quiet(")) {
+		if !bytes.Contains(test, []byte(".quiet(")) {
 			t.Errorf("%s needs a test beside it with a near miss", rule.ID)
 		}
 		target := Target{Input: document.Read("example.yaml", []byte(rule.Example))}
@@ -50,6 +50,9 @@ func TestEveryRuleIsDescribedAndTested(t *testing.T) {
 			target.Criteria = map[string]string{key: value}
 		}
 		report, err := e.Audit(t.Context(), target)
+		if before, after, _ := strings.Cut(rule.Example, "# after the change"); rule.ReadsBase {
+			report, err = e.auditPair(t.Context(), textTarget("before.yaml", before, ""), textTarget("after.yaml", after, ""))
+		}
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -148,6 +148,7 @@ func (m *module) rule() finding.Rule {
 	return finding.Rule{
 		ID: m.ruleID(), Level: m.Custom.Level, Title: m.Title, Description: strings.TrimSpace(m.Description),
 		Help: strings.TrimSpace(m.Custom.Help), Example: m.Custom.Example, Hides: m.Custom.Hides, Figure: m.Custom.Figure,
+		ReadsBase: m.readsBase(),
 	}
 }
 

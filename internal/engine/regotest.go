@@ -109,6 +109,12 @@ func (e *Engine) runTest(ctx context.Context, test *policy.Test, strict bool, tr
 		last.Store(report)
 		return report, err
 	}
+	checkChange := env.Harness.CheckChange
+	env.Harness.CheckChange = func(before, after, snapshot string) (*finding.Report, error) {
+		report, err := checkChange(before, after, snapshot)
+		last.Store(report)
+		return report, err
+	}
 	verdict := e.user.whole.Run(env.Attach(ctx), test, strict, tracer)
 	if report := last.Load(); report != nil && verdict.Status == policy.Failed {
 		verdict.Reasons = append(verdict.Reasons, fmt.Sprintf("findings of its last audit: %d", len(report.Findings)))

@@ -61,12 +61,18 @@ func (e *Engine) run(ctx context.Context, target Target, render bool) (*run, err
 		return nil, err
 	}
 	r.env.NodesLost = slices.ContainsFunc(r.problems, func(p manifest.Problem) bool { return p.Lost && !p.HidesNoNode })
+	return r, r.evaluateAll(ctx, render)
+}
+
+// evaluateAll takes the inventory through the phases.
+func (r *run) evaluateAll(ctx context.Context, render bool) error {
+	e := r.engine
 	if err := r.prepare(render); err != nil {
-		return nil, err
+		return err
 	}
 	if e.user != nil && !render {
 		if err := r.startUser(); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	ctx = r.env.Attach(ctx)
@@ -88,7 +94,7 @@ func (e *Engine) run(ctx context.Context, target Target, render bool) (*run, err
 	if r.user != nil {
 		r.user.afterTarget(ctx, facts)
 	}
-	return r, ctx.Err()
+	return ctx.Err()
 }
 
 // metadataProblems checks the user's objects, those that a later copy replaces included.

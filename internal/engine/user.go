@@ -45,6 +45,7 @@ func (e *Engine) loadPolicies(opts policy.Options, host policy.Host) (*userPolic
 	if u.whole, err = u.compile(u.modules(e.library.modules), u.mentions, false); err != nil {
 		return nil, err
 	}
+	u.whole.MarkBaseReaders()
 	for _, rule := range set.Rules {
 		if rule.Phase != policy.Exception {
 			e.rules[rule.ID] = rule.Rule

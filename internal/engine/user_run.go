@@ -50,7 +50,7 @@ func (r *run) startUser() error {
 		switch {
 		case rule.Phase == policy.Exception:
 			u.rules[policy.Conftest] = append(u.rules[policy.Conftest], rule)
-		case present(rule.Needs) && (policies.Off == nil || !policies.Off(rule.ID)):
+		case r.isDue(rule) && present(rule.Needs) && (policies.Off == nil || !policies.Off(rule.ID)):
 			u.rules[rule.Phase] = append(u.rules[rule.Phase], rule)
 		}
 	}

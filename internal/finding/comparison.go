@@ -17,7 +17,8 @@ type Comparison struct {
 	Changes           []SumChange        `json:"changes"`
 	SidecarChanges    []SidecarChange    `json:"sidecarChanges"`
 	ConstraintChanges []ConstraintChange `json:"constraintChanges"`
-	// Uncertain are the sums that fell because the change made them incomplete. They are no saving, so not in Changes.
+	// Uncertain are the sums that fell because the change made them incomplete, or by an update that is refused.
+	// They are no saving, so not in Changes.
 	Uncertain []SumChange `json:"uncertain"`
 	// LimitChanges are the sums that stayed while their limit moved.
 	LimitChanges []SumChange `json:"limitChanges"`
@@ -45,6 +46,8 @@ const (
 	NoLongerLimited Why = "no longer limited"
 	NoLongerAudited Why = "no longer audited"
 	Unknown         Why = "unknown"
+	// Refused is for a sum that falls by an update which the cluster will not apply. Its Causes are those objects.
+	Refused Why = "refused"
 )
 
 // SumChange is one key of one namespace whose total moved.

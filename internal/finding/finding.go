@@ -34,6 +34,8 @@ type Rule struct {
 	Example string `json:"example,omitempty"`
 	Hides   Hides  `json:"-"`
 	Figure  Figure `json:"-"`
+	// ReadsBase says that the rule looks at the earlier copies of objects, which only a run with a base has.
+	ReadsBase bool `json:"-"`
 }
 
 // Figure says which sum a rule holds against a limit. It is empty for a rule that holds none.
@@ -69,6 +71,12 @@ const (
 
 // RuleLoosened reports a change to the configuration that switches a check off.
 const RuleLoosened = "config/loosened"
+
+// These report an update that the API server, or kro, will not apply.
+const (
+	RuleUpdateRefused  = "update/refused"
+	RuleBreakingSchema = "update/breaking-schema"
+)
 
 // RuleLimitExceeded reports a rule of the user's that was stopped, and so left input unchecked.
 const RuleLimitExceeded = "policy/limit-exceeded"

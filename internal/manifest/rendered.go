@@ -20,6 +20,10 @@ type Templated struct {
 	RenderedFrom
 	// Layers returns the values, the layer that wins first. Each is an object of the kind ValuesKind, named after its file.
 	Layers func() []*Object
+	// Varies marks a Job or Pod whose template gives another text at each release. It is rendered here as at the first.
+	Varies bool
+	// InstalledOnce marks a file of a chart's crds, which Helm neither updates nor deletes.
+	InstalledOnce bool
 }
 
 // ValuesKind has a space, so that no object of a cluster has it.

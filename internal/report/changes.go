@@ -187,7 +187,7 @@ func movement(c *finding.SumChange) string {
 // reason returns the rest of the sentence that movement begins.
 func reason(c *finding.SumChange, row *finding.Reservation) string {
 	causes := c.Causes
-	if c.Incomplete && !c.IncompleteBefore { // what seems to have shrunk may be what could not be read
+	if c.Incomplete && !c.IncompleteBefore && c.Why != finding.Refused { // what seems to have shrunk may be what could not be read
 		causes = slices.DeleteFunc(slices.Clone(causes), func(cause finding.Cause) bool { return compareAmounts(cause.After, cause.Before) < 0 })
 	}
 	causes, rest := head(causes, maxCauses)
@@ -207,6 +207,8 @@ func reason(c *finding.SumChange, row *finding.Reservation) string {
 		return text
 	}
 	switch {
+	case c.Why == finding.Refused:
+		return text + "; the cluster will refuse that update, so it is no saving"
 	case c.Why == finding.NoLongerAudited:
 		return text + "; part of it is no longer audited"
 	case c.Why != "" && (row == nil || row.Complete):

@@ -44,6 +44,7 @@ func (j *Job) Audit(ctx context.Context, eng *engine.Engine) (*finding.Report, e
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	var before past
+	defer func() { before.close() }()
 	var other sync.WaitGroup
 	if earlier != nil {
 		other.Go(func() {
@@ -61,8 +62,13 @@ func (j *Job) Audit(ctx context.Context, eng *engine.Engine) (*finding.Report, e
 	if err := context.Cause(ctx); err != nil {
 		return nil, err
 	}
-	if earlier != nil {
-		if err := j.compare(ctx, before, after); err != nil {
+	switch {
+	case earlier == nil:
+		j.applyConfig(&after.State)
+	case j.Baseline != "":
+		j.compareWithBaseline(ctx, before.State, after.State)
+	default:
+		if err := j.compareWithBase(ctx, eng, before, after); err != nil {
 			return nil, err
 		}
 	}
@@ -83,31 +89,51 @@ func (j *Job) AuditInput(ctx context.Context, eng *engine.Engine, t config.Targe
 	if err != nil {
 		return nil, err
 	}
-	return mergeDuplicates(j.applyConfig(joinReports(eng, []audited{{part, c.emptiness}})).Report), nil
+	state := compare.State{Report: joinReports(eng, []audited{{Report: part, emptiness: c.emptiness}})}
+	j.applyConfig(&state)
+	return mergeDuplicates(state.Report), nil
 }
 
-// state audits the job's targets. Each finding of its report is of one target.
-func (j *Job) state(ctx context.Context, eng *engine.Engine) (compare.State, error) {
-	parts, err := eachCluster(ctx, j, func(c cluster) (audited, error) {
-		part, err := eng.Audit(ctx, c.Target)
-		if err == nil && j.Base == "" && j.Baseline == "" {
-			part.Objects = nil // Only a comparison needs them, and a fleet has many.
-		}
-		return audited{part, c.emptiness}, err
-	})
+// outcome is the audit of a job's targets.
+type outcome struct {
+	compare.State
+	// sides holds each target for the rules that read the base, in a run that has one.
+	sides map[string]*engine.Side
+}
+
+// state audits the job's targets. Each finding of its report is of one target, and no level or waiver is applied yet.
+func (j *Job) state(ctx context.Context, eng *engine.Engine) (outcome, error) {
+	parts, err := eachCluster(ctx, j, func(c cluster) (audited, error) { return j.auditCluster(ctx, eng, c) })
 	if err != nil {
-		return compare.State{}, err
+		return outcome{}, err
 	}
-	state := j.applyConfig(joinReports(eng, parts))
-	state.Objects = map[string][]*manifest.Object{}
-	state.Lost = map[string]bool{}
-	state.Unselected = j.unselected(j.Config)
+	state := compare.State{
+		Report: joinReports(eng, parts), Identify: j.identify, Unselected: j.unselected(j.Config),
+		Objects: map[string][]*manifest.Object{}, Lost: map[string]bool{},
+	}
+	sides := map[string]*engine.Side{}
 	for _, part := range parts {
 		name := part.Targets[0]
 		state.Objects[name] = part.Objects
 		state.Lost[name] = part.Lost
+		sides[name] = part.side
 	}
-	return state, nil
+	return outcome{state, sides}, nil
+}
+
+func (j *Job) auditCluster(ctx context.Context, eng *engine.Engine, c cluster) (audited, error) {
+	if j.Base != "" {
+		side, err := eng.AuditSide(ctx, c.Target)
+		if err != nil {
+			return audited{}, err
+		}
+		return audited{Report: side.Report, emptiness: c.emptiness, side: side}, nil
+	}
+	part, err := eng.Audit(ctx, c.Target)
+	if err == nil && j.Baseline == "" {
+		part.Objects = nil // Only a comparison needs them, and a fleet has many.
+	}
+	return audited{Report: part, emptiness: c.emptiness}, err
 }
 
 // eachCluster reads the job's targets and gives each cluster to do, in parallel. Results and the choice among errors
@@ -142,12 +168,11 @@ func eachCluster[T any](ctx context.Context, j *Job, do func(cluster) (T, error)
 }
 
 // applyConfig applies the configuration's levels and waivers.
-func (j *Job) applyConfig(r *finding.Report) compare.State {
-	state := compare.State{Report: r, Identify: j.identify}
+func (j *Job) applyConfig(state *compare.State) {
+	r := state.Report
 	r.Findings, state.Off = j.applyLevels(r.Findings)
 	aboutWaivers, _ := j.applyLevels(j.applyWaivers(r))
 	r.Findings = append(r.Findings, aboutWaivers...)
-	return state
 }
 
 func joinReports(eng *engine.Engine, parts []audited) *finding.Report {

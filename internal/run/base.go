@@ -28,7 +28,7 @@ func (j *Job) findEarlier(ctx context.Context) (earlier, error) {
 			return nil, fmt.Errorf("the baseline %s %w", j.Baseline, err)
 		}
 		state, err := readBaseline(j.Baseline)
-		return func(context.Context, *engine.Engine) (past, error) { return past{State: state}, nil }, err
+		return func(context.Context, *engine.Engine) (past, error) { return past{outcome: outcome{State: state}}, nil }, err
 	case j.Base == "":
 		return nil, nil
 	}

@@ -17,19 +17,19 @@ import (
 // auditBase runs the job again, on the same paths of a tree in which the commit stands in for the work tree.
 func (j *Job) auditBase(ctx context.Context, eng *engine.Engine, repo gitrev.Repo, id string) (past, error) {
 	commit, err := repo.Commit(ctx, id)
-	if commit != nil {
-		defer commit.Close()
-	}
 	if err != nil {
-		return past{}, err
+		return past{commit: commit}, err
 	}
 	tree := j.tree.Mount(repo.Top, commit)
 	base := &Job{Request: j.Request, Now: j.Now, ownFiles: j.ownFiles, checkouts: j.checkouts, tree: tree, configTree: tree, snapshots: &snapshotCache{}, head: j, commit: commit}
 	cfg := base.earlierConfig(ctx)
 	base.planBase(ctx, cfg)
 	state, err := base.state(ctx, eng)
+	if err == nil {
+		base.applyConfig(&state.State)
+	}
 	state.Unselected = j.unselected(cfg)
-	return past{state, cfg}, cmp.Or(commit.Err(), err)
+	return past{state, cfg, commit}, cmp.Or(commit.Err(), err)
 }
 
 // earlierConfig returns the configuration as it was at the base, since a change to a target's paths or values is a change

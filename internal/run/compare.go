@@ -4,27 +4,40 @@ import (
 	"context"
 	"slices"
 
+	"github.com/manifest-audit/audit/internal/engine"
 	"github.com/manifest-audit/audit/internal/finding"
 	"github.com/manifest-audit/audit/internal/run/compare"
 	"github.com/manifest-audit/audit/internal/run/config"
+	"github.com/manifest-audit/audit/internal/walker/gitrev"
 )
 
 // past is the state that a run is compared with.
 type past struct {
-	compare.State
-	// config is the configuration as it was: empty if there was none, and nil for a baseline, which does not say.
+	outcome
+	// config is the configuration as it was, and empty if there was none. It and commit are nil for a baseline.
 	config *config.Config
+	// commit stays open until the comparison is done, which may read its files to find a line.
+	commit *gitrev.Commit
 }
 
-// compare holds the job's state against the past, and adds a finding for each way in which the change loosens the audit.
-func (j *Job) compare(ctx context.Context, before past, after compare.State) error {
-	if before.config == nil {
-		before.Identify = j.identify
-		after.Unaudited = j.beyondPaths(ctx)
-		j.markStanding(after.Report, j.waiversOfBaseline(before.Report))
-		compare.Compare(j.Baseline, before.State, after)
-		return nil
+func (p past) close() {
+	if p.commit != nil {
+		p.commit.Close()
 	}
+}
+
+// compareWithBaseline finishes the job's state, and holds it against an earlier report.
+func (j *Job) compareWithBaseline(ctx context.Context, before, after compare.State) {
+	j.applyConfig(&after)
+	before.Identify = j.identify
+	after.Unaudited = j.beyondPaths(ctx)
+	j.markStanding(after.Report, j.waiversOfBaseline(before.Report))
+	compare.Compare(j.Baseline, before, after)
+}
+
+// compareWithBase finishes the job's state, and holds it against the base. It adds the findings of the rules that read
+// the base, and one for each way in which the change loosens the audit.
+func (j *Job) compareWithBase(ctx context.Context, eng *engine.Engine, before past, after outcome) error {
 	after.Formerly = j.renamedTargets(before.config)
 	drops, err := j.dropsSince(ctx, before.config, after.Formerly)
 	if err != nil {
@@ -33,10 +46,15 @@ func (j *Job) compare(ctx context.Context, before past, after compare.State) err
 	after.Unaudited = func(target, file string) bool {
 		return slices.ContainsFunc(drops, func(d drop) bool { return d.hides(j.identify(target).Family, file) })
 	}
+	after.Counterparts = compare.Counterparts(before.State, after.State)
+	if err := auditChanges(ctx, eng, before.outcome, after); err != nil {
+		return err
+	}
+	j.applyConfig(&after.State)
 	earlier := j.earlierWaivers(before.config, after.Formerly)
 	j.markStanding(after.Report, earlier.stood)
-	compare.Compare(j.Base, before.State, after)
-	after.Report.Findings = append(after.Report.Findings, j.loosenings(before, after, earlier, drops)...)
+	compare.Compare(j.Base, before.State, after.State)
+	after.Report.Findings = append(after.Report.Findings, j.loosenings(before, after.State, earlier, drops)...)
 	return nil
 }
 

@@ -14,6 +14,8 @@ type audited struct {
 	*finding.Report
 	// emptiness is set if no manifest was read for it.
 	emptiness *manifest.Problem
+	// side is set in a run with a base.
+	side *engine.Side
 }
 
 // emptiness returns the problem of a target for which no manifest was read, or nil. A snapshot's objects must not make up

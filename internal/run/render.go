@@ -34,7 +34,7 @@ func (j *Job) Render(ctx context.Context, eng *engine.Engine) (*Rendering, error
 	}
 	targets, err := eachCluster(ctx, j, func(c cluster) (renderedTarget, error) {
 		objects, report, err := eng.Render(ctx, c.Target)
-		return renderedTarget{c.Name, objects, audited{report, c.emptiness}}, err
+		return renderedTarget{c.Name, objects, audited{Report: report, emptiness: c.emptiness}}, err
 	})
 	if err != nil {
 		return nil, err

@@ -47,7 +47,7 @@ func (j *Job) applyWaivers(r *finding.Report) []finding.Finding {
 		case w.Expired(j.Now):
 			message := fmt.Sprintf("the waiver of %s expired on %s and no longer applies", w, w.Expires)
 			findings = append(findings, configFinding(r, "config/expired-waiver", w.String(), nth, w.Place("expires"), message))
-		case !used[i] && j.sawAllOf(w):
+		case !used[i] && j.sawAllOf(w) && !j.awaitsBase(w, r.Rules):
 			message := fmt.Sprintf("the waiver of %s matches no finding", w)
 			findings = append(findings, configFinding(r, ruleUnusedWaiver, w.String(), nth, w.Place("rule"), message))
 		}

@@ -8,6 +8,12 @@ report(text) := audit.check(text, "")
 # The findings of one rule.
 findings(rule, text) := [finding | some finding in report(text).findings; finding.rule == rule]
 
+# The findings of one rule when the text `after` is audited with `before` as its base.
+change(rule, before, after) := [finding |
+	some finding in audit.check_change(before, after, "").findings
+	finding.rule == rule
+]
+
 fires(rule, text) if findings(rule, text) != []
 
 # The rule exists, the text could be read and evaluated, and the rule does not fire.

@@ -92,9 +92,20 @@ func (c *Change) Known(typ string) []*manifest.Object {
 }
 
 // Creator returns the object that the user wrote and that o was created for, on o's side. That may be o itself.
-func Creator(o *manifest.Object) *manifest.Object {
-	if o.Creator() != nil && IsEarlier(o) {
-		return asEarlier(o.RootCreator())
+func (c *Change) Creator(o *manifest.Object) *manifest.Object { return c.beside(o, o.RootCreator()) }
+
+// Deployer returns the object that deploys o or its creator, on o's side, or nil if that is no object of the target.
+func (c *Change) Deployer(o *manifest.Object) *manifest.Object {
+	return c.beside(o, o.RootCreator().Derivation.Parent)
+}
+
+// beside returns the copy of other that is in the same inventory as o, or nil.
+func (c *Change) beside(o, other *manifest.Object) *manifest.Object {
+	switch {
+	case other == nil || other == o:
+		return other
+	case IsEarlier(o):
+		return c.Earlier(other.Identity())
 	}
-	return o.RootCreator()
+	return c.later.Get(other.Type(), other.Namespace, other.Name)
 }

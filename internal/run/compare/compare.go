@@ -37,6 +37,8 @@ type State struct {
 	Identify func(name string) Target
 	// Formerly gives, for the later state, the earlier name of each family that was renamed.
 	Formerly map[string]string
+	// Counterparts, if set, is for the later state what the function of that name returned.
+	Counterparts map[string]string
 	// Unaudited, if set, reports for the later state, whether a file still exists and is no longer read for a target.
 	Unaudited func(target, file string) bool
 }
@@ -47,7 +49,10 @@ func Compare(name string, before, after State) {
 	r := after.Report
 	r.Comparison = &finding.Comparison{Base: name}
 	was, is := before.byTarget(), after.byTarget()
-	earlier := counterparts(before, after, was, is)
+	earlier := maps.Clone(after.Counterparts)
+	if earlier == nil {
+		earlier = counterparts(before, after, was, is)
+	}
 	r.RemovedTargets = removed(before, after, earlier)
 	rules := map[string]finding.Rule{}
 	for _, rule := range r.Rules {
@@ -86,6 +91,7 @@ type pair struct {
 	// These are worked out when they are first needed.
 	renamed       map[*manifest.Object]*manifest.Object
 	newInputError *bool
+	refusals      *[]*finding.Finding
 	// obscured says why less is seen of a namespace than before.
 	obscured map[string]finding.Why
 	// hiding are the new findings that hide something.

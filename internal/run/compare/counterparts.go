@@ -8,6 +8,11 @@ import (
 	"strings"
 )
 
+// Counterparts maps each later target to the earlier one that it is compared with. A new target has none.
+func Counterparts(before, after State) map[string]string {
+	return counterparts(before, after, before.byTarget(), after.byTarget())
+}
+
 // counterparts maps each later target to the earlier one that it is compared with.
 //
 // That is the one of its name, unless it was renamed or a walk was split. A split names its targets by their

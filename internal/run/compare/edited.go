@@ -46,11 +46,15 @@ func (p *pair) edited(f *finding.Finding) *manifest.Related {
 	if size(limit)-size(f.Overrun.Limit) >= worst.weight {
 		return nil
 	}
-	at := worst.field.object.Origin.Locate(manifest.Spot{Path: worst.field.path})
-	if worst.field.object.Kind == manifest.ValuesKind {
+	return &manifest.Related{Message: worst.field.String(), Location: worst.field.locate()}
+}
+
+func (f field) locate() manifest.Location {
+	at := f.object.Origin.Locate(manifest.Spot{Path: f.path})
+	if f.object.Kind == manifest.ValuesKind {
 		at.Excerpt = "" // The line may also hold what a template puts in a Secret.
 	}
-	return &manifest.Related{Message: worst.field.String(), Location: at}
+	return at
 }
 
 // String says what the edit was. It quotes only figures: other text may be long, or not meant for a report.

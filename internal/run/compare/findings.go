@@ -125,7 +125,8 @@ func (p *pair) gone(gone, now []*finding.Finding) {
 	overruns := overrunsByNamespace(now)
 	unjudged := p.unjudged(now)
 	for _, f := range gone {
-		if f.Rule == manifest.RuleNoObjects || p.superseded(f, overruns) || p.replaced(f, overruns) {
+		// What a rule said of one change is not fixed by the next.
+		if f.Rule == manifest.RuleNoObjects || p.rules[f.Rule].ReadsBase || p.superseded(f, overruns) || p.replaced(f, overruns) {
 			continue
 		}
 		earlier := *f

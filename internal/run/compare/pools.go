@@ -85,7 +85,7 @@ func (p *pair) comparePool(name string, was, is poolState) {
 			p.out.Uncertain = append(p.out.Uncertain, change)
 		case direction != 0 || limitMoved(change):
 			change.Causes = ranked(p.poolCauses(name, was, is, members, key))
-			p.out.PoolChanges = append(p.out.PoolChanges, change)
+			p.file(change, &p.out.PoolChanges)
 		}
 	}
 }

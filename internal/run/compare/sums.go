@@ -33,7 +33,7 @@ func (p *pair) sums() {
 				p.out.Uncertain = append(p.out.Uncertain, change)
 			case direction != 0:
 				change.Causes = ranked(p.causes(name, key, moves()))
-				p.out.Changes = append(p.out.Changes, change)
+				p.file(change, &p.out.Changes)
 			case change.After != "0" && limitMoved(change) && !p.lostSight(name):
 				p.out.LimitChanges = append(p.out.LimitChanges, change)
 			}

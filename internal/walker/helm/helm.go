@@ -150,7 +150,7 @@ func (c Chart) read(rendered response) manifest.Input {
 	layers := sync.OnceValue(c.layers)
 	templates := map[string]bool{}
 	for _, out := range rendered.Documents {
-		origin := &manifest.Templated{RenderedFrom: manifest.RenderedFrom(home), Layers: layers}
+		origin := &manifest.Templated{RenderedFrom: manifest.RenderedFrom(home), Layers: layers, Varies: out.Varies, InstalledOnce: out.InCRDs}
 		if path := templateFile(c.Tree, c.Path, out.Template); path != "" {
 			origin.RenderedFrom = manifest.RenderedFrom(c.Tree.ReportPath(path))
 			templates[path] = true

@@ -54,6 +54,8 @@ type output struct {
 	// Template is the chart's name, then a path within it.
 	Template, Text string
 	InCRDs         bool
+	// Varies is as in manifest.Templated.
+	Varies bool
 }
 
 // serve runs in a worker. Its steps are those of Helm's install action.
@@ -74,6 +76,7 @@ func serve(r request) response {
 	if err != nil {
 		out.Failure = err.Error()
 	}
+	markVarying(loaded, documents)
 	out.Documents = append(out.Documents, documents...)
 	return out
 }

@@ -1,0 +1,131 @@
+package builtins
+
+import (
+	"github.com/open-policy-agent/opa/v1/topdown"
+
+	"github.com/manifest-audit/audit/internal/domain/update"
+	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/manifest/inventory"
+)
+
+// Base is what the builtins know of the state that a target is compared with.
+type Base struct {
+	*update.Change
+	// Errors lists the rules that found an error in each object of the base.
+	Errors map[manifest.Identity][]string
+	// Gaps are the reasons why the target's sums are incomplete.
+	Gaps []manifest.Gap
+	// Moved reports whether a removed object is still in the repository, out of this target's sight.
+	Moved func(*manifest.Object) bool
+}
+
+// CompareWith lets the builtins see an earlier inventory. It sets the Change of base.
+func (env *Env) CompareWith(earlier *inventory.Inventory, base *Base) {
+	base.Change = update.NewChange(earlier, env.Inventory)
+	env.Base = base
+}
+
+// provenance is where an object comes from, as far as that decides how it is updated.
+type provenance struct {
+	Creator       *manifest.Object `json:"creator,omitempty"`
+	Deployer      *manifest.Object `json:"deployer,omitempty"`
+	Varies        bool             `json:"varies"`
+	InstalledOnce bool             `json:"installed_once"`
+}
+
+func updateBuiltins() []*topdown.Builtin {
+	return []*topdown.Builtin{
+		define3("inventory.earlier(type, namespace, name)",
+			"The object as the target had it at `--base`, or undefined. A snapshot's copy is not that.",
+			func(env *Env, typ, namespace, name string) (*manifest.Object, error) {
+				return withBase(env, func(b *Base) *manifest.Object {
+					return b.Earlier(manifest.Identity{Type: typ, Namespace: namespace, Name: name})
+				})
+			}),
+		define1("update.earlier(id)", "`inventory.earlier` for an object of the target.",
+			func(env *Env, o *manifest.Object) (*manifest.Object, error) {
+				return withBase(env, func(b *Base) *manifest.Object { return b.Earlier(o.Identity()) })
+			}),
+		define0("update.compared()", "Whether the run has a `--base`.",
+			func(env *Env) (bool, error) { return env.Base != nil, nil }),
+		define0("update.removed()", "The objects that the target had at the base, and has no longer.",
+			func(env *Env) ([]*manifest.Object, error) {
+				return withBase(env, func(b *Base) []*manifest.Object { return b.Removed })
+			}),
+		define1("update.moved(id)", "Whether another target gained a removed object, or its file is still there and no longer audited.",
+			func(env *Env, o *manifest.Object) (bool, error) {
+				return withBase(env, func(b *Base) bool { return b.Moved != nil && b.Moved(o) })
+			}),
+		define1("update.known(type)", "The objects of one type in the target and its snapshots, and then those that only the base has.",
+			func(env *Env, typ string) ([]*manifest.Object, error) {
+				return withBase(env, func(b *Base) []*manifest.Object { return b.Known(typ) })
+			}),
+		define1("update.live(id)", "A snapshot's copy of the object, or undefined.",
+			func(env *Env, o *manifest.Object) (*manifest.Object, error) {
+				return withBase(env, func(b *Base) *manifest.Object { return b.Live(o.Identity()) })
+			}),
+		define1("update.earlier_errors(id)", "The rules that found an error in the object at the base.",
+			func(env *Env, o *manifest.Object) ([]string, error) {
+				return withBase(env, func(b *Base) []string { return b.Errors[o.Identity()] })
+			}),
+		define0("update.gaps()",
+			"In a comparison, why the target's sums are incomplete: `[{\"namespace\", \"reason\", \"resource\"}]`. The namespace `\"\"` is any.",
+			func(env *Env) ([]updateGap, error) { return withBase(env, (*Base).gaps) }),
+		define1("update.provenance(id)",
+			"`{\"creator\", \"deployer\", \"varies\", \"installed_once\"}`: the written object that it is or was created for, what deploys that if it is known, "+
+				"whether its chart's template gives another text at each release, and whether it is from a chart's `crds`.",
+			func(env *Env, o *manifest.Object) (*provenance, error) {
+				return withBase(env, func(b *Base) *provenance { return b.provenanceOf(o) })
+			}),
+		define1("update.compare(id)",
+			"For a built-in kind, both copies with their defaults, and the values that differ: `{\"before\", \"after\", \"fields\": [{\"path\", \"at\", \"name\", \"was\", \"is\"}]}`. "+
+				"Undefined if either does not decode.",
+			func(env *Env, o *manifest.Object) (*update.Comparison, error) {
+				if env.Base == nil {
+					return nil, nil
+				}
+				return env.Base.Compare(o)
+			}),
+		define1("update.failed_rules(id)", "For a custom kind, the transition rules that the change makes false: `[{\"message\", \"fields\"}]`.",
+			func(env *Env, o *manifest.Object) ([]update.FailedRule, error) {
+				return withBase(env, func(b *Base) []update.FailedRule { return b.FailedRules(o) })
+			}),
+		define1("update.breaking_changes(id)",
+			"For a ResourceGraphDefinition, what kro takes as breaking: `[{\"code\", \"name\", \"at\", \"keyword\", \"was\", \"is\"}]`.",
+			func(env *Env, o *manifest.Object) ([]update.BreakingChange, error) {
+				return withBase(env, func(b *Base) []update.BreakingChange { return b.BreakingChanges(o) })
+			}),
+	}
+}
+
+// withBase returns what ask does, or the zero value in a run without a base.
+func withBase[T any](env *Env, ask func(*Base) T) (T, error) {
+	var result T
+	if env.Base != nil {
+		result = ask(env.Base)
+	}
+	return result, nil
+}
+
+func (b *Base) provenanceOf(o *manifest.Object) *provenance {
+	found := &provenance{Creator: b.Creator(o), Deployer: b.Deployer(o)}
+	if templated, ok := o.Origin.(*manifest.Templated); ok {
+		found.Varies = templated.Varies
+		found.InstalledOnce = templated.InstalledOnce
+	}
+	return found
+}
+
+type updateGap struct {
+	Namespace string `json:"namespace"`
+	Reason    string `json:"reason"`
+	Resource  string `json:"resource"`
+}
+
+func (b *Base) gaps() []updateGap {
+	gaps := make([]updateGap, len(b.Gaps))
+	for i, gap := range b.Gaps {
+		gaps[i] = updateGap{gap.Namespace, gap.Reason, gap.Resource}
+	}
+	return gaps
+}

@@ -1,0 +1,56 @@
+# METADATA
+# title: This change deletes stored data
+# description: >-
+#   A deployer that prunes deletes what is removed or renamed, and one that forces deletes what it cannot update. That
+#   loses data if it is a claim, a Namespace with claims, a CRD with instances, or a StatefulSet that takes its claims
+#   with it. Only a run with `--base` can see this.
+# custom:
+#   level: warning
+#   help: >-
+#     To keep the data, first merge a change that stops the object being pruned: kustomize.toolkit.fluxcd.io/prune:
+#     disabled, Argo CD's Prune=false, or helm.sh/resource-policy: keep. Or back it up, and waive this.
+#   needs: [--base]
+#   example: |
+#     # at the base
+#     apiVersion: v1
+#     kind: PersistentVolumeClaim
+#     metadata: {name: data}
+#     spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 10Gi}}}
+#     ---
+#     # after the change
+#     apiVersion: v1
+#     kind: PersistentVolumeClaim
+#     metadata: {name: files}
+#     spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 10Gi}}}
+package audit.rules.update.deletes_data
+
+import data.audit.core.place
+import data.audit.core.update.loss
+import data.audit.core.update.outcome
+import data.audit.core.update.refusals
+import data.audit.core.update.removals
+import data.audit.lib.change
+
+object_findings contains {"at": refusals.at, "message": message, "notes": refusals.notes, "help": help} if {
+	marker := outcome.recreated_by
+	lost := loss.of(change.before)
+	not removals.namespace_of(input) in removals.namespaces
+	message := $"{input._audit.label} cannot be updated, so {marker} deletes it with {lost}: {refusals.reasons[0]}"
+	help := "Undo the change. Or back up the data, and waive this."
+}
+
+target_findings contains object.union(_placed(item), {"message": message, "subject": item._audit.label}) if {
+	some removal in removals.found
+	item := removal.item
+	message := $"{item._audit.label} is removed, and pruning deletes it with {removal.lost}"
+}
+
+# A rename is shown at the new name, which is a line of the change.
+_placed(item) := {"at": _name_of(successor), "related": [related], "notes": [note]} if {
+	count(removals.added(item)) == 1
+	successor := removals.added(item)[0]
+	related := {"location": _name_of(item), "message": "as it was at the base"}
+	note := $"{successor._audit.label} is another object, and starts empty"
+} else := {"at": _name_of(item)}
+
+_name_of(item) := place.of(item, ["metadata", "name"])

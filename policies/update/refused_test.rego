@@ -1,0 +1,203 @@
+package audit.rules.update.refused_test
+
+import data.audit.core.update.fixture_test as fixture
+import data.audit.lib.testing
+
+rule := "update/refused"
+
+_refusal(earlier, later) := finding if {
+	[finding] := fixture.findings(earlier, later, [])
+	finding.rule == rule
+}
+
+_web := fixture.workload("Deployment", "web")
+
+_store := fixture.workload("Deployment", "store")
+
+test_fires if {
+	[finding] := testing.change(rule, fixture.before(rule), fixture.after(rule))
+	finding.field == "roleRef.name"
+	finding.notes == [`roleRef.name was "view", and is now "edit"`]
+}
+
+test_a_default_written_out_is_quiet if {
+	spelt := replace(fixture.before(rule), "{kind: C", "{apiGroup: rbac.authorization.k8s.io, kind: C")
+	testing.change(rule, fixture.before(rule), spelt) == []
+}
+
+test_it_needs_a_base if testing.quiet(rule, testing.example(rule))
+
+test_one_finding_lists_every_field if {
+	later := fixture.specified(fixture.claim("5Gi"), {"storageClassName": "other"})
+	finding := _refusal([fixture.claim("10Gi")], [later])
+	finding.notes == [
+		`spec.resources.requests.storage was "10Gi", and is now "5Gi"`,
+		`spec.storageClassName was "disk", and is now "other"`,
+		"also, spec.storageClassName cannot change",
+	]
+	contains(finding.help, "copy the data")
+}
+
+test_an_added_item_is_named if {
+	earlier := fixture.job({"args": ["a", "c"]})
+	finding := _refusal([earlier], [fixture.job({"args": ["a", "b", "c"]})])
+	finding.notes == [`spec.template.spec.containers[0].args[1] was not set, and is now "b"`]
+}
+
+test_a_secret_is_not_shown if {
+	secret := fixture.new("v1", "Secret", "token", {"immutable": true, "stringData": {"key": "hunter2"}})
+	later := object.union(secret, {"stringData": {"key": "hunter3", "password:hunter4": ""}})
+	finding := _refusal([secret], [later])
+	not regex.match(`hunter|aHVudGVy`, json.marshal(finding))
+	"stringData.key has another value, which is not shown" in finding.notes
+}
+
+test_unknown_values_are_passed_over[name] if {
+	some name, container in {
+		"placeholder": {"image": "${IMAGE}"},
+		"placeholder for a number": {"resources": {"limits": {"cpu": "${CPU}"}}},
+		"encrypted": {"workingDir": "ENC[AES256_GCM,data:abc]"},
+	}
+	plain := fixture.job({"imagePullPolicy": "IfNotPresent"})
+	fixture.quiet([plain], [fixture.job(container)])
+	fixture.quiet([fixture.job(container)], [plain])
+}
+
+test_a_placeholder_hides_no_other_field if {
+	limits := {"resources": {"limits": {"cpu": "${CPU}"}}}
+	finding := _refusal([fixture.job(limits)], [fixture.job(object.union(limits, {"image": "migrate:2"}))])
+	finding.field == "spec.template.spec.containers[0].image"
+}
+
+test_an_earlier_copy_that_was_never_created_is_passed_over[name] if {
+	some name, earlier in {
+		"wrong type": fixture.job({"args": "x"}),
+		"unknown field": fixture.job({"colour": "red", "image": "migrate:0"}),
+		"request above limit": fixture.job({"resources": {"requests": {"cpu": "2"}, "limits": {"cpu": "1"}}}),
+		"no restart policy": json.remove(fixture.job({}), ["spec/template/spec/restartPolicy"]),
+	}
+	fixture.quiet([earlier], [fixture.job({})])
+}
+
+test_a_snapshot_is_no_earlier_copy if fixture.findings([fixture.bystander], [_store], [_web]) == []
+
+test_a_snapshot_excuses_only_its_own_value if {
+	fixture.rules([_web], [_store], [_store]) == []
+	fixture.rules([_web], [_store], [_web]) == [rule]
+}
+
+test_a_claim_may_shrink_to_above_its_capacity if {
+	live := object.union(fixture.claim("20Gi"), {"status": {"capacity": {"storage": "10Gi"}}})
+	fixture.rules([fixture.claim("20Gi")], [fixture.claim("15Gi")], [live]) == []
+	fixture.rules([fixture.claim("20Gi")], [fixture.claim("10Gi")], [live]) == [rule]
+}
+
+test_a_claim_of_an_unseen_class_may_grow if fixture.quiet([fixture.claim("1Gi")], [fixture.claim("2Gi")])
+
+test_a_suspended_job_is_resized_from_1_36[minor] if {
+	some minor, expected in {"35": [rule], "36": []}
+	version := {"serverVersion": {"major": "1", "minor": minor, "gitVersion": $"v1.{minor}.0"}}
+	earlier := fixture.specified(fixture.job({}), {"suspend": true})
+	later := fixture.specified(fixture.job({"resources": {"limits": {"cpu": "1"}}}), {"suspend": true})
+	fixture.rules([earlier], [later], [version]) == expected
+}
+
+test_a_marker_counts_on_either_copy[value] if {
+	some value, key in {
+		"Enabled": "kustomize.toolkit.fluxcd.io/force",
+		"Ignore": "kustomize.toolkit.fluxcd.io/ssa",
+		"disabled": "kustomize.toolkit.fluxcd.io/reconcile",
+		"Force=true": "argocd.argoproj.io/sync-options",
+		"Replace=true, Force=true": "argocd.argoproj.io/sync-options",
+	}
+	fixture.quiet([fixture.annotated(_web, key, value)], [_store])
+	fixture.quiet([_web], [fixture.annotated(_store, key, value)])
+}
+
+test_a_marker_counts_only_on_the_new_copy[value] if {
+	some value, key in {
+		"IfNotPresent": "kustomize.toolkit.fluxcd.io/ssa",
+		"PreSync": "argocd.argoproj.io/hook",
+		"pre-upgrade": "helm.sh/hook",
+	}
+	_refusal([fixture.annotated(_web, key, value)], [_store])
+	fixture.quiet([_web], [fixture.annotated(_store, key, value)])
+}
+
+test_flux_reads_labels_too if {
+	fixture.quiet([_web], [object.union(_store, {"metadata": {"labels": {"kustomize.toolkit.fluxcd.io/force": "enabled"}}})])
+}
+
+test_replacing_in_place_is_refused if {
+	_refusal([_web], [fixture.annotated(_store, "argocd.argoproj.io/sync-options", "Replace=true")])
+}
+
+test_flux_does_not_force_what_is_forbidden if {
+	grown := fixture.annotated(fixture.claim("2Gi"), "kustomize.toolkit.fluxcd.io/force", "enabled")
+	_refusal([fixture.class({}), fixture.claim("1Gi")], [fixture.class({}), grown])
+}
+
+test_a_definition_keeps_its_kind if {
+	finding := _refusal([fixture.graph({})], [fixture.graph({"kind": "Shop"})])
+	finding.field == "spec.schema.kind"
+	fixture.quiet([fixture.graph({})], [fixture.graph({"group": "kro.run", "scope": "Namespaced"})])
+}
+
+_ruled(expression) := fixture.crd({"type": "object", "properties": {"spec": {
+	"type": "object",
+	"properties": {"size": {"type": "string"}, "note": {"type": "string"}},
+	"x-kubernetes-validations": [{"rule": expression, "message": "no"}],
+}}})
+
+_small := fixture.disk({"size": "s"})
+
+_large := fixture.disk({"size": "l"})
+
+test_a_rule_of_a_snapshots_crd_fires if {
+	[finding] := fixture.findings([_small], [_large], [_ruled("self.size == oldSelf.size")])
+	finding.field == "spec.size"
+	endswith(finding.message, "a rule of its kind says: no")
+}
+
+test_other_rules_are_silent[expression] if {
+	some expression in [
+		"self.size == 's'", "self.size == 'oldSelf'", "self.note == oldSelf.note",
+		"self.size == oldSelf.", "int(self.size) > int(oldSelf.size)",
+	]
+	fixture.findings([_small], [_large], [_ruled(expression)]) == []
+}
+
+test_a_rule_that_reads_the_status_is_silent if {
+	text := {"type": "object", "properties": {"size": {"type": "string"}}}
+	crd := fixture.crd({
+		"type": "object",
+		"properties": {"spec": text, "status": text},
+		"x-kubernetes-validations": [{"rule": "has(oldSelf.status) || self.spec == oldSelf.spec"}],
+	})
+	fixture.findings([_small], [_large], [crd]) == []
+}
+
+test_a_rule_passes_over_a_placeholder_and_a_revert if {
+	crd := _ruled("self.size == oldSelf.size")
+	fixture.findings([_small], [fixture.disk({"size": "${SIZE}"})], [crd]) == []
+	fixture.findings([_small], [_large], [crd, _large]) == []
+}
+
+test_list_items_are_paired_by_their_keys if {
+	fixed := {"type": "integer", "x-kubernetes-validations": [{"rule": "self == oldSelf"}]}
+	crd := fixture.crd({"type": "object", "properties": {"spec": {"type": "object", "properties": {"parts": {
+		"type": "array", "x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["name"],
+		"items": {"type": "object", "required": ["name"], "properties": {"name": {"type": "string"}, "size": fixed}},
+	}}}}})
+	earlier := fixture.disk({"parts": [{"name": "a", "size": 1}, {"name": "b", "size": 2}]})
+	later := fixture.disk({"parts": [{"name": "b", "size": 3}, {"name": "a", "size": 1}]})
+	finding := _refusal([crd, earlier], [crd, later])
+	finding.notes == ["spec.parts[0].size was 2, and is now 3"]
+}
+
+test_an_immutable_field_of_a_kro_instance if {
+	graph := fixture.graph({"spec": {"zone": "string | immutable=true", "note": "string"}})
+	site := fixture.new("kro.run/v1alpha1", "Site", "one", {"spec": {"zone": "a"}})
+	_refusal([graph, site], [graph, fixture.specified(site, {"zone": "b"})])
+	fixture.quiet([graph, site], [graph, fixture.specified(site, {"note": "b"})])
+}
