@@ -163,6 +163,7 @@ func (s *scope) typed(t *cel.Type) Typed {
 		mapping := schema.MapOf(value.Type)
 		if key := s.typed(t.Parameters()[0]).Type; !key.Is(schema.String) {
 			mapping.Key = key
+			mapping.DynKeys = key == nil
 		}
 		return Typed{mapping, value.Path}
 	default:

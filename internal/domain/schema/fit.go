@@ -9,15 +9,19 @@ import (
 // SpreadMisfit begins what Misfit says of a map that cannot fill a struct.
 const SpreadMisfit = "a map's values must fit every field of the object"
 
+// KeysMisfit ends what Misfit says of a map that cannot fill a struct only because its keys are dyn.
+const KeysMisfit = "only a map with string keys can fill an object"
+
 // Misfit says why an expression of type from cannot fill a field of type to, or returns "" if it can.
+// https://github.com/kubernetes-sigs/kro/blob/v0.9.4/pkg/cel/compatibility.go
 func Misfit(from, to *Type) string {
 	return fitter{seen: map[fit]bool{}}.misfit(fit{from: from, to: to})
 }
 
 type fit struct {
 	from, to *Type
-	// spread is set while a map's value type is held against every field of a struct. kro then lets a scalar pass
-	// for a struct, which is what makes {"name": "a", "value": "b"} an EnvVar.
+	// spread is set while a map's value type is held against every field of a struct. Most of those fields will
+	// get no value, so all that kro lets through must pass. Elsewhere the API server would refuse it.
 	spread bool
 }
 
@@ -38,17 +42,35 @@ func (f fitter) misfit(pair fit) string {
 	case from.Kind == Struct && to.Is(Map, Struct):
 		return f.structInto(pair)
 	case from.Kind == Map && to.Kind == Struct:
-		for _, name := range to.FieldNames() {
-			if why := f.misfit(fit{from.Elem, to.Fields[name], true}); why != "" {
-				return fmt.Sprintf("%s, and for %q %s", SpreadMisfit, name, why)
-			}
-		}
+		return f.mapInto(pair)
+	case from.Kind == to.Kind, to.Kind == Struct && (from.Kind == Null || pair.spread):
+		// kro lets anything pass for a struct, which is what makes {"name": "a", "value": "b"} an EnvVar.
 		return ""
-	case from.Kind == to.Kind, to.Kind == Struct && (from.Kind == Null || pair.spread && from.Kind != List):
+	case from.Kind == Map && to.Kind == List && pair.spread && f.misfit(fit{from.keyType(), to.Elem, true}) == "":
+		// kro holds the first type parameter against a list's items, and that of a map is its key.
 		return ""
 	default:
 		return fmt.Sprintf("%s is not %s", from, to)
 	}
+}
+
+func (t *Type) keyType() *Type {
+	if t.Key != nil || t.DynKeys {
+		return t.Key
+	}
+	return Of(String)
+}
+
+func (f fitter) mapInto(pair fit) string {
+	for _, name := range pair.to.FieldNames() {
+		if why := f.misfit(fit{pair.from.Elem, pair.to.Fields[name], true}); why != "" {
+			return fmt.Sprintf("%s, and for %q %s", SpreadMisfit, name, why)
+		}
+	}
+	if pair.from.DynKeys {
+		return KeysMisfit
+	}
+	return ""
 }
 
 func (f fitter) structInto(pair fit) string {

@@ -18,7 +18,7 @@ import (
 )
 
 // withMarkers has kro apply the markers to a stand-in of the same JSON type, and copies what they set.
-func withMarkers(base field, markers string) (out field, err error) {
+func withMarkers(base field, markers string, path manifest.Path) (out field, err error) {
 	defer func() {
 		if recover() != nil { // kro slices out of range on a value that is one quote.
 			err = errors.New("unclosed quote")
@@ -51,7 +51,7 @@ func withMarkers(base field, markers string) (out field, err error) {
 		rules.Pattern = regexp.MustCompile(set.Pattern) // kro has compiled it.
 	}
 	for _, validation := range set.XValidations {
-		rules.Validations = append(slices.Clip(rules.Validations), validation.Rule)
+		rules.Validations = append(slices.Clip(rules.Validations), Validation{Rule: validation.Rule, Path: path})
 	}
 	if len(set.Enum) > 0 {
 		rules.Enum = make([]manifest.Value, len(set.Enum))
@@ -130,24 +130,19 @@ func parseJSON(what string, raw []byte) (manifest.Value, error) {
 	return manifest.ValueOf(parsed)
 }
 
-// refusal says why the API server would refuse a field that kro accepts. Base is its type before the markers.
-func (s *Simple) refusal(t, base *Type) string {
+// refusal says why the API server would refuse a field that kro accepts.
+func (s *Simple) refusal(t *Type) string {
 	if problem := listRefusal(t); problem != "" {
 		return problem
-	}
-	for _, rule := range t.Rules.Validations[len(base.rules().Validations):] {
-		if s.CheckRule == nil {
-			break
-		}
-		if err := s.CheckRule(rule, t); err != nil {
-			return fmt.Sprintf("the validation rule %.200q does not compile: %s", rule, err)
-		}
 	}
 	if !t.Default().IsSet() {
 		return ""
 	}
-	if faults := (Validator{Holds: s.Holds}).Validate(t, t.Default(), manifest.Path{"default"}); len(faults) > 0 {
-		return "its " + faults[0].Message
+	for _, fault := range (Validator{Holds: s.Holds}).Validate(t, t.Default(), manifest.Path{"default"}) {
+		// The server looks for repeated items only in an instance.
+		if fault.Subject != "unique" {
+			return "its " + fault.Message
+		}
 	}
 	return ""
 }
@@ -157,6 +152,10 @@ func listRefusal(t *Type) string {
 	case t.Item().IsDyn():
 	case rules.ListType == "set" && t.Elem.Is(Map, Struct):
 		return "a set cannot hold objects; use listType=map with a listMapKey"
+	case rules.ListType == "set" && !slices.Contains([]string{"", "atomic"}, t.Elem.rules().ListType):
+		return "the lists in a set must be atomic"
+	case len(slices.Compact(slices.Sorted(slices.Values(rules.ListKeys)))) < len(rules.ListKeys):
+		return "a listMapKey is given twice"
 	case rules.ListType == "map" && (len(rules.ListKeys) == 0 || !t.Elem.Is(Struct)):
 		return "listType=map needs a list of objects and a listMapKey"
 	case rules.ListType == "map":

@@ -19,10 +19,16 @@ type Rules struct {
 	// ListType is atomic, set or map, and ListKeys are the fields that tell apart the items of a map.
 	ListType    string
 	ListKeys    []string
-	Validations []string
+	Validations []Validation
 	Description string
 	// defaulted are the fields of a struct that have a default.
 	defaulted []string
+}
+
+// Validation is a CEL rule, and the path of the leaf that has it as a marker.
+type Validation struct {
+	Rule string
+	Path manifest.Path
 }
 
 // rules never returns nil.
@@ -65,7 +71,7 @@ func (r *Rules) addOpenAPI(out map[string]any) {
 	addList(out, "required", r.Required, func(name string) any { return name })
 	addList(out, "x-kubernetes-list-map-keys", r.ListKeys, func(name string) any { return name })
 	addList(out, "enum", r.Enum, manifest.Value.Any)
-	addList(out, "x-kubernetes-validations", r.Validations, func(rule string) any { return map[string]any{"rule": rule} })
+	addList(out, "x-kubernetes-validations", r.Validations, func(v Validation) any { return map[string]any{"rule": v.Rule} })
 }
 
 func addNumber[T int64 | float64](out map[string]any, key string, n *T) {

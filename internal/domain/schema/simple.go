@@ -23,15 +23,16 @@ type Simple struct {
 	TypesPath manifest.Path
 	// AllowAny admits the type "any", which only the prototype has.
 	AllowAny bool
-	// CheckRule compiles a validation rule, and Holds evaluates it. If they are nil, rules are not checked.
-	CheckRule func(rule string, t *Type) error
-	Holds     func(rule string, t *Type, v manifest.Value) (bool, error)
+	// Holds evaluates a validation rule on a default. If it is nil, defaults are not held against rules.
+	Holds func(rule string, t *Type, v manifest.Value) (bool, error)
 	// Faults grows with each call of Convert.
 	Faults []Fault
 
 	written map[string]manifest.Value
 	names   []string
 	custom  map[string]*field
+	// unused is set while types are converted that the API server will not see.
+	unused bool
 }
 
 // field is a converted leaf or mapping.
@@ -51,7 +52,18 @@ func (s *Simple) Convert(spec manifest.Value, path manifest.Path) *Type {
 		s.fault(path, "must be a mapping of fields to types, not %s", Describe(spec))
 		return nil
 	}
-	return s.bounded(s.object(spec, path), path).typ
+	converted := s.bounded(s.object(spec, path), path)
+	s.checkUnusedTypes()
+	return converted.typ
+}
+
+// checkUnusedTypes converts the custom types that no field has needed. kro reads them, but they are in no CRD.
+func (s *Simple) checkUnusedTypes() {
+	s.unused = true
+	for _, name := range s.names {
+		s.customType(name, nil)
+	}
+	s.unused = false
 }
 
 func (s *Simple) fault(path manifest.Path, format string, args ...any) {
@@ -65,9 +77,6 @@ func (s *Simple) loadTypes() {
 	}
 	for name, written := range s.Types.Entries() {
 		s.written[name], s.names = written, append(s.names, name)
-	}
-	for _, name := range s.names {
-		s.customType(name, nil)
 	}
 }
 
@@ -142,12 +151,12 @@ func (s *Simple) leaf(text string, path manifest.Path) field {
 	if !hasMarkers || out.typ == nil {
 		return out
 	}
-	marked, err := withMarkers(out, markers)
+	marked, err := withMarkers(out, markers, path)
 	if err != nil {
 		s.fault(path, "has invalid markers %.80q: %.200s", strings.TrimLeft(markers, " "), err.Error())
 		return field{}
 	}
-	if problem := s.refusal(marked.typ, out.typ); problem != "" {
+	if problem := s.refusal(marked.typ); problem != "" && !s.unused {
 		s.fault(path, "makes a CRD that the API server refuses: %s", problem)
 		return field{}
 	}

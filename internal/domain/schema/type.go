@@ -38,8 +38,10 @@ type Type struct {
 	// Elem is the type of a list's items or a map's values.
 	Elem *Type
 	// Key is the type of a map's keys, if an expression made it with keys that are not strings.
-	Key    *Type
-	Fields map[string]*Type
+	Key *Type
+	// DynKeys says that an expression made a map whose keys could be anything, as those of {} are.
+	DynKeys bool
+	Fields  map[string]*Type
 	// Open says that a struct keeps undeclared fields.
 	Open bool
 	Name string
@@ -139,6 +141,8 @@ func (t *Type) String() string {
 		return "list(" + t.Elem.String() + ")"
 	case t.Kind == Map && t.Key != nil:
 		return "map(" + t.Key.String() + ", " + t.Elem.String() + ")"
+	case t.Kind == Map && t.DynKeys:
+		return "map(dyn, " + t.Elem.String() + ")"
 	case t.Kind == Map:
 		return "map(string, " + t.Elem.String() + ")"
 	case t.Kind == Opaque:

@@ -237,7 +237,8 @@ func (c *Validator) validations(t *Type, v manifest.Value, path manifest.Path) {
 	if c.Holds == nil {
 		return
 	}
-	for _, rule := range t.Rules.Validations {
+	for _, validation := range t.Rules.Validations {
+		rule := validation.Rule
 		switch holds, err := c.Holds(rule, t, v); {
 		case err != nil && !c.Discreet:
 			c.fault(path, rule, "makes the validation rule %.200q fail: %.200s", rule, err.Error())

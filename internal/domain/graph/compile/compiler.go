@@ -4,6 +4,7 @@ package compile
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/manifest-audit/audit/internal/domain/cel"
 	"github.com/manifest-audit/audit/internal/domain/graph"
@@ -38,10 +39,14 @@ type Compiler struct {
 	dialects  []*graph.Dialect
 	crds      map[string]manifest.Value
 	declared  map[typeName]*Definition
+	claimed   map[claimedName]*Definition
 	envs      once.Map[cel.Library, *cel.Env]
 	crdTypes  once.Map[typeName, Kind]
 	// inferred makes equal defs share one type, so that the children of one parent share their checks.
 	inferred once.Map[string, *schema.Type]
+	// rules are keyed by the schema that they belong to.
+	rules           once.Map[string, compiledRules]
+	kubernetesMinor func() int
 }
 
 type typeName struct{ apiVersion, kind string }
@@ -49,6 +54,8 @@ type typeName struct{ apiVersion, kind string }
 // New compiles every definition of the inventory.
 func New(inv *inventory.Inventory) *Compiler {
 	c := &Compiler{inventory: inv, dialects: graph.Dialects(), crds: map[string]manifest.Value{}, declared: map[typeName]*Definition{}}
+	c.claimed = map[claimedName]*Definition{}
+	c.kubernetesMinor = sync.OnceValue(c.readKubernetesMinor)
 	for _, crd := range inv.OfType("apiextensions.k8s.io/CustomResourceDefinition") {
 		spec := crd.Value.Get("spec")
 		c.crds[manifest.TypeOf(spec.Get("group").Str(), spec.Get("names", "kind").Str())] = spec

@@ -148,14 +148,17 @@ func (u *unit) checkField(f *Field, at site) {
 		u.Add(graph.TypeMismatch, f.Spot(), "the %s of node %q must be a mapping, and %s", at.node.Body, at.node.ID, what)
 	}
 	why := u.whyNot(f, from, at.node)
-	if why == "" {
+	// Keys that come from a kind with no schema are dyn only to us.
+	if why == "" || strings.HasSuffix(why, schema.KeysMisfit) && f.Text.readsOpaque() {
 		return
 	}
 	problem := u.Add(graph.TypeMismatch, f.Spot(), "in node %q, %s takes %s, and %s", at.node.ID, f.Within, f.Type, what)
 	switch {
 	case from.Is(schema.List, schema.Map, schema.Struct) && f.Type.Is(schema.List, schema.Map, schema.Struct):
 		problem.Message += ": " + why
-		if strings.HasPrefix(why, schema.SpreadMisfit) {
+		if strings.HasSuffix(why, schema.KeysMisfit) {
+			problem.Help = "Wrap the map in dyn(...), as in ${dyn({})}, or write {} with no expression."
+		} else if strings.HasPrefix(why, schema.SpreadMisfit) {
 			problem.Help = "Wrap one of the map's values in dyn(...), which makes the controller check the result only when it is applied."
 		}
 	case f.Type.Is(schema.Bytes):
@@ -171,7 +174,7 @@ const BytesHelp = "Write clear text to stringData, or wrap the value as dyn(base
 // whyNot says why a result does not fit its field, or returns "".
 func (u *unit) whyNot(f *Field, from *schema.Type, n *Node) string {
 	switch {
-	case n.Body.Reads() && f.Key == "selector" && from.Is(schema.Map):
+	case n.Body.Reads() && f.Key == "selector" && from.Is(schema.Map) && from.Key == nil:
 		return ""
 	case !f.Text.Standalone() && (!f.Type.Is(schema.Bytes) || u.Dialect.ScalarChecks):
 		if f.Type.TakesString() {

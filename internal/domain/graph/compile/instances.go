@@ -54,6 +54,7 @@ func (c *Compiler) declare(d *Definition, owners map[string]*Definition) {
 			Related = []graph.Related{{Place: graph.Place{Object: earlier.Object, Spot: spot}, Message: "the earlier definition"}}
 	} else {
 		owners[name] = d
+		c.claimNames(d)
 	}
 	if key := (typeName{d.Instances.APIVersion, kind}); c.declared[key] == nil {
 		c.declared[key] = d
@@ -69,18 +70,16 @@ func (u *unit) instanceSchema() {
 		return
 	}
 	u.schemaHeader(written)
+	u.checkCRDHeader(written)
 	var state cel.State
 	types, spec := written.Meant("types", schemaKeys()...), written.Meant("spec", schemaKeys()...)
-	simple := schema.Simple{
-		Types: types.Value, TypesPath: types.Path,
-		CheckRule: func(rule string, t *schema.Type) error { return u.Validation().CheckRule(rule, t) },
-		Holds:     u.RuleChecker(&state),
-	}
+	simple := schema.Simple{Types: types.Value, TypesPath: types.Path, Holds: u.RuleChecker(&state)}
 	kind.Spec = simple.Convert(spec.Value, spec.Path)
 	for _, fault := range simple.Faults {
 		u.Add(graph.InvalidSchema, fault.Spot, "%s", fault.Message)
 	}
 	kind.broken = len(simple.Faults) > 0
+	u.checkRules(kind.Spec, spec.Path)
 	kind.Variable = schema.Resource(schema.StructOf(map[string]*schema.Type{"spec": kind.Spec}))
 	if kind.ClusterScoped {
 		kind.Variable = kind.Variable.With("metadata", schema.ObjectMeta().Without("namespace"))

@@ -111,7 +111,11 @@ func (u *unit) declareNode(n *Node) {
 		if (n.Body.Reads() || n.Body.Writes()) && !n.Malformed {
 			u.resolveKind(n)
 		}
+		known := len(u.List)
 		n.Fields = u.field(n, n.Content, u.bodyType(n))
+		if wellShaped := len(u.List) == known; wellShaped && n.Body.Reads() {
+			u.checkSelector(n)
+		}
 		n.item = n.Kind.Type
 	}
 	if n.Body == graph.Def && n.Fields != nil {
