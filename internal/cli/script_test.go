@@ -43,6 +43,11 @@ func TestScript(t *testing.T) {
 		RequireUniqueNames:  true,
 		Setup: func(env *testscript.Env) error {
 			env.Values[testKey{}] = env.T()
+			// A walk of the working directory would list testscript's own temporary directory as skipped.
+			if err := os.Remove(filepath.Join(env.WorkDir, ".tmp")); err != nil {
+				return err
+			}
+			env.Setenv("TMPDIR", env.T().(testing.TB).TempDir())
 			env.Vars = append(env.Vars, "REPO="+root, "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL="+os.DevNull,
 				"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com",
 				"GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com")

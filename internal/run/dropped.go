@@ -160,8 +160,8 @@ func (j *Job) dropsOf(ctx context.Context, lost, kept config.Target, template dr
 		if err != nil {
 			return nil, err
 		}
-		maps.DeleteFunc(held, func(file, _ string) bool { return read[file] != "" || !holdsManifests(file) })
-		switch files := slices.Sorted(maps.Values(held)); {
+		maps.DeleteFunc(held.Read, func(file, _ string) bool { return read.Read[file] != "" || !holdsManifests(file) })
+		switch files := slices.Sorted(maps.Values(held.Read)); {
 		case len(files) == 0:
 		case i < len(lost.Paths):
 			add("paths", path, files)
@@ -183,12 +183,12 @@ func (j *Job) readable(paths []config.Path) []config.Path {
 }
 
 // covered is walker.Covered for the paths and snapshots of a target that exist.
-func (j *Job) covered(ctx context.Context, t config.Target) (map[string]string, error) {
+func (j *Job) covered(ctx context.Context, t config.Target) (walker.Coverage, error) {
 	paths := j.readable(slices.Concat(t.Paths, t.Snapshots))
 	files, err := walker.Covered(ctx, config.Names(paths), j.walkOptions(t.Exclude))
 	for _, chart := range t.Charts {
 		dir := j.tree.RealPath(chart.Path.Name)
-		maps.DeleteFunc(files, func(file, _ string) bool { return dirs.Contains(dir, file) })
+		maps.DeleteFunc(files.Read, func(file, _ string) bool { return dirs.Contains(dir, file) })
 	}
 	return files, err
 }
@@ -210,7 +210,7 @@ func (j *Job) beyondPaths(ctx context.Context) func(target, file string) bool {
 		}
 		return covered.Get(targets[i].Name, func() map[string]string {
 			files, _ := j.covered(ctx, targets[i]) // The audit has listed the same paths.
-			return files
+			return files.Read
 		})[path] == ""
 	}
 }

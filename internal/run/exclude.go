@@ -41,15 +41,17 @@ func (j *Job) newlyExcluded(ctx context.Context, then, now, kept config.Target) 
 	if len(added) == 0 {
 		return nil, nil
 	}
-	read, err := j.covered(ctx, kept)
+	after, err := j.covered(ctx, kept)
 	if err != nil {
 		return nil, err
 	}
-	lost, err := j.covered(ctx, then)
+	before, err := j.covered(ctx, then)
 	if err != nil {
 		return nil, err
 	}
-	maps.DeleteFunc(lost, func(file, _ string) bool { return read[file] != "" })
+	lost := maps.Clone(before.Read)
+	maps.Copy(lost, before.Glimpsed)
+	maps.DeleteFunc(lost, func(file, _ string) bool { return after.Read[file] != "" || after.Glimpsed[file] != "" })
 	var drops []drop
 	for _, e := range added {
 		audited := drop{target: now.Name, field: "exclude", path: string(e.Glob), at: e.At}
@@ -58,7 +60,7 @@ func (j *Job) newlyExcluded(ctx context.Context, then, now, kept config.Target) 
 		for file, name := range lost {
 			switch {
 			case !e.Covers(file):
-			case holdsManifests(file):
+			case before.Read[file] != "" && holdsManifests(file):
 				audited.files = append(audited.files, name)
 			default:
 				unaudited.files = append(unaudited.files, name)

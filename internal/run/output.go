@@ -96,7 +96,7 @@ func (j *Job) noteUnselectedInputs(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		for file := range files {
+		for file := range files.Read {
 			j.tree.NoteRead(file)
 		}
 		for _, chart := range t.Charts {

@@ -91,9 +91,13 @@ func byDestination(found *walker.Found, results []derive.Result, namespace strin
 }
 
 func (j *Job) walkOptions(exclusions []config.Exclusion) walker.Options {
+	omit := j.ownFiles
+	if j.Config.File != "" {
+		omit = append(slices.Clip(omit), j.Config.File)
+	}
 	return walker.Options{
 		Tree: j.tree, Stdin: j.stdin(), StdinName: j.StdinName,
-		Omit: j.ownFiles, Excludes: anyNames(exclusions), Checkouts: j.checkouts,
+		Omit: omit, Excludes: anyNames(exclusions), Checkouts: j.checkouts,
 	}
 }
 

@@ -73,7 +73,9 @@ func TestWalkFindsManifests(t *testing.T) {
 		".hidden/a.yaml": aPod, ".a.yaml": aPod, "vendor/a.yaml": aPod, "a/node_modules/a.yaml": aPod,
 		"argo.yaml": "# +argocd:skip-file-rendering\n" + aPod, "values.yaml": "replicas: 1\n", "pipe.yaml": "|",
 	})
-	in := expect(t, Options{Tree: source.New(source.Options{})}, ".", "a/z.json", "b.yml", "c.yaml", "skip pipe.yaml", "skip argo.yaml", "skip values.yaml")
+	in := expect(t, Options{Tree: source.New(source.Options{})}, ".", "a/z.json", "b.yml", "c.yaml",
+		"input/not-audited .a.yaml", "input/not-audited upper.YAML",
+		"skip .hidden", "skip a/node_modules", "skip pipe.yaml", "skip vendor", "skip .a.yaml", "skip upper.YAML", "skip argo.yaml", "skip values.yaml")
 	if in.Files != 4 {
 		t.Errorf("%d files read, want 4", in.Files)
 	}
@@ -88,7 +90,7 @@ func TestWalkFollowsLinks(t *testing.T) {
 		"links/broken.yaml": "-> nowhere", "links/broken.txt": "-> nowhere", "links/loop.yaml": "-> loop.yaml",
 	})
 	in := expect(t, Options{Tree: source.New(source.Options{})}, "links",
-		"real/a.yaml", "input/unreadable links/broken.yaml", "input/unreadable links/loop.yaml", "skip links/dir")
+		"real/a.yaml", "input/unreadable links/broken.yaml", "input/unreadable links/loop.yaml", "input/not-audited links/dir", "skip links/dir")
 	if !in.Problems[0].Lost {
 		t.Error("a broken link leaves the sums complete")
 	}

@@ -234,20 +234,29 @@ func (p *Found) unbuilt() manifest.Input {
 	return all
 }
 
-// Covered returns the files that reading the paths would look at: each real path, with its report path.
-func Covered(ctx context.Context, paths []string, options Options) (map[string]string, error) {
+// Coverage holds files by their real path, each with its report path.
+type Coverage struct {
+	// Read are those that objects are taken from, and Glimpsed those that are only looked at.
+	Read, Glimpsed map[string]string
+}
+
+// Covered returns the files that reading the paths would open.
+func Covered(ctx context.Context, paths []string, options Options) (Coverage, error) {
 	l, err := list(ctx, paths, options)
 	if err != nil {
-		return nil, err
+		return Coverage{}, err
 	}
-	covered := map[string]string{}
+	covered := Coverage{Read: map[string]string{}, Glimpsed: map[string]string{}}
 	for _, root := range l.claim() {
 		for _, path := range root.Files() {
-			covered[path] = l.nameOf(path)
+			covered.Read[path] = l.nameOf(path)
 		}
 	}
-	for _, f := range slices.Concat(l.files, l.others) {
-		covered[f.path] = f.name
+	for _, f := range l.files {
+		covered.Read[f.path] = f.name
+	}
+	for _, f := range l.others {
+		covered.Glimpsed[f.path] = f.name
 	}
 	return covered, nil
 }

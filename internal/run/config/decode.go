@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -191,7 +192,8 @@ func (d *decoder) fields(n node, required []string, known fields) {
 		case read == nil:
 			keys := slices.Sorted(maps.Keys(known))
 			meant[suggest.Closest(key, keys)] = true
-			d.errs.Add(d.key(field), "unknown key %q in %s%s", key, n, suggest.Hint(key, keys))
+			hint := cmp.Or(suggest.Hint(key, keys), "; expected one of: "+strings.Join(keys, ", "))
+			d.errs.Add(d.key(field), "unknown key %q in %s%s", key, n, hint)
 		case field.value.IsSet():
 			read(field)
 		}
