@@ -87,6 +87,8 @@ func (f *file) glimpse() manifest.Input {
 	}
 	var in manifest.Input
 	switch name, seen := path.Base(f.name), document.GlimpseOf(start); {
+	case hasManifestExtension(name) && seen.HasObjects && len(document.Read(name, []byte(start)).Objects) == 0:
+		// Many tools keep plain YAML or JSON under a name with a dot, and some of that mentions objects.
 	case seen.HasObjects && isSetAside(name):
 		in.Skipped = []manifest.Skip{{File: f.name, Reason: "a sample or a backup, by its name"}}
 	case seen.IsKustomization || isMiscasedKustomization(name):
