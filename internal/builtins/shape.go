@@ -87,8 +87,8 @@ func view(env *Env, o *manifest.Object) (*ast.Term, error) {
 	if o.HookQueue != "" {
 		pairs = append(pairs, term.Entry("hook_queue", ast.StringTerm(o.HookQueue)))
 	}
-	if o.Stray {
-		pairs = append(pairs, term.Entry("stray", ast.InternedTerm(true)))
+	if o.MayBePatch {
+		pairs = append(pairs, term.Entry("may_be_patch", ast.InternedTerm(true)))
 	}
 	for key, field := range read.Value.Entries() {
 		pairs = append(pairs, term.Entry(key, term.FromValue(field)))

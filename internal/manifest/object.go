@@ -32,15 +32,13 @@ type Object struct {
 	IdleHook bool
 	// HookQueue names the release of a hook that Helm waits for. The pods of one queue never run together.
 	HookQueue string
-	// Stray marks an object of a loose file below a kustomization's directory. It may be a patch that nothing uses.
-	Stray bool
 	// Sensitive marks an object that was written as a Secret, although Value does not show that.
 	Sensitive bool
 	// Paged marks an item of a list whose metadata.continue says that there are more pages.
 	Paged bool
-	// MaybePatch marks an object of a loose file below a kustomization's directory. It may be a patch that is not in use,
+	// MayBePatch marks an object of a loose file below a kustomization's directory. It may be a patch that is not in use,
 	// and so need not be a whole manifest.
-	MaybePatch bool
+	MayBePatch bool
 	// Merged marks what kubectl makes of two objects with no "---" between them.
 	Merged bool
 	// Remote marks an object of a chart or repository that was fetched, which the user cannot edit. A misspelt field

@@ -24,7 +24,7 @@ type file struct {
 	name string
 	// named says that the user gave the file itself, and not a directory above it.
 	named bool
-	// mayBePatch says that a walk found it below a kustomization's directory.
+	// mayBePatch says that it lies below a kustomization's directory.
 	mayBePatch bool
 	// tree is where the file is read, and bounds what it may name. It is nil for a pipe.
 	tree *source.Tree
@@ -60,14 +60,17 @@ type listing struct {
 	seenFiles map[string]*file
 	seenDirs  map[string]bool
 	omitted   map[string]bool
-	// kustomizationDirs are the walked directories that have a kustomization.
+	// kustomizationDirs are the directories that have a kustomization, in the walk or above it.
 	kustomizationDirs map[string]bool
+	// lookedAbove holds the directories above the named paths, and listedAbove the resources of their kustomizations.
+	lookedAbove, listedAbove map[string]bool
 }
 
 func list(ctx context.Context, paths []string, options Options) (*listing, error) {
 	l := &listing{
 		tree: options.Tree, reader: new(document.Reader), options: options,
-		seenFiles: map[string]*file{}, seenDirs: map[string]bool{}, omitted: map[string]bool{}, kustomizationDirs: map[string]bool{},
+		seenFiles: map[string]*file{}, seenDirs: map[string]bool{}, omitted: map[string]bool{},
+		kustomizationDirs: map[string]bool{}, lookedAbove: map[string]bool{}, listedAbove: map[string]bool{},
 	}
 	for _, path := range options.Omit {
 		l.omitted[l.tree.RealPath(path)] = true
@@ -84,9 +87,11 @@ func list(ctx context.Context, paths []string, options Options) (*listing, error
 		case info.IsDir() && kustomize.Exists(l.tree, path):
 			err = l.namedKustomization(ctx, l.tree.RealPath(path), path)
 		case info.IsDir():
+			l.noteKustomizationsAbove(l.tree.RealPath(path))
 			l.walked = append(l.walked, l.tree.RealPath(path))
 			err = l.directory(ctx, l.tree.RealPath(path), path)
 		case info.Mode().IsRegular():
+			l.noteKustomizationsAbove(l.tree.RealPath(path))
 			l.add(l.newFile(l.tree.RealPath(path), path, true))
 		default:
 			// The link behind /dev/stdin or /dev/fd/63 names a pipe that cannot be opened by that name.
@@ -100,14 +105,13 @@ func list(ctx context.Context, paths []string, options Options) (*listing, error
 }
 
 func (l *listing) newFile(resolved, given string, named bool) *file {
-	return &file{path: resolved, name: l.tree.ReportPathOf(resolved, given), named: named, tree: l.tree}
+	return &file{path: resolved, name: l.tree.ReportPathOf(resolved, given), named: named, mayBePatch: l.mayBePatch(resolved), tree: l.tree}
 }
 
 // add lists a file once, however many paths lead to it.
 func (l *listing) add(f *file) {
 	if seen := l.seenFiles[f.path]; seen != nil {
 		seen.named = seen.named || f.named
-		seen.mayBePatch = seen.mayBePatch && f.mayBePatch
 		return
 	}
 	l.seenFiles[f.path] = f
@@ -194,7 +198,7 @@ func (l *listing) link(path, given string) {
 	case err == nil && isManifestName(name):
 		l.file(name, info.Mode(), target, given)
 	case err == nil && info.Mode().IsRegular() && mayHoldManifests(name):
-		l.others = append(l.others, &file{path: target, name: reported, tree: l.tree, mayBePatch: l.isBelowKustomization(path)})
+		l.others = append(l.others, &file{path: target, name: reported, tree: l.tree, mayBePatch: l.mayBePatch(path)})
 	case !isManifestName(name):
 	case source.IsRefused(err):
 		l.notes.Append(unreadable(reported, fmt.Errorf("its link %w", err)))
@@ -209,7 +213,6 @@ func (l *listing) file(name string, mode fs.FileMode, path, given string) {
 		return
 	}
 	f := l.newFile(path, given, false)
-	f.mayBePatch = l.isBelowKustomization(path)
 	switch {
 	case isManifestName(name) && mode.IsRegular():
 		l.add(f)
@@ -222,16 +225,6 @@ func (l *listing) file(name string, mode fs.FileMode, path, given string) {
 
 func (l *listing) isExcluded(path string) bool {
 	return l.options.Excludes != nil && l.options.Excludes(path)
-}
-
-// isBelowKustomization reports whether the walk has found a kustomization in a directory above a path.
-func (l *listing) isBelowKustomization(path string) bool {
-	for len(l.kustomizationDirs) > 0 && path != filepath.Dir(path) {
-		if path = filepath.Dir(path); l.kustomizationDirs[path] {
-			return true
-		}
-	}
-	return false
 }
 
 func isHidden(name string) bool {

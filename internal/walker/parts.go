@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/parallel"
@@ -77,7 +76,6 @@ func (l *listing) readParts(ctx context.Context, options Options) (*Found, error
 	if err != nil {
 		return nil, err
 	}
-	markStrays(l.files, inputs)
 	p := &Found{listing: l, roots: make([]Part, len(roots))}
 	for i, f := range l.files {
 		// Output that was saved to a file first is traced too, if it is the only input.
@@ -86,7 +84,6 @@ func (l *listing) readParts(ctx context.Context, options Options) (*Found, error
 				return nil, err
 			}
 		}
-		l.flagPatches(f, inputs[i].Objects)
 		p.loose = append(p.loose, Part{Path: f.path, Input: inputs[i]})
 	}
 	errs := make([]error, len(roots))
@@ -107,19 +104,6 @@ func (l *listing) readParts(ctx context.Context, options Options) (*Found, error
 	p.unread = l.unreadParts(p.roots)
 	l.notes.Append(l.sparseCheckout(ctx))
 	return p, cmp.Or(errs...)
-}
-
-// flagPatches flags the objects of a loose file that a walk found below a kustomization's directory.
-func (l *listing) flagPatches(f *file, objects []*manifest.Object) {
-	isAbove := func(k *file) bool {
-		return strings.HasPrefix(f.path, strings.TrimSuffix(k.path, filepath.Base(k.path)))
-	}
-	if f.named || len(objects) == 0 || !slices.ContainsFunc(l.kustomizations, isAbove) {
-		return
-	}
-	for _, o := range objects {
-		o.MaybePatch = true
-	}
 }
 
 // nameOf returns the report path of a file that a kustomization leads to. Outside the root, it is absolute or relative

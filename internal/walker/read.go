@@ -69,17 +69,22 @@ func (l *listing) readFile(f *file, stdin io.Reader, buffer []byte) (manifest.In
 		return unreadable(f.name, err), nil
 	case !f.named && document.HasComment(content.Text, argoSkip):
 		return manifest.Input{Skipped: []manifest.Skip{{File: f.name, Reason: "marked " + argoSkip}}}, nil
-	case !f.named:
-		return f.withoutKustomizations(l.reader.Read(content), content.Text), nil
 	}
-	return l.reader.Read(content), nil
+	in := l.reader.Read(content)
+	for _, o := range in.Objects {
+		o.MayBePatch = f.mayBePatch
+	}
+	if f.named {
+		return in, nil
+	}
+	return f.withoutKustomizations(in, content.Text), nil
 }
 
 var errTooLarge = fmt.Errorf("it is larger than the limit of %d MiB", document.MaxFileSize>>20)
 
 // load reads the file through buffer. With errTooLarge it returns the start of the text.
 func (f *file) load(stdin io.Reader, buffer []byte) (document.File, error) {
-	content := document.File{Name: f.name, Walked: !f.named, MayBePatch: f.mayBePatch}
+	content := document.File{Name: f.name, Walked: !f.named, MayBePatch: f.mayBePatch && !f.named}
 	var err error
 	if f.path == StdinPath {
 		if sized, ok := stdin.(interface{ Size() int64 }); ok {

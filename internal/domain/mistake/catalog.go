@@ -105,8 +105,8 @@ func newCatalog(inv *inventory.Inventory) *catalog {
 		spec := crd.Value.Get("spec")
 		name := groupKind{spec.Get("group").Str(), spec.Get("names", "kind").Str()}
 		// A snapshot shows the cluster before the change, and a file that no build reads is not part of the change.
-		isAside := crd.Snapshot || crd.MaybePatch
-		if earlier := c.crds[name]; name.group == "" || isAside && earlier != nil && !earlier.Snapshot && !earlier.MaybePatch {
+		isAside := crd.Snapshot || crd.MayBePatch
+		if earlier := c.crds[name]; name.group == "" || isAside && earlier != nil && !earlier.Snapshot && !earlier.MayBePatch {
 			continue
 		}
 		c.crds[name] = crd

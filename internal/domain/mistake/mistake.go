@@ -118,7 +118,7 @@ func (c *checker) check(o *manifest.Object, t *objectType, walk *walker) []Mista
 	if t.unserved == nil {
 		found = notUnderstood(o, t)
 	}
-	if o.MaybePatch {
+	if o.MayBePatch {
 		return found
 	}
 	if t.unserved != nil {

@@ -7,7 +7,7 @@ import data.audit.core.pod.workload
 # The workload is of a built-in kind, and the API server will get it as it is written.
 whole if {
 	_has_what_its_kind_requires
-	not workload.item.stray
+	not workload.item.may_be_patch
 }
 
 _has_what_its_kind_requires if input._audit.type in {"Pod", "ReplicationController"}

@@ -103,7 +103,7 @@ _defaults := {"maxSurge": 0, "maxUnavailable": 1} if {
 _defaults := {"maxSurge": 0} if {
 	input._audit.type == "apps.kruise.io/CloneSet"
 	workload.item.spec.selector
-	not workload.item.stray
+	not workload.item.may_be_patch
 }
 
 _is_zero(bound) if kube.scale(bound, 100, true) == 0
