@@ -18,9 +18,12 @@ func (h *harvest) classify(d *draft, value manifest.Value, path manifest.Path, l
 	switch {
 	case strings.HasPrefix(o.Kind, "ENC[") || strings.HasPrefix(o.APIVersion, "ENC["):
 		h.skip(o, "encrypted with SOPS, its kind included")
-	case header != nil && value.Get("items").Kind() == manifest.Absent && strayItemsKey(value) != "":
+	case header != nil && !value.Get("items").IsSet() && (strayItemsKey(value) != "" || isList && hasKeyOfNoList(value)):
 		h.reject(d, o, path, list != nil)
 	case isList:
+		if value.Get("serverVersion").IsSet() {
+			h.Problems = append(h.Problems, mergedVersion(d, path))
+		}
 		h.HasList = true
 		header.paged = header.paged || list != nil && list.paged
 		for i, item := range value.Get("items").Items() {
@@ -39,6 +42,26 @@ func (h *harvest) classify(d *draft, value manifest.Value, path manifest.Path, l
 	case list == nil && isHelmPreamble(value):
 	default:
 		h.reject(d, o, path, list != nil)
+	}
+}
+
+// hasKeyOfNoList reports whether a list has more than its header and items, as when they have lost their indentation.
+func hasKeyOfNoList(list manifest.Value) bool {
+	for key := range list.Entries() {
+		if !slices.Contains([]string{"apiVersion", "kind", "metadata", "items", "functionConfig", "results"}, key) {
+			return true
+		}
+	}
+	return false
+}
+
+// mergedVersion reports the output of kubectl version that a list was appended to.
+func mergedVersion(d *draft, path manifest.Path) manifest.Problem {
+	return manifest.Problem{
+		Rule:     RuleDroppedContent,
+		Message:  `the output of kubectl version has no "---" between it and the list, so the server's version is not read`,
+		Help:     `Put a line with "---" between them.`,
+		Location: d.tree().locate(manifest.Spot{Path: path.With("serverVersion"), Key: true}),
 	}
 }
 
@@ -68,7 +91,7 @@ func (h *harvest) reject(d *draft, o *manifest.Object, path manifest.Path, isIte
 		return
 	}
 	h.strays = append(h.strays, p)
-	if resemblesObject(o.Value) || listsObjects(o.Value) || strayItemsKey(o.Value) != "" {
+	if o.Kind == "List" || resemblesObject(o.Value) || listsObjects(o.Value) || strayItemsKey(o.Value) != "" {
 		h.lookalikes = append(h.lookalikes, p)
 	}
 }
@@ -101,6 +124,9 @@ func whyNoObject(value manifest.Value) (reason, help string) {
 		default:
 			help = fmt.Sprintf("Write %q, not %q.", name, key)
 		}
+	}
+	if len(missing) == 0 && !value.Get("items").IsSet() {
+		return "it is a list with no items, and with keys that a list does not have", `Indent the objects under "items".`
 	}
 	if len(missing) == 0 {
 		return fmt.Sprintf("its items are %s, not a list", value.Get("items").Kind()), ""

@@ -75,7 +75,7 @@ func (s *source) readList(p piece, h *harvest) bool {
 	shell.text += rest
 	value, problems := (&draft{source: s, piece: shell}).value()
 	header, isList := headerOf(value)
-	if !isList || len(problems) > 0 || value.Get("items").Len() > 0 {
+	if !isList || len(problems) > 0 || value.Get("items").Len() > 0 || value.Get("serverVersion").IsSet() {
 		return false
 	}
 	list := (&draft{source: s, piece: above}).origin(nil)
