@@ -39,10 +39,11 @@ generate:
 
 # Needs etcd, kube-apiserver and kube-controller-manager on PATH.
 NAMESPACES ?= 1000
+SLIPS ?= 18000
 SEED ?= 1
 
 differential:
-	go test ./test/differential -count 1 -v -timeout 2h -namespaces $(NAMESPACES) -seed $(SEED)
+	go test ./test/differential -count 1 -v -timeout 2h -namespaces $(NAMESPACES) -slips $(SLIPS) -seed $(SEED)
 
 bench:
 	go test ./test/bench -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 60m

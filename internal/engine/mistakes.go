@@ -9,6 +9,7 @@ import (
 	"github.com/manifest-audit/audit/internal/domain/mistake"
 	"github.com/manifest-audit/audit/internal/finding"
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/parallel/once"
 )
 
 // findMistakes judges the objects as the cluster's decoder would. It runs before the policies, which see its gaps.
@@ -72,40 +73,47 @@ func (r *run) withMistakes(findings []finding.Finding) []finding.Finding {
 	}
 	var added []finding.Finding
 	misread := map[*manifest.Object]bool{}
-	digests := map[*manifest.Object]string{}
+	var digests once.Map[*manifest.Object, string]
 	for _, m := range r.mistakes {
-		if isContext(m.Object) || adoptMistake(about[m.Object], m) {
+		if isContext(m.Object) {
 			continue
 		}
-		f := r.complete(finding.Finding{
-			Rule: m.Rule, Message: m.Message, Help: m.Help, Object: m.Object,
-			Field: m.At.Path.String(), Location: m.Object.Origin.Locate(m.At),
-		})
+		// An edit to the object may change what was meant and no figure, which a comparison must notice.
+		var digest string
 		if len(m.Marks) > 0 {
-			// An edit to the object may change what was meant and no figure, which a comparison must notice.
-			if digests[m.Object] == "" {
-				digests[m.Object] = digestOf([]*manifest.Object{m.Object})
-			}
-			f.Digest = digests[m.Object]
-			f.HidesLimit = m.HidesLimit
-			misread[m.Object] = misread[m.Object] || m.Rule == mistake.RuleMisspeltField
+			digest = digests.Get(m.Object, func() string { return digestOf([]*manifest.Object{m.Object}) })
 		}
-		added = append(added, f)
+		if adopters := adoptMistake(about[m.Object], m); len(adopters) > 0 {
+			for _, f := range adopters {
+				// A rule that hides something gets its digest from addDigests.
+				if r.engine.rules[f.Rule].Hides == "" {
+					f.Digest = cmp.Or(f.Digest, digest)
+				}
+			}
+			continue
+		}
+		if m.Rule == mistake.RuleMisspeltField && len(m.Marks) > 0 {
+			misread[m.Object] = true
+		}
+		added = append(added, r.complete(finding.Finding{
+			Rule: m.Rule, Message: m.Message, Help: m.Help, Object: m.Object, Digest: digest, HidesLimit: m.HidesLimit,
+			Field: m.At.Path.String(), Location: m.Object.Origin.Locate(m.At),
+		}))
 	}
 	// The value that a quota requires is most likely under the misspelt key.
 	findings = slices.DeleteFunc(findings, func(f finding.Finding) bool { return f.Rule == "quota/must-specify" && misread[f.Evaluated] })
 	return append(findings, added...)
 }
 
-// adoptMistake gives a mistake's hint to the findings that report it already, and says whether there is one.
-func adoptMistake(findings []*finding.Finding, m mistake.Mistake) bool {
-	adopted := false
+// adoptMistake gives a mistake's hint to the findings that report it already, and returns them.
+func adoptMistake(findings []*finding.Finding, m mistake.Mistake) []*finding.Finding {
+	var adopters []*finding.Finding
 	for _, f := range findings {
 		sameKey := reportsKey(f, m)
 		if !sameKey && !reportsLack(f, m) && !reportsVersion(f, m) {
 			continue
 		}
-		adopted = true
+		adopters = append(adopters, f)
 		hint := m.Hint
 		if !sameKey {
 			hint = "for " + m.At.Path.String() + ", " + hint
@@ -118,7 +126,7 @@ func adoptMistake(findings []*finding.Finding, m mistake.Mistake) bool {
 			f.Notes = append(f.Notes, hint)
 		}
 	}
-	return adopted
+	return adopters
 }
 
 // reportsKey reports whether f is about the unknown key of m.

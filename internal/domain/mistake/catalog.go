@@ -38,6 +38,7 @@ func modelledKinds() map[string][]string {
 		"experimental.kro.run":        {"Graph"},
 		"hnc.x-k8s.io":                {"HierarchicalResourceQuota"},
 		"instancetype.kubevirt.io":    {"VirtualMachineClusterInstancetype"},
+		"integreatly.org":             {"Grafana"}, // grafana-operator 4 has it here, which is no slip for grafana.integreatly.org.
 		kroGroup:                      {"Graph", "ResourceGraphDefinition"},
 		"kustomize.toolkit.fluxcd.io": {"Kustomization"},
 		"quota.openshift.io":          {"ClusterResourceQuota"},

@@ -130,10 +130,7 @@ func (c *checker) wrongKind(t *objectType) *unserved {
 		return nil
 	}
 	u := &unserved{field: "apiVersion", meant: meant}
-	apiVersion := meant.group + "/" + t.version
-	if t.group == "" && strings.Contains(t.version, ".") {
-		apiVersion = meant.group + "/<version>"
-	}
+	apiVersion := meant.group + "/<version>"
 	if api, isBuiltin := c.preferred(meant); isBuiltin && c.catalog.versions[meant] != nil {
 		apiVersion = api.APIVersion
 		u.meant.group = manifest.GroupOf(apiVersion)
@@ -153,7 +150,7 @@ func (c *checker) wrongKind(t *objectType) *unserved {
 
 func (c *checker) kindMeant(t *objectType) (groupKind, bool) {
 	// Any kind may be defined in Cozystack's group, and the reservation rules ask for its definition.
-	if t.group == cozystackGroup {
+	if t.group == cozystackGroup || isOfAnotherProgram(t) {
 		return groupKind{}, false
 	}
 	if kind := nearKind(t.kind, c.catalog.kindsIn(t.group), !isBuiltinGroup(t.group)); kind != "" {
@@ -177,6 +174,12 @@ func (c *checker) kindMeant(t *objectType) (groupKind, bool) {
 		return c.builtinNear(t.kind)
 	}
 	return groupKind{}, false
+}
+
+// isOfAnotherProgram recognises the files of Datadog's catalog, OpenSLO and Nobl9. Each has a kind for a service, under
+// an apiVersion that no CRD could have, and none is applied to a cluster.
+func isOfAnotherProgram(t *objectType) bool {
+	return t.group == "openslo" || t.group == "n9" || t.apiVersion() == "v3" && t.kind == "service"
 }
 
 // builtinNear returns the built-in kind, of any group, that is nearest to a name.

@@ -84,7 +84,7 @@ func Find(target Target, workers int) ([]Mistake, error) {
 
 // isWritten reports whether someone wrote o to be deployed, and it has a type to be judged by.
 func isWritten(o *manifest.Object) bool {
-	if o.Kindless != "" || o.Snapshot || o.LocalConfig || o.Merged || o.Creator() != nil {
+	if o.Kindless != "" || o.Snapshot || o.LocalConfig || o.Merged || o.Implied || o.Creator() != nil {
 		return false
 	}
 	return !isTemplated(o.APIVersion) && !isTemplated(o.Kind)

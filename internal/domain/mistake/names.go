@@ -30,7 +30,11 @@ func withMissingName(found []Mistake, o *manifest.Object, t *objectType) []Mista
 		return found
 	}
 	// Metadata that is no mapping is reported as such, or is a variable.
-	if metadata := o.Value.Get("metadata"); metadata.IsSet() && metadata.Kind() != manifest.Map || metadata.Get("generateName").Written() != "" && metadata.Get("generateName").IsSet() {
+	metadata := o.Value.Get("metadata")
+	if metadata.IsSet() && metadata.Kind() != manifest.Map {
+		return found
+	}
+	if prefix := metadata.Get("generateName"); prefix.IsSet() && !prefix.Equal(manifest.StringValue("")) {
 		return found
 	}
 	m := Mistake{
