@@ -227,8 +227,9 @@ func (l *listing) isExcluded(path string) bool {
 	return l.options.Excludes != nil && l.options.Excludes(path)
 }
 
+// isHidden reports whether a name starts with a dot, or is that of a directory of other people's code.
 func isHidden(name string) bool {
-	return strings.HasPrefix(name, ".") || name == "vendor" || name == "node_modules"
+	return strings.HasPrefix(name, ".") || slices.Contains([]string{"vendor", "node_modules", "cue.mod"}, name)
 }
 
 func isManifestName(name string) bool { return !isHidden(name) && Reads(name) }
