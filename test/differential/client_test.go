@@ -38,6 +38,9 @@ type refusal struct {
 
 func (r *refusal) Error() string { return fmt.Sprint(r.Code, " ", r.Message) }
 
+// applied is the body of a server-side apply.
+type applied map[string]any
+
 func (c *client) do(method, path string, body, result any) error {
 	var text []byte
 	if body != nil {
@@ -53,6 +56,9 @@ func (c *client) do(method, path string, body, result any) error {
 	request.Header.Set("Authorization", "Bearer "+c.token)
 	if request.Header.Set("Content-Type", "application/json"); method == http.MethodPatch {
 		request.Header.Set("Content-Type", "application/merge-patch+json")
+	}
+	if _, isApply := body.(applied); isApply {
+		request.Header.Set("Content-Type", "application/apply-patch+yaml")
 	}
 	response, err := c.http.Do(request)
 	if err != nil {
