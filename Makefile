@@ -43,7 +43,7 @@ SLIPS ?= 18000
 SEED ?= 1
 
 differential:
-	go test ./test/differential -count 1 -v -timeout 2h -namespaces $(NAMESPACES) -slips $(SLIPS) -seed $(SEED)
+	go test ./test/differential -count 1 -v -timeout 2h -namespaces $(NAMESPACES) -slips $(SLIPS) -edits $(EDITS) -seed $(SEED)
 
 bench:
 	go test ./test/bench -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 60m

@@ -201,3 +201,15 @@ test_an_immutable_field_of_a_kro_instance if {
 	_refusal([graph, site], [graph, fixture.specified(site, {"zone": "b"})])
 	fixture.quiet([graph, site], [graph, fixture.specified(site, {"note": "b"})])
 }
+
+# These are the API server's answers to a server-side apply.
+test_values_that_the_server_keeps[name] if {
+	some name, [before, after, expected] in {
+		"account removed": [{"template": {"spec": {"serviceAccountName": "a"}}}, {}, []],
+		"account added by its old name": [{}, {"template": {"spec": {"serviceAccount": "a"}}}, [rule]],
+		"parallelism added": [{}, {"parallelism": 2}, []],
+		"parallelism removed": [{"parallelism": 2}, {}, [rule]],
+		"completions removed": [{"completions": 1}, {}, [rule]],
+	}
+	fixture.rules([fixture.specified(fixture.job({}), before)], [fixture.specified(fixture.job({}), after)], []) == expected
+}

@@ -2,19 +2,23 @@ package update
 
 import (
 	"cmp"
+	"slices"
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/manifest-audit/audit/internal/manifest"
 )
 
-// resolveAliases deals with the values that the API server stores in two fields. An update removes only the field that
-// the earlier manifest wrote, so the value can outlive it in the other. Both objects are of one type.
+// resolveAliases deals with the fields that the API server fills in from one another. An update removes only the field
+// that the earlier manifest wrote, so a value can outlive it in the other. Both objects are of one type.
 func resolveAliases(earlier, later any) {
 	switch before := earlier.(type) {
 	case *corev1.Pod:
 		resolveServiceAccount(&before.Spec, &later.(*corev1.Pod).Spec, "default")
 	case *batchv1.Job:
 		resolveServiceAccount(&before.Spec.Template.Spec, &later.(*batchv1.Job).Spec.Template.Spec, "")
+		keepJobCounts(&before.Spec, &later.(*batchv1.Job).Spec)
 	case *corev1.Secret:
 		mergeStringData(before, later.(*corev1.Secret))
 	case *corev1.PersistentVolumeClaim:
@@ -39,6 +43,32 @@ func resolveServiceAccount(before, after *corev1.PodSpec, fallback string) {
 	before.DeprecatedServiceAccount = ""
 	after.ServiceAccountName = cmp.Or(name, alias)
 	after.DeprecatedServiceAccount = ""
+}
+
+// keepJobCounts keeps the counts that the server gave the earlier Job. Completions has a default only while parallelism
+// is unset, which it is no longer once it has had its own.
+func keepJobCounts(before, after *batchv1.JobSpec) {
+	if before.Parallelism != nil {
+		return
+	}
+	after.Parallelism = cmp.Or(after.Parallelism, new(int32(1)))
+	if before.Completions == nil {
+		after.Completions = cmp.Or(after.Completions, new(int32(1)))
+	}
+}
+
+// sourceOf returns the field from which the server fills in the one at path, or nil.
+func sourceOf(path manifest.Path) manifest.Path {
+	last := len(path) - 1
+	switch {
+	case len(path) == 2 && path[0] == "data":
+		return manifest.Path{"stringData", path[1]}
+	case last >= 0 && path[last] == "serviceAccountName":
+		return path[:last].With("serviceAccount")
+	case slices.Equal(path, manifest.Path{"spec", "completions"}):
+		return manifest.Path{"spec", "parallelism"}
+	}
+	return nil
 }
 
 // mergeStringData moves stringData into data. A key that leaves stringData stays in data.

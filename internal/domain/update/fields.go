@@ -121,16 +121,18 @@ func stillDiffering(found []difference, live *typedPair) []difference {
 
 // writtenPath returns where a manifest has, or would have, a field of the stored object.
 func writtenPath(o *manifest.Object, path manifest.Path) manifest.Path {
-	if len(path) == 2 && path[0] == "data" {
-		if plain := (manifest.Path{"stringData", path[1]}); o.Value.At(plain).Kind() != manifest.Absent {
-			return plain
-		}
+	if source := sourceOf(path); has(o.Value, source) && source[0] == "stringData" {
+		return source
 	}
 	return path
 }
 
 func isWritten(o *manifest.Object, path manifest.Path) bool {
-	return o.Value.At(writtenPath(o, path)).Kind() != manifest.Absent
+	return has(o.Value, path) || has(o.Value, sourceOf(path))
+}
+
+func has(v manifest.Value, path manifest.Path) bool {
+	return path != nil && v.At(path).Kind() != manifest.Absent
 }
 
 // holdsSecret reports whether any of the objects is a Secret or has one within it.

@@ -17,6 +17,8 @@ holds("had-value", _, field) if field.was != ""
 # A volume's node affinity may trade a beta label for its successor.
 holds("no-beta-label-replaced", _, field) if not contains(field.was, "beta.kubernetes.io/")
 
+holds("no-beta-label-replaced", _, field) if field.is == ""
+
 _before := copies.before.spec
 
 _after := copies.after.spec
