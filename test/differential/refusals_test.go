@@ -15,6 +15,7 @@ import (
 const (
 	invalidPolicy    = "quota/invalid-policy"
 	invalidResources = "quota/invalid-resources"
+	invalidMetadata  = "input/invalid-metadata"
 	limitRange       = "quota/limit-range"
 	mustSpecify      = "quota/must-specify"
 	exceeded         = "quota/exceeded"
@@ -25,6 +26,7 @@ var (
 	clusterBreach = regexp.MustCompile(`(min|max)imum (\S+) usage per (\w+)|([^\s[]+) max limit to request ratio per (\w+)`)
 	auditBreach   = regexp.MustCompile(` per (\w+)$`)
 	clusterLack   = regexp.MustCompile(`(\S+) for: ([\w,]+)`)
+	clusterField  = regexp.MustCompile(`\.(image:|accessModes|strategy|updateStrategy|scaleTargetRef)|metadata\.name:`)
 	clusterExcess = regexp.MustCompile(`exceeded quota: (\S+), requested: (\S+),`)
 )
 
@@ -77,11 +79,15 @@ func (t *trial) compareAdmission(o *scenario.Object, report *finding.Report, ans
 	if cluster == limitRange && o.Idle {
 		cluster = ""
 	}
-	findings := findingsOn(o, report, invalidPolicy, invalidResources, limitRange)
+	findings := findingsOn(o, report, invalidPolicy, invalidResources, invalidMetadata, limitRange)
 	for _, f := range findings {
 		if audit == "" || audit == limitRange {
 			audit = f.Rule
 		}
+	}
+	// The cluster's answer is the same for a name as for any other field that is not valid.
+	if audit == invalidMetadata {
+		audit = invalidResources
 	}
 	switch {
 	case cluster != audit:
@@ -91,6 +97,9 @@ func (t *trial) compareAdmission(o *scenario.Object, report *finding.Report, ans
 	}
 	if cluster != "" {
 		t.tally["refusals: "+cluster]++
+		for _, field := range clusterField.FindAllString(answer.Error(), 1) {
+			t.tally["refusals at: "+strings.Trim(field, ".:")]++
+		}
 	} else if answer == nil {
 		t.tally["admitted: "+o.Kind]++
 	}

@@ -38,7 +38,7 @@ func (t *trial) compareSums(admitted, quotas []*scenario.Object) error {
 		if err != nil {
 			return err
 		}
-		s := sums{figure: t.figure, report: report, tally: map[string]int{}}
+		s := sums{figure: t.figure, keepsJobs: slices.ContainsFunc(admitted, keepsJobs), report: report, tally: map[string]int{}}
 		for i, quota := range all {
 			s.compare(quota, states[i])
 		}
@@ -79,6 +79,7 @@ func (t *trial) measure(quotas []*scenario.Object) ([]state, error) {
 // sums is one comparison of a namespace's figures.
 type sums struct {
 	figure      string
+	keepsJobs   bool
 	report      *finding.Report
 	tally       map[string]int
 	differences []string
@@ -88,8 +89,22 @@ func (s *sums) differ(format string, args ...any) {
 	s.differences = append(s.differences, fmt.Sprintf(format, args...))
 }
 
-// skips says that a key is history, which audit leaves out: after a rollout the old ReplicaSet stays.
-func (s *sums) skips(key string) bool { return s.figure == "peak" && key == "count/replicasets.apps" }
+// skips says that a key holds history. After a rollout the old ReplicaSet stays, which audit leaves out. And audit counts
+// the finished Jobs that a CronJob keeps, but no Job finishes here.
+func (s *sums) skips(key string) bool {
+	switch key {
+	case "count/replicasets.apps":
+		return s.figure == "peak"
+	case "count/jobs.batch", "count/pods":
+		return s.figure != "total" && s.keepsJobs
+	default:
+		return false
+	}
+}
+
+func keepsJobs(o *scenario.Object) bool {
+	return o.Kind == "CronJob" && o.Fields["spec"].(scenario.Map)["successfulJobsHistoryLimit"] != 0
+}
 
 func order(a, b string) int {
 	quantity := resource.MustParse(a)

@@ -36,7 +36,7 @@ func (t *trial) audit(objects ...[]*scenario.Object) (*finding.Report, error) {
 		return nil, err
 	}
 	for _, f := range report.Findings {
-		if f.Level == finding.Error && !slices.Contains([]string{invalidPolicy, invalidResources, limitRange, mustSpecify, exceeded}, f.Rule) {
+		if f.Level == finding.Error && !slices.Contains([]string{invalidPolicy, invalidResources, invalidMetadata, limitRange, mustSpecify, exceeded}, f.Rule) {
 			t.mismatch("audit reports an error that the cluster cannot confirm: %s: %s", f.Rule, f.Message)
 		}
 	}

@@ -20,6 +20,15 @@ func (d *dice) claimFields() Map {
 	return fields
 }
 
+// claimTemplate is apart from claimFields because a PersistentVolumeClaim without access modes may resize one that exists.
+func (d *dice) claimTemplate() Map {
+	fields := d.claimFields()
+	d.maybe(15, fields["spec"].(Map), "accessModes", pick(d,
+		nil, []string{}, []string{"RWO"}, []string{"ReadWriteOncePod", "ReadWriteOnce"},
+		[]string{"ReadWriteOncePod"}, []string{"ReadWriteMany", "ReadOnlyMany"}))
+	return fields
+}
+
 func (d *dice) claim() *Object { return d.object("v1", "PersistentVolumeClaim", d.claimFields()) }
 
 func (d *dice) devices() Map {

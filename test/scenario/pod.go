@@ -72,7 +72,9 @@ func (d *dice) resources() Map {
 }
 
 func (d *dice) container() Map {
-	return Map{"name": d.name("c"), "image": "example.com/app", "resources": d.resources()}
+	c := Map{"name": d.name("c"), "image": "example.com/app", "resources": d.resources()}
+	d.maybe(1, c, "image", pick[any](d, nil, ""))
+	return c
 }
 
 func (d *dice) podLevel() Map {
@@ -87,7 +89,7 @@ func (d *dice) podLevel() Map {
 			put(r, "limits", name, pick(d, top[max(i-1, 1):]...))
 		}
 	}
-	if d.percent(15) {
+	if d.percent(35) {
 		put(r, pick(d, "requests", "limits", "limits"), pick(d, hugePages, hugePages, hugePages, "ephemeral-storage"), pick(d, "4Mi", "128Mi"))
 	}
 	return r
@@ -119,7 +121,7 @@ func (d *dice) pod(app string, ends, withClaims bool) (template Map, claims []Ma
 		put(spec, "affinity", pick(d, "podAffinity", "podAntiAffinity"), d.podAffinity())
 	}
 	if withClaims && d.percent(12) {
-		claims = append(claims, d.claimFields())
+		claims = append(claims, d.claimTemplate())
 		spec["volumes"] = []Map{
 			{"name": "scratch", "ephemeral": Map{"volumeClaimTemplate": claims[0]}},
 			{"name": "tmp", "emptyDir": Map{"sizeLimit": "1Gi"}},

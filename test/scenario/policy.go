@@ -45,6 +45,9 @@ func (d *dice) limitItem(typ string) Map {
 			put(item, "maxLimitRequestRatio", name, pick[any](d, 1, "2.5", 4, 10, 100))
 		}
 	}
+	if typ == "Pod" && d.percent(20) {
+		put(item, pick(d, "min", "max"), hugePages, pick(d, "2Mi", "64Mi", "256Mi"))
+	}
 	if d.percent(15) {
 		field := pick(d, "min", "max", "default", "defaultRequest", "maxLimitRequestRatio")
 		name := pick(d, names[0], names[0], names[0], gpu, gpu, hugePages, "gpu", "pods")

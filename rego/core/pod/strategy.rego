@@ -28,7 +28,7 @@ _written := workload.item.spec[_field]
 # The type of each built-in kind that is not RollingUpdate.
 _other_type := {"apps/Deployment": "Recreate", "apps/DaemonSet": "OnDelete", "apps/StatefulSet": "OnDelete"}
 
-_is_rolling if object.get(_written, "type", "") in {"", "RollingUpdate"}
+_is_rolling if object.get(_written, "type", "") in {null, "", "RollingUpdate"}
 
 _faults contains {"path": ["type"], "text": text, "help": $"Use RollingUpdate or {other}."} if {
 	other := _other_type[input._audit.type]
@@ -65,6 +65,18 @@ _faults contains {"path": array.concat(_bounds.path, [field]), "text": text, "he
 	is_string(_bounds[field])
 	kube.scale(_bounds[field], 100, true) > 100
 	text := $"{field} is {_bounds[field]}, which is more than all pods"
+}
+
+# Before 1.37 the API server drops a StatefulSet's maxUnavailable.
+_faults contains {"path": ["rollingUpdate", "maxUnavailable"], "text": text, "help": help} if {
+	input._audit.type == "apps/StatefulSet"
+	_is_rolling
+	bound := json.marshal(_written.rollingUpdate.maxUnavailable)
+	not regex.match(`^(null|[1-9]\d*|"0*([1-9]\d?|100)%")$`, bound)
+	not view.not_known_yet($"{_written.rollingUpdate.maxUnavailable}")
+	snapshot.kubernetes_minor() >= 37
+	text := $"maxUnavailable may not be {bound}"
+	help := "Use a number above 0, or a percentage from 1% to 100%."
 }
 
 _faults contains {"path": ["canary", "steps", i, "setCanaryScale"], "text": text, "help": help} if {

@@ -29,6 +29,7 @@ test_types if {
 	updated("DaemonSet", {"type": "Recreate"}) == refused
 	updated("StatefulSet", {"type": "Recreate"}) == refused
 	updated("StatefulSet", {"type": "${TYPE}"}) == []
+	updated("StatefulSet", {"type": null}) == []
 }
 
 test_rolling_update_beside_another_type if {
@@ -44,6 +45,14 @@ test_a_daemon_set_takes_exactly_one_bound if {
 	updated("DaemonSet", rolling(1, null)) == refused
 	updated("DaemonSet", rolling(null, 0)) == refused
 	fx.rules([fx.workload("DaemonSet", {"updateStrategy": rolling(1, null)})]) == []
+}
+
+test_a_stateful_set_has_max_unavailable_from_1_37 if {
+	every bound, want in {0: refused, "101%": refused, 1: [], "100%": []} {
+		set := fx.whole("StatefulSet", {"updateStrategy": {"rollingUpdate": {"maxUnavailable": bound}}})
+		fx.rules([set, fx.kubernetes(37)]) == want
+		fx.rules([set, fx.kubernetes(36)]) == []
+	}
 }
 
 test_a_variable_is_not_judged if deployment(rolling("${SURGE}", 0)) == ["input/unresolved-value"]
