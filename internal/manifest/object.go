@@ -143,7 +143,14 @@ func (o *Object) Scaled() string {
 		return ""
 	}
 	ref := o.Value.Get("spec", "scaleTargetRef")
-	return Label(cmp.Or(ref.Get("kind").Str(), "Deployment"), o.Namespace, ref.Get("name").Str())
+	kind := cmp.Or(ref.Get("kind").Str(), "Deployment")
+	// An autoscaler also finds a kind that is written in lower case.
+	for _, scalable := range []string{"CloneSet", "Deployment", "ReplicaSet", "ReplicationController", "Rollout", "StatefulSet"} {
+		if kind == strings.ToLower(scalable) {
+			kind = scalable
+		}
+	}
+	return Label(kind, o.Namespace, ref.Get("name").Str())
 }
 
 // KindName is Kind, or what stands for it in a document that has none: Chart, KubectlVersion or Measurements.

@@ -40,4 +40,5 @@ _meaning := {"millibytes": "less than a kilobyte: m is thousandths of a byte", "
 
 _finding(odd) := {"at": odd.at, "message": $"{odd.of.label}: {odd.field} is {odd.found}, which is {meaning}"} if {
 	meaning := _meaning[odd.code]
+	odd.path[0] != "status" # It only repeats the spec.
 }

@@ -41,3 +41,8 @@ test_a_claim_is_charged_what_was_allocated_if_that_is_more if {
 		fx.total([fx.new("PersistentVolumeClaim", "data", claim)], "requests.storage") == want
 	}
 }
+
+test_an_odd_unit_is_reported_in_the_spec_only if {
+	status := {"containerStatuses": [{"name": "app", "resources": {"requests": {"memory": "512m"}}}]}
+	fx.rules([object.union(fx.asking({"memory": "512m"}, {}), {"status": status})]) == ["quota/suspicious-quantity"]
+}
