@@ -40,6 +40,7 @@ generate:
 # Needs etcd, kube-apiserver and kube-controller-manager on PATH.
 NAMESPACES ?= 1000
 SLIPS ?= 18000
+EDITS ?= 3000
 SEED ?= 1
 
 differential:
