@@ -108,7 +108,7 @@ func TestWhatIsNotJudged(t *testing.T) {
 	for name, flag := range map[string]func(*manifest.Object){
 		"a snapshot":        func(o *manifest.Object) { o.Snapshot = true },
 		"local config":      func(o *manifest.Object) { o.LocalConfig = true },
-		"what may be patch": func(o *manifest.Object) { o.MaybePatch = true },
+		"what may be patch": func(o *manifest.Object) { o.MayBePatch = true },
 		"what kro creates": func(o *manifest.Object) {
 			o.Derivation = manifest.Derivation{Parent: &manifest.Object{}, How: manifest.Created}
 		},
