@@ -37,11 +37,18 @@ func (u *unit) checkCRDHeader(written graph.Written) {
 	}
 }
 
+// addCRDProblem reports a fault outside SimpleSchema, for which the rule's own remedy is of no use.
+func (d *Definition) addCRDProblem(spot manifest.Spot, format string, args ...any) *graph.Problem {
+	problem := d.Add(graph.InvalidSchema, spot, format, args...)
+	problem.Help = "Correct this value. kro copies it into the CRD, and until the API server accepts that, no instance can be created."
+	return problem
+}
+
 // hasShape reports unknown keys and values of the wrong type.
 func (u *unit) hasShape(w graph.Written, t *schema.Type) bool {
 	faults := schema.Validator{ShapeOnly: true}.Validate(t, w.Value, w.Path)
 	for _, fault := range faults {
-		u.Add(graph.InvalidSchema, fault.Spot, "%s", fault.Message)
+		u.addCRDProblem(fault.Spot, "%s", fault.Message)
 	}
 	return len(faults) == 0
 }
@@ -57,7 +64,7 @@ func (u *unit) refuse(w graph.Written, reasons ...string) {
 	}
 	// Kubernetes ends its reasons with examples and a pattern.
 	reason, _, _ := strings.Cut(reasons[0], " (e.g. ")
-	u.Add(graph.InvalidSchema, w.Spot(), "the API server refuses the CRD: %s is %s; %s", w.Path, value, reason).Subject = w.Path.String()
+	u.addCRDProblem(w.Spot(), "the API server refuses the CRD: %s is %s; %s", w.Path, value, reason).Subject = w.Path.String()
 }
 
 func (u *unit) checkCRDName(written graph.Written) {
@@ -79,14 +86,14 @@ func (u *unit) checkCRDName(written graph.Written) {
 func (u *unit) checkAliases(list graph.Written) {
 	const maxAliases = 32
 	if list.Value.Len() > maxAliases {
-		u.Add(graph.InvalidSchema, list.Spot(), "%s has %d names, and the limit is %d", list.Path, list.Value.Len(), maxAliases)
+		u.addCRDProblem(list.Spot(), "%s has %d names, and the limit is %d", list.Path, list.Value.Len(), maxAliases)
 		return
 	}
 	var earlier []string
 	for i, name := range list.Value.Items() {
 		w := graph.Written{Value: name, Path: list.Path.With(i)}
 		if slices.Contains(earlier, name.Str()) {
-			u.Add(graph.InvalidSchema, w.Spot(), "%s has %.80q twice", list.Path, name.Str())
+			u.addCRDProblem(w.Spot(), "%s has %.80q twice", list.Path, name.Str())
 			continue
 		}
 		earlier = append(earlier, name.Str())
@@ -133,7 +140,7 @@ func (u *unit) checkCRDMetadata(metadata graph.Written) {
 
 func (u *unit) checkMetadataKey(entry graph.Written, key string) {
 	if len(validation.IsQualifiedName(key)) > 0 && !manifest.IsPlaceholder(key) {
-		u.Add(graph.InvalidSchema, graph.KeyAt(entry.Path), "the API server refuses the CRD: the key of %s must be a name such as app or example.com/app", entry.Path)
+		u.addCRDProblem(graph.KeyAt(entry.Path), "the API server refuses the CRD: the key of %s must be a name such as app or example.com/app", entry.Path)
 	}
 }
 
@@ -171,7 +178,7 @@ func (c *Compiler) claimNames(d *Definition) {
 	group := manifest.GroupOf(d.Instances.APIVersion)
 	for i, name := range names {
 		if earlier := c.claimed[claimedName{group, name}]; earlier != nil && name != "" {
-			problem := d.Add(graph.InvalidSchema, spots[i], "the CRDs of definitions %q and %q both have the name %.80q in %.80s, so only one will be served",
+			problem := d.addCRDProblem(spots[i], "the CRDs of definitions %q and %q both have the name %.80q in %.80s, so only one will be served",
 				earlier.Object.Name, d.Object.Name, name, group)
 			problem.Related = []graph.Related{{
 				Place: graph.Place{Object: earlier.Object, Spot: schemaOf(earlier.Object).Get("kind").Spot()}, Message: "the earlier definition",
