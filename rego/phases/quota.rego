@@ -50,17 +50,19 @@ _contribution := {
 	"idle": counts.idle,
 	"hook_queue": object.get(workload.item, "hook_queue", ""),
 	"sidecar_names": [c.name | some c in injectors.sidecars],
-	"rollout": [rollout | rollout := _rollout],
+	"rollout": _rollout,
 } if {
 	charges.counted
 }
 
-# What an update needs of a quota. Undefined for a kind that has no rollouts.
-_rollout := {
+default _rollout := []
+
+# What an update needs of a quota. Empty for a kind that has no rollouts.
+_rollout := [{
 	"at": view.at(workload.item, _strategy_path),
 	"headroom": counts.headroom_needed,
 	"revision_key": implied.revision_key,
-} if {
+}] if {
 	input._audit.local.quota.quotas != []
 }
 

@@ -1,5 +1,5 @@
 # METADATA
-# description: Tells a whole workload from a piece of one, such as a patch. Only a whole one can be said to lack a field.
+# description: Tells a whole workload from a piece of one, such as a patch, which may lack any field.
 package audit.core.pod.fragment
 
 import data.audit.core.pod.workload

@@ -67,15 +67,14 @@ has_pod_level if {
 # Pod-level resources. Beside a limit, a missing request is what the containers request, or else that limit.
 # Huge pages that only the containers name become such a limit first.
 _pod_level := {"requests": requests, "limits": pod_limits} if {
-	given := given_pod_level
-	given != none
+	given_pod_level != none
 	not late_defaults
 	exact := kube.pod_resources(_before_limit_ranges, none, {}).requests
 	asked := {name: quantity.round_up(amount) | some name, amount in exact}
-	pages := {name: amount | some name, amount in asked; startswith(name, "hugepages-"); not given.requests[name]}
-	pod_limits := object.union(pages, given.limits)
+	pages := {name: amount | some name, amount in asked; startswith(name, "hugepages-")}
+	pod_limits := object.union(object.remove(pages, given_pod_level.requests), given_pod_level.limits)
 	pod_limits != {}
-	requests := object.union_n([pod_limits, object.filter(asked, ["cpu", "memory"]), given.requests])
+	requests := object.union_n([pod_limits, object.filter(asked, ["cpu", "memory"]), given_pod_level.requests])
 } else := {"requests": given_pod_level.requests, "limits": given_pod_level.limits} if {
 	given_pod_level
 } else := none

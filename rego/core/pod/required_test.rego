@@ -23,9 +23,9 @@ test_a_blank_or_a_variable_is_an_image if {
 
 test_a_fragment_needs_no_image if {
 	job := {"template": fx.template(imageless)}
-	whole_job := object.union(job, {"template": {"spec": {"restartPolicy": "Never"}}})
 	fx.rules([fx.workload("Deployment", job)]) == []
 	fx.rules([fx.workload("Job", job)]) == []
+	whole_job := object.union(job, {"template": {"spec": {"restartPolicy": "Never"}}})
 	fx.rules([fx.workload("Job", whole_job)]) == refused
 	fx.rules([fx.specified("CronJob", "report", {"jobTemplate": {"spec": whole_job}})]) == []
 	fx.rules([fx.specified("CronJob", "report", {"schedule": "@daily", "jobTemplate": {"spec": whole_job}})]) == refused

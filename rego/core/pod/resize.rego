@@ -1,5 +1,5 @@
 # METADATA
-# description: What an exported Pod is charged while its spec and its containers' status differ, after a resize in place.
+# description: What an exported Pod is charged while a resize in place is not done.
 # related_resources:
 #   - https://github.com/kubernetes/component-helpers/blob/v0.34.3/resource/helpers.go
 #   - https://github.com/kubernetes/component-helpers/blob/v0.37.2/resource/helpers.go

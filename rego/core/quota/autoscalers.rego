@@ -112,9 +112,9 @@ by_target := pairs.group([[autoscaler.target, autoscaler] | some autoscaler in _
 # The ScaledObjects for which KEDA will make a HorizontalPodAutoscaler that the inputs do not hold.
 # https://github.com/kedacore/keda/blob/8b4f083ca/controllers/keda/scaledobject_controller.go
 making_hpas := [item |
-	some autoscaler in _active
-	item := autoscaler.item
-	item.type == "keda.sh/ScaledObject"
+	some item in view.applied("keda.sh/ScaledObject")
+	item.id in _usable_ids
+	not keda.paused(item)
 	not item.metadata.annotations[_paused]
 	inventory.children(item.id, "autoscaling/HorizontalPodAutoscaler") == []
 	config := object.get(item.spec, ["advanced", "horizontalPodAutoscalerConfig"], {})

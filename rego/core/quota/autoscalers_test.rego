@@ -21,6 +21,9 @@ test_a_target_needs_a_kind_and_a_group if {
 	every ref in [{"kind": "Deployment"}, {"kind": "Deployment", "apiVersion": "v1"}, {"apiVersion": "apps/v1"}] {
 		fx.rules([web, hpa(ref)]) == ["quota/invalid-resources"]
 	}
+}
+
+test_a_replication_controller_needs_no_group if {
 	ceiling([fx.workload("ReplicationController", {}), hpa({"kind": "ReplicationController"})]) == "5"
 }
 

@@ -37,6 +37,9 @@ test_a_weight_stalls_only_if_one_more_pod_comes_closer if {
 	every weight, want in {0: false, 10: true, 20: true, 25: false, 40: true, 50: false, 90: true, 100: false} {
 		stalls(rollout(4, {"steps": [{"setWeight": weight}]}), {"pods": 4}) == want
 	}
+}
+
+test_a_weight_does_not_stall_with_room_or_without_a_surge if {
 	stalls(rollout(4, {"steps": [{"setWeight": 20}]}), {"pods": 5}) == false
 	stalls(rollout(4, {"maxSurge": 0, "steps": [{"setWeight": 20}]}), {"pods": 4}) == false
 }
@@ -51,6 +54,9 @@ test_an_update_needs_room_for_a_revision if {
 		stalls(fx.workload(kind, {}), {key: 1}) == true
 		stalls(fx.workload(kind, {}), {key: 2}) == false
 	}
+}
+
+test_a_bare_replica_set_has_no_revisions if {
 	stalls(fx.workload("ReplicaSet", {}), {"count/replicasets.apps": 1}) == false
 }
 
