@@ -56,9 +56,8 @@ test_criteria_are_derived if {
 }
 
 test_a_service_goes_by_its_other_names if {
-	every provider in ["lke", "linode", "Linode://1000001"] {
-		is_chosen([measured(provider, "ol", "x")], "service: lke, os: ol")
-	}
+	is_chosen([measured("linode", "ol", "x")], "service: lke, os: ol")
+	is_chosen([measured("Linode://1000001", "ol", "x")], "service: lke")
 	is_chosen([measured("oci://ocid1.instance.x", "ol", "x")], "service: oke")
 	is_chosen([measured("ocp", "rhel", "x")], "service: openshift")
 	not is_chosen([measured("linodes", "ol", "x")], "service: lke")

@@ -7,7 +7,7 @@ package audit.core.reservation.tenant_limits
 _name := "tenant-range-limits"
 
 # Its one item, in the form of a view's, with `at` the Tenant's resourceQuotas. Undefined if the inputs hold it.
-# https://github.com/cozystack/cozystack/blob/3c780acd417f086f8f18d040d0d7020ff55d3ba3/packages/apps/tenant/templates/quota.yaml
+# https://github.com/cozystack/cozystack/blob/3c780acd417f/packages/apps/tenant/templates/quota.yaml
 implied := {
 	"label": $"LimitRange/{input._audit.namespace}/{_name} of {owner.tenant}",
 	"at": owner.at,

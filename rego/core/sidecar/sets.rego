@@ -99,7 +99,7 @@ _sidecar(item, c, name) := {
 }
 
 # The webhook adds only the volumes that an injected container mounts, as a directory or as a device.
-# https://github.com/openkruise/kruise/blob/07169cfac7b9cf7800dda1b8652f850cc3184132/pkg/webhook/pod/mutating/sidecarset.go
+# https://github.com/openkruise/kruise/blob/07169cfac7b9/pkg/webhook/pod/mutating/sidecarset.go
 _volumes(item, c) := [object.union(volume, {"at": view.at(item, ["spec", "volumes", i])}) |
 	mounted := {mount.name | some field in ["volumeMounts", "volumeDevices"]; some mount in c[field]}
 	some i, volume in item.spec.volumes
