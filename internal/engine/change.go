@@ -3,6 +3,8 @@ package engine
 import (
 	"context"
 	"slices"
+	"strings"
+	"sync"
 
 	"github.com/manifest-audit/audit/internal/builtins"
 	"github.com/manifest-audit/audit/internal/engine/policy"
@@ -64,6 +66,8 @@ func (e *Engine) AuditChange(ctx context.Context, earlier, later *Side, moved fu
 		base.Errors = earlier.errors
 	}
 	r.env.CompareWith(before, base)
+	redactor := sync.OnceValue(func() *strings.Replacer { return redactorOf(r.secretTexts()) })
+	base.Redact = func(text string) string { return redactor().Replace(text) }
 	found, err := r.changeFindings(ctx)
 	if err != nil {
 		return nil, err

@@ -15,11 +15,15 @@ import (
 // shortestRedacted is the shortest value that is searched for in a user's text. Shorter ones are in it by chance.
 const shortestRedacted = 6
 
-// secretTexts returns each form in which a rule could print a value of the target's Secrets, the longest first.
-func (u *userRun) secretTexts() []string {
+// secretTexts returns each form in which a rule could print a value of the target's Secrets, now or at the base, the
+// longest first.
+func (r *run) secretTexts() []string {
 	var values []string
-	for id := 0; u.env.Inventory.ByID(id) != nil; id++ {
-		values = append(values, u.env.Inventory.ByID(id).SecretValues(false)...)
+	for id := 0; r.env.Inventory.ByID(id) != nil; id++ {
+		values = append(values, r.env.Inventory.ByID(id).SecretValues(false)...)
+	}
+	for id := -1; r.env.Base != nil && r.env.Base.ByID(id) != nil; id-- {
+		values = append(values, r.env.Base.ByID(id).SecretValues(false)...)
 	}
 	return printedForms(values)
 }

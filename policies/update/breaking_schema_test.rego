@@ -1,6 +1,6 @@
 package audit.rules.update.breaking_schema_test
 
-import data.audit.core.update.fixture_test as fixture
+import data.audit.rules.update.fixture_test as fixture
 import data.audit.lib.testing
 
 rule := "update/breaking-schema"
@@ -29,27 +29,27 @@ test_each_change_is_worded[words] if {
 		"spec.a changes its pattern from ^a$ to ^a*$": [{"a": `string | pattern="^a$"`}, {"a": `string | pattern="^a*$"`}],
 		"spec.a[] changes its type from string to integer": [{"a": "[]string"}, {"a": "[]integer"}],
 	}
-	[finding] := fixture.findings([fixture.graph({"spec": before})], [fixture.graph({"spec": after})], [])
+	[finding] := fixture.findings([fixture.definition({"spec": before})], [fixture.definition({"spec": after})], [])
 	endswith(finding.message, $": {words}")
 }
 
 test_a_custom_type_is_shown_where_it_is_written if {
-	earlier := fixture.graph({"spec": {"ports": "[]Port"}, "types": {"Port": {"number": "string"}}})
-	later := fixture.graph({"spec": {"ports": "[]Port"}, "types": {"Port": {"number": "integer"}}})
+	earlier := fixture.definition({"spec": {"ports": "[]Port"}, "types": {"Port": {"number": "string"}}})
+	later := fixture.definition({"spec": {"ports": "[]Port"}, "types": {"Port": {"number": "integer"}}})
 	[finding] := fixture.findings([earlier], [later], [])
 	finding.field == "spec.schema.types.Port.number"
 }
 
 test_a_status_field_is_removed if {
-	earlier := fixture.graph({"status": {"url": "${service.spec.clusterIP}", "state": "${service.kind}"}})
-	[finding] := fixture.findings([earlier], [fixture.graph({})], [])
+	earlier := fixture.definition({"status": {"url": "${service.spec.clusterIP}", "state": "${service.kind}"}})
+	[finding] := fixture.findings([earlier], [fixture.definition({})], [])
 	endswith(finding.message, "status.url is removed")
 	not finding.notes
 }
 
-_wide := fixture.graph({"spec": {"a": "string", "b": "string"}})
+_wide := fixture.definition({"spec": {"a": "string", "b": "string"}})
 
-_narrow := fixture.graph({"spec": {"a": "string"}})
+_narrow := fixture.definition({"spec": {"a": "string"}})
 
 test_a_new_optional_field_is_quiet if fixture.quiet([_narrow], [_wide])
 
@@ -65,4 +65,4 @@ test_force_does_not_help if {
 
 test_undoing_what_never_applied_is_quiet if fixture.findings([_wide], [_narrow], [_narrow]) == []
 
-test_mending_an_invalid_schema_is_quiet if fixture.quiet([fixture.graph({"spec": {"a": "strng"}})], [_narrow])
+test_mending_an_invalid_schema_is_quiet if fixture.quiet([fixture.definition({"spec": {"a": "strng"}})], [_narrow])

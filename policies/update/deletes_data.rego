@@ -32,10 +32,10 @@ import data.audit.core.update.removals
 import data.audit.lib.change
 
 object_findings contains {"at": refusals.at, "message": message, "notes": refusals.notes, "help": help} if {
-	marker := outcome.recreated_by
-	lost := loss.of(change.before)
+	outcome.recreated_by
 	not removals.namespace_of(input) in removals.namespaces
-	message := $"{input._audit.label} cannot be updated, so {marker} deletes it with {lost}: {refusals.reasons[0]}"
+	lost := loss.of(change.before)
+	message := $"{input._audit.label} cannot be updated, so {outcome.recreated_by} deletes it with {lost}: {refusals.reasons[0]}"
 	help := "Undo the change. Or back up the data, and waive this."
 }
 

@@ -1,6 +1,6 @@
 package audit.rules.update.deletes_data_test
 
-import data.audit.core.update.fixture_test as fixture
+import data.audit.rules.update.fixture_test as fixture
 import data.audit.lib.testing
 
 rule := "update/deletes-data"
@@ -48,8 +48,8 @@ _volume(spec) := fixture.new("v1", "PersistentVolume", "nfs", {"spec": spec})
 _retaining := fixture.class({"reclaimPolicy": "Retain"})
 
 test_the_volume_decides_before_the_class if {
-	bound := fixture.specified(_claim, {"volumeName": "nfs"})
 	_removing([_claim], [_retaining]) == []
+	bound := fixture.specified(_claim, {"volumeName": "nfs"})
 	_removing([bound, _volume({})], []) == []
 	_removing([_claim], [_volume({"claimRef": {"namespace": "default", "name": "data"}})]) == []
 	count(_removing([_claim], [fixture.class({})])) == 1
@@ -77,6 +77,9 @@ test_a_namespace_stands_for_its_claims_whatever_their_markers if {
 		[finding] := _removing([_shop, claim], [])
 		finding.resource.kind == "Namespace"
 	}
+}
+
+test_a_namespace_counts_only_its_own_claims if {
 	fixture.rules([_shop], [fixture.bystander], [_in_shop(_claim)]) == [rule]
 	_removing([_shop], [_claim]) == []
 }

@@ -1,6 +1,6 @@
 package audit.rules.update.refused_test
 
-import data.audit.core.update.fixture_test as fixture
+import data.audit.rules.update.fixture_test as fixture
 import data.audit.lib.testing
 
 rule := "update/refused"
@@ -125,7 +125,8 @@ test_a_marker_counts_only_on_the_new_copy[value] if {
 }
 
 test_flux_reads_labels_too if {
-	fixture.quiet([_web], [object.union(_store, {"metadata": {"labels": {"kustomize.toolkit.fluxcd.io/force": "enabled"}}})])
+	labels := {"kustomize.toolkit.fluxcd.io/force": "enabled"}
+	fixture.quiet([_web], [object.union(_store, {"metadata": {"labels": labels}})])
 }
 
 test_replacing_in_place_is_refused if {
@@ -138,9 +139,9 @@ test_flux_does_not_force_what_is_forbidden if {
 }
 
 test_a_definition_keeps_its_kind if {
-	finding := _refusal([fixture.graph({})], [fixture.graph({"kind": "Shop"})])
+	finding := _refusal([fixture.definition({})], [fixture.definition({"kind": "Shop"})])
 	finding.field == "spec.schema.kind"
-	fixture.quiet([fixture.graph({})], [fixture.graph({"group": "kro.run", "scope": "Namespaced"})])
+	fixture.quiet([fixture.definition({})], [fixture.definition({"group": "kro.run", "scope": "Namespaced"})])
 }
 
 _ruled(expression) := fixture.crd({"type": "object", "properties": {"spec": {
@@ -196,10 +197,10 @@ test_list_items_are_paired_by_their_keys if {
 }
 
 test_an_immutable_field_of_a_kro_instance if {
-	graph := fixture.graph({"spec": {"zone": "string | immutable=true", "note": "string"}})
+	definition := fixture.definition({"spec": {"zone": "string | immutable=true", "note": "string"}})
 	site := fixture.new("kro.run/v1alpha1", "Site", "one", {"spec": {"zone": "a"}})
-	_refusal([graph, site], [graph, fixture.specified(site, {"zone": "b"})])
-	fixture.quiet([graph, site], [graph, fixture.specified(site, {"note": "b"})])
+	_refusal([definition, site], [definition, fixture.specified(site, {"zone": "b"})])
+	fixture.quiet([definition, site], [definition, fixture.specified(site, {"note": "b"})])
 }
 
 # These are the API server's answers to a server-side apply.
@@ -211,5 +212,27 @@ test_values_that_the_server_keeps[name] if {
 		"parallelism removed": [{"parallelism": 2}, {}, [rule]],
 		"completions removed": [{"completions": 1}, {}, [rule]],
 	}
-	fixture.rules([fixture.specified(fixture.job({}), before)], [fixture.specified(fixture.job({}), after)], []) == expected
+	job := fixture.job({})
+	fixture.rules([fixture.specified(job, before)], [fixture.specified(job, after)], []) == expected
+}
+
+test_a_secrets_value_is_not_shown_in_another_object if {
+	secret := fixture.new("v1", "Secret", "token", {"stringData": {"key": "hunter22"}})
+	finding := _refusal([secret, fixture.job({"args": ["-p=hunter22"]})], [fixture.job({"args": ["-p"]})])
+	finding.notes == [`spec.template.spec.containers[0].args[0] was "-p=<redacted>", and is now "-p"`]
+}
+
+test_a_long_value_is_shown_where_it_differs if {
+	script := concat("", ["echo; " | some _ in numbers.range(1, 30)])
+	finding := _refusal([fixture.job({"args": [$"{script}up"]})], [fixture.job({"args": [$"{script}down"]})])
+	endswith(finding.notes[0], `was ...; echo; echo; echo; up", and is now ...; echo; echo; echo; down"`)
+}
+
+test_a_written_zero_is_not_called_removed if {
+	finding := _refusal([fixture.job({"tty": true})], [fixture.job({"tty": false})])
+	finding.notes == ["spec.template.spec.containers[0].tty was true, and is now false"]
+}
+
+test_a_misspelt_field_is_not_called_removed if {
+	fixture.quiet([fixture.job({"workingDir": "/a"})], [fixture.job({"workingDr": "/a"})])
 }

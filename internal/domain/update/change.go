@@ -17,16 +17,29 @@ type Change struct {
 	Edited []*manifest.Object
 	// Removed are the earlier objects that the target no longer deploys.
 	Removed []*manifest.Object
+	// Redact is applied to each value that a report will repeat. A chart can put one value in a Secret and in a Job.
+	Redact func(string) string
 
 	earlier, later *inventory.Inventory
 	// live holds the objects of the snapshots, also those that a manifest replaces.
-	live    map[manifest.Identity]*manifest.Object
-	schemas once.Map[schemaKey, *ruledSchema]
+	live map[manifest.Identity]*manifest.Object
+	// replaced holds the base's manifests that a later one of the same identity replaces.
+	replaced map[manifest.Identity][]*manifest.Object
+	schemas  once.Map[schemaKey, *ruledSchema]
 }
 
 // NewChange pairs the objects of two states of a target.
 func NewChange(earlier, later *inventory.Inventory) *Change {
-	c := &Change{earlier: earlier, later: later, live: map[manifest.Identity]*manifest.Object{}}
+	c := &Change{
+		earlier: earlier, later: later,
+		Redact: func(text string) string { return text },
+		live:   map[manifest.Identity]*manifest.Object{}, replaced: map[manifest.Identity][]*manifest.Object{},
+	}
+	for id := 0; earlier.ByID(id) != nil; id++ {
+		if o := earlier.ByID(id); isDeployed(o) && earlier.Get(o.Type(), o.Namespace, o.Name) != o {
+			c.replaced[o.Identity()] = append(c.replaced[o.Identity()], o)
+		}
+	}
 	for id := 0; later.ByID(id) != nil; id++ {
 		if o := later.ByID(id); o.Snapshot {
 			c.live[o.Identity()] = o
@@ -70,11 +83,22 @@ func (c *Change) ByID(id int) *manifest.Object {
 }
 
 // Earlier returns what the base deploys under an identity, or nil. A snapshot's object is no earlier copy.
+//
+// Of several, it is the last, unless another is in the file of the later copy. Two such are usually for different
+// clusters, and removing one is no edit of the other.
 func (c *Change) Earlier(id manifest.Identity) *manifest.Object {
-	if o := c.earlier.Get(id.Type, id.Namespace, id.Name); isDeployed(o) {
-		return asEarlier(o)
+	last := c.earlier.Get(id.Type, id.Namespace, id.Name)
+	if !isDeployed(last) {
+		return nil
 	}
-	return nil
+	if later := c.later.Get(id.Type, id.Namespace, id.Name); later != nil && len(c.replaced[id]) > 0 {
+		for _, o := range slices.Backward(append(slices.Clip(c.replaced[id]), last)) {
+			if o.Origin.Start().File == later.Origin.Start().File {
+				return asEarlier(o)
+			}
+		}
+	}
+	return asEarlier(last)
 }
 
 // Live returns a snapshot's copy of an object, or nil.

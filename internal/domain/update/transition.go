@@ -58,9 +58,9 @@ func (c *Change) FailedRules(later *manifest.Object) []FailedRule {
 		if slices.ContainsFunc(found, func(d difference) bool { return unknown.cover(d.path) }) || unknown.cover(place.path) {
 			continue
 		}
-		rule := FailedRule{Fields: fieldsOf(found, earlier, later)}
+		rule := FailedRule{Fields: c.fieldsOf(found, earlier, later)}
 		if !holdsSecret(earlier, later) {
-			rule.Message = shorten.To(failure.Detail, maxRuleMessage)
+			rule.Message = shorten.To(c.Redact(failure.Detail), maxRuleMessage)
 		}
 		failed = append(failed, rule)
 	}

@@ -35,11 +35,6 @@ _met contains "not-suspended" if not _before.suspend == true
 
 _met contains "not-scaled-with-parallelism" if not _scaled_with_parallelism
 
-_scaled_with_parallelism if {
-	_after.completionMode == "Indexed"
-	_after.completions == _after.parallelism
-}
-
 # Pods
 
 _met contains "gated" if _before.schedulingGates
@@ -60,14 +55,6 @@ _met contains "deadline-extended" if {
 
 _met contains "toleration-removed" if count((_tolerations(_before) - _tolerations(_after)) - _default_tolerations) > 0
 
-_tolerations(spec) := {object.remove(toleration, ["tolerationSeconds"]) | some toleration in spec.tolerations}
-
-# Admission puts these back.
-_default_tolerations := {
-	{"key": "node.kubernetes.io/not-ready", "operator": "Exists", "effect": "NoExecute"},
-	{"key": "node.kubernetes.io/unreachable", "operator": "Exists", "effect": "NoExecute"},
-}
-
 _met contains "node-affinity-loosened" if {
 	count(_required_terms(_before)) > 0
 	count(_required_terms(_before)) != count(_required_terms(_after))
@@ -80,13 +67,7 @@ _met contains "node-affinity-loosened" if {
 	array.slice(later, 0, count(requirements)) != requirements
 }
 
-_required_terms(spec) := [term |
-	some term in spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms
-]
-
 # Claims
-
-_growth := _compare(_after.resources.requests.storage, _before.resources.requests.storage)
 
 _met contains "claim-grows" if _growth > 0
 
@@ -94,13 +75,6 @@ _met contains "claim-grows" if _growth > 0
 _met contains "claim-shrinks" if {
 	_growth < 0
 	not _above_capacity
-}
-
-_above_capacity if _compare(_after.resources.requests.storage, update.live(input._audit.id).status.capacity.storage) > 0
-
-_compare(a, b) := quantity.compare(a, b) if {
-	not quantity.parse(a).error
-	not quantity.parse(b).error
 }
 
 _met contains "class-cannot-expand" if volumes.written_class(copies.after) == ""
@@ -138,4 +112,32 @@ _met contains "storage-version-dropped" if {
 	some stored in _before.versions
 	stored.storage == true
 	not stored.name in {version.name | some version in _after.versions}
+}
+
+# What the conditions above are made from
+
+_scaled_with_parallelism if {
+	_after.completionMode == "Indexed"
+	_after.completions == _after.parallelism
+}
+
+_tolerations(spec) := {object.remove(toleration, ["tolerationSeconds"]) | some toleration in spec.tolerations}
+
+# Admission puts these back.
+_default_tolerations := {
+	{"key": "node.kubernetes.io/not-ready", "operator": "Exists", "effect": "NoExecute"},
+	{"key": "node.kubernetes.io/unreachable", "operator": "Exists", "effect": "NoExecute"},
+}
+
+_required_terms(spec) := [term |
+	some term in spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms
+]
+
+_growth := _compare(_after.resources.requests.storage, _before.resources.requests.storage)
+
+_above_capacity if _compare(_after.resources.requests.storage, update.live(input._audit.id).status.capacity.storage) > 0
+
+_compare(a, b) := quantity.compare(a, b) if {
+	not quantity.parse(a).error
+	not quantity.parse(b).error
 }

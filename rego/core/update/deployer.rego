@@ -23,11 +23,11 @@ _tool_of_type := {
 # Whether Flux is given a setting, by label or annotation. The value is in lower case here, and may be in any.
 # https://github.com/fluxcd/kustomize-controller/blob/v1.7.0/docs/spec/v1/kustomizations.md
 flux(item, name, value) if {
+	"flux" in tools(item)
 	some section in ["annotations", "labels"]
 	written := item.metadata[section][$"kustomize.toolkit.fluxcd.io/{name}"]
 	is_string(written)
 	lower(written) == value
-	"flux" in tools(item)
 }
 
 # Whether Argo CD is given a sync option, such as Force=true.
@@ -35,9 +35,9 @@ flux(item, name, value) if {
 argocd(item, option) if {
 	written := item.metadata.annotations["argocd.argoproj.io/sync-options"]
 	is_string(written)
+	"argocd" in tools(item)
 	some listed in split(written, ",")
 	trim_space(listed) == option
-	"argocd" in tools(item)
 }
 
 helm_keeps(item) if {

@@ -1,5 +1,5 @@
 # Pairs of small inputs for the tests of the rules that read the base.
-package audit.core.update.fixture_test
+package audit.rules.update.fixture_test
 
 import data.audit.lib.testing
 
@@ -60,7 +60,7 @@ crd(schema) := new("apiextensions.k8s.io/v1", "CustomResourceDefinition", "disks
 
 disk(spec) := new("example.com/v1", "Disk", "one", {"spec": spec})
 
-graph(schema) := new("kro.run/v1alpha1", "ResourceGraphDefinition", "site", {"spec": {"schema": object.union(
+definition(schema) := new("kro.run/v1alpha1", "ResourceGraphDefinition", "site", {"spec": {"schema": object.union(
 	{"apiVersion": "v1alpha1", "kind": "Site"},
 	schema,
 )}})
