@@ -35,7 +35,8 @@ object_findings contains {"at": refusals.at, "message": message, "notes": refusa
 	outcome.recreated_by
 	not removals.namespace_of(input) in removals.namespaces
 	lost := loss.of(change.before)
-	message := $"{input._audit.label} cannot be updated, so {outcome.recreated_by} deletes it with {lost}: {refusals.reasons[0]}"
+	deletion := $"{outcome.recreated_by} deletes it with {lost}"
+	message := $"{input._audit.label} cannot be updated, so {deletion}: {refusals.reasons[0]}"
 	help := "Undo the change. Or back up the data, and waive this."
 }
 

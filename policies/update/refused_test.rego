@@ -1,7 +1,7 @@
 package audit.rules.update.refused_test
 
-import data.audit.rules.update.fixture_test as fixture
 import data.audit.lib.testing
+import data.audit.rules.update.fixture_test as fixture
 
 rule := "update/refused"
 
