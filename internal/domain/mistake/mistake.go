@@ -32,7 +32,7 @@ type Mistake struct {
 	At     manifest.Spot
 	// Message stands alone. Help, if it is set, replaces the rule's remedy.
 	Message, Help string
-	// Meant is the field that an unknown key stands for, or nil. Hint says so, as a question.
+	// Meant is the field that is missing, or that an unknown key stands for. Hint asks whether that key meant it.
 	Meant manifest.Path
 	Hint  string
 	// Marks are the namespaces whose sums would be others if the object were read as it was meant.

@@ -180,12 +180,12 @@ func TestNames(t *testing.T) {
 		{"a Namespace", in("shop") + "---\n{apiVersion: v1, kind: Namespace, metadata: {name: Shop}}", "invalid-metadata metadata.name !shop"},
 		{"cluster-scoped", "{apiVersion: v1, kind: Node, metadata: {name: a, namespace: A_b}}", ""},
 		{"cluster-scoped by its name", "{apiVersion: example.com/v1, kind: ClusterIssuer, metadata: {name: a, namespace: A_b}}", ""},
-		{"no name", "{apiVersion: keda.sh/v1alpha1, kind: ScaledObject, metadata: {name: ''}}", "invalid-metadata kind"},
+		{"no name", "{apiVersion: keda.sh/v1alpha1, kind: ScaledObject, metadata: {name: ''}}", "invalid-metadata kind > metadata.name"},
 		{"generateName", "{apiVersion: v1, kind: Pod, metadata: {generateName: a-}}", ""},
 		{"no name of an unknown kind", "{apiVersion: example.com/v1, kind: Pod, spec: {}}", ""},
 		{"no name of ours or AICR's", "{apiVersion: audit.k8s.local/v1alpha1, kind: Constraints}\n---\n{apiVersion: aicr.run/v1, kind: RecipeResult}", ""},
 		{"a misspelt name", "{apiVersion: v1, kind: Pod, metadata: {Name: a}}", "misspelt-field metadata.Name > metadata.name"},
-		{"a misspelt name with no schema", "{apiVersion: argoproj.io/v1alpha1, kind: Rollout, metadata: {Name: a}}", "invalid-metadata kind !default"},
+		{"a misspelt name with no schema", "{apiVersion: argoproj.io/v1alpha1, kind: Rollout, metadata: {Name: a}}", "invalid-metadata kind > metadata.name !default"},
 	}
 	for _, placeholder := range []string{"{{ ns }}", "$(ns)", "<ns>", "%ns%", "@ns@", "__ns__", "$NAMESPACE"} {
 		examples = append(examples, example{placeholder, in(placeholder), "unresolved-value metadata.namespace !*"})

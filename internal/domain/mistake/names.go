@@ -41,6 +41,7 @@ func withMissingName(found []Mistake, o *manifest.Object, t *objectType) []Mista
 		Rule: document.RuleInvalidMetadata, At: manifest.Spot{Path: manifest.Path{"kind"}},
 		Message: label(o) + " is refused: it has neither metadata.name nor metadata.generateName",
 		Help:    "Give it a name.",
+		Meant:   manifest.Path{"metadata", "name"},
 	}
 	cause := slices.IndexFunc(found, func(other Mistake) bool {
 		return slices.Contains([]string{"metadata", "metadata.name", "metadata.generateName"}, other.Meant.String())
