@@ -78,13 +78,14 @@ func summary(found []Mistake) string {
 		if _, advice, has := strings.Cut(m.Message, "; write "); has {
 			line += " > " + advice
 		}
+		parts := []string{strings.ReplaceAll(line, "spec.template.spec", "POD")}
 		for _, namespace := range m.Marks {
 			if namespace == EveryNamespace {
 				namespace = "*"
 			}
-			line += " !" + namespace
+			parts = append(parts, namespace)
 		}
-		lines = append(lines, strings.ReplaceAll(line, "spec.template.spec", "POD"))
+		lines = append(lines, strings.Join(parts, " !"))
 	}
 	return strings.Join(lines, "; ")
 }
