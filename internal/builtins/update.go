@@ -99,7 +99,7 @@ func updateBuiltins() []*topdown.Builtin {
 }
 
 // withBase returns what ask does, or the zero value in a run without a base.
-func withBase[T any](env *Env, ask func(*Base) T) (T, error) {
+func withBase[T any](env *Env, ask func(*Base) T) (T, error) { //nolint:unparam // It has the results of a builtin.
 	var result T
 	if env.Base != nil {
 		result = ask(env.Base)

@@ -186,7 +186,10 @@ func objectOf(fields scenario.Map) *scenario.Object {
 }
 
 func (trial *editTrial) run(ctx context.Context, c *client, e *engine.Engine, surroundings []*scenario.Object) error {
-	if c.apply(trial.before, true) != nil || c.apply(trial.after, true) != nil {
+	if err := errors.Join(c.apply(trial.before, true), c.apply(trial.after, true)); err != nil {
+		if _, isRefusal := errors.AsType[*refusal](err); !isRefusal {
+			return err
+		}
 		trial.verdict = invalidEither
 		return nil
 	}
