@@ -219,7 +219,7 @@ func (j *slipJudge) compare(t *testing.T, name string, o scenario.Map, count *sl
 	hasError := slices.ContainsFunc(findings, func(f finding.Finding) bool { return f.Level == finding.Error })
 	if answer == nil {
 		count.accepted++
-		if hasError {
+		if hasError && !j.confirmsPodErrors(o, findings) {
 			t.Errorf("MISMATCH (%s): the cluster accepts it, and audit says %q\n%s", name, messages(findings), scenario.Text([]*scenario.Object{{Fields: o}}))
 		}
 		return
@@ -239,4 +239,28 @@ func (j *slipJudge) compare(t *testing.T, name string, o scenario.Map, count *sl
 	default:
 		t.Logf("not caught (%s): %s %s: %.160v", name, o["apiVersion"], o["kind"], answer)
 	}
+}
+
+// confirmsPodErrors reports whether all the errors are about the pods of a workload, and the server finds its pod
+// invalid too. A template is validated without a pod's defaults, so it can be accepted and never give a pod.
+func (j *slipJudge) confirmsPodErrors(o scenario.Map, findings []finding.Finding) bool {
+	if slices.ContainsFunc(findings, func(f finding.Finding) bool { return f.Level == finding.Error && f.Rule != invalidResources }) {
+		return false
+	}
+	spec := o
+	for _, key := range []string{"spec", "jobTemplate", "spec", "template", "spec"} {
+		if inner, found := spec[key].(scenario.Map); found {
+			spec = inner
+		}
+	}
+	if o["kind"] == "Pod" || spec["containers"] == nil {
+		return false
+	}
+	// Admission would miss these before the pod is validated.
+	spec = maps.Clone(spec)
+	for _, reference := range []string{"priorityClassName", "runtimeClassName", "overhead", "serviceAccountName"} {
+		delete(spec, reference)
+	}
+	refused, ok := errors.AsType[*refusal](j.try(scenario.New("v1", "Pod", "shop", "probe", scenario.Map{"spec": spec})))
+	return ok && refused.Code == http.StatusUnprocessableEntity
 }
