@@ -1,9 +1,9 @@
 # METADATA
 # title: Something that looks like a workload or a limit was not audited
 # description: >-
-#   A walk found manifests that it cannot take as they stand: under a name that kubectl or kustomize does not read, behind
-#   a link or a Git LFS pointer, or in a part of the repository that is not checked out. Or an object was read, and audit
-#   does not know what its kind does.
+#   A walk found manifests that it cannot take as they stand: under a name that kubectl or kustomize does not read,
+#   behind a link or a Git LFS pointer, or in a part of the repository that is not checked out. Or an object was read,
+#   and audit does not know what its kind does.
 # custom:
 #   level: warning
 #   help: If it is not deployed, list it under spec.exclude in .audit.yaml.
