@@ -65,6 +65,7 @@ const nodePorts = 100
 func Draw(seed uint64, number int) *Namespace {
 	d := &dice{Rand: rand.New(rand.NewPCG(seed, uint64(number)+1)), namespace: fmt.Sprint("ns-", number)}
 	d.tidy = d.percent(35)
+	d.paged = d.percent(10)
 	n := &Namespace{Name: d.namespace, LimitRanges: d.limitRanges()}
 	for range d.IntN(4) {
 		n.Quotas = append(n.Quotas, d.quota())

@@ -111,6 +111,10 @@ func (d *dice) pod(app string, ends, withClaims bool) (template Map, claims []Ma
 	if podLevelSet {
 		spec["resources"] = d.podLevel()
 	}
+	if d.paged && d.percent(70) {
+		containers[0]["resources"] = Map{"limits": Map{"memory": "64Mi", hugePages: d.amount(hugePages)}}
+		spec["resources"] = Map{"limits": Map{"memory": "32Gi", hugePages: pick(d, "64Mi", "128Mi")}}
+	}
 	d.maybe(20, spec, "runtimeClassName", pick(d, "sandbox", "sandbox", "light", "plain"))
 	d.maybe(30, spec, "priorityClassName", pick(d, "high", "low"))
 	if ends {

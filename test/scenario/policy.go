@@ -4,6 +4,10 @@ import "slices"
 
 // limitRanges draws up to two. Only the first has defaults: between two, the cluster chooses at random.
 func (d *dice) limitRanges() []*Object {
+	if d.paged {
+		item := Map{"type": "Pod", pick(d, "min", "max"): Map{hugePages: "64Mi"}}
+		return []*Object{d.object("v1", "LimitRange", Map{"spec": Map{"limits": []Map{item}}})}
+	}
 	var ranges []*Object
 	for _, types := range [][]string{{"Container", "Container", "Container", "Pod", "PersistentVolumeClaim"}, {"Pod", "PersistentVolumeClaim"}} {
 		if !d.percent(60 - 35*len(ranges)) {
@@ -44,9 +48,6 @@ func (d *dice) limitItem(typ string) Map {
 		if d.percent(10) {
 			put(item, "maxLimitRequestRatio", name, pick[any](d, 1, "2.5", 4, 10, 100))
 		}
-	}
-	if typ == "Pod" && d.percent(20) {
-		put(item, pick(d, "min", "max"), hugePages, pick(d, "2Mi", "64Mi", "256Mi"))
 	}
 	if d.percent(15) {
 		field := pick(d, "min", "max", "default", "defaultRequest", "maxLimitRequestRatio")

@@ -61,7 +61,9 @@ type dice struct {
 	*rand.Rand
 	namespace string
 	// tidy namespaces set cpu and memory on every container, as they must to get past a quota.
-	tidy  bool
+	tidy bool
+	// paged namespaces bound the huge pages of a pod, and most of their pods set those at both levels.
+	paged bool
 	names int
 }
 
