@@ -186,12 +186,13 @@ func objectOf(fields scenario.Map) *scenario.Object {
 }
 
 func (trial *editTrial) run(ctx context.Context, c *client, e *engine.Engine, surroundings []*scenario.Object) error {
-	if err := errors.Join(c.apply(trial.before, true), c.apply(trial.after, true)); err != nil {
-		if _, isRefusal := errors.AsType[*refusal](err); !isRefusal {
-			return err
-		}
+	err := errors.Join(c.apply(trial.before, true), c.apply(trial.after, true))
+	if _, isInvalid := errors.AsType[*refusal](err); isInvalid {
 		trial.verdict = invalidEither
 		return nil
+	}
+	if err != nil {
+		return err
 	}
 	if err := c.establish(trial.before); err != nil {
 		return fmt.Errorf("%s: %w", trial.before, err)
