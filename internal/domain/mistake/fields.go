@@ -11,15 +11,11 @@ import (
 // https://kubernetes.io/docs/reference/using-api/api-concepts/#field-validation
 func (c *checker) unknownFields(o *manifest.Object, t *objectType, walk *walker) []Mistake {
 	var found []Mistake
-	for i, key := range walk.walk(t, o.Value) {
+	for _, key := range walk.walk(t, o.Value) {
 		m := Mistake{Rule: RuleUnknownField, At: manifest.Spot{Path: key.path, Key: true}, Marks: c.marks(o, t, key)}
 		m.HidesLimit = t.groupKind == groupKind{"", "ResourceQuota"} && len(m.Marks) > 0
 		start := fmt.Sprintf("%s: %s is not a field", label(o), pathText(key.path))
 		switch {
-		case i == maxUnknownKeys:
-			m.Rule = RuleMisspeltField
-			m.Message = fmt.Sprintf("%s has more than %d keys that are not fields, and was not checked from here on", label(o), maxUnknownKeys)
-			m.Marks = append(m.Marks, t.marking.namespaces(o)...)
 		case key.slip == nil:
 			name, _ := key.path[len(key.path)-1].(string)
 			m.Message = fmt.Sprintf("%s of %s %s%s", start, t.apiVersion(), t.kind, suggest.Hint(name, key.in.FieldNames()))

@@ -28,10 +28,21 @@ func TestSlips(t *testing.T) {
 		{"beside a map that has keys", object("v1", "ConfigMap", "data: {a: b}, mode: a"), "unknown-field mode"},
 		{"nothing below an unknown key", deployment("extras: {Containers: []}"), "unknown-field POD.extras"},
 		{"null, status and sops", object("v1", "Pod", "Spec: null, status: {a: b}, sops: {a: b}"), ""},
-		{"a directive", deployment("$setElementOrder/containers: []"), ""},
+		{"a variable", deployment(`"${FIELD}": a`), ""},
+		{"a directive that no patch has used up", deployment("$patch: replace"), "unknown-field POD.$patch"},
 		{"a value of the wrong type", deployment("containers: {Name: a}, hostname: {a: b}"), ""},
 		{"the core group written out", object("/v1", "ConfigMap", "Data: {}"), "misspelt-field Data > data"},
 		{"the top of a CRD", object("apiextensions.k8s.io/v1", "CustomResourceDefinition", "Spec: {}"), "misspelt-field Spec > spec"},
+		{"a version of a CRD", crd("example.com", "Backup", "{name: v1, Served: true}"), "misspelt-field spec.versions[0].Served > spec.versions[0].served"},
+		{
+			"the names of a CRD", object("apiextensions.k8s.io/v1", "CustomResourceDefinition", "spec: {names: {shortnames: [b]}}"),
+			"misspelt-field spec.names.shortnames > spec.names.shortNames",
+		},
+		{"the schema of a CRD", crd("example.com", "Backup", version1("size: {Type: integer, readOnly: true}")), ""},
+		{
+			"an APIService", object("apiregistration.k8s.io/v1", "APIService", "spec: {versionPriority: 1, service: {Port: 443}}"),
+			"misspelt-field spec.service.Port > spec.service.port",
+		},
 	})
 }
 
@@ -99,13 +110,22 @@ func TestKindsWithNoSchema(t *testing.T) {
 	})
 }
 
-func TestAFloodOfUnknownKeysIsCutShortAndMarks(t *testing.T) {
+func TestAFloodOfUnknownKeysHidesNoSlip(t *testing.T) {
 	var keys strings.Builder
 	for i := range 10 * maxUnknownKeys {
 		fmt.Fprintf(&keys, "extra%d: 1, ", i)
 	}
 	found := find(t, deployment(keys.String()+"Containers: []"), 34, nil)
-	if want := "misspelt-field POD.extra100 !shop"; len(found) != maxUnknownKeys+1 || summary(found[maxUnknownKeys:]) != want {
+	want := "misspelt-field POD.Containers > POD.containers !shop"
+	if len(found) != maxUnknownKeys+1 || summary(found[maxUnknownKeys:]) != want {
 		t.Errorf("got %d mistakes, the last %s; want %d, the last %s", len(found), summary(found[len(found)-1:]), maxUnknownKeys+1, want)
+	}
+}
+
+func TestANewerFieldInManyItemsIsNoError(t *testing.T) {
+	const items = 2 * maxUnknownKeys
+	found := find(t, deployment("containers: [{env: ["+strings.Repeat("{name: a, newer: b}, ", items)+"]}]"), 34, nil)
+	if got := summary(found); len(found) != items || strings.Count(got, "unknown-field") != items || strings.Contains(got, "!") {
+		t.Errorf("got %d mistakes, the last %s; want %d warnings that mark nothing", len(found), summary(found[len(found)-1:]), items)
 	}
 }

@@ -35,7 +35,7 @@ func (c *checker) resolve(apiVersion, kind string) (*objectType, error) {
 	switch crd := c.catalog.crds[t.groupKind]; {
 	case c.catalog.versions[t.groupKind] != nil:
 		if t.unserved = c.wrongBuiltinVersion(t); t.unserved == nil {
-			t.schema = builtinSchema(t)
+			t.schema, _ = schema.Builtin(t.apiVersion(), kind)
 		}
 	case c.catalog.ofKro[t.groupKind], t.group == kroGroup, t.group == "experimental.kro.run":
 		// The graph rules judge these.
@@ -54,15 +54,6 @@ func (c *checker) resolve(apiVersion, kind string) (*objectType, error) {
 
 // apiVersion is as the API server names it: "/v1" is "v1".
 func (t *objectType) apiVersion() string { return strings.TrimPrefix(t.group+"/"+t.version, "/") }
-
-func builtinSchema(t *objectType) *schema.Type {
-	typ, found := schema.Builtin(t.apiVersion(), t.kind)
-	if found && typ.IsDyn() {
-		// Of a CustomResourceDefinition or an APIService the table says only that it exists.
-		return schema.Resource(schema.StructOf(map[string]*schema.Type{"spec": nil}))
-	}
-	return typ
-}
 
 func customSchema(t *objectType, crd *manifest.Object) *schema.Type {
 	for _, version := range crd.Value.Get("spec", "versions").Items() {

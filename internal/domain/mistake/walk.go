@@ -1,13 +1,12 @@
 package mistake
 
 import (
-	"strings"
-
 	"github.com/manifest-audit/audit/internal/domain/schema"
 	"github.com/manifest-audit/audit/internal/manifest"
 )
 
-// maxUnknownKeys bounds the work on one object, which is refused from the first.
+// maxUnknownKeys bounds the work on one mapping, which grows with the square of its unknown keys. After so many, only a
+// near miss of a field is reported. The API server's own list ends at the same number.
 const maxUnknownKeys = 100
 
 // walker finds the keys of an object that its schema lacks. It allocates only for those, and can be used again.
@@ -25,6 +24,8 @@ type frame struct {
 	value manifest.Value
 	key   string
 	index int
+	// unknown counts the keys of a mapping that have been reported.
+	unknown int
 }
 
 // unknownKey is a key that is no field of its mapping.
@@ -37,7 +38,7 @@ type unknownKey struct {
 	slip *slip
 }
 
-// walk returns the first unknown keys of an object: at most one more than maxUnknownKeys.
+// walk returns the unknown keys of an object.
 func (w *walker) walk(t *objectType, object manifest.Value) []unknownKey {
 	w.partial = t.partial
 	w.found = nil
@@ -80,16 +81,18 @@ func (w *walker) field(in *schema.Type, key string, v manifest.Value) {
 		w.value(t, v)
 		return
 	}
-	// kubectl apply drops a null. A key that starts with "$" is a variable, or the directive of a patch.
-	if in.Open || !v.IsSet() || strings.HasPrefix(key, "$") || len(w.found) > maxUnknownKeys {
+	// kubectl apply drops a null. A deployer fills in a variable before the cluster sees the key.
+	if in.Open || !v.IsSet() || manifest.IsPlaceholder(key) {
 		return
 	}
 	unknown := unknownKey{value: v, in: in}
-	if !w.partial {
+	here := &w.stack[len(w.stack)-1]
+	if !w.partial && here.unknown < maxUnknownKeys {
 		unknown.slip = w.slipOf(key)
 	} else if unknown.slip = w.misspelt(key); unknown.slip == nil {
 		return
 	}
+	here.unknown++
 	unknown.path = w.pathTo(len(w.stack))
 	w.found = append(w.found, unknown)
 }

@@ -65,7 +65,7 @@ func readBuiltins() *builtinTable {
 	return table
 }
 
-// Builtin returns the type of a kind that Kubernetes itself serves. CustomResourceDefinition and APIService are Dyn.
+// Builtin returns the type of a kind that Kubernetes itself serves. The schemas in a CRD take any key.
 func Builtin(apiVersion, kind string) (*Type, bool) {
 	name, ok := builtins().kinds[apiVersion][kind]
 	if !ok {

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -26,8 +27,13 @@ const servedMinor = 34
 // TestBuiltinTable holds builtin.txt against k8s.io/api. Run it with -update after raising that module.
 func TestBuiltinTable(t *testing.T) {
 	lines := reflection{
-		"apiextensions.k8s.io/v1 CustomResourceDefinition": "dyn",
-		"apiregistration.k8s.io/v1 APIService":             "dyn",
+		// Nothing else needs k8s.io/kube-aggregator, so test/differential holds these against the server's own schema.
+		"apiregistration.k8s.io/v1 APIService": "apiregistration/v1.APIService",
+		"apiregistration/v1.APIService": "kind:string apiVersion:string metadata:meta/v1.ObjectMeta " +
+			"spec:apiregistration/v1.APIServiceSpec status:object",
+		"apiregistration/v1.APIServiceSpec": "service:apiregistration/v1.ServiceReference group:string version:string " +
+			"insecureSkipTLSVerify:bool caBundle:bytes groupPriorityMinimum:int versionPriority:int",
+		"apiregistration/v1.ServiceReference": "namespace:string name:string port:int",
 		// k8s.io/api has dropped these, or never had them.
 		// https://kubernetes.io/docs/reference/using-api/deprecation-guide/
 		"apiextensions.k8s.io/v1beta1 CustomResourceDefinition": "removed 1.22",
@@ -38,6 +44,7 @@ func TestBuiltinTable(t *testing.T) {
 		"policy/v1beta1 PodSecurityPolicy":                      "removed 1.25",
 	}
 	lines.name(reflect.TypeFor[metav1.Condition]())
+	lines["apiextensions.k8s.io/v1 CustomResourceDefinition"] = lines.name(reflect.TypeFor[apiextensionsv1.CustomResourceDefinition]())
 	for gvk, goType := range scheme.Scheme.AllKnownTypes() {
 		if _, isObject := goType.FieldByName("ObjectMeta"); !isObject {
 			continue
@@ -97,6 +104,9 @@ func (r reflection) name(t reflect.Type) string {
 		return "string"
 	case reflect.TypeFor[[]byte]():
 		return "bytes"
+	case reflect.TypeFor[apiextensionsv1.JSONSchemaProps]():
+		// Schemas are most of the text of a repository that has CRDs, and the server itself is strict in only part of one.
+		return "object"
 	}
 	switch t.Kind() {
 	case reflect.Pointer:
@@ -146,7 +156,7 @@ func TestBuiltinFields(t *testing.T) {
 		{"v1", "Secret", "data", "map(string, bytes)"},
 		{"v1", "Service", "kind", "string"},
 		{"autoscaling/v2", "HorizontalPodAutoscaler", "spec.metrics", "list(object)"},
-		{"apiextensions.k8s.io/v1", "CustomResourceDefinition", "spec.group", "dyn"},
+		{"apiextensions.k8s.io/v1", "CustomResourceDefinition", "spec.group", "string"},
 	} {
 		got, ok := Builtin(test.apiVersion, test.kind)
 		for name := range strings.SplitSeq(test.path, ".") {

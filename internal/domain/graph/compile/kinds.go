@@ -46,6 +46,10 @@ func (c *Compiler) kindIn(loop int, apiVersion, kind string) Kind {
 		}
 	}
 	if found.Type, found.Known = schema.Builtin(apiVersion, kind); found.Known {
+		// The table describes only part of these two, which is not enough to type an expression.
+		if kind == "CustomResourceDefinition" || kind == "APIService" {
+			found.Type = nil
+		}
 		return found
 	}
 	if schema.IsBuiltinGroup(apiVersion) {
