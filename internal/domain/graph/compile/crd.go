@@ -62,9 +62,14 @@ func (u *unit) refuse(w graph.Written, reasons ...string) {
 	if w.Value.IsSet() {
 		value = schema.Describe(w.Value)
 	}
-	// Kubernetes ends its reasons with examples and a pattern.
-	reason, _, _ := strings.Cut(reasons[0], " (e.g. ")
+	reason := withoutExamples(reasons[0])
 	u.addCRDProblem(w.Spot(), "the API server refuses the CRD: %s is %s; %s", w.Path, value, reason).Subject = w.Path.String()
+}
+
+// withoutExamples drops the examples and the pattern with which Kubernetes ends a reason.
+func withoutExamples(reason string) string {
+	reason, _, _ = strings.Cut(reason, " (e.g. ")
+	return reason
 }
 
 func (u *unit) checkCRDName(written graph.Written) {

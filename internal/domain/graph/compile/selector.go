@@ -28,7 +28,7 @@ func (u *unit) checkSelector(n *Node) {
 	}
 	report := func(path manifest.Path, errs field.ErrorList) {
 		if len(errs) > 0 {
-			u.Add(graph.InvalidStructure, graph.At(path), "the selector of node %q is invalid: %.300s", n.ID, errs[0].Error()).
+			u.Add(graph.InvalidStructure, graph.At(path), "the selector of node %q is invalid: %.300s", n.ID, withoutExamples(errs[0].Error())).
 				Help = "Write valid label keys and values. In and NotIn need values; Exists and DoesNotExist take none."
 		}
 	}
