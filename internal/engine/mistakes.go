@@ -83,7 +83,7 @@ func (r *run) withMistakes(findings []finding.Finding) []finding.Finding {
 		if len(m.Marks) > 0 {
 			digest = digests.Get(m.Object, func() string { return digestOf([]*manifest.Object{m.Object}) })
 		}
-		if adopters := adoptMistake(about[m.Object], m); len(adopters) > 0 {
+		if adopters := append(adoptMistake(about[m.Object], m), adoptInApplications(findings, m)...); len(adopters) > 0 {
 			for _, f := range adopters {
 				// A rule that hides something gets its digest from addDigests.
 				if r.engine.rules[f.Rule].Hides == "" {

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -16,7 +17,7 @@ func adoptMistake(findings []*finding.Finding, m mistake.Mistake) []*finding.Fin
 	var adopters []*finding.Finding
 	for _, f := range findings {
 		sameKey := reportsKey(f, m)
-		if !sameKey && !reportsLack(f, m) && !reportsVersion(f, m) {
+		if !sameKey && !reportsLack(f, m) && !reportsVersion(f, m) && !missesBindings(f, m) {
 			continue
 		}
 		adopters = append(adopters, f)
@@ -82,4 +83,28 @@ func missesFromParent(f *finding.Finding, m mistake.Mistake) bool {
 // reportsVersion reports whether f says, as m does, that the object's CRD lacks its version.
 func reportsVersion(f *finding.Finding, m mistake.Mistake) bool {
 	return f.Rule == "reservation/no-definition" && m.Rule == mistake.RuleNoSuchKind && !m.Uncounted
+}
+
+// missesBindings reports whether f is about a name that is undeclared because m hides a Reservation's let.
+func missesBindings(f *finding.Finding, m mistake.Mistake) bool {
+	return f.Rule == "reservation/invalid-declaration" && m.Meant.String() == "spec.let" &&
+		strings.Contains(f.Message, "undeclared reference")
+}
+
+// adoptInApplications gives the hint of a slip that empties a Reservation to the findings that miss its declaration.
+// Those are about the objects of its kind. It returns them.
+func adoptInApplications(findings []finding.Finding, m mistake.Mistake) []*finding.Finding {
+	if m.Object.Type() != "audit.k8s.local/Reservation" || !slices.Contains([]string{"spec.resources", "spec.exempt"}, m.Meant.String()) {
+		return nil
+	}
+	spec := m.Object.Value.Get("spec")
+	declared := manifest.TypeOf(spec.Get("group").Str(), spec.Get("kind").Str())
+	var adopters []*finding.Finding
+	for i := range findings {
+		if f := &findings[i]; f.Rule == "reservation/no-declaration" && f.Object != nil && f.Object.Type() == declared {
+			f.Message += fmt.Sprintf("; for %s of %s, %s", m.At.Path, m.Object.Label(), m.Hint)
+			adopters = append(adopters, f)
+		}
+	}
+	return adopters
 }

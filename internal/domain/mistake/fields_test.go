@@ -106,6 +106,15 @@ func TestKindsWithNoSchema(t *testing.T) {
 		{"any other key", rollout("analysis: {}, containers: []"), ""},
 		{"a SidecarSet", object("apps.kruise.io/v1alpha1", "SidecarSet", "spec: {initContainer: []}"), "unknown-field spec.initContainer > spec.initContainers !*"},
 		{"a Kruise kind that is not read", object("apps.kruise.io/v1alpha1", "ImagePullJob", "Spec: {}"), ""},
+		{
+			"a namespace beside the metadata", "{apiVersion: argoproj.io/v1alpha1, kind: Rollout, metadata: {name: a}, namespace: shop}",
+			"unknown-field namespace > metadata.namespace !default !shop",
+		},
+		{
+			"the namespace of an operator's kind", "{apiVersion: monitoring.coreos.com/v1, kind: Prometheus, metadata: {name: a, Namespace: shop}}",
+			"unknown-field metadata.Namespace > metadata.namespace !default !shop",
+		},
+		{"its other keys", object("monitoring.coreos.com/v1", "Prometheus", "spec: {Replicas: 2}"), ""},
 		{"an overlay", object("aicr.run/v1", "RecipeMetadata", "spec: {mixin: [], componentRefs: []}"), "unknown-field spec.mixin > spec.mixins"},
 	})
 }

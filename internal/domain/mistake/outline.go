@@ -1,6 +1,8 @@
 package mistake
 
 import (
+	"cmp"
+
 	"github.com/manifest-audit/audit/internal/domain/schema"
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/manifest/shape"
@@ -61,21 +63,22 @@ func (c *checker) fieldsRead(name groupKind) (*schema.Type, error) {
 	if isAICR(name.group) {
 		return recipeFields(name.kind), nil
 	}
-	if name.group != kruiseGroup && name.group != "keda.sh" && name != (groupKind{"argoproj.io", "Rollout"}) {
-		return nil, nil
+	var t *schema.Type
+	if name.group == kruiseGroup || name.group == "keda.sh" || name == (groupKind{"argoproj.io", "Rollout"}) {
+		read, err := c.Shape(manifest.TypeOf(name.group, name.kind))
+		if err != nil {
+			return nil, err
+		}
+		t = fromShape(read)
 	}
-	read, err := c.Shape(manifest.TypeOf(name.group, name.kind))
-	if err != nil {
-		return nil, err
+	// Whatever else it has, an object that counts is in the wrong sum if its namespace is not read.
+	if t == nil && (c.catalog.counts(name) || name.group == cozystackGroup) {
+		t = fields()
 	}
-	t := fromShape(read)
 	if t == nil {
 		return nil, nil
 	}
-	metadata := t.Fields["metadata"]
-	if metadata == nil {
-		metadata = fields()
-	}
+	metadata := cmp.Or(t.Fields["metadata"], fields())
 	return t.With("metadata", metadata.With("name", nil).With("namespace", nil)), nil
 }
 

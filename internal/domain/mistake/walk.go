@@ -87,7 +87,9 @@ func (w *walker) field(in *schema.Type, key string, v manifest.Value) {
 	}
 	unknown := unknownKey{value: v, in: in}
 	here := &w.stack[len(w.stack)-1]
-	if !w.partial && here.unknown < maxUnknownKeys {
+	// Every kind has its namespace in the same place, so that slip needs no schema.
+	isStrayNamespace := len(w.stack) == 1 && key == "namespace" && in.Fields["metadata"] != nil
+	if !w.partial && here.unknown < maxUnknownKeys || isStrayNamespace {
 		unknown.slip = w.slipOf(key)
 	} else if unknown.slip = w.misspelt(key); unknown.slip == nil {
 		return
