@@ -11,12 +11,20 @@ import (
 // Base is what the builtins know of the state that a target is compared with.
 type Base struct {
 	*update.Change
-	// Errors lists the rules that found an error in each object of the base.
-	Errors map[manifest.Identity][]string
+	// Errors lists those of each object of the base.
+	Errors map[manifest.Identity][]EarlierError
 	// Gaps are the reasons why the target's sums are incomplete.
 	Gaps []manifest.Gap
 	// Moved reports whether a removed object is still in the repository, out of this target's sight.
 	Moved func(*manifest.Object) bool
+}
+
+// EarlierError is an error that an object had at the base.
+type EarlierError struct {
+	Rule  string `json:"rule"`
+	Field string `json:"field"`
+	// Related holds the messages of its related places.
+	Related []string `json:"related"`
 }
 
 // CompareWith lets the builtins see an earlier inventory. It sets the Change of base.
@@ -64,9 +72,9 @@ func updateBuiltins() []*topdown.Builtin {
 			func(env *Env, o *manifest.Object) (*manifest.Object, error) {
 				return withBase(env, func(b *Base) *manifest.Object { return b.Live(o.Identity()) })
 			}),
-		define1("update.earlier_errors(id)", "The rules that found an error in the object at the base.",
-			func(env *Env, o *manifest.Object) ([]string, error) {
-				return withBase(env, func(b *Base) []string { return b.Errors[o.Identity()] })
+		define1("update.earlier_errors(id)", "The object's errors at the base: `[{\"rule\", \"field\", \"related\"}]`.",
+			func(env *Env, o *manifest.Object) ([]EarlierError, error) {
+				return withBase(env, func(b *Base) []EarlierError { return b.Errors[o.Identity()] })
 			}),
 		define0("update.gaps()",
 			"In a comparison, why the target's sums are incomplete: `[{\"namespace\", \"reason\", \"resource\"}]`. The namespace `\"\"` is any.",

@@ -24,8 +24,8 @@ const needsBase = "--base"
 type Side struct {
 	Report *finding.Report
 	run    *run
-	// errors lists the rules that found an error in each object, before any waiver.
-	errors map[manifest.Identity][]string
+	// errors lists those of each object, before any waiver.
+	errors map[manifest.Identity][]builtins.EarlierError
 }
 
 // AuditSide is Audit for one side of a comparison.
@@ -35,15 +35,23 @@ func (e *Engine) AuditSide(ctx context.Context, target Target) (*Side, error) {
 	if err != nil {
 		return nil, err
 	}
-	side := &Side{Report: r.report(), run: r, errors: map[manifest.Identity][]string{}}
+	side := &Side{Report: r.report(), run: r, errors: map[manifest.Identity][]builtins.EarlierError{}}
 	for _, f := range side.Report.Findings {
 		if f.Level == finding.Error && f.Object != nil {
-			side.errors[f.Object.Identity()] = append(side.errors[f.Object.Identity()], f.Rule)
+			side.errors[f.Object.Identity()] = append(side.errors[f.Object.Identity()], earlierError(f))
 		}
 	}
 	r.results = results{gaps: r.results.gaps}
 	r.env.Forget()
 	return side, nil
+}
+
+func earlierError(f finding.Finding) builtins.EarlierError {
+	related := make([]string, len(f.Related))
+	for i, place := range f.Related {
+		related[i] = place.Message
+	}
+	return builtins.EarlierError{Rule: f.Rule, Field: f.Field, Related: related}
 }
 
 // Deploys reports whether the target has a manifest of an object. A nil side has none.

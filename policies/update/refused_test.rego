@@ -79,6 +79,25 @@ test_an_earlier_copy_that_was_never_created_is_passed_over[name] if {
 	fixture.quiet([earlier], [fixture.job({})])
 }
 
+test_a_workload_exists_though_a_default_limit_refuses_its_pods if {
+	limits := [{"type": "Container", "default": {"cpu": "100m"}}]
+	range := fixture.new("v1", "LimitRange", "defaults", {"spec": {"limits": limits}})
+	earlier := fixture.job({"resources": {"requests": {"cpu": "1"}}})
+	later := fixture.job({"resources": {"requests": {"cpu": "1"}, "limits": {"cpu": "1"}}})
+	fixture.rules([range, earlier], [range, later], []) == [rule]
+
+	pods := [fixture.new("v1", "Pod", "one", {"spec": job.spec.template.spec}) | some job in [earlier, later]]
+	fixture.quiet([range, pods[0]], [range, pods[1]])
+}
+
+test_a_stateful_set_exists_though_its_name_is_too_long_for_its_pods[length] if {
+	some length, rules in {63: [rule], 64: []}
+	named := {"metadata": {"name": concat("", ["a" | some _ in numbers.range(1, length)])}}
+	earlier := object.union(fixture.workload("StatefulSet", "web"), named)
+	later := object.union(fixture.workload("StatefulSet", "store"), named)
+	fixture.rules([earlier], [later], []) == rules
+}
+
 test_a_snapshot_is_no_earlier_copy if fixture.findings([fixture.bystander], [_store], [_web]) == []
 
 test_a_snapshot_excuses_only_its_own_value if {

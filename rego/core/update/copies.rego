@@ -13,8 +13,9 @@ fields := _comparison.fields
 
 # The API server would not have taken the earlier copy, so there is nothing to update.
 never_created if {
-	some rule in update.earlier_errors(input._audit.id)
-	rule in {"input/invalid-metadata", "input/misspelt-field", "input/no-such-kind", "quota/invalid-resources"}
+	some error in update.earlier_errors(input._audit.id)
+	error.rule in {"input/invalid-metadata", "input/misspelt-field", "input/no-such-kind", "quota/invalid-resources"}
+	not _refuses_only_pods(error)
 }
 
 never_created if {
@@ -30,6 +31,19 @@ never_created if {
 never_created if {
 	input._audit.type in {"PersistentVolume", "PersistentVolumeClaim"}
 	object.get(before.spec, "accessModes", []) == []
+}
+
+# A LimitRange gives its defaults to pods, so the workload that makes them is created.
+_refuses_only_pods(error) if {
+	input._audit.type != "Pod"
+	"the default limit" in error.related
+}
+
+# The name is too long for a label of the pods, and not for the StatefulSet.
+_refuses_only_pods(error) if {
+	input._audit.type == "apps/StatefulSet"
+	error.field == "metadata.name"
+	count(input.metadata.name) <= 63
 }
 
 _selects_own_pods(spec) if {
