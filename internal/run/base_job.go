@@ -29,7 +29,7 @@ func (j *Job) auditBase(ctx context.Context, eng *engine.Engine, repo gitrev.Rep
 		base.applyConfig(&state.State)
 	}
 	state.Unselected = j.unselected(cfg)
-	return past{state, cfg, commit}, cmp.Or(commit.Err(), err)
+	return past{state, cfg, commit, base}, cmp.Or(commit.Err(), err)
 }
 
 // earlierConfig returns the configuration as it was at the base, since a change to a target's paths or values is a change

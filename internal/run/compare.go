@@ -18,6 +18,8 @@ type past struct {
 	config *config.Config
 	// commit stays open until the comparison is done, which may read its files to find a line.
 	commit *gitrev.Commit
+	// job audited the commit.
+	job *Job
 }
 
 func (p past) close() {
@@ -47,7 +49,7 @@ func (j *Job) compareWithBase(ctx context.Context, eng *engine.Engine, before pa
 		return slices.ContainsFunc(drops, func(d drop) bool { return d.hides(j.identify(target).Family, file) })
 	}
 	after.Counterparts = compare.Counterparts(before.State, after.State)
-	if err := auditChanges(ctx, eng, before.outcome, after); err != nil {
+	if err := auditChanges(ctx, eng, before, after); err != nil {
 		return err
 	}
 	j.applyConfig(&after.State)

@@ -75,6 +75,8 @@ type Job struct {
 	checkouts        *gitrev.Checkouts
 	// ownFiles lists the run's reports and baseline, which a walk must not take for manifests.
 	ownFiles []string
+	// split names the targets whose kustomizations are audited apart, even if they could be one cluster.
+	split []string
 	// named holds the compare.Target of each name that a target was given.
 	named sync.Map
 	// head, if set, is the job for which this one audits commit, the base.

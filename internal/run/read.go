@@ -34,7 +34,7 @@ func (j *Job) read(ctx context.Context, t config.Target) ([]cluster, error) {
 		return nil, err
 	}
 	var clusters []cluster
-	for _, group := range byDestination(found, results, cmp.Or(j.Namespace, t.Namespace)) {
+	for _, group := range byDestination(found, results, cmp.Or(j.Namespace, t.Namespace), slices.Contains(j.split, t.Name)) {
 		part := t
 		part.Name = j.nameOf(compare.Target{Family: t.Name, Part: group.Part})
 		c, err := j.cluster(ctx, part, group.Input)
@@ -73,8 +73,9 @@ func (j *Job) derive(ctx context.Context, t config.Target, found *walker.Found) 
 	return derive.Run(ctx, []derive.Deriver{charts}, objects)
 }
 
-// byDestination groups what was found and derived into clusters. Those of the walk come first.
-func byDestination(found *walker.Found, results []derive.Result, namespace string) []walker.Cluster {
+// byDestination groups what was found and derived into clusters. Those of the walk come first. Split keeps
+// its kustomizations apart even if they agree.
+func byDestination(found *walker.Found, results []derive.Result, namespace string, split bool) []walker.Cluster {
 	var elsewhere []walker.Cluster
 	for _, result := range results {
 		found.Drop(result.Reads)
@@ -86,6 +87,9 @@ func byDestination(found *walker.Found, results []derive.Result, namespace strin
 		default:
 			elsewhere[i].Input.Append(result.Input)
 		}
+	}
+	if split {
+		return append(found.Apart(namespace), elsewhere...)
 	}
 	return append(found.Clusters(namespace), elsewhere...)
 }

@@ -15,8 +15,12 @@ import (
 )
 
 // auditChanges adds to the later report the findings of the rules that read the base, for each pair of targets.
-func auditChanges(ctx context.Context, eng *engine.Engine, before, after outcome) error {
-	earlierOf := func(target string) *engine.Side { return before.sides[after.Counterparts[target]] }
+func auditChanges(ctx context.Context, eng *engine.Engine, base past, after outcome) error {
+	before, counterparts, err := base.splitLike(ctx, eng, after)
+	if err != nil {
+		return err
+	}
+	earlierOf := func(target string) *engine.Side { return before.sides[counterparts[target]] }
 	targets := after.Report.Targets
 	isGained := func(id manifest.Identity) bool {
 		return slices.ContainsFunc(targets, func(target string) bool { return after.sides[target].Deploys(id) && !earlierOf(target).Deploys(id) })
@@ -29,10 +33,24 @@ func auditChanges(ctx context.Context, eng *engine.Engine, before, after outcome
 			return isGained(o.Identity()) || after.Unaudited(target, o.RootCreator().Origin.Start().File)
 		}
 		found[i], errs[i] = eng.AuditChange(ctx, earlierOf(target), after.sides[target], moved)
-		compare.FollowToEdits(before.Objects[after.Counterparts[target]], after.Objects[target], found[i])
+		compare.FollowToEdits(before.Objects[counterparts[target]], after.Objects[target], found[i])
 	})
 	after.Report.Findings = append(after.Report.Findings, slices.Concat(found...)...)
 	return cmp.Or(errs...)
+}
+
+// splitLike returns the base, and the counterpart there of each later target. A change that makes overlays disagree
+// splits their walk. The base is then audited again with the same split, so that each overlay meets its own earlier build.
+func (p past) splitLike(ctx context.Context, eng *engine.Engine, after outcome) (outcome, map[string]string, error) {
+	p.job.split = compare.NewlySplit(p.State, after.State)
+	if len(p.job.split) == 0 {
+		return p.outcome, after.Counterparts, nil
+	}
+	before, err := p.job.state(ctx, eng)
+	if err != nil {
+		return outcome{}, nil, err
+	}
+	return before, compare.Counterparts(before.State, after.State), p.commit.Err()
 }
 
 // awaitsBase reports whether a waiver is only for rules that read the base, in a run that gives them none.

@@ -63,7 +63,7 @@ type Cluster struct {
 // and all else that was found is one more. Objects without a namespace are taken to be in the given one.
 func (p *Found) Clusters(namespace string) []Cluster {
 	if clash, several := p.clash(namespace); several {
-		return p.apart(clash, namespace)
+		return p.explainSplit(p.Apart(namespace), clash)
 	}
 	return []Cluster{{Input: p.together()}}
 }
@@ -78,14 +78,14 @@ func (p *Found) clash(namespace string) (Clash, bool) {
 	return Clash{}, false
 }
 
-// apart returns a cluster for each root, and one for the rest if there is anything in it to audit.
-func (p *Found) apart(clash Clash, namespace string) []Cluster {
+// Apart returns a cluster for each root, and one for the rest if there is anything in it to audit.
+func (p *Found) Apart(namespace string) []Cluster {
 	clusters := make([]Cluster, len(p.roots))
 	for i, root := range p.roots {
 		clusters[i] = Cluster{Part: p.nameOf(root.Path), Input: root.Input}
 	}
 	rest := p.unbuilt()
-	if len(rest.Objects) > 0 || slices.ContainsFunc(rest.Problems, func(p manifest.Problem) bool { return p.Lost }) {
+	if len(clusters) == 0 || len(rest.Objects) > 0 || slices.ContainsFunc(rest.Problems, func(p manifest.Problem) bool { return p.Lost }) {
 		clusters = append(clusters, Cluster{Input: rest})
 	} else {
 		clusters[0].Input.Append(rest)
@@ -95,6 +95,11 @@ func (p *Found) apart(clash Clash, namespace string) []Cluster {
 		clusters[i].Input.MayBeEmpty = true
 		clusters[i].Input.Borrowed = borrow(limits, clusters[i].Input.Objects, namespace)
 	}
+	return clusters
+}
+
+// explainSplit adds the finding that says why the clusters are apart.
+func (p *Found) explainSplit(clusters []Cluster, clash Clash) []Cluster {
 	earlier, later := &clusters[clash.Parts[0]], &clusters[clash.Parts[1]]
 	later.Input.Problems = append(later.Input.Problems, manifest.Problem{
 		Rule: RuleSeveralClusters,

@@ -6,6 +6,9 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/manifest/inventory"
 )
 
 // Counterparts maps each later target to the earlier one that it is compared with. A new target has none.
@@ -46,6 +49,18 @@ func counterparts(before, after State, was, is sides) map[string]string {
 	return m.pairs
 }
 
+// NewlySplit returns the earlier targets whose walks were whole, and are now several targets.
+func NewlySplit(before, after State) []string {
+	earlier := families(before)
+	var split []string
+	for name, later := range families(after) {
+		if former := cmp.Or(after.Formerly[name], name); len(later) > 1 && len(earlier[former]) == 1 {
+			split = append(split, former)
+		}
+	}
+	return split
+}
+
 func families(s State) map[string][]string {
 	byFamily := map[string][]string{}
 	for _, target := range s.Report.Targets {
@@ -76,8 +91,11 @@ func (m *matchmaker) pair(later, earlier string) {
 func (m *matchmaker) pairAlike(later, earlier []string, share float64) {
 	type candidate struct {
 		later, earlier string
-		common         int
+		common, same   int
 	}
+	// Overlays that differ only in labels or images have the same marks, so their objects decide. That takes too long for
+	// many against many.
+	isOneToMany := (len(later) == 1) != (len(earlier) == 1)
 	var candidates []candidate
 	for _, target := range later {
 		for _, other := range earlier {
@@ -86,12 +104,16 @@ func (m *matchmaker) pairAlike(later, earlier []string, share float64) {
 			}
 			ours, theirs := m.is.of(target).marks(), m.was.of(other).marks()
 			if n := common(ours, theirs); n > 0 && float64(n) >= share*float64(min(len(ours), len(theirs))) {
-				candidates = append(candidates, candidate{target, other, n})
+				c := candidate{later: target, earlier: other, common: n}
+				if isOneToMany {
+					c.same = sameObjects(m.was.of(other), m.is.of(target))
+				}
+				candidates = append(candidates, c)
 			}
 		}
 	}
 	slices.SortFunc(candidates, func(a, b candidate) int {
-		return cmp.Or(cmp.Compare(b.common, a.common), cmp.Compare(a.later, b.later), cmp.Compare(a.earlier, b.earlier))
+		return cmp.Or(cmp.Compare(b.common, a.common), cmp.Compare(b.same, a.same), cmp.Compare(a.later, b.later), cmp.Compare(a.earlier, b.earlier))
 	})
 	for _, c := range candidates {
 		if m.pairs[c.later] == "" && !m.taken[c.earlier] {
@@ -156,6 +178,17 @@ func common(a, b map[string]bool) int {
 	n := 0
 	for trait := range a {
 		if b[trait] {
+			n++
+		}
+	}
+	return n
+}
+
+// sameObjects counts the objects that two sides define alike.
+func sameObjects(before, after *side) int {
+	n := 0
+	for _, o := range after.objects {
+		if slices.ContainsFunc(before.labelled(o.Label()), func(other *manifest.Object) bool { return !inventory.Differ(other, o) }) {
 			n++
 		}
 	}
