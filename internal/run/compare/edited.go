@@ -216,11 +216,21 @@ func (b *blame) blameContributor(m move) {
 	sidecars := size(m.is.Sidecars[b.key]) - size(m.was.Sidecars[b.key])
 	defaults := best(b.changed(b.after.ofKind(b.finding.Overrun.Namespace, "LimitRange")...), sizing(b.key))
 	if growth := each - eachBefore - sidecars; growth > each*noise {
-		b.add(pods*growth, amountField, defaults, best(own, beneath("resources")), best(own, named("name")), best(own, growing(b.key)))
+		b.add(pods*growth, amountField, defaults, b.sidecarClaim(m.is.Resource),
+			best(own, beneath("resources")), best(own, named("name")), best(own, growing(b.key)))
 	}
 	if sidecars > 0 {
 		b.blameSidecars(m.is.Resource, pods, own, cmp.Or(amountField, defaults), each-eachBefore-sidecars > each*noise)
 	}
+}
+
+// sidecarClaim returns the edit that enlarged an ephemeral volume which a workload gets with its sidecars.
+func (b *blame) sidecarClaim(workload string) *field {
+	var fields []field
+	for _, s := range b.sidecarsOf(workload) {
+		fields = append(fields, b.changed(b.after.labelled("SidecarSet/"+s.is.SidecarSet)...)...)
+	}
+	return best(slices.DeleteFunc(fields, func(f field) bool { return !f.under("volumes") }), sizing(b.key))
 }
 
 // countField returns the edit that gave a workload more pods.
