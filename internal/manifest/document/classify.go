@@ -1,6 +1,7 @@
 package document
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -107,7 +108,7 @@ func whyNoObject(value manifest.Value) (reason, help string) {
 	case itemsKey != "":
 		return fmt.Sprintf("it has objects under %q", itemsKey), `Write "items", in a document with "apiVersion: v1" and "kind: List".`
 	}
-	var missing []string
+	var missing, slips []string
 	for _, name := range []string{"apiVersion", "kind"} {
 		field := value.Get(name)
 		if field.IsSet() && field.Kind() != manifest.String {
@@ -119,12 +120,13 @@ func whyNoObject(value manifest.Value) (reason, help string) {
 		missing = append(missing, name)
 		switch key, _ := keyNear(value, name); {
 		case key == "" || key == name:
-		case strings.EqualFold(key, name):
-			help = fmt.Sprintf("Keys are case-sensitive: write %q, not %q.", name, key)
+		case strings.EqualFold(key, name) && len(slips) == 0:
+			slips = append(slips, fmt.Sprintf("Keys are case-sensitive: write %q, not %q.", name, key))
 		default:
-			help = fmt.Sprintf("Write %q, not %q.", name, key)
+			slips = append(slips, fmt.Sprintf("Write %q, not %q.", name, key))
 		}
 	}
+	help = cmp.Or(strings.Join(slips, " "), help)
 	if len(missing) == 0 && !value.Get("items").IsSet() {
 		return "it is a list with no items, and with keys that a list does not have", `Indent the objects under "items".`
 	}
