@@ -211,7 +211,6 @@ func (trial *editTrial) run(ctx context.Context, c *client, e *engine.Engine, su
 		}
 		sides = append(sides, side)
 	}
-	var err error
 	trial.findings, err = e.AuditChange(ctx, sides[0], sides[1], nil)
 	isCaught := slices.ContainsFunc(trial.findings, func(f finding.Finding) bool { return f.Rule == finding.RuleUpdateRefused })
 	switch {
