@@ -60,7 +60,7 @@ func (s *Side) Deploys(id manifest.Identity) bool {
 		return false
 	}
 	o := s.run.env.Inventory.Get(id.Type, id.Namespace, id.Name)
-	return o != nil && !isContext(o)
+	return o != nil && !isContext(o) && !o.MayBePatch
 }
 
 // AuditChange returns the findings of the rules that read the base. Earlier is nil for a new target. Moved, if set,

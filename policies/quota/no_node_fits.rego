@@ -22,12 +22,14 @@
 package audit.rules.quota.no_node_fits
 
 import data.audit.core.pod.effective
+import data.audit.core.pod.validity
 import data.audit.core.pod.workload
 import data.audit.core.quota.counts
 import data.audit.core.quota.nodes
 
 object_findings contains {"at": workload.at(["spec"]), "message": _trouble(nodes.fit)} if {
 	counts.judged
+	validity.valid
 	not nodes.refused_placement
 	not nodes.fit.to_come == "pending"
 }

@@ -9,6 +9,10 @@ test_fires if {
 	contains(finding.message, `it requests 3 of cpu, and small has 2`)
 }
 
+test_quiet_for_a_pod_that_is_refused_first if {
+	testing.quiet(rule, replace(testing.example(rule), `cpu: 3`, `CPU: 3`))
+}
+
 test_quiet_when_it_just_fits if {
 	testing.quiet(rule, replace(testing.example(rule), `cpu: 3`, `cpu: 2`))
 }

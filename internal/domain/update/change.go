@@ -50,7 +50,8 @@ func NewChange(earlier, later *inventory.Inventory) *Change {
 			continue
 		}
 		switch now := later.Get(o.Type(), o.Namespace, o.Name); {
-		case now == nil || now.Snapshot:
+		// A file that has left its kustomization's resources may still lie beside it.
+		case now == nil || now.Snapshot || now.MayBePatch && !o.MayBePatch:
 			c.Removed = append(c.Removed, asEarlier(o))
 		case isDeployed(now) && inventory.Differ(o, now):
 			c.Edited = append(c.Edited, now)
