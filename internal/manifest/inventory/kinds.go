@@ -55,6 +55,8 @@ func KnownClusterScoped(group, kind string) bool {
 		return kind == "ApplicationDefinition"
 	case "instancetype.kubevirt.io":
 		return kind == "VirtualMachineClusterInstancetype"
+	case "policy", "extensions":
+		return kind == "PodSecurityPolicy"
 	case "":
 		return kind == "Namespace" || kind == "Node" || kind == "PersistentVolume"
 	}
