@@ -58,7 +58,7 @@ object_findings contains _finding(at, $"a pod of {input._audit.label}", breach) 
 	_judged
 	some breach in bounds.breaches("Pod", kube.pod_resources(effective.containers, _pod_level, {}))
 	not breach.name in effective.unknown
-	at := workload.at(["spec", "resources", breach.kind, breach.name])
+	at := workload.at(_pod_path(breach))
 }
 
 object_findings contains _finding(place.below(each.at, _size), $"a claim of {input._audit.label}", breach) if {
@@ -75,5 +75,9 @@ namespace_findings contains _finding(view.at(item, _size), item.label, breach) i
 # For huge pages an item of type Pod judges the containers' sum, whatever the pod itself sets.
 # https://github.com/kubernetes/kubernetes/blob/v1.34.3/plugin/pkg/admission/limitranger/admission.go#L677
 _pod_level := {kind: object.filter(sizes, ["cpu", "memory"]) | some kind, sizes in effective.pod_level}
+
+_pod_path(breach) := ["spec", "containers"] if {
+	startswith(breach.name, "hugepages-")
+} else := ["spec", "resources", breach.kind, breach.name]
 
 _size := ["spec", "resources", "requests", "storage"]

@@ -64,10 +64,15 @@ _pod_block(use, fact, rollout) := blocks[0] if {
 	quantity.compare(use.total, use.hard) <= 0
 	per_pod := quantity.sum([charge.each[use.key] | some charge in fact.charges; scopes.sees(use.quota, charge)])
 	left := quantity.sub(use.hard, use.total)
-	blocks := [{"at": use.at, "key": use.key, "text": text} |
+	blocks := [object.union({"at": use.at, "key": use.key, "text": text}, _help(headroom, use, needed)) |
 		some headroom in rollout.headroom
 		needed := quantity.mul(per_pod, headroom.pods)
 		quantity.compare(needed, left) > 0
 		text := $`it needs {needed} of {use.key} {headroom.purpose}, and quota "{use.quota.name}" has {left} left`
 	]
 }
+
+# The rule's own help holds where maxUnavailable makes a difference.
+_help(headroom, use, needed) := {} if {
+	headroom.avoidable
+} else := {"help": $"raise {use.written} to at least {quantity.sum([use.total, needed])}"}

@@ -53,3 +53,10 @@ test_a_limit_range_takes_huge_pages_from_the_containers if {
 		fx.rules([bounds, pod({"limits": {"memory": "1Gi", "hugepages-2Mi": "128Mi"}}, [app])]) == want
 	}
 }
+
+test_too_many_huge_pages_are_shown_at_the_containers if {
+	bounds := fx.limit_range({"type": "Pod", "max": {"hugepages-2Mi": "64Mi"}})
+	app := fx.container("app", {}, {"memory": "1Mi", "hugepages-2Mi": "66Mi"})
+	[finding] := fx.report([bounds, pod({"limits": {"memory": "1Gi", "hugepages-2Mi": "128Mi"}}, [app])]).findings
+	finding.field == "spec.containers"
+}

@@ -17,16 +17,16 @@ faults contains {"at": workload.at(["spec", list, i]), "subject": c.name, "text"
 	some i, c in workload.spec[list]
 	not _has_image(c)
 	not _image_is_filled_in(list, i, c)
-	text := $`container "{c.name}" has no image`
+	text := $`container "{c.name}" {_image_fault(c)}`
 	help := "Give it an image. If a patch was meant to change another container, give the patch that container's name."
 }
 
 faults contains {"at": at, "subject": "accessModes", "text": text, "help": help} if {
 	fragment.whole
-	some [path, claim] in _claim_templates
+	some [what, path, claim] in _claim_templates
 	complaint := _access_mode_fault(object.get(claim.spec, "accessModes", []))
 	at := view.at(workload.item, array.concat(path, ["spec", "accessModes"]))
-	text := $"a claim template {complaint}"
+	text := $"{what} {complaint}"
 	help := $`Set accessModes to one of {concat(", ", _access_modes)}. A patch replaces volumeClaimTemplates whole.`
 }
 
@@ -34,6 +34,10 @@ _has_image(c) if {
 	is_string(c.image)
 	c.image != ""
 }
+
+_image_fault(c) := "has an image that is not a string" if {
+	not type_name(object.get(c, "image", null)) in {"null", "string"}
+} else := "has no image"
 
 # Istio's webhook completes its own containers before a Pod is validated. It never sees a template.
 _image_is_filled_in(_, _, c) if {
@@ -55,12 +59,13 @@ _triggers := regex.replace(regex.replace(text, `\\+"|\\u0022|'`, `"`), `\s`, "")
 	is_string(text)
 }
 
-_claim_templates contains [["spec", "volumeClaimTemplates", i], claim] if {
+_claim_templates contains [what, ["spec", "volumeClaimTemplates", i], claim] if {
 	workload.spec
 	some i, claim in workload.item.spec.volumeClaimTemplates
+	what := $`claim template "{object.get(claim, ["metadata", "name"], "")}"`
 }
 
-_claim_templates contains [path, volume.ephemeral.volumeClaimTemplate] if {
+_claim_templates contains [$`the claim of volume "{volume.name}"`, path, volume.ephemeral.volumeClaimTemplate] if {
 	some i, volume in workload.spec.volumes
 
 	# A StatefulSet is validated without the volumes that its claim templates replace.

@@ -79,3 +79,11 @@ test_a_replaced_volume_needs_no_access_modes if {
 	spec := {"template": fx.template({"volumes": [volume]}), "volumeClaimTemplates": [claim]}
 	fx.rules([fx.whole("StatefulSet", spec)]) == []
 }
+
+test_the_message_names_what_is_wrong if {
+	claim := object.union(fx.claim("1Gi", {"accessModes": null}), {"metadata": {"name": "data"}})
+	[of_claim] := fx.report([fx.whole("StatefulSet", {"volumeClaimTemplates": [claim]})]).findings
+	endswith(of_claim.message, `claim template "data" has no accessModes`)
+	[of_image] := fx.report([deployment({"containers": [{"name": "app", "image": {"tag": "1"}}]})]).findings
+	endswith(of_image.message, `container "app" has an image that is not a string`)
+}

@@ -17,12 +17,15 @@ resources := _largest([_cost([_size(c, source) | some c in effective.containers]
 	_statuses != {}
 }
 
-_statuses := {status.name: status |
+# By container name. Kubernetes keeps the last of several.
+_statuses := {name: alike[count(alike) - 1] | some name, alike in pairs.group(_named_statuses)}
+
+_named_statuses := [[status.name, status] |
 	input._audit.type == "Pod"
 	some list in ["initContainerStatuses", "containerStatuses"]
 	some status in workload.item.status[list]
 	status.resources
-}
+]
 
 # The spec does not count once the kubelet has turned the resize down for good.
 _sources := ["running", "allocated"] if {

@@ -46,3 +46,7 @@ test_an_odd_unit_is_reported_in_the_spec_only if {
 	status := {"containerStatuses": [{"name": "app", "resources": {"requests": {"memory": "512m"}}}]}
 	fx.rules([object.union(fx.asking({"memory": "512m"}, {}), {"status": status})]) == ["quota/suspicious-quantity"]
 }
+
+test_the_last_status_of_a_container_counts if {
+	fx.total([exported({"containerStatuses": [running("app", 4), running("app", 3)]})], "requests.cpu") == "3"
+}

@@ -88,6 +88,26 @@ _faults contains {"path": ["canary", "steps", i, "setCanaryScale"], "text": text
 	help := "Add trafficRouting, or use setWeight."
 }
 
+_faults contains {"path": ["rollingUpdate", "rollingUpdateType"], "text": text, "help": help} if {
+	_is_surging
+	not surges_by_default
+	text := "only v1alpha1 has the rollingUpdateType Surging"
+	help := "Use Standard, and set maxSurge."
+}
+
+_is_surging if {
+	input._audit.type == "apps.kruise.io/DaemonSet"
+	_is_rolling
+	_written.rollingUpdate.rollingUpdateType == "Surging"
+}
+
+# The DaemonSet's maxSurge is 1 and its maxUnavailable 0, unless they are written.
+# https://github.com/openkruise/kruise/blob/07169cfac7b9/apis/apps/defaults/v1alpha1.go#L287
+surges_by_default if {
+	_is_surging
+	inventory.by_id(input._audit.id).apiVersion == "apps.kruise.io/v1alpha1"
+}
+
 _at_most_all := {"apps/Deployment": ["maxUnavailable"], "apps/DaemonSet": ["maxSurge", "maxUnavailable"]}
 
 # maxSurge and maxUnavailable, with the path of the mapping that holds them.
@@ -114,6 +134,15 @@ _defaults := {"maxSurge": 0, "maxUnavailable": 1} if {
 
 _defaults := {"maxSurge": 0} if {
 	input._audit.type == "apps.kruise.io/CloneSet"
+	_is_whole_kruise_workload
+}
+
+_defaults := {"maxSurge": 1, "maxUnavailable": 0} if {
+	surges_by_default
+	_is_whole_kruise_workload
+}
+
+_is_whole_kruise_workload if {
 	workload.item.spec.selector
 	not workload.item.may_be_patch
 }

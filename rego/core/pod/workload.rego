@@ -61,7 +61,14 @@ problems := array.concat(_beside_borrowed_template, _of_pod_template) if {
 _beside_borrowed_template := view.located(item, [problem |
 	some problem in item.problems
 	array.slice(problem.path, 0, 2) != ["spec", "template"] # Argo Rollouts leaves an empty one there.
+	not problem in _borrower_strategy_to_come
 ])
+
+_borrower_strategy_to_come := [problem |
+	some problem in item.problems
+	not view.refused(problem)
+	_part_beside_template(problem.path) == "strategy"
+]
 
 default _of_pod_template := []
 
@@ -122,9 +129,14 @@ _part(steps) := "amount" if {
 }
 
 # The problems of the amounts, and of the update strategy, that are left out while the rest of the workload counts.
-left_out := [open.problem | some open in to_come; open.part in {"amount", "strategy"}] if {
+left_out := array.concat(_borrowed_amounts_to_come, view.located(item, _borrower_strategy_to_come)) if {
+	item.spec.workloadRef
+} else := [open.problem | some open in to_come; open.part in {"amount", "strategy"}] if {
 	source.problems != []
 } else := []
+
+# A Rollout borrows only the template, so the lender's strategy does not matter to it.
+_borrowed_amounts_to_come := [open.problem | some open in to_come; open.part == "amount"]
 
 strategy_unknown if {
 	some problem in left_out

@@ -2,6 +2,7 @@
 # description: How many pods the workload has, in steady state, with autoscalers at their maximum, and in a rollout.
 package audit.core.quota.counts
 
+import data.audit.core.pod.strategy as update_strategy
 import data.audit.core.pod.workload
 import data.audit.core.quota.jobs
 import data.audit.core.quota.nodes
@@ -83,9 +84,8 @@ _rolling := object.union_n([{"maxSurge": 0, "maxUnavailable": "20%"}, strategy, 
 
 _rolling := _rollout(object.get(_spec, "strategy", {})) if input._audit.type == "argoproj.io/Rollout"
 
-# https://github.com/openkruise/kruise/blob/07169cfac7b9/apis/apps/defaults/v1alpha1.go#L287
 _daemon_surge := object.get(_spec.updateStrategy.rollingUpdate, "maxSurge", 1) if {
-	_spec.updateStrategy.rollingUpdate.rollingUpdateType == "Surging"
+	update_strategy.surges_by_default
 } else := _spec.updateStrategy.rollingUpdate.maxSurge
 
 _rolling_update(field) := object.get(_spec, [field, "rollingUpdate"], {})
@@ -98,8 +98,9 @@ _rollout(strategy) := {"maxSurge": "100%", "maxUnavailable": 0, "whole_set": tru
 } else := object.union({"maxSurge": "25%", "maxUnavailable": "25%"}, object.get(strategy, "canary", {}))
 
 # [{"pods", "purpose"}]: the extra pods that must be admitted for a rollout to go on, in the order that it needs them.
+# Those that a larger maxUnavailable would spare it are `avoidable`.
 headroom_needed := array.concat(
-	[{"pods": _first_step, "purpose": "before an old pod may stop"} |
+	[{"pods": _first_step, "purpose": "before an old pod may stop", "avoidable": _takes_max_unavailable} |
 		kube.scale(rolling.maxUnavailable, pods.total, false) == 0
 		_rolling_surge(pods.total) > 0
 		not rolling.dynamicStableScale
@@ -110,6 +111,10 @@ headroom_needed := array.concat(
 		some step in _steps(pods.total)
 	],
 )
+
+default _takes_max_unavailable := true
+
+_takes_max_unavailable := false if rolling.whole_set
 
 _first_step := pods.total if {
 	rolling.whole_set

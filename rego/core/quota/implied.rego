@@ -125,6 +125,7 @@ object_charges := [{"counts": {"total": 1, "ceiling": 1, "peak": 1}, "each": {re
 	inventory.children(input._audit.id, _history[input._audit.type]) == []
 } else := array.concat([running], _kept_charges) if {
 	input._audit.type != "batch/Job"
+	workload.spec
 	[n, most] := jobs.runs
 	running := {"counts": {"total": n, "ceiling": most, "peak": most}, "each": {"count/jobs.batch": "1"}}
 } else := []
@@ -135,9 +136,7 @@ default _kept_charges := []
 _kept_charges := [
 	{"counts": _at_ceiling(jobs.kept.jobs), "each": {"count/jobs.batch": "1"}},
 	{"counts": _at_ceiling(jobs.kept.pods), "each": {"count/pods": "1"}, "pod": traits.of_pod},
-] if {
-	workload.spec
-}
+]
 
 _at_ceiling(n) := {"total": 0, "ceiling": n, "peak": n}
 

@@ -43,3 +43,9 @@ test_a_paused_scaled_job_runs_nothing if {
 		fx.figures([fx.annotated(scaled({"minReplicaCount": 1}), {"autoscaling.keda.sh/paused": value})], "pods") == want
 	}
 }
+
+test_no_jobs_are_guessed_for_a_scaled_job_that_cannot_be_read if {
+	objects := [scaled({"maxReplicaCount": "${MOST}"}), fx.quota({"count/jobs.batch": 10})]
+	fx.figures(objects, "count/jobs.batch") == ["0", "0", "0"]
+	fx.rules(objects) == ["input/unresolved-value"]
+}

@@ -76,3 +76,43 @@ test_a_surging_kruise_daemon_set if {
 		fx.figures([object.union(daemon, {"apiVersion": "apps.kruise.io/v1alpha1"}), fx.node("a", {})], "pods")[2] == want
 	}
 }
+
+surging(version, bounds) := object.union(daemon, {"apiVersion": $"apps.kruise.io/{version}"}) if {
+	rolling := object.union(bounds, {"rollingUpdateType": "Surging"})
+	daemon := fx.whole("DaemonSet", {"updateStrategy": {"rollingUpdate": rolling}})
+}
+
+test_what_kruise_refuses_of_surging if {
+	fx.rules([surging("v1alpha1", {})]) == []
+	every item in [surging("v1alpha1", {"maxUnavailable": 1}), surging("v1alpha1", {"maxSurge": 0})] {
+		fx.rules([item]) == ["quota/invalid-resources"]
+	}
+}
+
+test_only_v1alpha1_has_surging if {
+	fx.rules([surging("v1beta1", {})]) == ["quota/invalid-resources"]
+	fx.figures([surging("v1beta1", {}), fx.node("a", {})], "pods") == ["1", "1", "1"]
+}
+
+test_a_variable_in_a_step_leaves_the_borrowed_pods_counted if {
+	[lender, borrower] := borrowing(fx.workload("Deployment", {"replicas": 0}))
+	objects := [lender, object.union(borrower, {"spec": {"strategy": {"canary": {"steps": [{"setWeight": "${W}"}]}}}})]
+	fx.figures(objects, "pods") == ["3", "3", "3"]
+	fx.gaps(objects) == {"unresolved-value"}
+}
+
+test_the_strategy_of_a_lender_is_not_borrowed if {
+	lender := fx.workload("Deployment", {"replicas": 0, "strategy": {"rollingUpdate": {"maxSurge": "${SURGE}"}}})
+	fx.figures(borrowing(lender), "pods") == ["3", "3", "4"]
+}
+
+stall_help(item) := [finding.help |
+	some finding in fx.report([item, fx.quota({"pods": 4})]).findings
+	finding.rule == "quota/rollout-stalls"
+][0]
+
+test_max_unavailable_is_advised_only_where_it_helps if {
+	contains(stall_help(rollout(4, {"maxUnavailable": 0})), "maxUnavailable")
+	stall_help(rollout(4, {"steps": [{"setWeight": 20}]})) == "raise pods to at least 5"
+	stall_help(routed([])) == "raise pods to at least 8"
+}
