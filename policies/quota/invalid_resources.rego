@@ -49,8 +49,9 @@ namespace_findings contains _unreadable(problem) if some problem in objects.prob
 
 target_findings contains _unreadable(problem) if some problem in cluster.problems
 
-# This claims every problem that is not a value to come, whatever its code.
+# This claims every problem, whatever its code, but for a value to come and what a patch leaves out.
 _unreadable(problem) := {"at": problem.at, "message": message, "always": true} if {
 	view.refused(problem)
+	not view.left_to_base(problem)
 	message := $"{problem.of.label}: {view.complaint(problem)}"
 }

@@ -10,7 +10,7 @@ applied(type) := [item | some item in shape.list(type, input._audit.namespace); 
 # Remarks of a view, each with its place and the name of its object.
 located(item, remarks) := [object.union(remark, {"at": at(item, remark.path), "of": of(item)}) | some remark in remarks]
 
-of(item) := {"label": item.label, "type": item.type, "snapshot": item.snapshot}
+of(item) := object.filter(item, ["label", "type", "snapshot", "may_be_patch"])
 
 # A problem that only a policy can see, in the form that shape.read gives them.
 invalid(path, found, want) := {
@@ -30,6 +30,12 @@ complaint(problem) := $"{problem.field} is missing or empty" if {
 
 # The cluster refuses the field, as opposed to its value being unknown for now.
 refused(problem) if not problem.code in {"placeholder", "pending"}
+
+# A patch need not have the fields that its kind requires.
+left_to_base(problem) if {
+	problem.code == "missing"
+	problem.of.may_be_patch
+}
 
 # The end of a message about an unknown field.
 hint(remark) := $`; did you mean "{remark.want}"?` if {

@@ -24,6 +24,8 @@ of_problem(problem) := new("pending-value", problem.of, problem.at, _text(proble
 	problem.code == "pending"
 } else := reported("unresolved-value", problem.of, problem.at, _text(problem)) if {
 	problem.code == "placeholder"
+} else := new("invalid-field", problem.of, problem.at, $"{_text(problem)}, so it may be a patch") if {
+	view.left_to_base(problem)
 } else := reported("invalid-field", problem.of, problem.at, _text(problem))
 
 _text(problem) := $"{problem.of.label} is not counted: {view.complaint(problem)}"
