@@ -16,15 +16,15 @@
 #       labels: {version: 1.10}
 package audit.rules.input.invalid_metadata
 
+import data.audit.core.pod.workload
 import data.audit.core.view
 
 object_findings contains {"at": ["metadata", "name"], "message": message, "help": help} if {
-	name := input.metadata.name
-	is_string(name)
+	name := workload.item.name
 	limit := _limits[input._audit.type]
 	count(name) > limit.length
 	not view.not_known_yet(name)
-	not input.spec.manualSelector == true
+	not inventory.by_id(input._audit.id).spec.manualSelector == true
 	message := $"the name of {input._audit.label} has {count(name)} characters, so {limit.outcome}"
 	help := $"Shorten it to {limit.length} characters."
 }

@@ -12,18 +12,18 @@ import data.audit.core.view
 
 # {"at", "subject", "text", "help"}
 faults contains {"at": workload.at(["spec", list, i]), "subject": c.name, "text": text, "help": help} if {
-	fragment.whole
 	some list in ["initContainers", "containers"]
 	some i, c in workload.spec[list]
 	not _has_image(c)
+	fragment.whole
 	not _image_is_filled_in(list, i, c)
 	text := $`container "{c.name}" {_image_fault(c)}`
 	help := "Give it an image. If a patch was meant to change another container, give the patch that container's name."
 }
 
 faults contains {"at": at, "subject": "accessModes", "text": text, "help": help} if {
-	fragment.whole
 	some [what, path, claim] in _claim_templates
+	fragment.whole
 	complaint := _access_mode_fault(object.get(claim.spec, "accessModes", []))
 	at := view.at(workload.item, array.concat(path, ["spec", "accessModes"]))
 	text := $"{what} {complaint}"
@@ -65,8 +65,9 @@ _claim_templates contains [what, ["spec", "volumeClaimTemplates", i], claim] if 
 	what := $`claim template "{object.get(claim, ["metadata", "name"], "")}"`
 }
 
-_claim_templates contains [$`the claim of volume "{volume.name}"`, path, volume.ephemeral.volumeClaimTemplate] if {
+_claim_templates contains [$`the claim of volume "{volume.name}"`, path, template] if {
 	some i, volume in workload.spec.volumes
+	template := volume.ephemeral.volumeClaimTemplate
 
 	# A StatefulSet is validated without the volumes that its claim templates replace.
 	not volume.name in {claim.metadata.name | some claim in workload.item.spec.volumeClaimTemplates}

@@ -42,7 +42,7 @@ _keda_range(item) := [to_number(text), to_number(text)] if {
 _is_count(text) if regex.match(`^(0|[1-9]\d{0,8})$`, text)
 
 # As <group>/<Kind>/<name>.
-_target(item, api_version, kind) := concat("/", [object.get(_by_lower_case, type, type), ref.name]) if {
+_target(item, api_version, kind) := concat("/", [_discovered(type), ref.name]) if {
 	ref := item.spec.scaleTargetRef
 	parts := split(_or_default(ref, "apiVersion", api_version), "/")
 	group := array.slice(parts, 0, count(parts) - 1)
@@ -55,7 +55,11 @@ _or_default(ref, field, otherwise) := ref[field] if {
 
 # Controllers find a kind through discovery, which also lists each one in lower case.
 # https://github.com/kubernetes/client-go/blob/v0.37.2/restmapper/discovery.go#L147
-_by_lower_case := {lower(type): type | some type in owners.modelled}
+_discovered(type) := known if {
+	type == lower(type)
+	some known in owners.modelled
+	lower(known) == type
+} else := type
 
 # What the API server refuses in the target of a HorizontalPodAutoscaler. It has asked for the group since 1.34.
 # https://github.com/kubernetes/kubernetes/blob/v1.34.3/pkg/apis/autoscaling/validation/validation.go

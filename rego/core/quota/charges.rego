@@ -32,14 +32,16 @@ _quota_keys(resources) := object.union(
 	{concat(".", ["limits", name]): resources.limits[name] | some name in container.ordinary},
 )
 
-per_pod := object.union(_quota_keys(_charged_resources), {"pods": "1", "count/pods": "1"})
+per_pod := object.union(_charged, {"pods": "1", "count/pods": "1"})
 
-_charged_resources := resize.resources if {
+_charged := _quota_keys(resize.resources) if {
 	workload.item.status
-} else := effective.resources
+} else := _as_specified
+
+_as_specified := _quota_keys(effective.resources)
 
 # The part of that which injection adds.
-sidecars := amounts.weighted_sum([[1, _quota_keys(effective.resources)], [-1, _quota_keys(without)]]) if {
+sidecars := amounts.weighted_sum([[1, _as_specified], [-1, _quota_keys(without)]]) if {
 	injectors.containers
 	without := kube.pod_resources(injectors.kept, effective.pod_level_with(injectors.kept), effective.overhead)
 } else := {}
