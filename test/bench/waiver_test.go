@@ -23,7 +23,7 @@ func BenchmarkWaivers(b *testing.B) {
 		fmt.Fprintf(&manifests, `---
 {apiVersion: v1, kind: ResourceQuota, metadata: {name: compute, namespace: team-%d}, spec: {hard: {requests.cpu: 1}}}
 ---
-{apiVersion: v1, kind: Pod, metadata: {name: a, namespace: team-%[1]d}, spec: {containers: [{name: a, resources: {requests: {cpu: 2}}}]}}
+{apiVersion: v1, kind: Pod, metadata: {name: a, namespace: team-%[1]d}, spec: {containers: [{name: a, image: a, resources: {requests: {cpu: 2}}}]}}
 `, i)
 		resource := []string{"ResourceQuota/team-%d/compute", "*/team-%d/*"}[i%2]
 		fmt.Fprintf(&waivers, "    - {rule: quota/exceeded, resource: '"+resource+"', key: requests.cpu, upTo: 2, reason: Soon}\n", i)
