@@ -12,18 +12,18 @@ import data.audit.core.view
 
 # {"at", "subject", "text", "help"}
 faults contains {"at": workload.at(["spec", list, i]), "subject": c.name, "text": text, "help": help} if {
+	fragment.whole
 	some list in ["initContainers", "containers"]
 	some i, c in workload.spec[list]
 	not _has_image(c)
-	fragment.whole
 	not _image_is_filled_in(list, i, c)
 	text := $`container "{c.name}" {_image_fault(c)}`
 	help := "Give it an image. If a patch was meant to change another container, give the patch that container's name."
 }
 
 faults contains {"at": at, "subject": "accessModes", "text": text, "help": help} if {
-	some [what, path, claim] in _claim_templates
 	fragment.whole
+	some [what, path, claim] in _claim_templates
 	complaint := _access_mode_fault(object.get(claim.spec, "accessModes", []))
 	at := view.at(workload.item, array.concat(path, ["spec", "accessModes"]))
 	text := $"{what} {complaint}"
