@@ -30,7 +30,7 @@ func (charts Charts) Derive(ctx context.Context, parent *manifest.Object, seen L
 	chart.HooksInTurn = true
 	chart.ReleaseSecret = true
 	chart.KubeVersion = serverVersion(seen)
-	chart.CustomAPIs = helm.APIsOf(seen(helm.CRDType))
+	chart.CustomAPIs = helm.APIsOf(seen(manifest.CRDType))
 	rendered, err := chart.Render(ctx)
 	result := Result{Input: rendered}
 	for _, path := range append([]string{chart.Path}, chart.Values...) {

@@ -183,6 +183,12 @@ func WithoutHash(name string) string {
 // KustomizeGroup is the API group of kustomize's own files, which no cluster is sent.
 const KustomizeGroup = "kustomize.config.k8s.io"
 
+// CRDType is the Type of a CustomResourceDefinition.
+const CRDType = "apiextensions.k8s.io/CustomResourceDefinition"
+
+// IsAICR reports whether an API group is one of NVIDIA's AI Cluster Runtime.
+func IsAICR(group string) bool { return group == "aicr.run" || group == "aicr.nvidia.com" }
+
 // GroupOf returns the group of an apiVersion.
 func GroupOf(apiVersion string) string {
 	group, _, found := strings.Cut(apiVersion, "/")

@@ -178,9 +178,7 @@ func (j *Job) isReadable(path config.Path) bool {
 }
 
 // readable returns those of the paths that exist and are within bounds.
-func (j *Job) readable(paths []config.Path) []config.Path {
-	return slices.DeleteFunc(slices.Clone(paths), func(path config.Path) bool { return !j.isReadable(path) })
-}
+func (j *Job) readable(paths []config.Path) []config.Path { return keep(paths, j.isReadable) }
 
 // covered is walker.Covered for the paths and snapshots of a target that exist.
 func (j *Job) covered(ctx context.Context, t config.Target) (walker.Coverage, error) {

@@ -30,6 +30,8 @@ type file struct {
 	tree *source.Tree
 }
 
+const hiddenReason = "a hidden or vendored directory, which is read only when named"
+
 // A link leads to a directory. Its paths are real.
 type link struct{ name, path, target string }
 
@@ -82,17 +84,17 @@ func list(ctx context.Context, paths []string, options Options) (*listing, error
 		}
 		l.tree = options.Tree.From(path)
 		info, err := l.tree.Stat(path)
-		switch {
+		switch resolved := l.tree.RealPath(path); {
 		case err != nil:
 		case info.IsDir() && kustomize.Exists(l.tree, path):
-			err = l.namedKustomization(ctx, l.tree.RealPath(path), path)
+			err = l.namedKustomization(ctx, resolved, path)
 		case info.IsDir():
-			l.noteKustomizationsAbove(l.tree.RealPath(path))
-			l.walked = append(l.walked, l.tree.RealPath(path))
-			err = l.directory(ctx, l.tree.RealPath(path), path)
+			l.noteKustomizationsAbove(resolved)
+			l.walked = append(l.walked, resolved)
+			err = l.directory(ctx, resolved, path)
 		case info.Mode().IsRegular():
-			l.noteKustomizationsAbove(l.tree.RealPath(path))
-			l.add(l.newFile(l.tree.RealPath(path), path, true))
+			l.noteKustomizationsAbove(resolved)
+			l.add(l.newFile(resolved, path, true))
 		default:
 			// The link behind /dev/stdin or /dev/fd/63 names a pipe that cannot be opened by that name.
 			l.add(&file{path: path, name: filepath.ToSlash(filepath.Clean(path)), named: true})
@@ -172,7 +174,7 @@ func (l *listing) entry(ctx context.Context, entry fs.DirEntry, path, given stri
 		l.excluded = append(l.excluded, path)
 		l.skip(l.tree.ReportPathOf(path, given), "excluded")
 	case entry.IsDir() && isHidden(name):
-		l.skip(l.tree.ReportPathOf(path, given), "a hidden or vendored directory, which is read only when named")
+		l.skip(l.tree.ReportPathOf(path, given), hiddenReason)
 	case entry.IsDir():
 		if err := l.directory(ctx, path, given); err != nil {
 			l.notes.Append(unreadable(l.tree.ReportPathOf(path, given), err))
@@ -191,7 +193,7 @@ func (l *listing) link(path, given string) {
 	isDir := err == nil && info.IsDir() || source.IsRefused(err) && !isManifestName(name) && l.tree.From(target).IsDir(target)
 	switch {
 	case isDir && isHidden(name):
-		l.skip(reported, "a hidden or vendored directory, which is read only when named")
+		l.skip(reported, hiddenReason)
 	case isDir:
 		l.links = append(l.links, link{reported, path, target})
 	case l.omitted[target]:

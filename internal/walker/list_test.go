@@ -103,7 +103,7 @@ func TestFileThatCannotBeOpened(t *testing.T) {
 	if err = errors.Join(err, os.Remove("a.yaml")); err != nil {
 		t.Fatal(err)
 	}
-	inputs, err := l.readFiles(t.Context(), l.files, Options{Tree: source.New(source.Options{})})
+	inputs, err := l.readFiles(t.Context(), l.files)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -45,7 +45,7 @@ func Survey(ctx context.Context, dir string, options Options) (found []Part, cha
 	if err != nil {
 		return nil, nil, err
 	}
-	p, err := l.readParts(ctx, options)
+	p, err := l.readParts(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -67,20 +67,20 @@ func Find(ctx context.Context, paths []string, options Options) (*Found, error) 
 	case len(paths) > 0:
 		l.notes.First = l.tree.ReportPath(cmp.Or(kustomize.FileIn(l.tree.From(paths[0]), paths[0]), paths[0]))
 	}
-	return l.readParts(ctx, options)
+	return l.readParts(ctx)
 }
 
-func (l *listing) readParts(ctx context.Context, options Options) (*Found, error) {
+func (l *listing) readParts(ctx context.Context) (*Found, error) {
 	roots := l.claim()
-	inputs, err := l.readFiles(ctx, l.files, options)
+	inputs, err := l.readFiles(ctx, l.files)
 	if err != nil {
 		return nil, err
 	}
 	p := &Found{listing: l, roots: make([]Part, len(roots))}
 	for i, f := range l.files {
 		// Output that was saved to a file first is traced too, if it is the only input.
-		if f.path == StdinPath || options.SourceDir != "" && f.named && len(l.files) == 1 {
-			if err := trace(&inputs[i], options); err != nil {
+		if f.path == StdinPath || l.options.SourceDir != "" && f.named && len(l.files) == 1 {
+			if err := trace(&inputs[i], l.options); err != nil {
 				return nil, err
 			}
 		}

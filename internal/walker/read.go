@@ -26,7 +26,7 @@ const (
 )
 
 // readFiles reads files in parallel, and returns what each holds.
-func (l *listing) readFiles(ctx context.Context, files []*file, options Options) ([]manifest.Input, error) {
+func (l *listing) readFiles(ctx context.Context, files []*file) ([]manifest.Input, error) {
 	inputs, errs := make([]manifest.Input, len(files)), make([]error, len(files))
 	buffers := sync.Pool{New: func() any { return new([bufferSize]byte) }}
 	var mu sync.Mutex
@@ -36,12 +36,12 @@ func (l *listing) readFiles(ctx context.Context, files []*file, options Options)
 			return
 		}
 		buffer := buffers.Get().(*[bufferSize]byte)
-		inputs[i], errs[i] = l.readFile(files[i], options.Stdin, buffer[:])
+		inputs[i], errs[i] = l.readFile(files[i], l.options.Stdin, buffer[:])
 		buffers.Put(buffer)
 		mu.Lock()
 		defer mu.Unlock()
-		if done++; options.Progress != nil && ctx.Err() == nil {
-			options.Progress(done, len(files))
+		if done++; l.options.Progress != nil && ctx.Err() == nil {
+			l.options.Progress(done, len(files))
 		}
 	}
 	// A read from a pipe cannot be interrupted, so an ended context does not wait for the workers.

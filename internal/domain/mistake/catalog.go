@@ -23,8 +23,6 @@ const (
 // groupKind names a kind whatever its version.
 type groupKind struct{ group, kind string }
 
-func isAICR(group string) bool { return group == "aicr.run" || group == "aicr.nvidia.com" }
-
 // modelledKinds returns, by group, the custom kinds that audit knows without counting them.
 func modelledKinds() map[string][]string {
 	aicr := []string{"RecipeMetadata", "RecipeMixin", "RecipeResult", "Snapshot"}
@@ -102,7 +100,7 @@ func newCatalog(inv *inventory.Inventory) *catalog {
 		standard: standardKinds(), crds: map[groupKind]*manifest.Object{},
 		ofKro: map[groupKind]bool{}, reserved: map[groupKind]bool{}, defined: map[string][]string{},
 	}
-	for _, crd := range inv.OfType("apiextensions.k8s.io/CustomResourceDefinition") {
+	for _, crd := range inv.OfType(manifest.CRDType) {
 		spec := crd.Value.Get("spec")
 		name := groupKind{spec.Get("group").Str(), spec.Get("names", "kind").Str()}
 		// A snapshot shows the cluster before the change, and a file that no build reads is not part of the change.

@@ -22,7 +22,7 @@ func notUnderstood(o *manifest.Object, t *objectType) []Mistake {
 		m.Help = "Compare it by hand with the sums of the namespace and its descendants, and waive this finding."
 	case t.known:
 		return nil
-	case isAICR(t.group) && (o.Value.Get("constraints").IsSet() || o.Value.Get("spec", "constraints").IsSet()):
+	case manifest.IsAICR(t.group) && (o.Value.Get("constraints").IsSet() || o.Value.Get("spec", "constraints").IsSet()):
 		m.Message = label(o) + " has constraints that are not checked, as its kind is not one that audit reads"
 		m.Help = "Audit the RecipeResult that it comes from or leads to."
 	case o.Name != "" && (t.apiVersion() == "v1" || t.group != "" && isBuiltinGroup(t.group) || t.group == ownGroup):

@@ -21,7 +21,7 @@ func (c *checker) needsName(name groupKind) bool {
 	case "template.openshift.io":
 		return false // oc process reads the file itself.
 	}
-	return name.group != ownGroup && !isAICR(name.group) && name.kind != listKind
+	return name.group != ownGroup && !manifest.IsAICR(name.group) && name.kind != listKind
 }
 
 // withMissingName adds the lack of a name to an object's mistakes. If a key was meant as the name, that is one mistake.

@@ -60,7 +60,7 @@ func recipeFields(kind string) *schema.Type {
 
 // fieldsRead returns the fields that audit reads of a custom kind, or nil if it does not judge that kind without its CRD.
 func (c *checker) fieldsRead(name groupKind) (*schema.Type, error) {
-	if isAICR(name.group) {
+	if manifest.IsAICR(name.group) {
 		return recipeFields(name.kind), nil
 	}
 	var t *schema.Type

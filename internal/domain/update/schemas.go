@@ -16,10 +16,7 @@ import (
 	"github.com/manifest-audit/audit/internal/manifest"
 )
 
-const (
-	crdType   = "apiextensions.k8s.io/CustomResourceDefinition"
-	graphType = "kro.run/ResourceGraphDefinition"
-)
+const graphType = "kro.run/ResourceGraphDefinition"
 
 var (
 	celString  = regexp.MustCompile(`"(\\.|[^"\\])*"|'(\\.|[^'\\])*'`)
@@ -63,13 +60,13 @@ func (c *Change) schemaOf(o *manifest.Object) *ruledSchema {
 // findSchema prefers a definition among the manifests to one of a snapshot, since that is about to be replaced.
 func (c *Change) findSchema(o *manifest.Object) *apiextensionsv1.JSONSchemaProps {
 	group, version, _ := strings.Cut(o.APIVersion, "/")
-	definitions := slices.Concat(c.later.OfType(crdType), c.later.OfType(graphType))
+	definitions := slices.Concat(c.later.OfType(manifest.CRDType), c.later.OfType(graphType))
 	for _, ofSnapshot := range []bool{false, true} {
 		for _, definition := range definitions {
 			spec := definition.Value.Get("spec")
 			switch {
 			case definition.Snapshot != ofSnapshot:
-			case definition.Type() == crdType && spec.Get("group").Str() == group && spec.Get("names", "kind").Str() == o.Kind:
+			case definition.Type() == manifest.CRDType && spec.Get("group").Str() == group && spec.Get("names", "kind").Str() == o.Kind:
 				return customSchema(spec, version)
 			case definition.Type() == graphType && kindDefinedBy(definition) == schemaKey{o.APIVersion, o.Kind}:
 				return instanceSchema(definition)

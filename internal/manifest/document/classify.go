@@ -76,8 +76,6 @@ func (h *harvest) reject(d *draft, o *manifest.Object, path manifest.Path, isIte
 	reason, help := whyNoObject(o.Value)
 	h.skip(o, "not a manifest: "+reason)
 	p := manifest.Problem{Rule: RuleNotAManifest, Help: help, Subject: reason, Location: o.Origin.Start()}
-	p.Lost = holdsCounted(o.Value)
-	p.HidesNoNode = !o.Value.MayContain("Node")
 	p.Message = "the document is not a Kubernetes object and was not audited: " + reason
 	if isItem {
 		p.Message = "the list item is not a Kubernetes object and was not audited: " + reason
@@ -88,12 +86,9 @@ func (h *harvest) reject(d *draft, o *manifest.Object, path manifest.Path, isIte
 		p.Location = d.tree().locate(manifest.Spot{Path: path})
 	}
 	if isItem || halfHeader && (o.Value.Get("metadata").Kind() != manifest.Absent || o.Value.Get("spec").Kind() != manifest.Absent) {
-		h.Problems = append(h.Problems, p)
-		return
-	}
-	h.strays = append(h.strays, p)
-	if o.Kind == "List" || resemblesObject(o.Value) || listsObjects(o.Value) || strayItemsKey(o.Value) != "" {
-		h.lookalikes = append(h.lookalikes, p)
+		h.Problems = append(h.Problems, stray{p, o.Value}.reported())
+	} else {
+		h.strays = append(h.strays, stray{p, o.Value})
 	}
 }
 

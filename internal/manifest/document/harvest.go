@@ -15,15 +15,31 @@ import (
 type harvest struct {
 	manifest.Input
 	// strays are the documents that are not manifests, which is a problem only where manifests are expected.
-	strays []manifest.Problem
-	// lookalikes are those of the strays that have an object's keys, misspelt, or that list objects.
-	lookalikes []manifest.Problem
+	strays []stray
+}
+
+// A stray is a value that is no object.
+type stray struct {
+	problem manifest.Problem
+	value   manifest.Value
+}
+
+// reported searches the value for what may be lost with it. Most strays are never reported, and some are large.
+func (s stray) reported() manifest.Problem {
+	p := s.problem
+	p.Lost = holdsCounted(s.value)
+	p.HidesNoNode = !s.value.MayContain("Node")
+	return p
+}
+
+// isLookalike reports whether the value has an object's keys, misspelt, or is meant as a list of objects.
+func (s stray) isLookalike() bool {
+	return s.value.Get("kind").Str() == "List" || resemblesObject(s.value) || listsObjects(s.value) || strayItemsKey(s.value) != ""
 }
 
 func (h *harvest) add(other harvest) {
 	h.Append(other.Input)
 	h.strays = append(h.strays, other.strays...)
-	h.lookalikes = append(h.lookalikes, other.lookalikes...)
 }
 
 // batchSize is the bytes of text that are worth a goroutine's turn.
@@ -95,7 +111,9 @@ func (h *harvest) read(d *draft, list *listHeader) {
 func (h *harvest) settle(f File, text string) manifest.Input {
 	h.Files = 1
 	if !f.Walked || len(h.Objects) > 0 {
-		h.Problems = append(h.Problems, h.strays...)
+		for _, s := range h.strays {
+			h.Problems = append(h.Problems, s.reported())
+		}
 	} else {
 		h.keepIfMeantAsManifest(f, text)
 	}
@@ -129,7 +147,11 @@ func (h *harvest) keepIfMeantAsManifest(f File, text string) {
 	if f.MayBePatch {
 		return
 	}
-	h.Problems = append(h.Problems, h.lookalikes...)
+	for _, s := range h.strays {
+		if s.isLookalike() {
+			h.Problems = append(h.Problems, s.reported())
+		}
+	}
 	for i, p := range h.Problems {
 		if p.Rule == RuleNotAManifest {
 			h.Problems[i].Help = cmp.Or(p.Help, "Give it an apiVersion and a kind.") + " " + ExcludeHelp

@@ -29,7 +29,7 @@ type Inventory struct {
 // hasIdentity is false for a Chart.yaml, an AICR snapshot and an idle hook: there can be several of one name, and none
 // replaces another.
 func hasIdentity(o *manifest.Object) bool {
-	return o.Name != "" && o.Kindless == "" && !o.IdleHook && (o.Kind != "Snapshot" || !isAICR(o.Group()))
+	return o.Name != "" && o.Kindless == "" && !o.IdleHook && (o.Kind != "Snapshot" || !manifest.IsAICR(o.Group()))
 }
 
 // New takes copies of the objects. Of several with one identity the last wins, as with kubectl apply, except that a

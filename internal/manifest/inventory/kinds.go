@@ -61,7 +61,7 @@ func KnownClusterScoped(group, kind string) bool {
 		return kind == "Namespace" || kind == "Node" || kind == "PersistentVolume"
 	}
 	if !strings.HasSuffix(group, ".k8s.io") {
-		return isAICR(group)
+		return manifest.IsAICR(group)
 	}
 	switch kind {
 	case "ClusterRole", "ClusterRoleBinding", "CustomResourceDefinition", "APIService", "CSIDriver", "CSINode",
@@ -76,8 +76,6 @@ func KnownClusterScoped(group, kind string) bool {
 	}
 	return false
 }
-
-func isAICR(group string) bool { return group == "aicr.run" || group == "aicr.nvidia.com" }
 
 // Plural returns the kind's resource name: from its definition if that is among the inputs, else by English rules.
 func (inv *Inventory) Plural(group, kind string) string {

@@ -14,7 +14,6 @@ import (
 	"github.com/manifest-audit/audit/internal/finding"
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/manifest/suggest"
-	"github.com/manifest-audit/audit/internal/walker/source"
 )
 
 // Decode reads a whole configuration document whose paths are relative to dir. Origin, which may be nil, gives the
@@ -267,7 +266,7 @@ func (d *decoder) glob(n node) Glob {
 
 func (d *decoder) exclusions(n node) []Exclusion {
 	var all []Exclusion
-	d.items(n, func(n node) { all = append(all, Exclusion{d.glob(n), source.RealPath(d.config.Dir), d.at(n)}) })
+	d.items(n, func(n node) { all = append(all, exclusionOf(d.glob(n), d.config.Dir, d.at(n))) })
 	return all
 }
 

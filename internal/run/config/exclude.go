@@ -17,11 +17,17 @@ type Exclusion struct {
 	// Dir is the real directory that the glob is relative to.
 	Dir string
 	At  Place
+	// pattern matches what Glob does, and nothing below that. A walk asks for every name that it meets.
+	pattern string
+}
+
+func exclusionOf(glob Glob, dir string, at Place) Exclusion {
+	return Exclusion{Glob: glob, Dir: source.RealPath(dir), At: at, pattern: strings.TrimSuffix(path.Clean(glob.pattern()), "/**")}
 }
 
 // NewExclusion returns the exclusion for a glob that is relative to dir, or absolute.
 func NewExclusion(glob, dir string) (Exclusion, error) {
-	e := Exclusion{Glob: Glob(glob), Dir: source.RealPath(dir)}
+	e := exclusionOf(Glob(glob), dir, Place{})
 	if !e.Glob.valid() {
 		return e, fmt.Errorf("%q is not a valid glob", glob)
 	}
@@ -31,7 +37,7 @@ func NewExclusion(glob, dir string) (Exclusion, error) {
 // Names reports whether the glob matches a real path itself. A walk asks at each step down, so it still enters a
 // directory that was named to it.
 func (e Exclusion) Names(resolved string) bool {
-	return doublestar.MatchUnvalidated(strings.TrimSuffix(path.Clean(e.Glob.pattern()), "/**"), e.relative(resolved))
+	return doublestar.MatchUnvalidated(e.pattern, e.relative(resolved))
 }
 
 // Covers reports whether the glob matches a real path, or a directory above it.

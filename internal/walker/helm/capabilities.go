@@ -31,7 +31,7 @@ func BuiltinAPIs() []string { return strings.Fields(builtinAPIs) }
 func APIsOf(objects []*manifest.Object) []string {
 	var apis []string
 	for _, o := range objects {
-		if o.Type() != CRDType {
+		if o.Type() != manifest.CRDType {
 			continue
 		}
 		spec := o.Value.Get("spec")
@@ -44,9 +44,6 @@ func APIsOf(objects []*manifest.Object) []string {
 	}
 	return apis
 }
-
-// CRDType is the type of the objects that APIsOf reads.
-const CRDType = "apiextensions.k8s.io/CustomResourceDefinition"
 
 // ownAPIs returns those of the chart's crds directory, which Helm installs before it renders.
 func (r response) ownAPIs() []string {

@@ -56,7 +56,7 @@ func New(inv *inventory.Inventory) *Compiler {
 	c := &Compiler{inventory: inv, dialects: graph.Dialects(), crds: map[string]manifest.Value{}, declared: map[typeName]*Definition{}}
 	c.claimed = map[claimedName]*Definition{}
 	c.kubernetesMinor = sync.OnceValue(c.readKubernetesMinor)
-	for _, crd := range inv.OfType("apiextensions.k8s.io/CustomResourceDefinition") {
+	for _, crd := range inv.OfType(manifest.CRDType) {
 		spec := crd.Value.Get("spec")
 		c.crds[manifest.TypeOf(spec.Get("group").Str(), spec.Get("names", "kind").Str())] = spec
 	}
