@@ -33,7 +33,10 @@ type file struct {
 const hiddenReason = "a hidden or vendored directory, which is read only when named"
 
 // A link leads to a directory. Its paths are real.
-type link struct{ name, path, target string }
+type link struct {
+	name, path, target string
+	tree               *source.Tree
+}
 
 // listing is what is found under the paths before any manifest is read.
 type listing struct {
@@ -124,12 +127,17 @@ func (l *listing) add(f *file) {
 	}
 }
 
-// namedKustomization lists a directory that stands for its build and nothing else.
-func (l *listing) namedKustomization(ctx context.Context, dir, given string) error {
-	within := listing{
-		tree: l.tree, options: l.options, omitted: l.omitted, kustomizationDirs: l.kustomizationDirs,
+// aside returns an empty listing with the same options, for a look into a directory that adds nothing to l.
+func (l *listing) aside(tree *source.Tree, kustomizationDirs map[string]bool) *listing {
+	return &listing{
+		tree: tree, options: l.options, omitted: l.omitted, kustomizationDirs: kustomizationDirs,
 		seenFiles: map[string]*file{}, seenDirs: map[string]bool{},
 	}
+}
+
+// namedKustomization lists a directory that stands for its build and nothing else.
+func (l *listing) namedKustomization(ctx context.Context, dir, given string) error {
+	within := l.aside(l.tree, l.kustomizationDirs)
 	err := within.directory(ctx, dir, given)
 	l.unlisted = slices.Concat(l.unlisted, within.files, within.kustomizations)
 	name := filepath.Base(kustomize.FileIn(l.tree, dir))
@@ -195,7 +203,7 @@ func (l *listing) link(path, given string) {
 	case isDir && isHidden(name):
 		l.skip(reported, hiddenReason)
 	case isDir:
-		l.links = append(l.links, link{reported, path, target})
+		l.links = append(l.links, link{reported, path, target, l.tree})
 	case l.omitted[target]:
 	case err == nil && isManifestName(name):
 		l.file(name, info.Mode(), target, given)

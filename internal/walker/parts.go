@@ -101,7 +101,7 @@ func (l *listing) readParts(ctx context.Context) (*Found, error) {
 			}
 		}
 	}
-	p.unread = l.unreadParts(p.roots)
+	p.unread = l.unreadParts(ctx, p.roots)
 	l.notes.Append(l.sparseCheckout(ctx))
 	return p, cmp.Or(errs...)
 }

@@ -1,9 +1,11 @@
 package walker
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"path"
 	"path/filepath"
 	"runtime"
@@ -41,7 +43,7 @@ func isMiscasedKustomization(name string) bool {
 }
 
 // unreadParts returns a part for each thing that the walk met and that neither it nor a build reads.
-func (l *listing) unreadParts(roots []Part) []Part {
+func (l *listing) unreadParts(ctx context.Context, roots []Part) []Part {
 	parts := make([]Part, len(l.others))
 	parallel.For(runtime.GOMAXPROCS(0), len(parts), func(i int) {
 		parts[i] = Part{Path: l.others[i].path, Input: l.others[i].glimpse()}
@@ -50,7 +52,7 @@ func (l *listing) unreadParts(roots []Part) []Part {
 		in := notAudited(link.name, "a link to a directory, which is followed only when named",
 			link.name+" is a link to a directory, and a walk does not follow those, so what is in it was not audited",
 			"Name the directory on the command line, or in a target's paths.")
-		if l.readsAnyway(link.target, roots) {
+		if l.passesAnyway(link.target) || l.isBuiltWhole(ctx, link, roots) {
 			in.Problems = nil
 		}
 		parts = append(parts, Part{Path: link.target, Input: l.unlessBelowKustomization(link.path, in)})
@@ -61,14 +63,29 @@ func (l *listing) unreadParts(roots []Part) []Part {
 	return parts
 }
 
-// readsAnyway reports whether a directory is walked, built from, or passed over on purpose.
-func (l *listing) readsAnyway(dir string, roots []Part) bool {
-	builtFrom := func(root Part) bool {
-		return slices.ContainsFunc(root.Reads, func(file string) bool { return dirs.Contains(dir, file) })
-	}
+// passesAnyway reports whether a directory is walked, or passed over on purpose.
+func (l *listing) passesAnyway(dir string) bool {
 	holds := func(passed string) bool { return dirs.Contains(passed, dir) }
-	return l.seenDirs[dir] || l.omitted[dir] || l.isExcluded(dir) || slices.ContainsFunc(l.excluded, holds) ||
-		slices.ContainsFunc(roots, builtFrom)
+	return l.seenDirs[dir] || l.omitted[dir] || l.isExcluded(dir) || slices.ContainsFunc(l.excluded, holds)
+}
+
+// isBuiltWhole reports whether builds read from the directory behind a link, and leave nothing that a walk of it would audit.
+func (l *listing) isBuiltWhole(ctx context.Context, to link, roots []Part) bool {
+	built := map[string]bool{}
+	for _, root := range roots {
+		for _, file := range root.Reads {
+			if dirs.Contains(to.target, file) {
+				built[file] = true
+			}
+		}
+	}
+	within := l.aside(to.tree, maps.Clone(l.kustomizationDirs))
+	if len(built) == 0 || within.directory(ctx, to.target, to.target) != nil || len(within.charts) > 0 {
+		return false
+	}
+	isUnread := func(f *file) bool { return !built[f.path] && l.seenFiles[f.path] == nil }
+	isUnreadManifest := func(f *file) bool { return isUnread(f) && !f.mayBePatch }
+	return !slices.ContainsFunc(within.kustomizations, isUnread) && !slices.ContainsFunc(within.files, isUnreadManifest)
 }
 
 // unlessBelowKustomization drops the problems of what a kustomization above it could use. A build that needs it says so.
