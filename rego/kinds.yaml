@@ -42,3 +42,11 @@ graph:
   - experimental.kro.run/Graph
   - kro.run/Graph
   - kro.run/ResourceGraphDefinition
+
+# What deploys other objects. A report counts those that were not followed.
+deployer:
+  - argoproj.io/Application
+  - argoproj.io/ApplicationSet
+  - fluxcd.controlplane.io/ResourceSet
+  - helm.toolkit.fluxcd.io/HelmRelease
+  - kustomize.toolkit.fluxcd.io/Kustomization

@@ -33,6 +33,11 @@ type Result struct {
 	Destination string
 	// Reads are the real paths of the files and directories that it was made from, which are no loose manifests.
 	Reads []string
+	// NotFollowed says that some or all of what the parent deploys was left out. A result with no objects, and with a
+	// problem or a gap, need not set it.
+	NotFollowed bool
+
+	parent *manifest.Object
 }
 
 // maxRounds bounds both the length of a chain of parents and the times that a result may change.
@@ -143,7 +148,9 @@ func resultsOf(nodes, unsettled []*node) []Result {
 	results := make([]Result, len(nodes))
 	for i, n := range nodes {
 		results[i] = n.result
+		results[i].parent = n.parent
 		if slices.Contains(unsettled, n) {
+			results[i].NotFollowed = true
 			results[i].Destination = cmp.Or(n.result.Destination, n.cluster)
 			results[i].Problems = append(results[i].Problems, manifest.Problem{
 				Rule: manifest.RuleBuildFailed, Subject: n.parent.Label(), Location: n.parent.Origin.Start(), Lost: true,

@@ -3,6 +3,7 @@ package derive
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -100,4 +101,33 @@ func TestWhatNeverSettlesIsAProblem(t *testing.T) {
 		}
 		return gives("Flag/" + name)
 	}, "what App/a deploys is still changing after 32 rounds", "what App/b deploys is still changing after 32 rounds")
+}
+
+func TestWhichParentsCountAsFollowed(t *testing.T) {
+	partly := gives("Pod/a")
+	partly.NotFollowed = true
+	warned := gives("Pod/b")
+	warned.Problems = []manifest.Problem{{}}
+	outcomes := map[string]Result{
+		"whole": gives("App/nested"), "nested": gives("Pod/c"), "empty": {}, "warned": warned, "partly": partly,
+		"failed":  {Input: manifest.Input{Problems: []manifest.Problem{{Lost: true}}}},
+		"missing": {Input: manifest.Input{Gaps: []manifest.Gap{{}}}},
+	}
+	given := objects("App/whole", "App/empty", "App/warned", "App/partly", "App/failed", "App/missing", "Pod/other")
+	results, err := Run(t.Context(), []Deriver{deriverFunc(func(name string, _ Lookup) Result { return outcomes[name] })}, given)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var followed []string
+	for _, o := range MarkFollowed(slices.Concat(given, outcomes["whole"].Objects), results) {
+		if o.Followed {
+			followed = append(followed, o.Name)
+		}
+	}
+	if want := []string{"whole", "empty", "warned", "nested"}; !slices.Equal(followed, want) {
+		t.Errorf("followed %v, want %v", followed, want)
+	}
+	if given[0].Followed {
+		t.Error("an object that other targets share was changed")
+	}
 }

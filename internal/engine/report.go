@@ -27,6 +27,8 @@ func (r *run) report() *finding.Report {
 		}
 	}
 	report.Findings = ordered(report.Findings)
+	report.Deployers = r.deployers()
+	report.Uncounted = r.uncounted()
 	report.SortRows()
 	r.addDigests(report)
 	report.SetTarget(r.target.Name)

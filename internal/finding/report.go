@@ -39,6 +39,9 @@ type Summary struct {
 	Errors   int `json:"errors"`
 	Warnings int `json:"warnings"`
 	Notes    int `json:"notes"`
+	// Followed and NotFollowed are the sums of Tables.Deployers.
+	Followed    int `json:"followed"`
+	NotFollowed int `json:"notFollowed"`
 }
 
 // Tables are the figures of a run. Each row names its target.
@@ -48,6 +51,8 @@ type Tables struct {
 	Reservations []Reservation `json:"reservations"`
 	Pools        []Pool        `json:"pools"`
 	Graphs       []Graph       `json:"graphs"`
+	Deployers    []Deployers   `json:"deployers"`
+	Uncounted    []Uncounted   `json:"uncounted"`
 }
 
 // Append adds the rows of other.
@@ -57,6 +62,8 @@ func (t *Tables) Append(other Tables) {
 	t.Reservations = append(t.Reservations, other.Reservations...)
 	t.Pools = append(t.Pools, other.Pools...)
 	t.Graphs = append(t.Graphs, other.Graphs...)
+	t.Deployers = append(t.Deployers, other.Deployers...)
+	t.Uncounted = append(t.Uncounted, other.Uncounted...)
 }
 
 // SortRows puts the rows about objects in the order of their names, so that the order of the input does not show.
@@ -92,13 +99,26 @@ func (t *Tables) SetTarget(name string) {
 	for i := range t.Graphs {
 		t.Graphs[i].Target = name
 	}
+	for i := range t.Deployers {
+		t.Deployers[i].Target = name
+	}
+	for i := range t.Uncounted {
+		t.Uncounted[i].Target = name
+	}
 }
 
-// Recount sets the summary's count of each level from the findings.
+// Recount sets the summary's count of each level from the findings, and its counts of what was followed.
 func (r *Report) Recount() {
 	counts := map[Level]int{}
 	for i := range r.Findings {
 		counts[r.Findings[i].Level]++
 	}
 	r.Summary.Errors, r.Summary.Warnings, r.Summary.Notes = counts[Error], counts[Warning], counts[Note]
+	var followed, notFollowed int
+	for _, row := range r.Deployers {
+		followed += row.Followed
+		notFollowed += row.NotFollowed
+	}
+	r.Summary.Followed = followed
+	r.Summary.NotFollowed = notFollowed
 }

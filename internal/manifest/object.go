@@ -44,6 +44,8 @@ type Object struct {
 	// Remote marks an object of a chart or repository that was fetched, which the user cannot edit. A misspelt field
 	// in it is only a warning, unless a figure depends on it.
 	Remote bool
+	// Followed marks an object that deploys others, when those are among the inputs because of it.
+	Followed bool
 	// Derivation is zero for an object that was read from the inputs.
 	Derivation Derivation
 }

@@ -219,7 +219,7 @@ func TestJUnitFailsWhenTheRunDoes(t *testing.T) {
 		{&finding.Report{}, "", counts{1, 0, 0}},
 		{sample(), "", counts{4, 2, 0}},
 		{sample(), finding.Note, counts{4, 4, 0}},
-		{sample(), "never", counts{4, 0, 0}},
+		{sample(), "never", counts{5, 0, 1}}, // Its incomplete sums are a case.
 		{compared(), finding.Warning, counts{4, 2, 2}},
 	} {
 		text := render(t, "junit", test.report, Options{FailOn: test.failOn})

@@ -40,6 +40,6 @@ func writeGitHub(w *bufio.Writer, r *finding.Report, opts Options) error {
 	if unshown > 0 {
 		opts.warnf("GitHub shows %d annotations of each level, so the log alone has the other %d", maxAnnotationsByLevel, unshown)
 	}
-	fmt.Fprintln(w, verdict(r), "in", scope(r))
+	fmt.Fprintln(w, verdict(r)+afterVerdict(r))
 	return nil
 }

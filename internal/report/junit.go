@@ -61,10 +61,17 @@ func writeJUnit(w *bufio.Writer, r *finding.Report, opts Options) error {
 			return err
 		}
 	}
-	if tests == 0 {
-		if err := add(junitCase{Classname: "audit", Name: "no findings", Output: scope(r)}); err != nil {
-			return err
-		}
+	// A viewer shows a report of passes as green, so what was not seen is a skipped case.
+	var err error
+	switch {
+	case failures == 0 && !sawEverything(r):
+		message := cmp.Or(shortfallOf(r).extent(), count(r.Summary.NotFollowed, "object")+" not followed")
+		err = add(junitCase{Classname: "audit", Name: "everything is counted", Skipped: &junitOutcome{Message: message, Text: verdict(r) + afterVerdict(r)}})
+	case tests == 0:
+		err = add(junitCase{Classname: "audit", Name: "no findings", Output: scope(r)})
+	}
+	if err != nil {
+		return err
 	}
 	counts := fmt.Sprintf(`name="audit" tests="%d" failures="%d" errors="0" skipped="%d"`, tests, failures, skipped)
 	fmt.Fprintf(w, "%s<testsuites %s>\n  <testsuite %[2]s>\n%s  </testsuite>\n</testsuites>\n", xml.Header, counts, body.Bytes())

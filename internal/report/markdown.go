@@ -32,6 +32,9 @@ type markdownWriter struct {
 func writeMarkdown(w *bufio.Writer, r *finding.Report, opts Options) error {
 	m := markdownWriter{w, r}
 	fmt.Fprintf(w, "## %s audit: %s\n\n", runTone(r, opts).emoji(), verdict(r))
+	if advice := shortfallOf(r).advice(); advice != "" {
+		fmt.Fprintf(w, "%s\n\n", markdown(advice))
+	}
 	m.changes()
 	m.findings(opts)
 	m.fixed()
@@ -121,7 +124,7 @@ func (m markdownWriter) changes() {
 	base := markdown(clip(m.report.Base, 100))
 	changes, rest := pickChanges(changesOf(m.report), markdownChanges)
 	if len(changes)+rest == 0 {
-		fmt.Fprintf(m.w, "No total, sidecar or constraint changed since %s.\n\n", base)
+		fmt.Fprintf(m.w, "%s.\n\n", asFarAsSeen(m.report, "No total, sidecar or constraint changed since "+base))
 	}
 	m.section("### Changes since "+base+"\n\n", markdownChangesBytes, len(changes), rest, "change", func(i int) string {
 		if c := changes[i]; c.tone == bad || c.tone == doubt {

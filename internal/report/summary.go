@@ -2,13 +2,35 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/manifest-audit/audit/internal/finding"
 )
 
-// verdict counts the findings: "2 errors, 1 note". After a comparison only the new and the worse count by level.
+// verdict counts the findings, and the namespaces that were not fully counted.
 func verdict(r *finding.Report) string {
+	extent := shortfallOf(r).extent()
+	switch {
+	case extent == "":
+		return findingCounts(r)
+	case slices.ContainsFunc(r.Findings, func(f finding.Finding) bool { return f.Level != finding.Note && fresh(&f) }):
+		return findingCounts(r) + ", and " + extent
+	}
+	return findingCounts(r) + ", but " + extent
+}
+
+// afterVerdict returns the rest of the closing line.
+func afterVerdict(r *finding.Report) string {
+	missed := shortfallOf(r)
+	if !missed.incomplete() {
+		return " in " + scope(r)
+	}
+	return ", in " + joinSet(". ", scope(r), missed.advice())
+}
+
+// findingCounts returns "2 errors, 1 note". After a comparison only the new and the worse count by level.
+func findingCounts(r *finding.Report) string {
 	levels := map[finding.Level]int{}
 	unchanged := 0
 	for i := range r.Findings {
@@ -53,14 +75,13 @@ func counted(tallies ...tally) []string {
 	return parts
 }
 
-// scope says what was read and what each area covered. It names the areas that had nothing to check too, so that a
-// clean run that looked at the wrong files shows.
+// scope says what was read, how much of it was followed, and what each area found to check.
 func scope(r *finding.Report) string {
-	read := fmt.Sprintf("%s, %d skipped", count(r.Summary.Files, "file"), r.Summary.Skipped)
+	read := append([]string{count(r.Summary.Files, "file")}, counted(tally{r.Summary.Skipped, "skipped"})...)
 	if len(r.Targets) > 1 {
-		read = count(len(r.Targets), "target") + ", " + read
+		read = slices.Insert(read, 0, count(len(r.Targets), "target"))
 	}
-	var covered, absent []string
+	covered := followedByKind(r)
 	for _, a := range areas(r) {
 		text := count(a.n, a.what)
 		if doubts := counted(a.doubts...); len(doubts) > 0 {
@@ -68,16 +89,10 @@ func scope(r *finding.Report) string {
 		}
 		if a.n > 0 {
 			covered = append(covered, text)
-		} else {
-			absent = append(absent, a.what+"s")
 		}
 	}
-	if last := len(absent) - 1; last > 0 {
-		covered = append(covered, "no "+strings.Join(absent[:last], ", ")+" or "+absent[last])
-	} else if last == 0 {
-		covered = append(covered, "no "+absent[0])
-	}
-	return fmt.Sprintf("%s (%s): %s", count(r.Summary.Objects, "object"), read, strings.Join(covered, ", "))
+	objects := fmt.Sprintf("%s (%s)", count(r.Summary.Objects, "object"), strings.Join(read, ", "))
+	return joinSet(": ", objects, strings.Join(covered, ", "))
 }
 
 type area struct {
@@ -86,13 +101,10 @@ type area struct {
 }
 
 func areas(r *finding.Report) []area {
-	var incomplete, quotas, applications, unevaluated, invalid int
+	var quotas, applications, unevaluated, invalid int
 	for i := range r.Reservations {
 		row := &r.Reservations[i]
 		quotas += len(row.Quotas)
-		if !row.Complete {
-			incomplete++
-		}
 		for j := range row.Contributors {
 			if row.Contributors[j].Declared {
 				applications++
@@ -113,22 +125,23 @@ func areas(r *finding.Report) []area {
 			invalid++
 		}
 	}
-	list := []area{
-		{tally{len(r.Reservations), "namespace"}, []tally{{incomplete, "incomplete"}}},
+	return []area{
+		{tally: tally{len(r.Reservations), "namespace"}},
 		{tally: tally{quotas, "quota"}},
 		{tally: tally{len(r.Sidecars), "sidecar"}},
 		{tally{len(r.Constraints), "constraint"}, []tally{{statuses[bad], "failed"}, {statuses[doubt], "undecided"}}},
 		{tally{applications + unevaluated, "application"}, []tally{{unevaluated, "not evaluated"}}},
+		{tally: tally{len(r.Pools), "tenant pool"}},
+		{tally{len(r.Graphs), "graph"}, []tally{{invalid, "invalid"}}},
 	}
-	if len(r.Pools) > 0 {
-		list = append(list, area{tally: tally{len(r.Pools), "tenant pool"}})
-	}
-	return append(list, area{tally{len(r.Graphs), "graph"}, []tally{{invalid, "invalid"}}})
 }
 
-// runTone is bad if the run fails, and good only if it has no warning either.
+// runTone is bad if the run fails, and good only if it has no warning either and saw everything.
 func runTone(r *finding.Report, opts Options) tone {
 	result := good
+	if !sawEverything(r) {
+		result = doubt
+	}
 	for i := range r.Findings {
 		f := &r.Findings[i]
 		if opts.fails(f) {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -12,7 +13,7 @@ import (
 	"github.com/manifest-audit/audit/internal/manifest"
 )
 
-// How much the text format shows without -v. Every error and warning is always listed.
+// How much the text format shows without -v. Every error and warning is listed, but those of missing remotes as one.
 const (
 	textInFull   = 10 // findings of one rule with their excerpts; the others take two lines each
 	textChanges  = 30
@@ -33,7 +34,7 @@ func writeText(w *bufio.Writer, r *finding.Report, opts Options) error {
 	t := textWriter{terminal{w, opts.Color}, r, opts, map[manifest.Gap]bool{}}
 	t.changes()
 	seen := map[string]int{}
-	for _, f := range selectFindings(r, t.opts.shows) {
+	for _, f := range t.findings() {
 		t.headline(f)
 		if seen[f.Rule]++; seen[f.Rule] <= t.limit(textInFull) {
 			t.diagnostic(f)
@@ -49,6 +50,22 @@ func writeText(w *bufio.Writer, r *finding.Report, opts Options) error {
 	}
 	t.line(t.closing())
 	return nil
+}
+
+// findings returns those to list. One command cures every missing remote, so without -v the first such warning
+// stands for them all.
+func (t textWriter) findings() []*finding.Finding {
+	list := selectFindings(t.report, t.opts.shows)
+	isMissing := func(f *finding.Finding) bool { return f.Rule == ruleNotFetched && f.Level != finding.Error }
+	first := slices.IndexFunc(list, isMissing)
+	others := slices.DeleteFunc(slices.Clone(list), isMissing)
+	missing := len(list) - len(others)
+	if t.opts.Verbose || missing < 2 {
+		return list
+	}
+	folded := *list[first]
+	folded.Message = fmt.Sprintf("%d places ask for a remote that is not fetched%s; the first: %s", missing, verboseTrail, folded.Message)
+	return slices.Insert(others, first, &folded)
 }
 
 func writeBrief(w *bufio.Writer, r *finding.Report, opts Options) error {
@@ -83,7 +100,7 @@ func (t textWriter) omitted(indent string, n int, noun, trail string) {
 }
 
 func (t textWriter) closing() string {
-	return t.paint(runTone(t.report, t.opts).style(), verdict(t.report)) + " in " + scope(t.report)
+	return t.paint(runTone(t.report, t.opts).style(), verdict(t.report)) + afterVerdict(t.report)
 }
 
 func (t textWriter) changes() {
@@ -93,7 +110,7 @@ func (t textWriter) changes() {
 	}
 	changes, rest := changesOf(r), 0
 	if len(changes)+len(r.Fixed) == 0 {
-		t.heading("No total, sidecar or constraint changed since " + short(r.Base))
+		t.heading(asFarAsSeen(r, "No total, sidecar or constraint changed since "+short(r.Base)))
 		t.line()
 		return
 	}

@@ -34,7 +34,7 @@ func TestHealthyRunIsShort(t *testing.T) {
 	want := `Namespaces without a quota
   blog  12 pods; requests cpu 1570m, memory 1368Mi; limits cpu 2825m
 
-no errors or warnings in 35 objects (1 file, 0 skipped): 1 namespace, no quotas, sidecars, constraints, applications or graphs
+no errors or warnings in 35 objects (1 file): 1 namespace
 `
 	if diff := cmp.Diff(want, render(t, "text", r, Options{})); diff != "" {
 		t.Error(diff)
@@ -151,7 +151,7 @@ func TestBrief(t *testing.T) {
     3000m  StatefulSet/shop/db  3 x 1000m  shop/db.yaml:8
     1700m  2 more contributors
     help: free 1500m, or raise requests.cpu to at least 9500m
-audit: 1 error, 1 note in 41 objects (12 files, 1 skipped): no namespaces, quotas, sidecars, constraints, applications or graphs
+audit: 1 error, 1 note in 41 objects (12 files, 1 skipped)
 `
 	if diff := cmp.Diff(want, out.String()); diff != "" {
 		t.Error(diff)

@@ -37,6 +37,7 @@ func (j *Job) read(ctx context.Context, t config.Target) ([]cluster, error) {
 	for _, group := range byDestination(found, results, cmp.Or(j.Namespace, t.Namespace), slices.Contains(j.split, t.Name)) {
 		part := t
 		part.Name = j.nameOf(compare.Target{Family: t.Name, Part: group.Part})
+		group.Input.Objects = derive.MarkFollowed(group.Input.Objects, results)
 		c, err := j.cluster(ctx, part, group.Input)
 		if err != nil {
 			return nil, err

@@ -1,0 +1,120 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/manifest-audit/audit/internal/finding"
+)
+
+// A shortfall is what a run could not count in full.
+type shortfall struct {
+	namespaces, pools int
+	// targets counts those with a gap that no namespace shows.
+	targets int
+	// reasons counts the namespaces and targets that each reason touches.
+	reasons map[string]int
+}
+
+func shortfallOf(r *finding.Report) shortfall {
+	var s shortfall
+	type touch struct {
+		place
+		reason string
+	}
+	touched := map[touch]bool{}
+	for i := range r.Reservations {
+		row := &r.Reservations[i]
+		if !row.Complete {
+			s.namespaces++
+		}
+		for _, gap := range row.Incomplete {
+			touched[touch{place{row.Target, row.Namespace}, gap.Reason}] = true
+		}
+	}
+	targets := map[string]bool{}
+	for _, gap := range r.Uncounted {
+		targets[gap.Target] = true
+		touched[touch{place{target: gap.Target}, gap.Reason}] = true
+	}
+	s.targets = len(targets)
+	for i := range r.Pools {
+		if !r.Pools[i].Complete {
+			s.pools++
+		}
+	}
+	s.reasons = map[string]int{}
+	for t := range touched {
+		s.reasons[t.reason]++
+	}
+	return s
+}
+
+// incomplete reports whether any sum of the run is only a lower bound.
+func (s shortfall) incomplete() bool { return s.namespaces+s.pools+s.targets > 0 }
+
+// extent returns "2 namespaces not fully counted", or nothing if all were.
+func (s shortfall) extent() string {
+	var parts []string
+	if s.namespaces > 0 {
+		parts = append(parts, count(s.namespaces, "namespace"))
+	} else if s.pools > 0 {
+		parts = append(parts, count(s.pools, "tenant pool"))
+	}
+	if s.targets > 0 {
+		parts = append(parts, count(s.targets, "target"))
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	return strings.Join(parts, " and ") + " not fully counted"
+}
+
+// advice gives the commonest cause and its cure as a sentence, or nothing if there is no cause.
+func (s shortfall) advice() string {
+	if len(s.reasons) == 0 {
+		return ""
+	}
+	commonest := slices.MinFunc(slices.Collect(maps.Keys(s.reasons)), func(a, b string) int {
+		return cmp.Or(cmp.Compare(s.reasons[b], s.reasons[a]), cmp.Compare(a, b))
+	})
+	remedy, known := remedies()[commonest]
+	if !known {
+		remedy = cure{short(commonest), "see each namespace's reasons with -v"}
+	}
+	lead := "The commonest cause is "
+	if len(s.reasons) == 1 {
+		lead = "The cause is "
+	}
+	return lead + remedy.cause + ": " + remedy.action + "."
+}
+
+// followedByKind returns "68 of 70 HelmReleases followed" for each kind that deploys others, over all targets.
+func followedByKind(r *finding.Report) []string {
+	followed, all := map[string]int{}, map[string]int{}
+	for _, row := range r.Deployers {
+		followed[row.Kind] += row.Followed
+		all[row.Kind] += row.Followed + row.NotFollowed
+	}
+	var parts []string
+	for _, kind := range slices.Sorted(maps.Keys(all)) {
+		parts = append(parts, fmt.Sprintf("%d of %s followed", followed[kind], count(all[kind], short(kind))))
+	}
+	return parts
+}
+
+// sawEverything reports whether every sum is complete and every object that deploys others was followed.
+func sawEverything(r *finding.Report) bool {
+	return r.Summary.NotFollowed == 0 && !shortfallOf(r).incomplete()
+}
+
+// asFarAsSeen qualifies a statement that all is well, if the run could not see everything.
+func asFarAsSeen(r *finding.Report, statement string) string {
+	if sawEverything(r) {
+		return statement
+	}
+	return statement + " in what could be counted"
+}
