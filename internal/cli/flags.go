@@ -24,6 +24,8 @@ func inputFlags(flags *pflag.FlagSet, req *run.Request) {
 	flags.StringArrayVar(&req.Only, "target", nil, "run only the configuration's target of this `NAME` (repeatable)")
 	flags.StringVar(&req.Root, "root", "", "`DIR` that reported paths are relative to, and that files may not leave (default: the git work tree)")
 	flags.Var((*listFlag)(&req.Exclude), "exclude", "`GLOB` of files or directories that a walk leaves out, such as '**/tests' (repeatable)")
+	flags.Var((*sourcesFlag)(&req.Sources), "source", "read a remote from a checkout or copy of it, as `URL=PATH` (repeatable)")
+	flags.Var(textFlag{&req.Cache}, "cache", "`DIR` of what audit fetch downloads (default: $AUDIT_CACHE, else the user's cache directory)")
 	flags.BoolVar(&req.Tracked, "tracked", false, "leave out the files that git neither tracks nor ignores, as a commit would")
 	flags.StringVar(&req.StdinName, "stdin-filename", "", "`NAME` to report for standard input")
 	flags.StringVar(&req.SourceDir, "source-dir", "", "`DIR` of the kustomization or chart that standard input was rendered from")
@@ -107,6 +109,21 @@ func (f *outputsFlag) Set(text string) error {
 		return fmt.Errorf("unknown format %q%s", format, suggest.Hint(format, report.Formats()))
 	}
 	*f = append(*f, config.Output{Format: format, File: config.Path{Name: file}})
+	return nil
+}
+
+// sourcesFlag collects URL=PATH. It splits at the last equals sign, since a URL may have some of its own.
+type sourcesFlag []config.Source
+
+func (f *sourcesFlag) Type() string   { return "source" }
+func (f *sourcesFlag) String() string { return "" }
+
+func (f *sourcesFlag) Set(text string) error {
+	i := strings.LastIndex(text, "=")
+	if i <= 0 || i == len(text)-1 {
+		return errors.New("the value is not URL=PATH")
+	}
+	*f = append(*f, config.Source{URL: text[:i], Path: config.Path{Name: text[i+1:]}})
 	return nil
 }
 

@@ -8,6 +8,14 @@ const (
 	GapNotAudited = "not-audited"
 )
 
+// The reasons of the gaps that a healthy build leaves.
+const (
+	// GapNotFetched is for a remote that is not at hand.
+	GapNotFetched = "not-fetched"
+	// GapUnrendered is for what only another program can render, such as a plugin of kustomize.
+	GapUnrendered = "unrendered"
+)
+
 // Gap is one reason why the sums of a namespace are only a lower bound.
 type Gap struct {
 	// Namespace is "" if it could be any. A report's row says it already.

@@ -11,6 +11,9 @@ const RuleNoObjects = "input/no-objects"
 // RuleNotAudited is the rule for what was found and not read, or read and not understood.
 const RuleNotAudited = "input/not-audited"
 
+// RuleNotFetched is the rule for a remote that is not at hand.
+const RuleNotFetched = "source/not-fetched"
+
 // Input is everything that was read for one target, which is one cluster.
 type Input struct {
 	// Objects are in input order, lists flattened, duplicates still present.

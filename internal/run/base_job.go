@@ -58,6 +58,7 @@ func (j *Job) planBase(ctx context.Context, was *config.Config) {
 	}
 	// Levels are today's, so that raising one does not make old findings new.
 	j.Config = &config.Config{Dir: was.Dir, File: was.File, Rules: head.Config.Rules, Waivers: was.Waivers, Exclude: was.Exclude, Snapshots: j.earlierSnapshots(ctx, snapshots)}
+	j.planBaseRemotes(ctx, was)
 	j.Snapshots = config.Names(j.earlierSnapshots(ctx, config.Paths(head.Snapshots...)))
 	for _, t := range head.earlierTargets(was) {
 		j.Targets = append(j.Targets, j.earlierTarget(ctx, t))

@@ -5,11 +5,13 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/manifest-audit/audit/internal/run/config"
 	"github.com/manifest-audit/audit/internal/walker/dirs"
 	"github.com/manifest-audit/audit/internal/walker/gitrev"
+	"github.com/manifest-audit/audit/internal/walker/remote"
 	"github.com/manifest-audit/audit/internal/walker/source"
 )
 
@@ -45,7 +47,16 @@ func (req *Request) untracked(ctx context.Context) ([]string, error) {
 		return nil, err
 	}
 	paths, err := repo.Untracked(ctx)
-	for _, named := range slices.Concat(req.Snapshots, req.Policy.Paths, req.Policy.Data, []string{req.ConfigFile, req.Baseline}) {
+	own := slices.Concat(req.Snapshots, req.Policy.Paths, req.Policy.Data, []string{req.ConfigFile, req.Baseline})
+	for _, s := range req.Sources {
+		// A stand-in that says "this repository" does not bring back all of its untracked files.
+		if !dirs.Contains(source.RealPath(s.Path.Name), repo.Top) {
+			own = append(own, s.Path.Name)
+		}
+	}
+	// The lock need not be committed.
+	paths = slices.DeleteFunc(paths, func(path string) bool { return filepath.Base(path) == remote.LockFile })
+	for _, named := range own {
 		if named != "" {
 			resolved := source.RealPath(named)
 			paths = slices.DeleteFunc(paths, func(path string) bool { return dirs.Contains(resolved, path) })

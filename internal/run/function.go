@@ -88,6 +88,9 @@ func (f *Function) plan() (*Job, config.Target, error) {
 	} else {
 		err = job.loadConfig()
 	}
+	if err == nil {
+		err = job.planRemotes()
+	}
 	if err == nil && len(req.Only) > 0 {
 		if err = job.pickTargets(); err == nil {
 			target = job.Targets[0]

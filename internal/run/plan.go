@@ -15,6 +15,7 @@ import (
 	"github.com/manifest-audit/audit/internal/run/config"
 	"github.com/manifest-audit/audit/internal/walker"
 	"github.com/manifest-audit/audit/internal/walker/gitrev"
+	"github.com/manifest-audit/audit/internal/walker/remote"
 	"github.com/manifest-audit/audit/internal/walker/source"
 )
 
@@ -42,6 +43,9 @@ type Request struct {
 	Snapshots []string
 	Namespace string
 	Criteria  map[string]string
+	// Sources stand in for remotes, and win over those of the configuration. Cache is where fetched remotes are.
+	Sources []config.Source
+	Cache   string
 	// Stdin is what StdinPath holds, StdinName what to call it, and SourceDir what it was rendered from.
 	Stdin     []byte
 	StdinName string
@@ -73,6 +77,9 @@ type Job struct {
 	tree, configTree *source.Tree
 	snapshots        *snapshotCache
 	checkouts        *gitrev.Checkouts
+	// remotes finds what the repository names and does not hold, at the versions that lock pins.
+	remotes *remote.Resolver
+	lock    remote.Lock
 	// ownFiles lists the run's reports and baseline, which a walk must not take for manifests.
 	ownFiles []string
 	// split names the targets whose kustomizations are audited apart, even if they could be one cluster.
@@ -91,6 +98,9 @@ func Plan(ctx context.Context, req Request) (*Job, error) {
 		return nil, err
 	}
 	if err := job.loadConfig(); err != nil {
+		return nil, err
+	}
+	if err := job.planRemotes(); err != nil {
 		return nil, err
 	}
 	switch {

@@ -102,7 +102,7 @@ func (j *Job) walkOptions(exclusions []config.Exclusion) walker.Options {
 	}
 	return walker.Options{
 		Tree: j.tree, Stdin: j.stdin(), StdinName: j.StdinName,
-		Omit: omit, Excludes: anyNames(exclusions), Checkouts: j.checkouts,
+		Omit: omit, Excludes: anyNames(exclusions), Checkouts: j.checkouts, Remotes: j.remotes,
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/manifest-audit/audit/internal/walker/gitrev"
 	"github.com/manifest-audit/audit/internal/walker/helm"
 	"github.com/manifest-audit/audit/internal/walker/kustomize"
+	"github.com/manifest-audit/audit/internal/walker/remote"
 	"github.com/manifest-audit/audit/internal/walker/source"
 )
 
@@ -30,6 +31,8 @@ type Options struct {
 	Excludes func(resolved string) bool
 	// Checkouts, if set, tells what a sparse checkout lacks.
 	Checkouts *gitrev.Checkouts
+	// Remotes, if set, finds what builds name in other repositories.
+	Remotes *remote.Resolver
 	// SourceDir is the kustomization or chart that Stdin was rendered from, if that is known.
 	SourceDir string
 	// Progress, if set, is told after each file how many are done. Calls do not overlap.

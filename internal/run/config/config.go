@@ -48,6 +48,7 @@ type Config struct {
 	FailOn    finding.Level
 	Exclude   []Exclusion
 	Snapshots []Path
+	Sources   []Source
 	Policies  []Path
 	Outputs   []Output
 	Rules     []RuleLevel

@@ -91,6 +91,7 @@ func (d *decoder) spec(n node) {
 		"failOn":    func(n node) { c.FailOn = finding.Level(d.oneOf(n, FailLevels())) },
 		"exclude":   func(n node) { c.Exclude = d.exclusions(n) },
 		"snapshots": func(n node) { c.Snapshots = d.paths(n) },
+		"sources":   func(n node) { c.Sources = d.sources(n) },
 		"policies":  func(n node) { c.Policies = d.paths(n) },
 		"data":      func(n node) { c.Data = d.paths(n) },
 		"policyNamespaces": func(n node) {

@@ -1,7 +1,6 @@
 package gitrev
 
 import (
-	"bytes"
 	"context"
 	"io/fs"
 	"maps"
@@ -11,7 +10,8 @@ import (
 	"slices"
 	"sync"
 	"syscall"
-	"time"
+
+	"github.com/manifest-audit/audit/internal/walker/source"
 )
 
 // Commit is a commit's files as a checkout of it would have them. It is a source.FS, and safe for concurrent use.
@@ -124,14 +124,14 @@ func (c *Commit) Lstat(name string) (fs.FileInfo, error) {
 	}
 	switch f := c.files[name]; {
 	case c.children[name] != nil:
-		return info{name: path.Base(name), mode: fs.ModeDir}, nil
+		return source.Describe(name, fs.ModeDir, 0), nil
 	case f != nil && f.link:
-		return info{name: path.Base(name), mode: fs.ModeSymlink}, nil
+		return source.Describe(name, fs.ModeSymlink, 0), nil
 	case f != nil && f.unchanged:
 		return f.store.workTree.Lstat(f.name)
 	case f != nil:
 		content, err := f.content()
-		return info{name: path.Base(name), size: content.size}, err
+		return source.Describe(name, 0, content.size), err
 	case c.isIgnored(name):
 		return c.workTree.Lstat(name)
 	}
@@ -158,7 +158,7 @@ func (c *Commit) Open(name string) (fs.File, error) {
 		return f.store.workTree.OpenFile(f.name, flags, 0)
 	case f != nil:
 		content, err := f.content()
-		return openBlob{bytes.NewReader(content.text), info{name: path.Base(name), size: content.size}}, err
+		return openBlob{source.OpenText(name, content.text), source.Describe(name, 0, content.size)}, err
 	case c.isIgnored(name):
 		return c.workTree.OpenFile(name, flags, 0)
 	}
@@ -210,37 +210,24 @@ const chartFile = "Chart.yaml"
 
 // entry describes a name without reading its content.
 func (c *Commit) entry(name string) fs.DirEntry {
-	described := info{name: path.Base(name)}
+	var mode fs.FileMode
 	switch f := c.files[name]; {
 	case c.children[name] != nil:
-		described.mode = fs.ModeDir
+		mode = fs.ModeDir
 	case f == nil:
 		if borrowed, err := c.workTree.Lstat(name); err == nil {
-			described.mode = borrowed.Mode()
+			mode = borrowed.Mode()
 		}
 	case f.link:
-		described.mode = fs.ModeSymlink
+		mode = fs.ModeSymlink
 	}
-	return fs.FileInfoToDirEntry(described)
+	return fs.FileInfoToDirEntry(source.Describe(name, mode, 0))
 }
 
-type info struct {
-	name string
-	mode fs.FileMode
-	size int64
-}
-
-func (i info) Name() string       { return i.name }
-func (i info) Size() int64        { return i.size }
-func (i info) Mode() fs.FileMode  { return i.mode }
-func (i info) ModTime() time.Time { return time.Time{} }
-func (i info) IsDir() bool        { return i.mode.IsDir() }
-func (i info) Sys() any           { return nil }
-
+// An openBlob has its true size even if it is too large for its text to have been read.
 type openBlob struct {
-	*bytes.Reader
-	info info
+	source.File
+	info fs.FileInfo
 }
 
 func (b openBlob) Stat() (fs.FileInfo, error) { return b.info, nil }
-func (b openBlob) Close() error               { return nil }

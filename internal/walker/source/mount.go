@@ -42,6 +42,9 @@ func (f *files) lstat(path string) (fs.FileInfo, error) {
 	if name, mounted := f.inMount(path); mounted {
 		return f.mounted.Lstat(name)
 	}
+	if f.diskless {
+		return nil, fs.ErrNotExist
+	}
 	return os.Lstat(path)
 }
 
@@ -51,7 +54,7 @@ func (f *files) linkTarget(path string) string {
 	// The error for what is no link says no more than the empty target does.
 	if name, mounted := f.inMount(path); mounted {
 		target, _ = f.mounted.ReadLink(name)
-	} else {
+	} else if !f.diskless {
 		target, _ = os.Readlink(path)
 	}
 	return filepath.FromSlash(target)

@@ -25,13 +25,19 @@ var ErrOutside = errors.New("leads outside the repository; if that is meant, nam
 var ErrInGit = errors.New("leads into .git")
 
 // IsRefused reports whether an error says that a path is out of bounds.
-func IsRefused(err error) bool { return errors.Is(err, ErrOutside) || errors.Is(err, ErrInGit) }
+func IsRefused(err error) bool {
+	return errors.Is(err, ErrOutside) || errors.Is(err, ErrOutsideSource) || errors.Is(err, ErrInGit)
+}
 
 // Tree is the files that may be read from one starting point. It is safe for concurrent use.
 type Tree struct {
 	*files
 	// bounds are the real directories that a path must lie in. With none, any path may be read.
 	bounds []string
+	// foreign marks the tree of another repository, whose paths never come from the command line.
+	foreign bool
+	// label, if set, starts the report path of each file, in place of the real directory labelDir.
+	label, labelDir string
 }
 
 // files is what the trees of one run share.
@@ -49,6 +55,8 @@ type files struct {
 	// mounted, if set, stands in for the real directory mountPoint.
 	mounted    FS
 	mountPoint string
+	// diskless says that there is nothing but what is mounted.
+	diskless   bool
 	workingDir func() string
 }
 
@@ -100,6 +108,9 @@ func (f *files) within(dir string) *Tree {
 // From returns the tree for a path on the command line. Such a path may be anywhere, and what it leads to is confined to
 // its own repository. A link on the way is that repository's choice and not the user's, so the search ends there.
 func (t *Tree) From(path string) *Tree {
+	if t.foreign {
+		return t
+	}
 	repository := ""
 	for _, prefix := range prefixes(absolute(path)) {
 		if repository != "" && t.linkTarget(t.inRealDir(prefix)) != "" {
@@ -132,6 +143,9 @@ func (t *Tree) ReportPath(path string) string { return t.ReportPathOf(t.RealPath
 
 // ReportPathOf is ReportPath for a path whose real form is known.
 func (t *Tree) ReportPathOf(resolved, given string) string {
+	if t.label != "" {
+		return t.labelledPath(resolved)
+	}
 	if relative, err := filepath.Rel(t.root, resolved); err == nil && filepath.IsLocal(relative) {
 		return filepath.ToSlash(relative)
 	}
@@ -166,6 +180,9 @@ func (t *Tree) locate(resolved string) (bound, rest string, err error) {
 			}
 		}
 		return bound, rest, nil
+	}
+	if t.foreign {
+		return "", "", ErrOutsideSource
 	}
 	return "", "", ErrOutside
 }
