@@ -78,6 +78,9 @@ const (
 	RuleBreakingSchema = "update/breaking-schema"
 )
 
+// RuleSplitNamespace reports a quota whose pods are in another target. Only a run of all the targets is sure to see it.
+const RuleSplitNamespace = "quota/split-namespace"
+
 // RuleLimitExceeded reports a rule of the user's that was stopped, and so left input unchecked.
 const RuleLimitExceeded = "policy/limit-exceeded"
 

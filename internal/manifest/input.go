@@ -26,13 +26,16 @@ type Input struct {
 	// Implied are the objects that are so marked. They were not read, and are no part of Objects.
 	Implied []*Object
 	Skipped []Skip
+	// Unbuilt holds the report paths of the loose files below a kustomization's directory.
+	Unbuilt []string
 	// Files counts the files read.
 	Files int
 	// HasList says that a list was read, so that having no objects is an answer and not the lack of one.
 	HasList bool
 	// First is the report path of the first input, where a run that read nothing is reported.
 	First string
-	// MayBeEmpty marks one of several clusters that a walk found. The others have objects, so the run has read some.
+	// MayBeEmpty says that having no objects is no mistake in the paths: this is one of several clusters that a walk
+	// found, or its releases are in a helmfile.
 	MayBeEmpty bool
 }
 
@@ -44,6 +47,8 @@ func (in *Input) Append(other Input) {
 	in.Problems = append(in.Problems, other.Problems...)
 	in.Gaps = append(in.Gaps, other.Gaps...)
 	in.Skipped = append(in.Skipped, other.Skipped...)
+	in.Unbuilt = append(in.Unbuilt, other.Unbuilt...)
+	in.MayBeEmpty = in.MayBeEmpty || other.MayBeEmpty
 	in.Files += other.Files
 	in.HasList = in.HasList || other.HasList
 	in.First = cmp.Or(in.First, other.First)

@@ -122,18 +122,23 @@ func (j *Job) state(ctx context.Context, eng *engine.Engine) (outcome, error) {
 }
 
 func (j *Job) auditCluster(ctx context.Context, eng *engine.Engine, c cluster) (audited, error) {
-	if j.Base != "" {
-		side, err := eng.AuditSide(ctx, c.Target)
-		if err != nil {
-			return audited{}, err
-		}
-		return audited{Report: side.Report, emptiness: c.emptiness, side: side}, nil
+	part := audited{emptiness: c.emptiness, followed: c.followed}
+	unbuilt := c.Input.Unbuilt
+	var err error
+	if j.Base == "" {
+		part.Report, err = eng.Audit(ctx, c.Target)
+	} else if part.side, err = eng.AuditSide(ctx, c.Target); err == nil {
+		part.Report = part.side.Report
 	}
-	part, err := eng.Audit(ctx, c.Target)
-	if err == nil && j.Baseline == "" {
+	if err != nil {
+		return audited{}, err
+	}
+	noteUnbuilt(part.Findings, unbuilt)
+	part.idleQuotas = idleQuotas(part.Report)
+	if j.Base == "" && j.Baseline == "" {
 		part.Objects = nil // Only a comparison needs them, and a fleet has many.
 	}
-	return audited{Report: part, emptiness: c.emptiness}, err
+	return part, nil
 }
 
 // eachCluster reads the job's targets and gives each cluster to do, in parallel. Results and the choice among errors
@@ -177,6 +182,7 @@ func (j *Job) applyConfig(state *compare.State) {
 
 func joinReports(eng *engine.Engine, parts []audited) *finding.Report {
 	reportEmpty(eng, parts)
+	reportSplitNamespaces(eng, parts)
 	r := &finding.Report{Version: finding.FormatVersion, Rules: eng.Rules()}
 	for _, part := range parts {
 		r.Targets = append(r.Targets, part.Targets...)

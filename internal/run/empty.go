@@ -16,6 +16,9 @@ type audited struct {
 	emptiness *manifest.Problem
 	// side is set in a run with a base.
 	side *engine.Side
+	// followed is the cluster's, and idleQuotas are its quotas that limit no pod.
+	followed   bool
+	idleQuotas []*manifest.Object
 }
 
 // emptiness returns the problem of a target for which no manifest was read, or nil. A snapshot's objects must not make up

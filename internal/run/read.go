@@ -21,6 +21,8 @@ type cluster struct {
 	engine.Target
 	// emptiness is set if no manifest was read for it.
 	emptiness *manifest.Problem
+	// followed is as in walker.Cluster.
+	followed bool
 }
 
 // read returns the clusters that a target makes.
@@ -42,6 +44,7 @@ func (j *Job) read(ctx context.Context, t config.Target) ([]cluster, error) {
 		if err != nil {
 			return nil, err
 		}
+		c.followed = group.Followed
 		clusters = append(clusters, c)
 	}
 	return clusters, nil
@@ -84,7 +87,7 @@ func byDestination(found *walker.Found, results []derive.Result, namespace strin
 		case result.Destination == "":
 			found.Add(result.Input)
 		case i < 0:
-			elsewhere = append(elsewhere, walker.Cluster{Part: result.Destination, Input: result.Input})
+			elsewhere = append(elsewhere, walker.Cluster{Part: result.Destination, Input: result.Input, Followed: true})
 		default:
 			elsewhere[i].Input.Append(result.Input)
 		}
@@ -116,7 +119,7 @@ func (j *Job) cluster(ctx context.Context, t config.Target, manifests manifest.I
 	maps.Copy(criteria, t.Criteria)
 	maps.Copy(criteria, j.Criteria)
 	target := engine.Target{Name: t.Name, Namespace: cmp.Or(j.Namespace, t.Namespace, "default"), Criteria: criteria, Input: in}
-	return cluster{target, emptiness}, err
+	return cluster{Target: target, emptiness: emptiness}, err
 }
 
 // holdsSnapshot reports whether one of a target's snapshots lies in its own paths, which are then not empty.

@@ -130,8 +130,9 @@ func (j *Job) relativeTo(dir, file string) string {
 
 // sawAllOf reports whether the run read everything that the waiver could be about. Otherwise it may be in use elsewhere.
 func (j *Job) sawAllOf(w config.Waiver) bool {
+	spansTargets := w.Rule.Match(finding.RuleSplitNamespace)
 	for _, t := range j.Config.Targets {
-		if !j.runs(t.Name) && (w.Target == "" || w.Target.Match(t.Name)) {
+		if !j.runs(t.Name) && (w.Target == "" || w.Target.Match(t.Name) || spansTargets) {
 			return false
 		}
 	}

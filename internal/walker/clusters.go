@@ -57,6 +57,8 @@ type Cluster struct {
 	// Part tells the cluster from the others of its walk. For the build of a kustomization it is that directory's report path.
 	Part  string
 	Input manifest.Input
+	// Followed says that a deployer's own objects name the cluster and all that goes to it, so that none of it is a guess.
+	Followed bool
 }
 
 // Clusters keeps overlays apart: if two kustomizations define one object differently, each kustomization is a cluster,

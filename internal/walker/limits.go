@@ -1,13 +1,10 @@
 package walker
 
 import (
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/manifest-audit/audit/internal/manifest"
-	"github.com/manifest-audit/audit/internal/manifest/inventory"
-	"github.com/manifest-audit/audit/internal/walker/dirs"
 )
 
 // A walk that splits must not part a quota from the pods that it limits. So the limits in a file or root that conflicts
@@ -35,39 +32,18 @@ func commonLimits(parts []Part, namespace string) []*manifest.Object {
 	for clash := range Clashes(parts, namespace) {
 		disputed[identityOf(clash.Objects[0], namespace)] = true
 	}
-	hierarchies := configSyncHierarchies(parts)
 	var limits []*manifest.Object
 	for _, part := range parts {
 		if slices.ContainsFunc(part.Input.Objects, func(o *manifest.Object) bool { return disputed[identityOf(o, namespace)] }) {
 			continue
 		}
 		for _, o := range part.Input.Objects {
-			if _, isLimit := scopeOf(o, namespace); isLimit && !takesNamespaceFromDirectory(o, hierarchies) {
+			if _, isLimit := scopeOf(o, namespace); isLimit {
 				limits = append(limits, o)
 			}
 		}
 	}
 	return limits
-}
-
-// configSyncHierarchies returns the namespaces directory of each hierarchical repository of Config Sync.
-// https://cloud.google.com/kubernetes-engine/config-sync/docs/concepts/hierarchical-repo
-func configSyncHierarchies(parts []Part) []string {
-	var found []string
-	for _, part := range parts {
-		for _, o := range part.Input.Objects {
-			if o.Type() == "configmanagement.gke.io/Repo" {
-				found = append(found, path.Join(o.Origin.Start().File, "../../namespaces"))
-			}
-		}
-	}
-	return found
-}
-
-// takesNamespaceFromDirectory reports whether an object lies in a hierarchy, and so is not meant for the default namespace.
-func takesNamespaceFromDirectory(o *manifest.Object, hierarchies []string) bool {
-	holds := func(dir string) bool { return dirs.Contains(dir, o.Origin.Start().File) }
-	return o.Namespace == "" && !inventory.KnownClusterScoped(o.Group(), o.Kind) && slices.ContainsFunc(hierarchies, holds)
 }
 
 // borrow returns those of limits that a target needs: it has pods where they apply, and no such limit of its own.

@@ -26,6 +26,8 @@ type file struct {
 	named bool
 	// mayBePatch says that it lies below a kustomization's directory.
 	mayBePatch bool
+	// helmfile is set once the file is read, if it is one.
+	helmfile *helmfileText
 	// tree is where the file is read, and bounds what it may name. It is nil for a pipe.
 	tree *source.Tree
 }

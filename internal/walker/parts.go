@@ -33,6 +33,10 @@ type Found struct {
 	derived []Part
 	// unread holds what the walk met and could not take as it stands.
 	unread []Part
+	// helmfiles holds the warning for each helmfile.
+	helmfiles []Part
+	// hierarchies are the top directories of Config Sync's hierarchical repositories.
+	hierarchies []string
 }
 
 // Survey returns each part under dir, and the directories of the charts there, which it does not render.
@@ -103,7 +107,8 @@ func (l *listing) readParts(ctx context.Context) (*Found, error) {
 	}
 	p.unread = l.unreadParts(ctx, p.roots)
 	l.notes.Append(l.sparseCheckout(ctx))
-	return p, cmp.Or(errs...)
+	p.foldHelmfiles()
+	return p, cmp.Or(cmp.Or(errs...), p.placeHierarchies(ctx))
 }
 
 // nameOf returns the report path of a file that a kustomization leads to. Outside the root, it is absolute or relative
@@ -212,7 +217,7 @@ func (p *Found) together() manifest.Input {
 func (p *Found) unbuilt() manifest.Input {
 	var all manifest.Input
 	all.Append(p.notes)
-	for _, part := range slices.Concat(p.charts, p.unread, p.derived, p.loose) {
+	for _, part := range slices.Concat(p.charts, p.unread, p.helmfiles, p.derived, p.loose) {
 		all.Append(part.Input)
 	}
 	return all

@@ -71,8 +71,14 @@ func (l *listing) readFile(f *file, stdin io.Reader, buffer []byte) (manifest.In
 		return manifest.Input{Skipped: []manifest.Skip{{File: f.name, Reason: "marked " + argoSkip}}}, nil
 	}
 	in := l.reader.Read(content)
+	if len(in.Objects) == 0 && f.tree != nil && isHelmfile(f.path, content.Text) {
+		return f.asHelmfile(content.Text), nil
+	}
 	for _, o := range in.Objects {
 		o.MayBePatch = f.mayBePatch
+	}
+	if f.mayBePatch {
+		in.Unbuilt = []string{f.name}
 	}
 	if f.named {
 		return in, nil

@@ -102,6 +102,9 @@ func (f *file) glimpse() manifest.Input {
 	if err != nil {
 		return manifest.Input{Skipped: []manifest.Skip{{File: f.name, Reason: "not under a manifest's name, and cannot be opened"}}}
 	}
+	if filepath.Ext(f.path) == ".gotmpl" && isHelmfile(f.path, start) {
+		return f.asHelmfile(start)
+	}
 	var in manifest.Input
 	switch name, seen := path.Base(f.name), document.GlimpseOf(start); {
 	case hasManifestExtension(name) && seen.HasObjects && len(document.Read(name, []byte(start)).Objects) == 0:

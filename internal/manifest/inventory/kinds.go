@@ -45,7 +45,7 @@ func (inv *Inventory) ClusterScoped(group, kind string) bool {
 // KnownClusterScoped is ClusterScoped for the kinds that need no definition among the inputs.
 func KnownClusterScoped(group, kind string) bool {
 	switch group {
-	case "audit.k8s.local":
+	case "audit.k8s.local", "configmanagement.gke.io":
 		return true
 	case "apps.kruise.io":
 		return kind == "SidecarSet"

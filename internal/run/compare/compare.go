@@ -63,6 +63,7 @@ func Compare(name string, before, after State) {
 	for _, target := range append(slices.Clone(r.Targets), "") {
 		p := &pair{target: target, before: sides{}.of(target), after: is.of(target), out: r.Comparison, diffs: map[*manifest.Object][]field{}}
 		p.rules = rules
+		p.someTargets = len(after.Unselected) > 0
 		p.unaudited = func(file string) bool { return after.Unaudited != nil && after.Unaudited(target, file) }
 		if other, found := earlier[target]; found {
 			p.before = was.of(other)
@@ -84,6 +85,8 @@ type pair struct {
 	out           *finding.Comparison
 	rules         map[string]finding.Rule
 	unaudited     func(file string) bool
+	// someTargets says that the run left out some of the configuration's targets.
+	someTargets bool
 	// partedFrom are the targets that a new split of the walk has made beside this one.
 	partedFrom []*side
 	// diffs remembers the changed fields of each object that was asked about.

@@ -15,7 +15,7 @@ func (p *pair) whyGone(f *finding.Finding, unjudged bool) finding.Why {
 	switch {
 	case p.unaudited(f.Location.File):
 		return finding.NoLongerAudited
-	case unjudged:
+	case unjudged, p.mayStillBeSplit(f):
 		return finding.Unknown
 	}
 	if f.Overrun != nil {
@@ -36,6 +36,11 @@ func (p *pair) whyGone(f *finding.Finding, unjudged bool) finding.Why {
 		return finding.NoLongerLimited
 	}
 	return ""
+}
+
+// mayStillBeSplit reports whether a finding of a split namespace may be gone only because this run sees less.
+func (p *pair) mayStillBeSplit(f *finding.Finding) bool {
+	return f.Rule == finding.RuleSplitNamespace && (p.someTargets || f.Resource != nil && p.lostSight(f.Resource.Namespace))
 }
 
 // lostItsLimit reports whether an overrun is gone because its limit is, while the sum is still above what that was.
