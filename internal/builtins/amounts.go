@@ -1,6 +1,7 @@
 package builtins
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/open-policy-agent/opa/v1/ast"
@@ -16,6 +17,14 @@ var errNotAmounts = errors.New("expected an object of quantities")
 // Amounts are objects of quantities. These builtins carry every sum, so they read and write terms without reflection.
 func amountsBuiltins() []*topdown.Builtin {
 	return []*topdown.Builtin{
+		define2("amounts.get(amounts, key)", "The quantity of a key in amounts, and `\"0\"` if it is absent.",
+			func(_ *Env, amounts *ast.Term, key string) (*ast.Term, error) {
+				entries, ok := amounts.Value.(ast.Object)
+				if !ok {
+					return nil, errNotAmounts
+				}
+				return cmp.Or(entries.Get(ast.StringTerm(key)), ast.StringTerm("0")), nil
+			}),
 		define1("amounts.sum(list)", "Adds up an array of amounts (objects of quantities) key by key. Keys that come to zero are left out.",
 			func(_ *Env, list []*ast.Term) (*ast.Term, error) {
 				var sum tally

@@ -44,7 +44,7 @@ func (r *run) fileFindings(out output, subject *manifest.Object, into *results) 
 			return fmt.Errorf("a finding is malformed: %w", err)
 		}
 		// A borrowed limit that is invalid hides this target's sums too.
-		always := c.Always || place.Object.Borrowed && r.engine.rules[out.module.ruleID()].Hides != ""
+		always := c.Always || into.always || place.Object.Borrowed && r.engine.rules[out.module.ruleID()].Hides != ""
 		if isContext(place.Object) && (subject == nil || isContext(subject)) && !always {
 			continue
 		}

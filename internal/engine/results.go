@@ -21,6 +21,8 @@ type results struct {
 	// gaps are those that Go knows of: unread input, and evaluations that failed.
 	gaps  []manifest.Gap
 	edits []edit
+	// always keeps the findings that point into a snapshot, as if each had asked for that.
+	always bool
 	// redact, if set, takes Secrets out of each finding that a rule gives.
 	redact func(*finding.Finding)
 }

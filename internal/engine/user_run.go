@@ -202,6 +202,8 @@ func (u *userRun) fileNative(job policy.Job, value *ast.Term, into *results) (er
 			err = fmt.Errorf("a finding is malformed: %v", cause)
 		}
 	}()
+	// A namespace or target is the user's to mend, wherever the finding about it points.
+	into.always = job.Rule.Phase != policy.Object
 	// An id has no dot or underscore, so a module of that name has it too.
 	entry := entry{&module{outline: outline{Name: rulePrefix + job.Rule.ID}}, entryKind(job.Rule.Phase)}
 	return u.fileFindings(output{entry: entry, value: value}, job.Input.Object, into)

@@ -51,6 +51,8 @@ type Contributor struct {
 	Total    Amounts `json:"total"`
 	// Declared says that Total comes from a declaration: it counts against a tenant's budget, and no quota.
 	Declared bool `json:"declared,omitempty"`
+	// Working shows, by key, how an application's amount comes about: 3 x 4 cpu.
+	Working map[string]string `json:"working,omitempty"`
 	// Pods is set for a workload.
 	Pods *PodCounts `json:"pods,omitempty"`
 	// Pod is the charge of one pod, and Sidecars the part of that which injection adds.

@@ -25,6 +25,7 @@ namespace_findings contains {
 	"at": _at(gap),
 	"subject": $"{input.name} {gap.reason} {gap.resource}",
 	"message": $`the sums of namespace "{input.name}" are incomplete: {gap.message}`,
+	"help": object.get(gap, "help", ""),
 } if {
 	input._audit.local.quota.quotas != []
 	some gap in gaps.found

@@ -28,7 +28,7 @@ default has_workloads := false
 
 has_workloads if input.facts.quota
 
-# Each maps quota keys, such as requests.cpu, to quantities. A key that is absent is zero.
+# Each maps quota keys, such as requests.cpu, to quantities. Read them with amounts.get, since a zero may be absent.
 total := row.summed.total
 
 ceiling := row.summed.ceiling

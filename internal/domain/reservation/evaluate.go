@@ -14,8 +14,10 @@ import (
 // Outcome is what one application reserves.
 type Outcome struct {
 	// Amounts holds no zeroes. It is nil if there is a Failure: a partial figure would pass for a small one.
-	Amounts Amounts  `json:"amounts"`
-	Failure *Problem `json:"failure,omitempty"`
+	Amounts Amounts `json:"amounts"`
+	// Working shows, by key, how an amount that is a sum of products comes about: 3 x 4 cpu.
+	Working map[string]string `json:"working,omitempty"`
+	Failure *Problem          `json:"failure,omitempty"`
 	// Remarks are the problems that leave the figure standing.
 	Remarks []Problem `json:"remarks,omitempty"`
 	// Unlisted counts the unknown fields beyond those in Remarks.
@@ -61,8 +63,11 @@ type run struct {
 	root    *field
 	bound   []ref.Val
 	presets []string
-	cost    uint64
-	limits  bounds
+	// products are those of the key that is being evaluated, and working the result for the keys before it.
+	products []product
+	working  map[string]string
+	cost     uint64
+	limits   bounds
 	// overran says that one of the limits was passed.
 	overran bool
 }
@@ -86,6 +91,9 @@ func (r *run) outcome() *Outcome {
 	outcome.Amounts, outcome.Failure = r.amounts()
 	if r.unknown != nil {
 		outcome.Amounts, outcome.Failure = nil, notKnown(r.unknown)
+	}
+	if outcome.Failure == nil {
+		outcome.Working = r.working
 	}
 	outcome.Remarks = append(outcome.Remarks, r.legacyPresets()...)
 	return outcome
@@ -122,7 +130,9 @@ func (r *run) amounts() (Amounts, *Problem) {
 		r.bound = append(r.bound, value)
 	}
 	amounts := Amounts{}
+	r.working = map[string]string{}
 	for _, key := range r.program.keys {
+		r.products = r.products[:0]
 		value, err := r.evaluate(key)
 		if err != nil {
 			return nil, r.failure(key.Step, err)
@@ -131,8 +141,12 @@ func (r *run) amounts() (Amounts, *Problem) {
 		if err != nil {
 			return nil, r.failure(key.Step, err)
 		}
-		if !q.IsZero() {
-			amounts[key.Name] = q
+		if q.IsZero() {
+			continue
+		}
+		amounts[key.Name] = q
+		if text := working(key.Name, q, r.products); text != "" {
+			r.working[key.Name] = text
 		}
 	}
 	return amounts, nil

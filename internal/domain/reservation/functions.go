@@ -37,7 +37,7 @@ func newEnvironment(catalog Catalog, dialect Dialect) (*cel.Env, error) {
 			whole, _ := n.(types.Int)
 			return quantityValue(*resource.NewQuantity(int64(whole), resource.DecimalSI))
 		}),
-		cel.Function("mul", cel.MemberOverload("quantity_mul_int", []*cel.Type{amount, cel.IntType}, amount,
+		cel.Function(mulFunction, cel.MemberOverload("quantity_mul_int", []*cel.Type{amount, cel.IntType}, amount,
 			cel.BinaryBinding(multiply))),
 		unary("instanceType", "instance_type_string", cel.StringType, sizes, catalog.instanceType),
 		unary(presetFunction, "preset_string", cel.StringType, sizes, catalog.preset),

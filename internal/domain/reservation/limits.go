@@ -132,7 +132,7 @@ func (b bounds) countValues(value ref.Val, count int) int {
 }
 
 // decorate measures the operands of a comparison before it runs, since costs are charged only afterwards, and lets an
-// evaluation see which presets were looked up.
+// evaluation see which presets were looked up and what was multiplied.
 func (b bounds) decorate(step interpreter.InterpretableV2) (interpreter.InterpretableV2, error) {
 	call, ok := step.(interpreter.InterpretableCall)
 	if !ok {
@@ -145,6 +145,8 @@ func (b bounds) decorate(step interpreter.InterpretableV2) (interpreter.Interpre
 		}), nil
 	case presetFunction:
 		return presetCall{call}, nil
+	case mulFunction:
+		return mulCall{call}, nil
 	default:
 		return step, nil
 	}

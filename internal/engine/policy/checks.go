@@ -34,7 +34,31 @@ func (p *Program) checkReferences() error {
 			errs = append(errs, errorAt(at, "data.%s is never defined: %s", name, advice))
 		}
 	})
-	return errors.Join(errs...)
+	return errors.Join(append(errs, p.misspelledLookups()...)...)
+}
+
+// misspelledLookups refuses an amounts.get by a key that the library's amounts cannot have, which would always give zero.
+func (p *Program) misspelledLookups() []error {
+	var errs []error
+	for _, f := range p.set.Files {
+		// The compiler gives a reference to a variable of its own before it passes it to a function.
+		refs := map[ast.Var]ast.Ref{}
+		ast.WalkExprs(p.compiler.Modules["user:"+f.Name], func(expr *ast.Expr) bool {
+			if !expr.IsCall() || len(expr.Operands()) < 2 {
+				return false
+			}
+			variable, _ := expr.Operand(0).Value.(ast.Var)
+			if ref, ok := expr.Operand(1).Value.(ast.Ref); ok && expr.IsEquality() && variable.IsGenerated() {
+				refs[variable] = ref
+			} else if amounts := refs[variable]; amounts != nil && expr.Operator().String() == "amounts.get" {
+				if advice := misspelledKey(amounts.Append(expr.Operand(1))); advice != "" {
+					errs = append(errs, errorAt(expr.Location, "data.%s never has the key %s: %s", dotted(amounts), expr.Operand(1), advice))
+				}
+			}
+			return false
+		})
+	}
+	return errs
 }
 
 // misspelledKey says what is wrong with a reference into the library's amounts by a key that they cannot have.

@@ -6,6 +6,7 @@ import data.audit.core.graph.expansion
 import data.audit.core.pod.container
 import data.audit.core.pod.injectors
 import data.audit.core.quota.claims
+import data.audit.core.quota.declared
 import data.audit.core.quota.gap
 import data.audit.core.quota.objects
 import data.audit.core.quota.owners
@@ -29,6 +30,8 @@ found contains gap.of_problem(problem) if {
 }
 
 found contains each if some each in applications.gaps
+
+found contains unseen if some unseen in declared.gaps
 
 # A rejected ResourceQuota or LimitRange is simply not there, which leaves no gap.
 found contains gap.of_problem(problem) if some problem in objects.problems

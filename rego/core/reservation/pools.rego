@@ -102,9 +102,15 @@ related(shares) := [{"location": share.location, "message": message} |
 	message := $"{share.resource} takes {share.amount}"
 ]
 
-application_shares(pool, key) := [{"resource": each.resource, "amount": each.total[key], "location": each.location} |
+application_shares(pool, key) := [share |
 	some member in pool.members
-	some each in member.contributors
+	some application in member.contributors
+	share := {
+		"resource": application.resource,
+		"amount": application.total[key],
+		"working": object.get(application.working, key, ""),
+		"location": application.location,
+	}
 ]
 
 carved_shares(pool, key) := [share |

@@ -32,17 +32,21 @@ implied_outcome(module, type) := {"failure": module.failure} if {
 # The part of the namespace's total that comes from declarations. An application that failed adds nothing to it.
 reserved := amounts.sum([contributor.total | some contributor in contributors])
 
-contributors := array.concat(
-	[{"resource": app.resource, "total": total, "declared": true, "location": {"object": app.values.object}} |
-		some app in input.facts.reservation
-		total := app.outcome.amounts
-		total != {}
-	],
-	[{"resource": app.resource, "total": app.outcome.amounts, "declared": true, "location": app.values} |
-		some app in implied
-		app.outcome.amounts != {}
-	],
-)
+contributors := [contributor |
+	some app in counted
+	app.outcome.amounts != {}
+	contributor := {
+		"resource": app.resource,
+		"total": app.outcome.amounts,
+		"working": object.get(app.outcome, "working", {}),
+		"declared": true,
+		"location": _declared_at(app),
+	}
+]
+
+_declared_at(app) := app.values if {
+	app.implied_by
+} else := {"object": app.values.object}
 
 # Each failure and remark, with its `application`, the `subject` of a message about it, and the place that it is `at`.
 failures := [located(app, app.outcome.failure) | some app in counted]
