@@ -17,7 +17,7 @@ import (
 // inputFlags declares the flags that say what to read.
 func inputFlags(flags *pflag.FlagSet, req *run.Request) {
 	flags.StringArrayVar(&req.Snapshots, "snapshot", nil,
-		"`PATH` of the cluster as it stands: AICR, kubectl get -o yaml, CRDs (repeatable)")
+		"`PATH` or URL of the cluster as it stands: AICR, kubectl get -o yaml, CRDs (repeatable)")
 	flags.VarP(textFlag{&req.Namespace}, "namespace", "n", "`NAME` of the namespace for objects without one (default \"default\")")
 	flags.Var((*pairsFlag)(&req.Criteria), "criteria", "AICR criteria that a snapshot cannot tell, as `KEY=VALUE,...`")
 	configFlag(flags, req)

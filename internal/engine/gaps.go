@@ -27,7 +27,11 @@ func (r *run) inputGaps() []manifest.Gap {
 
 func gapOfLoss(p manifest.Problem) manifest.Gap {
 	gap := manifest.Gap{Reason: manifest.GapNotAudited, Message: p.Message, Location: p.Location, Reported: true}
-	if p.Rule != manifest.RuleNotAudited && p.Rule != document.RuleNotAManifest {
+	switch p.Rule {
+	case manifest.RuleNotAudited, document.RuleNotAManifest:
+	case manifest.RuleNotFetched:
+		gap.Reason = manifest.GapNotFetched
+	default:
 		gap.Reason = "unread-input"
 		gap.Message = "part of the input could not be read: " + p.Message
 	}

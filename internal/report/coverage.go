@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/manifest-audit/audit/internal/finding"
+	"github.com/manifest-audit/audit/internal/manifest"
 )
 
 // A shortfall is what a run could not count in full.
@@ -78,8 +79,10 @@ func (s shortfall) advice() string {
 	if len(s.reasons) == 0 {
 		return ""
 	}
+	// Input that was not read often is why the other reasons arise, so it wins a tie.
+	unread := []string{"unread-input", manifest.GapNotFetched}
 	commonest := slices.MinFunc(slices.Collect(maps.Keys(s.reasons)), func(a, b string) int {
-		return cmp.Or(cmp.Compare(s.reasons[b], s.reasons[a]), cmp.Compare(a, b))
+		return cmp.Or(s.reasons[b]-s.reasons[a], slices.Index(unread, b)-slices.Index(unread, a), cmp.Compare(a, b))
 	})
 	remedy, known := remedies()[commonest]
 	if !known {

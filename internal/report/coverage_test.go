@@ -58,6 +58,10 @@ func TestTheCommonestCauseIsThatOfMostNamespaces(t *testing.T) {
 	}
 }
 
+func TestUnreadInputWinsATie(t *testing.T) {
+	contains(t, render(t, "text", withGaps([]string{"no-definition", "not-fetched"}), Options{}), "cause is a remote that is not fetched")
+}
+
 func TestEveryReasonHasACure(t *testing.T) {
 	// The ways in which the code names the reason of a gap.
 	reason := regexp.MustCompile(`(?:gap\.(?:new|reported)\(|"reason": |\bobstacle\(|\bReason = |\bGap[A-Z]\w+ += |\bReason: )"([a-z]+(?:-[a-z]+)+)"`)
@@ -93,7 +97,7 @@ func TestMissingRemotesAreOneWarning(t *testing.T) {
 	missing := func(level finding.Level, n int) *finding.Report {
 		r := &finding.Report{}
 		for i := range n {
-			r.Findings = append(r.Findings, finding.Finding{Rule: ruleNotFetched, Level: level, Message: fmt.Sprint("chart-", i)})
+			r.Findings = append(r.Findings, finding.Finding{Rule: manifest.RuleNotFetched, Level: level, Message: fmt.Sprint("chart-", i)})
 		}
 		r.Findings = append(r.Findings, finding.Finding{Rule: "quota/incomplete", Level: finding.Warning, Message: "another"})
 		return r

@@ -15,8 +15,6 @@ import (
 // maxTargetsNamed is how many of the targets that share a finding are named with it.
 const maxTargetsNamed = 20
 
-const ruleNotFetched = "source/not-fetched"
-
 // selectFindings returns those that keep accepts, in the report's order.
 func selectFindings(r *finding.Report, keep func(*finding.Finding) bool) []*finding.Finding {
 	var list []*finding.Finding
@@ -39,7 +37,7 @@ func (o Options) shows(f *finding.Finding) bool {
 	if f.Rule == finding.RuleLoosened {
 		return true
 	}
-	unread := slices.Contains([]string{"input/parse-error", "input/unreadable", "input/unrendered", manifest.RuleBuildFailed, ruleNotFetched}, f.Rule)
+	unread := slices.Contains([]string{"input/parse-error", "input/unreadable", "input/unrendered", manifest.RuleBuildFailed, manifest.RuleNotFetched}, f.Rule)
 	return o.Verbose || o.fails(f) || f.Level != finding.Note && (fresh(f) || unread)
 }
 

@@ -56,7 +56,7 @@ func writeText(w *bufio.Writer, r *finding.Report, opts Options) error {
 // stands for them all.
 func (t textWriter) findings() []*finding.Finding {
 	list := selectFindings(t.report, t.opts.shows)
-	isMissing := func(f *finding.Finding) bool { return f.Rule == ruleNotFetched && f.Level != finding.Error }
+	isMissing := func(f *finding.Finding) bool { return f.Rule == manifest.RuleNotFetched && f.Level != finding.Error }
 	first := slices.IndexFunc(list, isMissing)
 	others := slices.DeleteFunc(slices.Clone(list), isMissing)
 	missing := len(list) - len(others)

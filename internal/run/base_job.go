@@ -59,7 +59,7 @@ func (j *Job) planBase(ctx context.Context, was *config.Config) {
 	// Levels are today's, so that raising one does not make old findings new.
 	j.Config = &config.Config{Dir: was.Dir, File: was.File, Rules: head.Config.Rules, Waivers: was.Waivers, Exclude: was.Exclude, Snapshots: j.earlierSnapshots(ctx, snapshots)}
 	j.planBaseRemotes(ctx, was)
-	j.Snapshots = config.Names(j.earlierSnapshots(ctx, config.Paths(head.Snapshots...)))
+	j.Snapshots = config.Names(j.earlierSnapshots(ctx, config.Snapshots(head.Snapshots...)))
 	for _, t := range head.earlierTargets(was) {
 		j.Targets = append(j.Targets, j.earlierTarget(ctx, t))
 	}
@@ -115,10 +115,10 @@ func (j *Job) earlierTarget(ctx context.Context, t config.Target) config.Target 
 }
 
 // earlierSnapshots returns the snapshots that the base has a copy of, and those that git does not keep. These describe
-// the cluster that both sides go to, and serve both.
+// the cluster that both sides go to, and serve both. A remote is the base's own request.
 func (j *Job) earlierSnapshots(ctx context.Context, paths []config.Path) []config.Path {
 	return keep(paths, func(path config.Path) bool {
-		return path.Name == StdinPath || j.isCommitted(path.Name) ||
+		return path.Name == StdinPath || path.IsRemote || j.isCommitted(path.Name) ||
 			j.head.isReadable(path) && !j.commit.Tracked(ctx, source.RealPath(path.Name))
 	})
 }

@@ -88,6 +88,12 @@ func (j *Job) checkReadable(paths []config.Path) error {
 		if path.Name == StdinPath {
 			continue
 		}
+		if path.IsRemote {
+			if _, err := parseSnapshot(path.Name); err != nil {
+				errs.Add(path.At, "the snapshot %s %v", remote.Printable(path.Name), err)
+			}
+			continue
+		}
 		switch _, err := j.treeFor(path).Stat(path.Name); {
 		case source.IsRefused(err):
 			errs.Add(path.At, "%s %v", path.Name, err)

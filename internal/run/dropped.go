@@ -5,11 +5,13 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/manifest-audit/audit/internal/parallel/once"
 	"github.com/manifest-audit/audit/internal/run/config"
 	"github.com/manifest-audit/audit/internal/walker"
 	"github.com/manifest-audit/audit/internal/walker/dirs"
+	"github.com/manifest-audit/audit/internal/walker/remote"
 	"github.com/manifest-audit/audit/internal/walker/source"
 )
 
@@ -105,7 +107,7 @@ func (j *Job) targetsUnder(cfg *config.Config) []config.Target {
 		targets = []config.Target{j.defaultTarget()}
 	}
 	for i, t := range targets {
-		targets[i].Snapshots = slices.Concat(cfg.Snapshots, t.Snapshots, config.Paths(j.Snapshots...))
+		targets[i].Snapshots = slices.Concat(cfg.Snapshots, t.Snapshots, config.Snapshots(j.Snapshots...))
 		targets[i].Exclude = slices.Concat(j.commonExclusions(cfg), t.Exclude)
 	}
 	return targets
@@ -146,6 +148,18 @@ func (j *Job) dropsOf(ctx context.Context, lost, kept config.Target, template dr
 	for _, chart := range lost.Charts {
 		if j.isReadable(chart.Path) {
 			add("charts", chart.Path, []string{j.tree.ReportPath(chart.Path.Name)})
+		}
+	}
+	for _, snapshot := range lost.Snapshots {
+		// Another revision of the same files is no loss.
+		address, _, _ := strings.Cut(remote.Printable(snapshot.Name), "?")
+		isSame := func(other config.Path) bool { return strings.HasPrefix(remote.Printable(other.Name)+"?", address+"?") }
+		if snapshot.IsRemote && !slices.ContainsFunc(kept.Snapshots, isSame) {
+			d := template
+			d.field = "snapshots"
+			d.path = address
+			d.files = []string{address}
+			drops = append(drops, d)
 		}
 	}
 	if len(lost.Paths)+len(lost.Snapshots) == 0 {

@@ -212,7 +212,7 @@ func (j *Job) pickTargets() error {
 
 // commonSnapshots returns the snapshots of every target.
 func (j *Job) commonSnapshots() []config.Path {
-	return slices.Concat(j.Config.Snapshots, config.Paths(j.Snapshots...))
+	return slices.Concat(j.Config.Snapshots, config.Snapshots(j.Snapshots...))
 }
 
 // pathsOf returns every file and directory that a target names.

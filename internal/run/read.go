@@ -125,7 +125,7 @@ func (j *Job) cluster(ctx context.Context, t config.Target, manifests manifest.I
 // holdsSnapshot reports whether one of a target's snapshots lies in its own paths, which are then not empty.
 func (j *Job) holdsSnapshot(t config.Target) bool {
 	return slices.ContainsFunc(slices.Concat(t.Snapshots, j.commonSnapshots()), func(snapshot config.Path) bool {
-		return snapshot.Name != StdinPath && slices.ContainsFunc(t.Paths, func(path config.Path) bool {
+		return snapshot.Name != StdinPath && !snapshot.IsRemote && slices.ContainsFunc(t.Paths, func(path config.Path) bool {
 			return dirs.Contains(j.tree.RealPath(path.Name), j.tree.RealPath(snapshot.Name))
 		})
 	})

@@ -20,15 +20,23 @@ type snapshotCache = once.Results[string, manifest.Input]
 // readSnapshots reads each file once, however the snapshots overlap. One that the target also names as a path is left
 // to be read as manifests.
 func (j *Job) readSnapshots(ctx context.Context, t config.Target) (manifest.Input, error) {
-	paths := slices.Concat(j.Config.Snapshots, t.Snapshots, config.Paths(j.Snapshots...))
+	paths, remotes := splitSnapshots(slices.Concat(j.Config.Snapshots, t.Snapshots, config.Snapshots(j.Snapshots...)))
+	// The remotes come first, so that an export from the cluster replaces what a repository says of the same object.
+	var all manifest.Input
+	for _, snapshot := range remotes {
+		in, err := j.readRemoteSnapshot(ctx, snapshot)
+		if err != nil {
+			return all, snapshot.At.Errorf("%v", err)
+		}
+		all.Append(in)
+	}
 	if len(paths) == 0 {
-		return manifest.Input{}, nil
+		return all, nil
 	}
 	resolved := make([]string, 0, len(paths)+len(t.Paths))
 	for _, path := range slices.Concat(paths, t.Paths) {
 		resolved = append(resolved, j.tree.RealPath(path.Name))
 	}
-	var all manifest.Input
 	for i, path := range paths {
 		if slices.Contains(resolved[:i], resolved[i]) || slices.Contains(resolved[len(paths):], resolved[i]) {
 			continue
@@ -79,7 +87,7 @@ func asSnapshot(in manifest.Input) manifest.Input {
 		o.Snapshot = true
 	}
 	in.Problems = slices.DeleteFunc(in.Problems, func(p manifest.Problem) bool {
-		return !p.Lost && !slices.Contains([]string{document.RuleDroppedContent, document.RuleNotAManifest, document.RuleUnrendered}, p.Rule)
+		return !p.Lost && !slices.Contains([]string{document.RuleDroppedContent, document.RuleNotAManifest, document.RuleUnrendered, manifest.RuleNotFetched}, p.Rule)
 	})
 	return in
 }

@@ -6,7 +6,8 @@
 #   level: note
 #   needs: [graph]
 #   help: >-
-#     Pass the CRD with --snapshot.
+#     Pass the CRD with --snapshot. Or name it in its project's repository under snapshots in .audit.yaml, as
+#     https://HOST/ORG/REPO//config/crd/bases/*.yaml?ref=TAG, and run audit fetch.
 #   example: |
 #     apiVersion: kro.run/v1alpha1
 #     kind: ResourceGraphDefinition
@@ -18,4 +19,9 @@
 #           template: {apiVersion: storage.example.com/v1, kind: Bucket, metadata: {name: site}}
 package audit.rules.graph.unknown_kind
 
-target_findings contains problem if some problem in kro.problems("unknown-kind")
+import data.audit.core.unfetched
+
+target_findings contains problem if {
+	not unfetched.may_hold_definitions
+	some problem in kro.problems("unknown-kind")
+}

@@ -7,7 +7,9 @@
 #   level: error
 #   hides: object
 #   needs: [application]
-#   help: Export the definitions and instance types from the cluster, and pass the file with --snapshot.
+#   help: >-
+#     Export the definitions and instance types from the cluster and pass the file with --snapshot, or name their
+#     files in Cozystack's repository under snapshots and run audit fetch.
 #   example: |
 #     apiVersion: apps.cozystack.io/v1alpha1
 #     kind: VMDisk
@@ -17,10 +19,12 @@ package audit.rules.reservation.no_definition
 
 import data.audit.core.reservation.cozystack
 import data.audit.core.reservation.sums
+import data.audit.core.unfetched
 
 namespace_findings contains object.union({"at": failure.at}, wording(failure.subject, failure.application.type)) if {
 	some failure in sums.failures
 	failure.code == "no-definition"
+	not unfetched.may_hold_definitions
 }
 
 wording(subject, type) := {
@@ -29,7 +33,10 @@ wording(subject, type) := {
 } if {
 	kind := input._audit.cluster.reservation.kinds[type]
 	kind.crd
-} else := {"message": sprintf(
-	"%s cannot be evaluated without the ApplicationDefinition of %s: run `%s` and add `--snapshot cozystack.yaml`",
-	[subject, trim_prefix(type, cozystack.type_of("")), cozystack.export_command],
-)}
+} else := {
+	"message": sprintf(
+		"%s cannot be evaluated without the ApplicationDefinition of %s: run `%s` and add `--snapshot cozystack.yaml`",
+		[subject, trim_prefix(type, cozystack.type_of("")), cozystack.export_command],
+	),
+	"help": cozystack.remote_help,
+}

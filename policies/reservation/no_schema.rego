@@ -20,10 +20,12 @@ package audit.rules.reservation.no_schema
 
 import data.audit.core.place
 import data.audit.core.reservation.declarations
+import data.audit.core.unfetched
 
 target_findings contains finding if {
 	some type, kind in input._audit.cluster.reservation.kinds
 	kind.plan.schema == null
+	not unfetched.may_hold_definitions
 	finding := {
 		"at": place.of(declarations.reservations[type][0], ["spec", "kind"]),
 		"message": sprintf("the CRD of %s is not among the inputs, so its objects are evaluated without defaults", [type]),

@@ -27,10 +27,12 @@ package audit.rules.reservation.unknown_instance_type
 import data.audit.core.place
 import data.audit.core.reservation.cozystack
 import data.audit.core.reservation.sums
+import data.audit.core.unfetched
 
 namespace_findings contains finding if {
 	some failure in sums.failures
 	failure.code == "unknown-instance-type"
+	not _awaits_fetch
 	name := object.get(failure, "name", "")
 	finding := {
 		"at": failure.at,
@@ -39,6 +41,11 @@ namespace_findings contains finding if {
 			type := inventory.get(cozystack.instance_type, "", name)
 		],
 	}
+}
+
+_awaits_fetch if {
+	unfetched.may_hold_definitions
+	inventory.count(cozystack.instance_type) == 0
 }
 
 reason(failure) := sprintf("is invalid: %s", [reservation.instance_type(type).problems[0].detail]) if {

@@ -54,7 +54,7 @@ func KnownClusterScoped(group, kind string) bool {
 	case "cozystack.io":
 		return kind == "ApplicationDefinition"
 	case "instancetype.kubevirt.io":
-		return kind == "VirtualMachineClusterInstancetype"
+		return kind == "VirtualMachineClusterInstancetype" || kind == "VirtualMachineClusterPreference"
 	case "policy", "extensions":
 		return kind == "PodSecurityPolicy"
 	case "":

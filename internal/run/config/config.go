@@ -73,6 +73,8 @@ func (c *Config) Place(path ...any) Place {
 type Path struct {
 	Name string
 	At   Place
+	// IsRemote says that Name is the URL of a snapshot. It may hold a token.
+	IsRemote bool
 }
 
 // IsConfigured reports whether a configuration names the path, and not the command line.

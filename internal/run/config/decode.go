@@ -90,7 +90,7 @@ func (d *decoder) spec(n node) {
 	d.fields(n, nil, fields{
 		"failOn":    func(n node) { c.FailOn = finding.Level(d.oneOf(n, FailLevels())) },
 		"exclude":   func(n node) { c.Exclude = d.exclusions(n) },
-		"snapshots": func(n node) { c.Snapshots = d.paths(n) },
+		"snapshots": func(n node) { c.Snapshots = d.snapshots(n) },
 		"sources":   func(n node) { c.Sources = d.sources(n) },
 		"policies":  func(n node) { c.Policies = d.paths(n) },
 		"data":      func(n node) { c.Data = d.paths(n) },
@@ -126,7 +126,7 @@ func (d *decoder) target(n node, names map[string]bool) Target {
 		"namespace": func(n node) { t.Namespace = d.namespace(n) },
 		"paths":     func(n node) { t.Paths = d.paths(n) },
 		"exclude":   func(n node) { t.Exclude = d.exclusions(n) },
-		"snapshots": func(n node) { t.Snapshots = d.paths(n) },
+		"snapshots": func(n node) { t.Snapshots = d.snapshots(n) },
 		"charts":    func(n node) { d.items(n, func(n node) { t.Charts = append(t.Charts, d.chart(n)) }) },
 		"criteria": func(n node) {
 			t.Criteria = map[string]string{}
@@ -305,7 +305,7 @@ func (d *decoder) path(n node) Path {
 	if name == "-" { // Only a command line can name stdin.
 		name = "." + string(filepath.Separator) + name
 	}
-	return Path{name, d.at(n)}
+	return Path{Name: name, At: d.at(n)}
 }
 
 func (d *decoder) paths(n node) []Path {

@@ -17,6 +17,18 @@ instance_type := "instancetype.kubevirt.io/VirtualMachineClusterInstancetype"
 
 export_command := "kubectl get applicationdefinitions,virtualmachineclusterinstancetypes -o yaml > cozystack.yaml"
 
+# The same objects are plain files in Cozystack's repository.
+remote_help := concat("\n", [
+	"With no cluster at hand, put this under spec in .audit.yaml, with your release as the ref, and run `audit fetch`:",
+	"snapshots:",
+	$"  - {_packages}/*-rd/cozyrds?ref={_release}",
+	$"  - {_packages}/kubevirt-instancetypes/templates/*instancetypes.yaml?ref={_release}",
+])
+
+_packages := "https://github.com/cozystack/cozystack//packages/system"
+
+_release := "v1.6.2"
+
 type_of(kind) := concat("/", [group, kind])
 
 # The kind of application that a HelmRelease with these labels is.
