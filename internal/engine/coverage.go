@@ -54,7 +54,7 @@ func (r *run) uncounted() []finding.Uncounted {
 	}
 	var uncounted []finding.Uncounted
 	for _, gap := range r.results.gaps {
-		if !hasRow[gap.Namespace] {
+		if !hasRow[gap.Namespace] && gap.Reason != manifest.GapSecrets {
 			uncounted = append(uncounted, finding.Uncounted{Gap: gap})
 		}
 	}

@@ -14,15 +14,21 @@ import (
 // inputGaps returns the gaps that are known before any policy runs.
 func (r *run) inputGaps() []manifest.Gap {
 	gaps := slices.Clone(r.target.Input.Gaps)
-	// Every row repeats what could be in any namespace, so the first problem of each reason stands for the rest.
-	seen := map[string]bool{}
 	for _, p := range r.problems {
-		if gap := gapOfLoss(p); p.Lost && !seen[gap.Reason] {
-			seen[gap.Reason] = true
-			gaps = append(gaps, gap)
+		if p.Lost {
+			gaps = append(gaps, gapOfLoss(p))
 		}
 	}
-	return gaps
+	// Every row repeats what could be in any namespace, so the first such gap of each reason stands for the rest.
+	seen := map[string]bool{}
+	return slices.DeleteFunc(gaps, func(gap manifest.Gap) bool {
+		if gap.Namespace != "" {
+			return false
+		}
+		isRepeat := seen[gap.Reason]
+		seen[gap.Reason] = true
+		return isRepeat
+	})
 }
 
 func gapOfLoss(p manifest.Problem) manifest.Gap {

@@ -14,6 +14,8 @@ const (
 	GapNotFetched = "not-fetched"
 	// GapUnrendered is for what only another program can render, such as a plugin of kustomize.
 	GapUnrendered = "unrendered"
+	// GapSecrets is for Secrets that are made from encrypted files. It counts only where a quota limits Secrets.
+	GapSecrets = "generated-secrets"
 )
 
 // Gap is one reason why the sums of a namespace are only a lower bound.

@@ -54,6 +54,11 @@ type Origin interface {
 	Locate(spot Spot) Location
 }
 
+// MixedOrigin is the Origin of an object that may be a remote's in some fields and the user's in others.
+type MixedOrigin interface {
+	IsRemote(spot Spot) bool
+}
+
 // Source gives a file's text, decoded to UTF-8, to the formats that fingerprint lines. It is comparable.
 type Source interface {
 	Text() (string, error)

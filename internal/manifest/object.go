@@ -67,6 +67,14 @@ const (
 	Created
 )
 
+// IsRemoteAt reports whether a field was written in a remote, and not by a patch of the user's.
+func (o *Object) IsRemoteAt(spot Spot) bool {
+	if mixed, isMixed := o.Origin.(MixedOrigin); isMixed && o.Remote {
+		return mixed.IsRemote(spot)
+	}
+	return o.Remote
+}
+
 // Creator returns the object whose controller makes o, or nil.
 func (o *Object) Creator() *Object {
 	if o.Derivation.How != Created {

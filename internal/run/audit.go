@@ -16,6 +16,7 @@ import (
 	"github.com/manifest-audit/audit/internal/report"
 	"github.com/manifest-audit/audit/internal/run/compare"
 	"github.com/manifest-audit/audit/internal/run/config"
+	"github.com/manifest-audit/audit/internal/walker/kustomize"
 )
 
 // NewEngine returns the engine for the job, and checks the configuration against its rules.
@@ -193,7 +194,23 @@ func joinReports(eng *engine.Engine, parts []audited) *finding.Report {
 		r.Summary.Objects += part.Summary.Objects
 		r.Summary.Skipped += part.Summary.Skipped
 	}
+	r.Findings = firstOnly(r.Findings, kustomize.RuleBuildOption)
 	return r
+}
+
+// firstOnly drops all but the first finding of a rule that says something about the whole run.
+func firstOnly(findings []finding.Finding, rule string) []finding.Finding {
+	var ofRule []finding.Finding
+	for i := range findings {
+		if findings[i].Rule == rule {
+			ofRule = append(ofRule, findings[i])
+		}
+	}
+	if len(ofRule) < 2 {
+		return findings
+	}
+	findings = slices.DeleteFunc(findings, func(f finding.Finding) bool { return f.Rule == rule })
+	return append(findings, slices.MinFunc(ofRule, finding.Compare))
 }
 
 // applyLevels parts the findings of the rules that are on from those of the rules that are off.

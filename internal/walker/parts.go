@@ -129,7 +129,7 @@ func (l *listing) loadKustomizations() (all []*kustomize.Kustomization, build ma
 	loaders := map[*source.Tree]*kustomize.Loader{}
 	for _, f := range l.kustomizations {
 		if loaders[f.tree] == nil {
-			loaders[f.tree] = kustomize.NewLoader(f.tree, l.nameOf)
+			loaders[f.tree] = kustomize.NewLoader(f.tree, l.nameOf).WithRemotes(l.options.Remotes)
 		}
 		k := loaders[f.tree].Load(filepath.Dir(f.path))
 		if _, seen := build[k]; k != nil && !seen {
@@ -146,6 +146,7 @@ func (l *listing) loadKustomizations() (all []*kustomize.Kustomization, build ma
 // claim returns the kustomizations to build, and takes the files that belong to any kustomization off the listing.
 func (l *listing) claim() []*kustomize.Kustomization {
 	all, build := l.loadKustomizations()
+	all = l.passOverStandIns(all, build)
 	// reasons holds why each claimed file is skipped, which is "" if a build reads it.
 	reasons, unparsed := map[string]string{}, map[string]bool{}
 	var roots []*kustomize.Kustomization

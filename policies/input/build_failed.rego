@@ -1,12 +1,11 @@
 # METADATA
 # title: Kustomization or chart cannot be built
 # description: >-
-#   What it would deploy is unknown, so none of that was audited and every sum of the target is incomplete. A build
-#   in process also fails if it needs a remote base, a plugin or helmCharts, since it runs nothing and fetches nothing.
+#   What it would deploy is unknown, so none of that was audited and every sum of the target is incomplete.
 # custom:
 #   level: error
 #   help: "Fix the line that the message names, or pipe your own build: kustomize build DIR | audit --source-dir DIR -"
 #   example: |
 #     # kustomization.yaml
-#     resources: [https://example.com/platform/base.yaml]
+#     resources: [deleted.yaml]
 package audit.rules.input.build_failed

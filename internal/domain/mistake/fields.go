@@ -24,7 +24,7 @@ func (c *checker) unknownFields(o *manifest.Object, t *objectType, walk *walker)
 			m.Help = "Correct the key if it is a slip. With the kind's CRD among the inputs, every field is checked against that."
 		default:
 			m.Message = start + "; " + key.slip.hint
-			if !o.Remote || len(m.Marks) > 0 {
+			if len(m.Marks) > 0 || !o.IsRemoteAt(m.At) {
 				m.Rule = RuleMisspeltField
 			}
 		}

@@ -106,7 +106,7 @@ func (t *tree) attach(objects []*manifest.Object, built bool) {
 	} {
 		p.pass(func(o *manifest.Object) []*resource { return p.free(key(o)) })
 	}
-	complete := built || !slices.ContainsFunc(t.kustomizations, func(k *Kustomization) bool { return len(k.faults) > 0 })
+	complete := built || !t.hasOmissions() && !slices.ContainsFunc(t.kustomizations, func(k *Kustomization) bool { return len(k.faults) > 0 })
 	p.pass(func(o *manifest.Object) []*resource {
 		declared := t.declaredIn(o, "path")
 		return slices.DeleteFunc(p.free(pairingKey{kind: o.Type()}), func(r *resource) bool {
@@ -138,7 +138,9 @@ func (p *pairing) pass(candidates func(o *manifest.Object) []*resource) {
 	p.objects = slices.DeleteFunc(p.objects, func(o *manifest.Object) bool {
 		best := likeliest(candidates(o), o)
 		if best != nil {
-			p.taken[best], o.Origin = true, p.tree.origin(best, o.Value)
+			p.taken[best] = true
+			o.Origin = p.tree.origin(best, o.Value)
+			o.Remote = best.file.isRemote()
 		}
 		return best != nil
 	})

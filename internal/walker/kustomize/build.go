@@ -32,10 +32,36 @@ func (k *Kustomization) Build(ctx context.Context) (manifest.Input, error) {
 		return t.failed(blamed{fault: fault{text: killed.Error(), external: true}}), nil
 	case err != nil:
 		return manifest.Input{}, err
+	case built.Failure != "" && t.hasOmissions():
+		if b, found := t.inevitableFault(); found {
+			return t.failed(b), nil
+		}
+		return t.partial(), nil
 	case built.Failure != "":
 		return t.failed(t.explain(built)), nil
 	}
-	return t.read(built.Objects), nil
+	in := t.read(built.Objects)
+	in.Append(t.omitted(false))
+	in.MayBeEmpty = t.hasOmissions()
+	in.Problems = append(in.Problems, t.buildOptions()...)
+	return in, nil
+}
+
+// RuleBuildOption reports a build that the kustomize command does only with a flag.
+const RuleBuildOption = "input/build-option"
+
+// buildOptions returns a problem for each kustomization that reads a file from outside its directory.
+func (t *tree) buildOptions() []manifest.Problem {
+	var problems []manifest.Problem
+	for _, k := range t.kustomizations {
+		if k.outside != nil {
+			problems = append(problems, manifest.Problem{
+				Rule: RuleBuildOption, Location: t.inRepository(t.withoutSecrets(k.outside.locate())),
+				Message: "a build reads a file from outside its kustomization's directory, so kustomize needs --load-restrictor LoadRestrictionsNone",
+			})
+		}
+	}
+	return problems
 }
 
 func (t *tree) read(rendered []manifest.Value) manifest.Input {
@@ -45,6 +71,10 @@ func (t *tree) read(rendered []manifest.Value) manifest.Input {
 	}
 	t.attach(all, true)
 	in := manifest.Input{Problems: t.sourceProblems()}
+	for i := range in.Problems {
+		in.Problems[i].Location = t.inRepository(in.Problems[i].Location)
+		in.Problems[i].Related = slices.DeleteFunc(in.Problems[i].Related, func(r manifest.Related) bool { return t.owners[r.Location.File] != nil })
+	}
 	for _, o := range all {
 		switch start := o.Origin.Start(); {
 		case strings.HasPrefix(o.Kind, "ENC["):
@@ -94,6 +124,21 @@ func (t *tree) resourceFiles(of []*Kustomization) []*file {
 // untransformed returns the objects that reach the root through kustomizations which only list resources. They are
 // what a build would give, so they are worth auditing when the build fails for the sake of something else.
 func (t *tree) untransformed() []*manifest.Object {
+	var found []*manifest.Object
+	for _, f := range t.resourceFiles(t.plainKustomizations()) {
+		for _, n := range objects(f.documents()) {
+			if r := (resource{metadata: n.Get("metadata")}); notAnObject(n) == nil && n.Get("apiVersion").Str() != "" && !r.isLocal() {
+				o := manifest.NewObject(n.Value, t.origin(&resource{source: n, file: f}, n.Value))
+				o.Remote = f.isRemote()
+				found = append(found, o)
+			}
+		}
+	}
+	return found
+}
+
+// plainKustomizations returns the root and those that it lists in turn, as far as they do nothing but list resources.
+func (t *tree) plainKustomizations() []*Kustomization {
 	var plain []*Kustomization
 	var add func(k *Kustomization)
 	add = func(k *Kustomization) {
@@ -105,15 +150,7 @@ func (t *tree) untransformed() []*manifest.Object {
 		}
 	}
 	add(t.root)
-	var found []*manifest.Object
-	for _, f := range t.resourceFiles(plain) {
-		for _, n := range objects(f.documents()) {
-			if r := (resource{metadata: n.Get("metadata")}); notAnObject(n) == nil && n.Get("apiVersion").Str() != "" && !r.isLocal() {
-				found = append(found, manifest.NewObject(n.Value, t.origin(&resource{source: n}, n.Value)))
-			}
-		}
-	}
-	return found
+	return plain
 }
 
 func (k *Kustomization) onlyLists() bool {

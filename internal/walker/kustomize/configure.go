@@ -3,10 +3,8 @@ package kustomize
 import (
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 
-	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/manifest-audit/audit/internal/manifest"
@@ -130,77 +128,11 @@ func (k *Kustomization) addPatches(documents []node, target node, options types.
 	}
 }
 
-// readPlugins reads generators, transformers and validators. Only kustomize's built-in ones can run. The audit function
-// is left out of the build: it changes no object, and a directory that is set up for it should still be audited.
-func (k *Kustomization) readPlugins() {
-	spec, edited := k.spec, false
-	for _, list := range []struct {
-		field   string
-		entries *[]string
-	}{{"generators", &spec.Generators}, {"transformers", &spec.Transformers}, {"validators", &spec.Validators}} {
-		var kept []string
-		for i, text := range *list.entries {
-			configs := k.pluginConfigs(k.top.field(list.field).at(i), text)
-			if list.field != "validators" && k.allBuiltin(text, configs) {
-				k.builtinEntries++
-			}
-			for _, config := range configs {
-				if isAuditFunction(config) {
-					k.functions = append(k.functions, auditFunction{config, list.field == "validators"})
-				}
-			}
-			if len(configs) > 0 && !slices.ContainsFunc(configs, func(c node) bool { return !isAuditFunction(c) }) {
-				edited = true
-				continue
-			}
-			kept = append(kept, text)
-			for _, config := range configs {
-				k.readPlugin(config)
-			}
-		}
-		*list.entries = kept
-	}
-	if edited {
-		k.edited, _ = json.Marshal(spec) // It was decoded from JSON.
-	}
-}
-
-func isAuditFunction(config node) bool {
-	return manifest.GroupOf(config.Get("apiVersion").Str()) == "audit.k8s.local" && config.Get("kind").Str() == "Audit"
-}
-
-func (k *Kustomization) pluginConfigs(entry node, text string) []node {
-	documents, isPath := k.inlineOrPath(entry)
-	if !isPath && !isRemoteFile(text) && !isRepository(text) {
-		return objects(documents)
-	}
-	r, ok := k.reference(entry, text)
-	if !ok {
-		return nil
-	}
-	k.plugins = append(k.plugins, r)
-	if r.file != nil {
-		return objects(r.file.documents())
-	}
-	var configs []node
-	for _, d := range r.dir.tree().kustomizations {
-		for _, r := range d.resources {
-			if r.file != nil {
-				configs = append(configs, objects(r.file.documents())...)
-			}
-		}
-	}
-	return configs
-}
-
+// readPlugin reads the configuration of a built-in plugin.
 func (k *Kustomization) readPlugin(config node) {
 	kind := config.at("kind")
 	if r := notAnObject(config); r != nil {
 		k.faults = append(k.faults, *r)
-		return
-	}
-	if config.Get("apiVersion").Str() != konfig.BuiltinPluginApiVersion {
-		k.needs(kind, fmt.Sprintf("the plugin %q", kind.Text()))
 		return
 	}
 	specs := decode[[]types.FieldSpec](config.field("fieldSpecs"))

@@ -33,6 +33,23 @@ func (t *tree) digest() string {
 	return manifest.Digest(digests...)
 }
 
+// digestOfSteps stands for the files of a build that are no resources, and so may change objects that were not seen.
+func (t *tree) digestOfSteps() string {
+	resources := t.resourceFiles(t.kustomizations)
+	isResource := make(map[*file]bool, len(resources))
+	for _, f := range resources {
+		isResource[f] = true
+	}
+	var digests []string
+	for f := range t.files {
+		if !isResource[f] {
+			digests = append(digests, f.digest())
+		}
+	}
+	slices.Sort(digests)
+	return manifest.Digest(digests...)
+}
+
 func (f *file) digest() string {
 	text, _ := f.text() // A file that cannot be read counts as empty.
 	return manifest.Digest(string(text))

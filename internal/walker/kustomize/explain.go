@@ -39,19 +39,23 @@ func (t *tree) failed(b blamed) manifest.Input {
 	case b.entry.origin != nil:
 		p.Location = b.entry.locate()
 	}
-	p.Location = t.withoutSecrets(p.Location)
+	p.Location = t.inRepository(t.withoutSecrets(p.Location))
+	if strings.Contains(p.Location.Excerpt, "://") {
+		p.Location.Excerpt = "" // A URL may hold a token.
+	}
 	if b.at.File != "" && b.at.File != t.root.file.name {
 		p.Message = fmt.Sprintf("kustomization %q cannot be built: %s:%d: %s", dir, b.at.File, b.at.Line, b.text)
-		p.Related = []manifest.Related{{Message: b.text, Location: t.withoutSecrets(b.at)}}
+		p.Related = []manifest.Related{{Message: b.text, Location: t.inRepository(t.withoutSecrets(b.at))}}
 	}
 	pipe := fmt.Sprintf("kustomize build %s | audit --source-dir %s -", dir, dir)
 	if p.Help = "Fix it, or if your own kustomize can build it, pipe that instead: " + pipe; b.external {
 		p.Message += "; pipe the output of kustomize build instead"
-		p.Help = "Builds in process run no program and fetch nothing. With the flags that yours needs, run: " + pipe
+		p.Help = "With the flags that your build needs, run: " + pipe
 	}
 	in := manifest.Input{Problems: []manifest.Problem{p}}
 	if !b.oversized {
 		in.Objects = t.untransformed()
+		in.Problems = append(in.Problems, t.omitted(false).Problems...)
 	}
 	return in
 }
@@ -76,6 +80,24 @@ func (t *tree) firstFault(certain bool) (blamed, bool) {
 			}
 		}
 		if i := slices.IndexFunc(k.faults, func(f fault) bool { return f.certain == certain }); i >= 0 {
+			return t.blame(k.faults[i]), true
+		}
+	}
+	return blamed{}, false
+}
+
+// inevitableFault finds a reason why the build would fail even with the entries that were left out of it.
+func (t *tree) inevitableFault() (blamed, bool) {
+	for _, k := range t.kustomizations {
+		for _, r := range k.resources {
+			if r.file == nil {
+				continue
+			}
+			if f := r.file.fault(false, true); f != nil {
+				return blamed{*f, k, r.entry}, true
+			}
+		}
+		if i := slices.IndexFunc(k.faults, func(f fault) bool { return f.inevitable }); i >= 0 {
 			return t.blame(k.faults[i]), true
 		}
 	}
@@ -139,7 +161,7 @@ func (t *tree) explain(built response) blamed {
 		f.at = t.kustomizations[i].file.line(1)
 	}
 	if last := filepath.Base(built.LastRead); built.LastRead != "" && !IsFileName(last) && strings.Contains(cause, last) {
-		f.at = t.root.loader.file(built.LastRead).line(1)
+		f.at = t.loaderFor(built.LastRead).file(built.LastRead).line(1)
 	}
 	return t.blame(f)
 }

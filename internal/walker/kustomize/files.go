@@ -8,6 +8,7 @@ import (
 
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/manifest/document"
+	"github.com/manifest-audit/audit/internal/walker/remote"
 	"github.com/manifest-audit/audit/internal/walker/source"
 )
 
@@ -18,9 +19,11 @@ const maxFileBytes = 32 << 20
 type file struct {
 	// path is absolute, with links resolved if the file exists. name is its report path.
 	path, name string
-	text       func() ([]byte, error)
-	scanned    func() scanned
-	parsed     func() ([]node, error)
+	// content is the remote that holds it, if any.
+	content *remote.Content
+	text    func() ([]byte, error)
+	scanned func() scanned
+	parsed  func() ([]node, error)
 	// index holds the objects by type, and by type and label.
 	index func() map[string][]namedNode
 }
@@ -41,7 +44,7 @@ func (l *Loader) file(path string) *file {
 	if f := l.files[path]; f != nil {
 		return f
 	}
-	f := &file{path: path, name: l.name(path)}
+	f := &file{path: path, name: l.name(path), content: l.content}
 	f.text = sync.OnceValues(func() ([]byte, error) { return l.read(path) })
 	f.scanned = sync.OnceValue(func() scanned {
 		text, _ := f.text()

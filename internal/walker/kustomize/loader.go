@@ -2,7 +2,7 @@
 // set it.
 //
 // A Loader first reads the tree of references itself. That tells which kustomizations are roots, finds what must never
-// reach kustomize (remote bases, alias bombs), explains a failure by file and line, and gives the steps that a field's
+// reach kustomize (remotes, plugins, alias bombs), explains a failure by file and line, and gives the steps that a field's
 // value is traced through. The objects themselves always come from kustomize.
 package kustomize
 
@@ -21,6 +21,7 @@ import (
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/manifest/document"
 	"github.com/manifest-audit/audit/internal/walker/dirs"
+	"github.com/manifest-audit/audit/internal/walker/remote"
 	"github.com/manifest-audit/audit/internal/walker/source"
 )
 
@@ -57,11 +58,19 @@ type Loader struct {
 	dirs    map[string]*Kustomization
 	filesMu sync.Mutex
 	files   map[string]*file
+
+	remotes *remote.Resolver
+	// content is the remote that the Loader is confined to, if any. others holds the Loader of each remote.
+	content *remote.Content
+	others  map[*remote.Content]*Loader
 }
 
 // NewLoader returns a Loader that reads from tree, and calls name for the report path of an absolute path.
 func NewLoader(tree *source.Tree, name func(path string) string) *Loader {
-	return &Loader{source: tree, name: name, dirs: map[string]*Kustomization{}, files: map[string]*file{}}
+	return &Loader{
+		source: tree, name: name,
+		dirs: map[string]*Kustomization{}, files: map[string]*file{}, others: map[*remote.Content]*Loader{},
+	}
 }
 
 // Kustomization is one kustomization file with its references resolved.
@@ -75,8 +84,15 @@ type Kustomization struct {
 	// unparsed says that what the file refers to is not known.
 	unparsed bool
 	loading  bool
-	// edited, if not nil, is given to kustomize in place of the file's text.
+	// edited, if not nil, is given to kustomize in place of the file's text. It is what the edits make of that.
 	edited []byte
+	edits  []edit
+	// invented and downloads are what kustomize is given besides the files that the text names.
+	invented  []sentPath
+	downloads []sentDownload
+	omissions []omission
+	// outside is the first entry that names a file outside Dir.
+	outside *node
 
 	resources, components, plugins []reference
 	// inputs are the other files that it names: patches, generators' data and the like.
@@ -110,6 +126,8 @@ type fault struct {
 	certain bool
 	// external marks what the kustomize command can do and a build in process does not.
 	external bool
+	// inevitable marks what fails the build whatever is left out of it.
+	inevitable bool
 	// oversized marks a tree that is too large to read even in part.
 	oversized bool
 }
@@ -207,8 +225,11 @@ func misfit(top node, err error) node {
 // resolve follows every reference. Paths are taken from spec, which is exactly what kustomize will see, and only
 // positions from top.
 func (k *Kustomization) resolve() {
-	k.resources = slices.Concat(k.follow("resources", k.spec.Resources), k.follow("bases", k.spec.Bases)) //nolint:staticcheck // Deprecated, and still in use.
-	k.components = k.follow("components", k.spec.Components)
+	k.resources = slices.Concat(
+		k.follow("resources", k.spec.Resources, remote.ParseReference),
+		k.follow("bases", k.spec.Bases, remote.ParseReference), //nolint:staticcheck // Deprecated, and still in use.
+	)
+	k.components = k.follow("components", k.spec.Components, remote.ParseRepository)
 	for _, r := range k.resources {
 		if r.dir != nil && r.dir.IsComponent() {
 			k.suspect(r.entry.locate(), "%q is a Component, so it belongs under components", r.entry.Text())
@@ -232,12 +253,13 @@ func (k *Kustomization) resolve() {
 	k.readGenerators()
 	k.readTransformers()
 	k.readPlugins()
+	k.rewrite()
 }
 
-func (k *Kustomization) follow(field string, paths []string) []reference {
+func (k *Kustomization) follow(field string, paths []string, parse func(string) (remote.Reference, error)) []reference {
 	var references []reference
 	for i, path := range paths {
-		if r, ok := k.reference(k.top.field(field).at(i), path); ok {
+		if r, ok := k.reference(k.top.field(field).at(i), path, parse); ok {
 			references = append(references, r)
 		}
 	}
@@ -245,10 +267,9 @@ func (k *Kustomization) follow(field string, paths []string) []reference {
 }
 
 // reference resolves an entry that may name a file or a directory.
-func (k *Kustomization) reference(entry node, path string) (reference, bool) {
-	if isRemoteFile(path) || isRepository(path) {
-		k.needs(entry, fmt.Sprintf("the remote resource %q", withoutCredentials(path)))
-		return reference{}, false
+func (k *Kustomization) reference(entry node, path string, parse func(string) (remote.Reference, error)) (reference, bool) {
+	if remote.IsReference(path) {
+		return k.remoteReference(entry, path, parse)
 	}
 	if !k.loader.source.IsDir(k.join(path)) {
 		f := k.open(entry, path)
@@ -268,11 +289,11 @@ func (k *Kustomization) reference(entry node, path string) (reference, bool) {
 
 // input records a file that is neither a resource nor a plugin's configuration. It returns nil if there is none.
 func (k *Kustomization) input(entry node, path string, data bool) *file {
-	if isRemoteFile(path) {
-		k.needs(entry, fmt.Sprintf("the remote file %q", withoutCredentials(path)))
-		return nil
+	open := k.open
+	if remote.IsFileReference(path) {
+		open = k.remoteFile
 	}
-	f := k.open(entry, path)
+	f := open(entry, path)
 	if f != nil {
 		k.inputs = append(k.inputs, reference{entry: entry, file: f, data: data})
 	}
@@ -287,12 +308,16 @@ func (k *Kustomization) open(entry node, path string) *file {
 	k.named = append(k.named, filepath.Clean(k.join(path)))
 	f := k.loader.file(k.join(path))
 	if _, err := f.text(); err != nil {
-		k.suspect(entry.locate(), "%q %v", path, err)
+		k.faults = append(k.faults, fault{at: entry.locate(), text: fmt.Sprintf("%q %v", path, err), inevitable: true})
 		return nil
 	}
-	if !dirs.Contains(k.Dir, f.path) {
-		k.faults = append(k.faults, fault{at: entry.locate(), external: true, text: fmt.Sprintf(
-			"%q is outside the kustomization's directory, which kustomize allows only with --load-restrictor", path)})
+	switch {
+	case dirs.Contains(k.Dir, f.path):
+	case k.loader.content != nil:
+		// https://github.com/kubernetes-sigs/kustomize/blob/api/v0.21.1/api/internal/loader/fileloader.go#L245
+		k.refuse(entry.locate(), "%q is outside the kustomization's directory, which kustomize never allows in a remote base", path)
+	case k.outside == nil:
+		k.outside = &entry
 	}
 	return f
 }

@@ -84,7 +84,9 @@ func (t *tree) origin(r *resource, object manifest.Value) manifest.Origin {
 	})}
 }
 
-func (o *tracedOrigin) Start() manifest.Location { return o.resource.source.start() }
+func (o *tracedOrigin) Start() manifest.Location {
+	return o.tree.inRepository(o.resource.source.start())
+}
 
 func (o *tracedOrigin) Locate(spot manifest.Spot) manifest.Location {
 	location := o.trace(spot)
@@ -92,7 +94,7 @@ func (o *tracedOrigin) Locate(spot manifest.Spot) manifest.Location {
 	if o.object.ResemblesSecret() {
 		location.Excerpt = ""
 	}
-	return o.tree.withoutSecrets(location)
+	return o.tree.inRepository(o.tree.withoutSecrets(location))
 }
 
 func (o *tracedOrigin) field(path manifest.Path) *field {
@@ -127,7 +129,7 @@ func (o *tracedOrigin) trace(spot manifest.Spot) manifest.Location {
 	case found && isDerived(w.value.Text(), f.value.Text()):
 		return w.at.locate()
 	}
-	return noted(o.Start(), "an overlay changed "+f.path.String())
+	return noted(o.resource.source.start(), "an overlay changed "+f.path.String())
 }
 
 // isDerived reports whether rendered is what a prefix, a suffix or a variable makes of source.

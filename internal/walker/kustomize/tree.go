@@ -18,7 +18,9 @@ type tree struct {
 	via   map[*Kustomization]node
 	files map[*file]bool
 	// edited holds the texts that kustomize is given in place of files' own.
-	edited    map[*file][]byte
+	edited map[*file][]byte
+	// owners finds, by the name of a file that is not in the repository, the entry in the repository that leads to it.
+	owners    map[string]func() manifest.Location
 	ownSchema bool
 	secrets   []string
 	// fromOrigin turns the path in an origin annotation into an absolute one, or "".
@@ -26,7 +28,10 @@ type tree struct {
 }
 
 func (k *Kustomization) tree() *tree {
-	t := &tree{root: k, via: map[*Kustomization]node{}, files: map[*file]bool{}, edited: map[*file][]byte{}}
+	t := &tree{
+		root: k, via: map[*Kustomization]node{},
+		files: map[*file]bool{}, edited: map[*file][]byte{}, owners: map[string]func() manifest.Location{},
+	}
 	t.fromOrigin = func(path string) string { return filepath.Join(k.Dir, path) }
 	t.add(k, node{})
 	return t
@@ -41,14 +46,16 @@ func (t *tree) add(k *Kustomization, via node) {
 	t.ownSchema = t.ownSchema || len(k.spec.OpenAPI) > 0
 	t.secrets = append(t.secrets, k.secrets...)
 	for _, r := range k.references() {
-		switch {
-		case r.file != nil:
+		if r.file != nil {
 			t.files[r.file] = true
-		case k == t.root:
-			t.add(r.dir, r.entry)
-		default:
-			t.add(r.dir, via)
+			t.noteOwner(r.file, r.entry)
+			continue
 		}
+		t.noteOwner(r.dir.file, r.entry)
+		if k == t.root {
+			via = r.entry
+		}
+		t.add(r.dir, via)
 	}
 }
 
@@ -56,14 +63,16 @@ func (k *Kustomization) references() []reference {
 	return slices.Concat(k.resources, k.components, k.plugins, k.inputs)
 }
 
-// Files returns the absolute paths of the files that a build of k reads, in order.
+// Files returns the absolute paths of the files that a build of k reads, in order. Those of a remote that is elsewhere are left out.
 func (k *Kustomization) Files() []string {
 	var paths []string
 	for f := range k.tree().files {
-		paths = append(paths, f.path)
+		if f.content == nil || !f.content.IsElsewhere {
+			paths = append(paths, f.path)
+		}
 	}
 	slices.Sort(paths)
-	return paths
+	return slices.Compact(paths)
 }
 
 // Unparsed reports whether the kustomization file is so broken that what it refers to is not known.
@@ -71,12 +80,14 @@ func (k *Kustomization) Unparsed() bool { return k.unparsed }
 
 // Roots returns those of all that are not Components and that no other of them refers to, in the same order.
 func Roots(all []*Kustomization) []*Kustomization {
-	used := map[*Kustomization]bool{}
+	// A directory that also stands in for a remote is loaded twice.
+	used, usedDirs := map[*Kustomization]bool{}, map[string]bool{}
 	var mark func(k *Kustomization)
 	mark = func(k *Kustomization) {
 		for _, r := range k.references() {
 			if r.dir != nil && !used[r.dir] {
 				used[r.dir] = true
+				usedDirs[r.dir.Dir] = true
 				mark(r.dir)
 			}
 		}
@@ -84,7 +95,7 @@ func Roots(all []*Kustomization) []*Kustomization {
 	for _, k := range all {
 		mark(k)
 	}
-	return slices.DeleteFunc(slices.Clone(all), func(k *Kustomization) bool { return used[k] || k.IsComponent() })
+	return slices.DeleteFunc(slices.Clone(all), func(k *Kustomization) bool { return usedDirs[k.Dir] || k.IsComponent() })
 }
 
 // A size measures a build, counting a base once for each time that it is included.

@@ -1,10 +1,13 @@
 package kustomize
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"log"
+	"net/http"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -12,6 +15,7 @@ import (
 
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 	"sigs.k8s.io/kustomize/kyaml/openapi"
 
@@ -26,8 +30,9 @@ func Task() worker.Task[request, response] {
 
 // A request holds all that a build may read.
 type request struct {
-	Dir   string
-	Paths []sentPath
+	Dir       string
+	Paths     []sentPath
+	Downloads []sentDownload
 	// OwnSchema says that an openapi field changes kustomize's one schema, which must not outlast the build.
 	OwnSchema bool
 }
@@ -39,6 +44,24 @@ type sentPath struct {
 	Text       []byte
 	// Refusal says why the file is not given to kustomize.
 	Refusal string
+}
+
+// A sentDownload is a remote file.
+type sentDownload struct {
+	URL  string
+	Text []byte
+}
+
+// sentDownloads answers kustomize's requests for remote files, without a connection.
+type sentDownloads []sentDownload
+
+func (downloads sentDownloads) RoundTrip(r *http.Request) (*http.Response, error) {
+	for _, d := range downloads {
+		if d.URL == r.URL.String() {
+			return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(bytes.NewReader(d.Text))}, nil
+		}
+	}
+	return nil, errors.New("a remote file is read only where a kustomization names it")
 }
 
 type response struct {
@@ -57,6 +80,8 @@ const maxCopiedBytes = 1 << 20
 func serve(r request) response {
 	jsonpatch.AccumulatedCopySizeLimit = maxCopiedBytes
 	log.SetOutput(fatalTrap{})
+	http.DefaultTransport = sentDownloads(r.Downloads)
+	defer func() { http.DefaultTransport = sentDownloads(nil) }()
 	if r.OwnSchema {
 		openapi.ResetOpenAPI()
 		defer openapi.ResetOpenAPI()
@@ -79,7 +104,8 @@ func run(files filesys.FileSystem, dir string) (objects []manifest.Value, err er
 		}
 	}()
 	options := krusty.MakeDefaultOptions()
-	options.Reorder = krusty.ReorderOptionUnspecified // As the command has it, so that rows come in the same order.
+	options.Reorder = krusty.ReorderOptionUnspecified     // As the command has it, so that rows come in the same order.
+	options.LoadRestrictions = types.LoadRestrictionsNone // The Loader has checked each file that is sent.
 	built, err := krusty.MakeKustomizer(options).Run(files, dir)
 	if err != nil {
 		return nil, err

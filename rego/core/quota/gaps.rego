@@ -17,7 +17,19 @@ import data.audit.core.view
 _index := input._audit.local.quota
 
 # Unread input, what a deriver could not follow, and evaluations that failed.
-found contains given if some given in input._audit.gaps
+found contains given if {
+	some given in input._audit.gaps
+	given.reason != "generated-secrets"
+}
+
+# Secrets that could not be counted matter only to a quota on them.
+found contains given if {
+	some given in input._audit.gaps
+	given.reason == "generated-secrets"
+	some quota in _index.quotas
+	some limit in quota.limits
+	limit.key in {"secrets", "count/secrets"}
+}
 
 found contains each if {
 	some fact in input.facts.quota

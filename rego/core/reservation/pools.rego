@@ -51,10 +51,12 @@ complete(root, members, children) if {
 	every child in children { bounded[child].resolved }
 }
 
-_has_gap(_) if input._audit.gaps[_].namespace == ""
+_gaps := [gap | some gap in input._audit.gaps; gap.reason != "generated-secrets"]
+
+_has_gap(_) if _gaps[_].namespace == ""
 
 _has_gap(root) if {
-	some gap in input._audit.gaps
+	some gap in _gaps
 	enclosing(gap.namespace)[0] == root
 }
 

@@ -1,0 +1,43 @@
+package kustomize
+
+import (
+	"sync"
+
+	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/walker/remote"
+)
+
+// A finding must point at a file of the repository. For a line of a remote, that is the entry which brings the remote in.
+
+// isRemote reports whether the user cannot edit the file, or only in a stand-in.
+func (f *file) isRemote() bool { return f.content != nil && !f.content.IsOwn }
+
+// noteOwner records the entry that names a file, if the file is not in the repository.
+func (t *tree) noteOwner(f *file, entry node) {
+	if f.content == nil || !f.content.IsElsewhere || t.owners[f.name] != nil {
+		return
+	}
+	t.owners[f.name] = sync.OnceValue(entry.locate)
+	if outer := t.owners[entry.origin.Start().File]; outer != nil {
+		t.owners[f.name] = outer
+	}
+}
+
+// inRepository returns the place to report for a location in any file of the build.
+func (t *tree) inRepository(location manifest.Location) manifest.Location {
+	if owner := t.owners[location.File]; owner != nil {
+		return remote.Through(owner(), location)
+	}
+	return location
+}
+
+// IsRemote implements manifest.MixedOrigin.
+func (o *tracedOrigin) IsRemote(spot manifest.Spot) bool {
+	written := o.trace(spot).File
+	for f := range o.tree.files {
+		if f.name == written {
+			return f.isRemote()
+		}
+	}
+	return o.resource.file != nil && o.resource.file.isRemote()
+}
