@@ -13,10 +13,11 @@ func remedies() map[string]cure {
 	pending := cure{"a value that only a live cluster knows", "pass the objects that it comes from with --snapshot, or leave room for it"}
 	return map[string]cure{
 		// What was not read.
-		"not-fetched":  {"a remote that is not fetched", "run audit fetch, or name a local copy with --source"},
-		"unrendered":   {"a plugin or a helmfile, which audit does not run", "render it yourself, and pipe the result into audit"},
-		"unread-input": {"input that could not be read", fixFinding},
-		"not-audited":  {"input that cannot be audited as it stands", "do as its warning says, or exclude it"},
+		"not-fetched":       {"a remote that is not fetched", "run audit fetch, or name a local copy with --source"},
+		"unrendered":        {"a plugin or a helmfile, which audit does not run", "render it yourself, and pipe the result into audit"},
+		"generated-secrets": {"Secrets that a plugin decrypts", leaveRoom},
+		"unread-input":      {"input that could not be read", fixFinding},
+		"not-audited":       {"input that cannot be audited as it stands", "do as its warning says, or exclude it"},
 
 		// What the cluster adds.
 		"daemonset-without-nodes": {"a DaemonSet with no Nodes to count", "pass the Nodes with --snapshot"},

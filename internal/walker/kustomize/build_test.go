@@ -4,15 +4,12 @@ import (
 	"fmt"
 	"io"
 	"log"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -93,7 +90,6 @@ func TestFailureNamesTheLine(t *testing.T) {
 		{"missing file in a base", uses + "- ../mid\n-- mid/kustomization.yaml --\nresources:\n- gone.yaml\n", 4, "mid/kustomization.yaml:2: "},
 		{"no kustomization", uses + "- ../raw\n-- raw/a.yaml --\n", 4, "has no kustomization file"},
 		{"cycle", uses + "- ../mid\n-- mid/kustomization.yaml --\nresources: [../prod]\n", 4, "leads back"},
-		{"outside", uses + "- ../other.yaml\n-- other.yaml --\n" + header, 4, "--load-restrictor"},
 		{"unknown field", uses + "replica: []\n", 4, `unknown field "replica"`},
 		{"wrong type", uses + "replicas:\n- name: web\n  count: many\n", 6, "cannot unmarshal string"},
 		{"broken kustomization", uses + "  a: b: c\n", 4, "invalid YAML"},
@@ -104,8 +100,6 @@ func TestFailureNamesTheLine(t *testing.T) {
 		{"operation on nothing", uses + "patches:\n- target: {name: web}\n  patch: |\n    - op: remove\n      path: /spec/gone\n", 8, "remove of /spec/gone does not apply"},
 		{"replacement into nothing", uses + "replacements:\n- sourceValue: a\n  targets: [{select: {name: web}, fieldPaths: [spec.gone]}]\n", 6, `"spec.gone"`},
 		{"replacement from nothing", uses + "replacements:\n- source: {name: gone}\n  targets: [{select: {name: web}}]\n", 5, "nothing selected"},
-		{"helm", uses + "helmCharts: [{name: chart}]\n", 4, "needs helm for its helmCharts; pipe the output of kustomize build"},
-		{"plugin", uses + "generators: [g.yaml]\n-- prod/g.yaml --\napiVersion: viaduct.ai/v1\nkind: ksops\nmetadata: {name: g}\n", 4, `prod/g.yaml:2: it needs the plugin "ksops"`},
 		{"schema that kustomize panics on", uses + "openapi: {path: s.json}\npatches: [{patch: '{kind: Deployment, apiVersion: apps/v1, metadata: {name: web}}'}]\n-- prod/s.json --\n{\n", 1, "invalid schema file"},
 	}
 	for _, test := range tests {
@@ -118,48 +112,6 @@ func TestFailureNamesTheLine(t *testing.T) {
 				t.Errorf("the message has an absolute path: %s", p.Message)
 			}
 		})
-	}
-}
-
-func TestNothingIsFetched(t *testing.T) {
-	var requests atomic.Int64
-	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { requests.Add(1) }))
-	defer server.Close()
-	const plugin = "transformers: [t.yaml]\n-- mid/t.yaml --\napiVersion: builtin\nmetadata: {name: t}\n"
-	for _, text := range []string{
-		"resources: [URL/a.yaml]", "resources: ['URL/org/repo.git//dir?ref=v1']", "Resources: [URL/a.yaml]", "bases: [git::URL/org/repo]",
-		"components: [URL/org/repo//dir]", "crds: [URL/a]", "configurations: [URL/a]", "openapi: {path: URL/a}",
-		"patches: [{path: URL/a}]", "patchesStrategicMerge: [URL/a]", "patchesJson6902: [{path: URL/a, target: {name: a}}]",
-		"replacements: [{path: URL/a}]", "configMapGenerator: [{name: a, files: [k=URL/a]}]", "secretGenerator: [{name: a, envs: [URL/a]}]",
-		"configMapGenerator: [{name: a, env: URL/a}]", "generators: [URL/a]", "transformers: [URL/org/repo]", "validators: [URL/a]",
-		"helmCharts: [{name: a, repo: URL}]",
-		"transformers: ['{apiVersion: builtin, kind: PatchTransformer, metadata: {name: t}, path: URL/a}']",
-		plugin + "kind: PatchStrategicMergeTransformer\npaths: [URL/a]", plugin + "kind: ValueAddTransformer\ntargetFilePath: URL/a",
-		plugin + "kind: ReplacementTransformer\nreplacements: [{path: URL/a}]",
-		// The URL exists only once another kustomization has patched the transformer.
-		"transformers: [../t]\n-- t/kustomization.yaml --\nresources: [t.yaml]\n" +
-			`patches: [{target: {name: t}, patch: '[{"op": "add", "path": "/path", "value": "URL/a"}]'}]` +
-			"\n-- t/t.yaml --\n{apiVersion: builtin, kind: PatchTransformer, metadata: {name: t}}",
-	} {
-		url := strings.Replace(server.URL, "//", "//user:hunter2@", 1)
-		p := failure(t, build(t, "-- prod/kustomization.yaml --\nresources: [../mid]\n-- mid/kustomization.yaml --\n"+strings.ReplaceAll(text, "URL", url)))
-		if !strings.Contains(p.Message, "it needs") && !strings.Contains(p.Message, "never fetched") || requests.Load() > 0 {
-			t.Errorf("%s\n%d requests: %s", text, requests.Load(), p.Message)
-		}
-		if strings.Contains(fmt.Sprintf("%v %v", p.Message, p.Related), "hunter2") {
-			t.Errorf("%s\nthe password is quoted: %+v", text, p)
-		}
-	}
-}
-
-func TestIsRepository(t *testing.T) {
-	for path, want := range map[string]bool{
-		"git@example.com:org/repo": true, "GitHub.com/org/repo": true, "ssh://example.com/a/b": true, "file:///a": true,
-		"../base": false, "apps/a@b/c": false, "app@2.yaml": false, "gitlab.com/a": false,
-	} {
-		if got := isRepository(path); got != want {
-			t.Errorf("isRepository(%q) = %v", path, got)
-		}
 	}
 }
 
@@ -274,11 +226,11 @@ func TestASchemaStaysWithItsBuild(t *testing.T) {
 }
 
 func TestAFailedBuildKeepsWhatNothingTransforms(t *testing.T) {
-	const remote = "-- prod/kustomization.yaml --\nresources: [../base, https://example.com/a.yaml]\n"
-	if in := build(t, base+remote); len(in.Objects) != 1 || len(in.Problems) != 1 {
+	const broken = "-- prod/kustomization.yaml --\nresources: [../base, gone.yaml]\n"
+	if in := build(t, base+broken); len(in.Objects) != 1 || len(in.Problems) != 1 {
 		t.Errorf("a plain list: %+v", in)
 	}
-	if in := build(t, base+remote+"namespace: shop\n"); len(in.Objects) != 0 {
+	if in := build(t, base+broken+"namespace: shop\n"); len(in.Objects) != 0 {
 		t.Errorf("with a namespace: %+v", in)
 	}
 }

@@ -172,6 +172,8 @@ func (s *sentFiles) ReadFile(path string) ([]byte, error) {
 		return nil, err
 	case p.Refusal != "":
 		return nil, errors.New(p.Refusal)
+	case p.IsDir:
+		return nil, errors.New("it is a directory")
 	}
 	s.lastRead = p.Real
 	return p.Text, nil
