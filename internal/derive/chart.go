@@ -29,14 +29,22 @@ func (charts Charts) Derive(ctx context.Context, parent *manifest.Object, seen L
 	chart := charts[parent]
 	chart.HooksInTurn = true
 	chart.ReleaseSecret = true
-	chart.KubeVersion = serverVersion(seen)
-	chart.CustomAPIs = helm.APIsOf(seen(manifest.CRDType))
-	rendered, err := chart.Render(ctx)
-	result := Result{Input: rendered}
-	for _, path := range append([]string{chart.Path}, chart.Values...) {
-		result.Reads = append(result.Reads, chart.Tree.RealPath(path))
+	chart.Cluster = ClusterOf(seen)
+	rendering, err := chart.Template(ctx)
+	if err != nil {
+		return Result{}, err
 	}
+	result := Result{Reads: rendering.Reads.Charts}
+	for _, layer := range chart.Values {
+		result.Reads = append(result.Reads, layer.Path)
+	}
+	result.Input, err = rendering.Input()
 	return result, err
+}
+
+// ClusterOf returns what a chart can tell about the cluster that has the objects.
+func ClusterOf(seen Lookup) helm.Cluster {
+	return helm.Cluster{KubeVersion: serverVersion(seen), CustomAPIs: helm.APIsOf(seen(manifest.CRDType))}
 }
 
 // serverVersion returns the Kubernetes version in the first snapshot that has one, or "".

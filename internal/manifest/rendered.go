@@ -24,6 +24,24 @@ type Templated struct {
 	Varies bool
 	// InstalledOnce marks a file of a chart's crds, which Helm neither updates nor deletes.
 	InstalledOnce bool
+	// Owner, if it has a file, is reported in place of a template that is not in the repository.
+	Owner Location
+}
+
+// Start implements Origin.
+func (t *Templated) Start() Location {
+	if t.Owner.File != "" {
+		return Location{File: t.Owner.File, Line: t.Owner.Line, Note: t.Owner.Note, Source: t.Owner.Source}
+	}
+	return t.RenderedFrom.Start()
+}
+
+// Locate implements Origin.
+func (t *Templated) Locate(spot Spot) Location {
+	if t.Owner.File != "" {
+		return t.Owner
+	}
+	return t.RenderedFrom.Locate(spot)
 }
 
 // ValuesKind has a space, so that no object of a cluster has it.

@@ -100,7 +100,8 @@ func (j *Job) noteUnselectedInputs(ctx context.Context) error {
 			j.tree.NoteRead(file)
 		}
 		for _, chart := range t.Charts {
-			helm.Chart{Tree: j.treeFor(chart.Path), Path: chart.Path.Name, Values: config.Names(j.readable(chart.Values))}.NoteReads()
+			values := helm.ReadLayers(j.tree, config.Names(j.readable(chart.Values))...)
+			helm.Chart{Tree: j.treeFor(chart.Path), Path: chart.Path.Name, Values: values}.Reads()
 		}
 	}
 	return nil

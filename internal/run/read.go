@@ -31,7 +31,7 @@ func (j *Job) read(ctx context.Context, t config.Target) ([]cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	results, err := j.derive(ctx, t, found)
+	results, err := j.settle(ctx, t, found)
 	if err != nil {
 		return nil, err
 	}
@@ -60,6 +60,34 @@ func (j *Job) find(ctx context.Context, t config.Target) (*walker.Found, error) 
 	return walker.Find(ctx, config.Names(t.Paths), opts)
 }
 
+// settle derives, and renders the charts of kustomizations for the cluster that all this makes, until neither changes.
+func (j *Job) settle(ctx context.Context, t config.Target, found *walker.Found) ([]derive.Result, error) {
+	// Each round can only add the CRDs that a chart renders if it sees another's.
+	const maxRounds = 8
+	snapshots, err := j.readSnapshots(ctx, t)
+	if err != nil {
+		return nil, err
+	}
+	for round := 1; ; round++ {
+		results, err := j.derive(ctx, t, found)
+		if err != nil || round == maxRounds || !found.RendersCharts() {
+			return results, err
+		}
+		objects := slices.Concat(snapshots.Objects, found.Objects())
+		for _, result := range results {
+			if result.Destination == "" {
+				objects = append(objects, result.Objects...)
+			}
+		}
+		cluster := derive.ClusterOf(func(typ string) []*manifest.Object {
+			return slices.DeleteFunc(slices.Clone(objects), func(o *manifest.Object) bool { return o.Type() != typ })
+		})
+		if rebuilt, err := found.BuildFor(ctx, cluster); err != nil || !rebuilt {
+			return results, err
+		}
+	}
+}
+
 // derive follows a target's charts, and whatever else among its objects deploys others.
 func (j *Job) derive(ctx context.Context, t config.Target, found *walker.Found) ([]derive.Result, error) {
 	snapshots, err := j.readSnapshots(ctx, t)
@@ -70,7 +98,7 @@ func (j *Job) derive(ctx context.Context, t config.Target, found *walker.Found) 
 	charts := derive.Charts{}
 	for _, c := range t.Charts {
 		objects = append(objects, charts.Add(helm.Chart{
-			Tree: j.tree.From(c.Path.Name), Path: c.Path.Name, Values: config.Names(c.Values),
+			Tree: j.tree.From(c.Path.Name), Path: c.Path.Name, Remotes: j.remotes, Values: helm.ReadLayers(j.tree, config.Names(c.Values)...),
 			Release: c.Release, Namespace: cmp.Or(c.Namespace, j.Namespace, t.Namespace),
 		}))
 	}

@@ -36,6 +36,11 @@ func (l *listing) chart(dir, given string, entries []fs.DirEntry) []fs.DirEntry 
 	return plain
 }
 
+// claimCharts takes the charts at these real paths, which a build renders, off the listing.
+func (l *listing) claimCharts(paths []string) {
+	l.charts = slices.DeleteFunc(l.charts, func(chart Part) bool { return slices.Contains(paths, chart.Path) })
+}
+
 // createsObjects reports whether installing a chart could create more than its CRDs.
 func (l *listing) createsObjects(dir string, entries []fs.DirEntry) bool {
 	metadata := helm.Metadata(l.tree, dir)

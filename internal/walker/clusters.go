@@ -43,7 +43,7 @@ func Clashes(parts []Part, namespace string) iter.Seq[Clash] {
 				switch earlier, seen := first[id]; {
 				case !seen:
 					first[id] = definition{i, o}
-				case o.Name == "" || earlier.part == i || !inventory.Differ(earlier.object, o):
+				case o.Name == "" || o.Kindless != "" || earlier.part == i || !inventory.Differ(earlier.object, o):
 				case !yield(Clash{[2]int{earlier.part, i}, [2]*manifest.Object{earlier.object, o}}):
 					return
 				}

@@ -10,6 +10,7 @@ import (
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/parallel"
 	"github.com/manifest-audit/audit/internal/walker/dirs"
+	"github.com/manifest-audit/audit/internal/walker/helm"
 	"github.com/manifest-audit/audit/internal/walker/kustomize"
 	"github.com/manifest-audit/audit/internal/walker/source"
 )
@@ -29,6 +30,8 @@ type Part struct {
 type Found struct {
 	*listing
 	loose, roots []Part
+	// builds holds one for each root.
+	builds []build
 	// derived holds what other objects deploy.
 	derived []Part
 	// unread holds what the walk met and could not take as it stands.
@@ -80,7 +83,7 @@ func (l *listing) readParts(ctx context.Context) (*Found, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Found{listing: l, roots: make([]Part, len(roots))}
+	p := &Found{listing: l, roots: make([]Part, len(roots)), builds: make([]build, len(roots))}
 	for i, f := range l.files {
 		// Output that was saved to a file first is traced too, if it is the only input.
 		if f.path == StdinPath || l.options.SourceDir != "" && f.named && len(l.files) == 1 {
@@ -93,7 +96,8 @@ func (l *listing) readParts(ctx context.Context) (*Found, error) {
 	errs := make([]error, len(roots))
 	parallel.For(runtime.GOMAXPROCS(0), len(errs), func(i int) {
 		p.roots[i] = Part{Path: roots[i].Dir, Reads: roots[i].Files(), Kustomization: l.nameOf(roots[i].File())}
-		p.roots[i].Input, errs[i] = roots[i].Build(ctx)
+		p.builds[i].of = roots[i]
+		errs[i] = p.build(ctx, i, helm.Cluster{})
 	})
 	// A base that many overlays use is one file read.
 	counted := map[string]bool{}
@@ -153,6 +157,7 @@ func (l *listing) claim() []*kustomize.Kustomization {
 	for _, k := range all {
 		if unparsed[k.Dir] = k.Unparsed(); build[k] {
 			roots = append(roots, k)
+			l.claimCharts(k.Charts())
 			for _, path := range k.Files() {
 				reasons[path] = ""
 			}

@@ -50,4 +50,4 @@ func Read(ctx context.Context, paths []string, options Options) (manifest.Input,
 }
 
 // ServeWorker never returns if this process was started to build and render for another. See worker.Serve.
-func ServeWorker() { worker.Serve(kustomize.Task(), helm.Task()) }
+func ServeWorker() { worker.Serve(kustomize.Task(), kustomize.MergeTask(), helm.Task()) }

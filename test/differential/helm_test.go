@@ -40,7 +40,8 @@ func sameAsHelm(t *testing.T, path string, values ...string) int {
 		args = append(args, "--values="+file)
 	}
 	theirs, refusal := runHelm(t, args...)
-	chart := helm.Chart{Tree: source.New(source.Options{}).From(path), Path: path, Values: values, Release: "shop", Namespace: "store"}
+	tree := source.New(source.Options{}).From(path)
+	chart := helm.Chart{Tree: tree, Path: path, Values: helm.ReadLayers(tree, values...), Release: "shop", Namespace: "store"}
 	ours, err := chart.Render(t.Context())
 	must(t, err)
 	if failed := slices.ContainsFunc(ours.Problems, func(p manifest.Problem) bool { return p.Rule == manifest.RuleBuildFailed }); failed != (refusal != nil) {

@@ -25,7 +25,7 @@ func (s *survey) addChart(ctx context.Context, dir string) error {
 	for _, u := range s.variants(dir, name) {
 		chart := helm.Chart{Tree: s.tree, Path: dir}
 		if u.chart.Values != "" {
-			chart.Values = []string{filepath.Join(s.dir, filepath.FromSlash(u.chart.Values))}
+			chart.Values = helm.ReadLayers(s.tree, filepath.Join(s.dir, filepath.FromSlash(u.chart.Values)))
 		}
 		var err error
 		u.Input, err = chart.Render(ctx)

@@ -18,6 +18,20 @@ import (
 // DefaultKubeVersion is the version that a chart sees if no snapshot tells the cluster's.
 const DefaultKubeVersion = "v1.34.3"
 
+// Cluster is what a chart can tell about the cluster that it is rendered for.
+type Cluster struct {
+	// KubeVersion is its version. The default is DefaultKubeVersion.
+	KubeVersion string
+	// CustomAPIs are those that it serves besides the built-in ones, in the form of APIsOf.
+	CustomAPIs []string
+}
+
+// IsKubeVersion reports whether Helm takes a text for a version of Kubernetes.
+func IsKubeVersion(text string) bool {
+	_, err := common.ParseKubeVersion(text)
+	return err == nil
+}
+
 // builtinAPIs is what the API server of that version serves by default. Helm's own list has every version that
 // client-go ever knew. test/differential holds this one against the real server.
 //
@@ -68,15 +82,15 @@ func (r request) capabilities() *common.Capabilities {
 	return capabilities
 }
 
-// apiQuestions says which custom APIs could change what a chart renders.
-type apiQuestions struct {
+// Questions says which custom APIs could change what a chart renders.
+type Questions struct {
 	// Any says that it reads .Capabilities.APIVersions, and All that it does more with it than to call Has.
 	Any, All bool
 	// Names are the dotted names in its templates and values.
 	Names []string
 }
 
-func questionsOf(loaded *chart.Chart, values []file) apiQuestions {
+func questionsOf(loaded *chart.Chart, values []file) Questions {
 	texts := textsOf(loaded)
 	for _, f := range values {
 		texts = append(texts, f.Text)
@@ -84,19 +98,19 @@ func questionsOf(loaded *chart.Chart, values []file) apiQuestions {
 	whole := bytes.Join(texts, []byte("\n"))
 	reads := bytes.Count(whole, []byte(".APIVersions"))
 	if reads == 0 {
-		return apiQuestions{}
+		return Questions{}
 	}
 	names := map[string]bool{}
 	for _, name := range regexp.MustCompile(`[a-z0-9-]+(\.[a-z0-9-]+)+`).FindAll(whole, -1) {
 		names[string(name)] = true
 	}
-	return apiQuestions{Any: true, All: reads > bytes.Count(whole, []byte(".APIVersions.Has")), Names: slices.Sorted(maps.Keys(names))}
+	return Questions{Any: true, All: reads > bytes.Count(whole, []byte(".APIVersions.Has")), Names: slices.Sorted(maps.Keys(names))}
 }
 
 func textsOf(loaded *chart.Chart) [][]byte {
 	var texts [][]byte
 	for _, f := range loaded.Raw {
-		if f.Name == "values.yaml" {
+		if f.Name == valuesFile {
 			texts = append(texts, f.Data)
 		}
 	}
@@ -116,11 +130,16 @@ func textsOf(loaded *chart.Chart) [][]byte {
 }
 
 // among returns the APIs that the chart may ask for, sorted.
-func (q apiQuestions) among(apis []string) []string {
+func (q Questions) among(apis []string) []string {
 	asked := slices.DeleteFunc(apis, func(api string) bool {
 		_, named := slices.BinarySearch(q.Names, manifest.GroupOf(api))
 		return !named && !q.All
 	})
 	slices.Sort(asked)
 	return slices.Compact(asked)
+}
+
+// TellApart reports whether the chart could render differently for two clusters.
+func (q Questions) TellApart(a, b Cluster) bool {
+	return a.KubeVersion != b.KubeVersion || !slices.Equal(q.among(slices.Clone(a.CustomAPIs)), q.among(slices.Clone(b.CustomAPIs)))
 }

@@ -10,36 +10,50 @@ import (
 	"strings"
 
 	"github.com/manifest-audit/audit/internal/manifest"
-	"github.com/manifest-audit/audit/internal/manifest/document"
 	"github.com/manifest-audit/audit/internal/manifest/shorten"
 )
 
-// failed reports a chart that did not render, given what Helm said.
-func (c Chart) failed(complaint string) manifest.Input {
+// Failure says why a chart does not render.
+type Failure struct {
+	// Cause holds no secret.
+	Cause   string
+	At      manifest.Location
+	Related []manifest.Related
+
+	help string
+}
+
+func (r *Rendering) problem() manifest.Problem {
+	return manifest.Problem{
+		Rule: manifest.RuleBuildFailed, Location: r.Failure.At, Related: r.Failure.Related, Lost: true, Subject: r.chart.Release, Digest: r.digest(),
+		Message: fmt.Sprintf("chart %q cannot be rendered: %s", r.root.tree.ReportPath(r.root.path), r.Failure.Cause),
+		Help:    r.Failure.help,
+	}
+}
+
+// failure words what Helm said.
+func (r *Rendering) failure(complaint string) *Failure {
 	const maxLength = 600
-	name := c.Tree.ReportPath
 	// helm quotes the part of an object that it cannot convert, and that may be a Secret's.
 	complaint = regexp.MustCompile(`(?s)map\[.*|(unknown anchor) '.*|`+"`[^`]*`").ReplaceAllString(complaint, "$1...")
-	for _, path := range c.valuesFiles() {
-		values, _ := document.ParseValue(path, readSmall(c.Tree.From(path), path))
-		for _, secret := range credentials(values, false) {
+	for _, place := range r.chart.places() {
+		for _, secret := range credentials(place.Value, false) {
 			complaint = strings.ReplaceAll(complaint, secret, "***")
 		}
 	}
-	cause := shorten.To(strings.Join(strings.Fields(complaint), " "), maxLength)
-	p := manifest.Problem{
-		Rule: manifest.RuleBuildFailed, Location: manifest.Location{File: c.Home(), Line: 1}, Lost: true, Subject: c.Release, Digest: c.digest,
-		Message: fmt.Sprintf("chart %q cannot be rendered: %s", name(c.Path), cause),
-		Help:    "Fix the chart or its values. Dependencies must already be in its charts directory: helm dependency build " + name(c.Path),
+	f := &Failure{
+		Cause: shorten.To(strings.Join(strings.Fields(complaint), " "), maxLength),
+		At:    r.root.inRepository(manifest.Location{File: r.root.home(), Line: 1}),
+		help:  "Fix the chart or its values.",
 	}
 	for _, match := range regexp.MustCompile(`([^\s("]+/templates/[^\s:)"]+)(?::(\d+))?`).FindAllStringSubmatch(complaint, -1) {
-		if file := templateFile(c.Tree, c.Path, match[1]); file != "" {
+		if holder, file := r.root.find(match[1]); file != "" && !holder.isElsewhere() {
 			line, _ := strconv.Atoi(match[2])
-			p.Related = []manifest.Related{{Message: "helm stopped here", Location: manifest.Location{File: name(file), Line: max(line, 1)}}}
+			f.Related = []manifest.Related{{Message: "helm stopped here", Location: manifest.Location{File: holder.tree.ReportPath(file), Line: max(line, 1)}}}
 			break
 		}
 	}
-	return manifest.Input{Problems: []manifest.Problem{p}, Files: 1, First: c.Home()}
+	return f
 }
 
 // credentials returns the values that are probably bound for a Secret, going by the keys above them.
@@ -62,13 +76,18 @@ func credentials(values manifest.Value, secret bool) []string {
 	return found
 }
 
-// unreadable reports a chart with a file that cannot be read, at that file.
-func (c Chart) unreadable(err error) manifest.Input {
-	in := c.failed(err.Error())
-	if failure, ok := errors.AsType[*fileError](err); ok {
-		// The file may be a link, and is named as itself.
-		in.Problems[0].Location.File = path.Join(c.Tree.ReportPath(filepath.Dir(failure.path)), filepath.Base(failure.path))
-		in.Problems[0].Help = "Remove the file, or list it in the chart's .helmignore."
+// unreadable is the failure of a chart with a file that cannot be read, at that file.
+func (r *Rendering) unreadable(err error) *Failure {
+	f := r.failure(err.Error())
+	holder := r.root
+	if inChart, ok := errors.AsType[*bundleError](err); ok {
+		holder = inChart.in
 	}
-	return in
+	if unread, ok := errors.AsType[*fileError](err); ok {
+		// The file may be a link, and is named as itself.
+		name := path.Join(holder.tree.ReportPath(filepath.Dir(unread.path)), filepath.Base(unread.path))
+		f.At = holder.inRepository(manifest.Location{File: name, Line: 1})
+		f.help = "Remove the file, or list it in the chart's .helmignore."
+	}
+	return f
 }

@@ -1,9 +1,12 @@
 package helm
 
 import (
+	"archive/tar"
 	"bytes"
+	"compress/gzip"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"path"
 	"path/filepath"
@@ -114,7 +117,7 @@ func (l *lister) add(name string, entry fs.DirEntry) error {
 func isHelmFile(name string) bool {
 	top, _, _ := strings.Cut(name, "/")
 	return slices.Contains([]string{
-		ChartFile, "Chart.lock", "values.yaml", schemaFile, "requirements.yaml", "requirements.lock", "templates", "charts", "crds",
+		ChartFile, "Chart.lock", valuesFile, schemaFile, "requirements.yaml", "requirements.lock", "templates", "charts", "crds",
 	}, top)
 }
 
@@ -122,37 +125,6 @@ func isHelmFile(name string) bool {
 // a library that reads its parent's files.
 func mayReadFiles(f file) bool {
 	return bytes.Contains(f.Text, []byte("Files")) || path.Ext(f.Name) == ".tgz"
-}
-
-// readFiles returns the files of a chart's directory that can change what it renders with the given values files. With
-// an error, it returns those that it has read so far.
-func readFiles(tree *source.Tree, dir string, values []file) ([]file, error) {
-	names, listErr := listFiles(tree, dir)
-	var files []file
-	total := 0
-	read := func(helms bool) error {
-		for _, name := range names {
-			if isHelmFile(name) != helms {
-				continue
-			}
-			at := filepath.Join(dir, filepath.FromSlash(name))
-			text, err := tree.ReadFile(at, maxFileBytes)
-			total += len(text)
-			if total > maxChartBytes {
-				err = fmt.Errorf("the chart is larger than %d MiB", maxChartBytes>>20)
-			}
-			if err != nil {
-				return &fileError{at, err}
-			}
-			files = append(files, file{name, text})
-		}
-		return nil
-	}
-	err := errors.Join(listErr, read(true))
-	if err == nil && slices.ContainsFunc(slices.Concat(files, values), mayReadFiles) {
-		err = read(false)
-	}
-	return files, err
 }
 
 // Digest stands for what Helm itself reads of the chart in a directory.
@@ -173,11 +145,18 @@ func readSmall(tree *source.Tree, path string) []byte {
 	return text
 }
 
-// readWhole returns the text of an archive or a values file.
-func readWhole(tree *source.Tree, path string) ([]byte, error) {
-	text, err := tree.ReadFile(path, maxChartBytes)
+// fileInArchive returns a file at the top of a packaged chart, or nil.
+func fileInArchive(compressed []byte, name string) []byte {
+	plain, err := gzip.NewReader(bytes.NewReader(compressed))
 	if err != nil {
-		return nil, &fileError{path, err}
+		return nil
 	}
-	return text, nil
+	entries := tar.NewReader(io.LimitReader(plain, maxChartBytes))
+	for header, err := entries.Next(); err == nil; header, err = entries.Next() {
+		if _, within, _ := strings.Cut(header.Name, "/"); within == name {
+			text, _ := io.ReadAll(io.LimitReader(entries, maxFileBytes)) // A render reports a damaged archive.
+			return text
+		}
+	}
+	return nil
 }

@@ -147,7 +147,7 @@ func TestAChartSeesTheCRDsOfItsClusterAndItsOwn(t *testing.T) {
 }
 
 func TestTextThatIsPassedToTplSeesWhatATemplateSees(t *testing.T) {
-	withValues := func(c *Chart) { c.Values = []string{filepath.Join(c.Path, "prod.yaml")} }
+	withValues := func(c *Chart) { c.Values = ReadLayers(c.Tree, filepath.Join(c.Path, "prod.yaml")) }
 	const values = "-- prod.yaml --\na: '{{ .Files.Get \"size.txt\" | trim }}'\n-- size.txt --\n7\n"
 	if got := evaluate(t, "tpl .Values.a .", values, withValues); got != "7" {
 		t.Errorf("a value read %q from a file", got)

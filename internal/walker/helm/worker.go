@@ -13,11 +13,11 @@ import (
 
 	"helm.sh/helm/v4/pkg/chart/common"
 	commonutil "helm.sh/helm/v4/pkg/chart/common/util"
-	"helm.sh/helm/v4/pkg/chart/loader/archive"
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 	"helm.sh/helm/v4/pkg/engine"
+	release "helm.sh/helm/v4/pkg/release/v1"
 	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
 
 	"github.com/manifest-audit/audit/internal/parallel/worker"
@@ -30,14 +30,14 @@ func Task() worker.Task[request, response] {
 	return worker.Task[request, response]{Name: "helm", Run: serve, MaxTime: time.Minute, MaxMemory: 2 << 30}
 }
 
-// A request holds a chart, as Files or as an Archive, and all else that decides what it renders.
+// A request holds a chart, and all else that decides what it renders.
 type request struct {
-	Files   []file
-	Archive []byte
-	Values  []file
+	Chart  *packed
+	Values []file
 
-	Release, Namespace, KubeVersion string
-	CustomAPIs                      []string
+	Release, NameTemplate  string
+	Namespace, KubeVersion string
+	CustomAPIs             []string
 }
 
 type response struct {
@@ -45,15 +45,18 @@ type response struct {
 	Documents []output
 	// Metadata is the text of Chart.yaml.
 	Metadata []byte
-	Asks     apiQuestions
+	Release  string
+	Asks     Questions
+	// Absences are the numbers of the dependencies that are switched on and were not sent. Nothing is rendered then.
+	Absences []int
 	Failure  string
 }
 
 // An output is text that a template gave, or a file of crds.
 type output struct {
 	// Template is the chart's name, then a path within it.
-	Template, Text string
-	InCRDs         bool
+	Template, Text         string
+	InCRDs, IsHook, IsTest bool
 	// Varies is as in manifest.Templated.
 	Varies bool
 }
@@ -61,11 +64,18 @@ type output struct {
 // serve runs in a worker. Its steps are those of Helm's install action.
 // https://github.com/helm/helm/blob/v4.3.2/pkg/action/install.go
 func serve(r request) response {
+	var err error
+	if r.Release, err = r.releaseName(); err != nil {
+		return response{Failure: err.Error()}
+	}
 	loaded, values, err := r.load()
 	if err != nil {
 		return response{Failure: err.Error()}
 	}
-	out := response{Asks: questionsOf(loaded, r.Values)}
+	if absences := absencesIn(loaded); len(absences) > 0 {
+		return response{Absences: absences}
+	}
+	out := response{Release: r.Release, Asks: questionsOf(loaded, r.Values)}
 	if i := slices.IndexFunc(loaded.Raw, func(f *common.File) bool { return f.Name == ChartFile }); i >= 0 {
 		out.Metadata = loaded.Raw[i].Data
 	}
@@ -91,7 +101,7 @@ func (r request) load() (*chart.Chart, map[string]any, error) {
 		}
 		values = loader.MergeMaps(values, layer)
 	}
-	loaded, err := r.loadChart()
+	loaded, err := r.Chart.load()
 	if err != nil {
 		return nil, nil, err
 	}
@@ -104,20 +114,14 @@ func (r request) load() (*chart.Chart, map[string]any, error) {
 	return loaded, values, nil
 }
 
-func (r request) loadChart() (*chart.Chart, error) {
-	if r.Archive != nil {
-		return loader.LoadArchive(bytes.NewReader(r.Archive))
+// releaseName runs the name's template, if there is one.
+func (r request) releaseName() (string, error) {
+	if r.NameTemplate == "" {
+		return r.Release, nil
 	}
-	files := make([]*archive.BufferedFile, len(r.Files))
-	for i, f := range r.Files {
-		text := bytes.TrimPrefix(f.Text, []byte("\ufeff"))
-		// An empty file reaches the worker as nil, which Helm takes for no file.
-		if text == nil {
-			text = []byte{}
-		}
-		files[i] = &archive.BufferedFile{Name: f.Name, Data: text}
-	}
-	return loader.LoadFiles(files)
+	holder := &chart.Chart{Metadata: &chart.Metadata{Name: "name"}, Templates: []*common.File{{Name: "template", Data: []byte(r.NameTemplate)}}}
+	texts, err := engine.Engine{CustomTemplateFuncs: repeatableFuncs(r.Namespace)}.RenderWithContext(context.Background(), holder, common.Values{})
+	return texts["name/template"], err
 }
 
 func (r request) checkInstallable(loaded *chart.Chart) error {
@@ -143,9 +147,9 @@ func (r request) checkInstallable(loaded *chart.Chart) error {
 }
 
 func (r request) render(loaded *chart.Chart, values map[string]any) ([]output, error) {
-	release := common.ReleaseOptions{Name: r.Release, Namespace: r.Namespace, Revision: 1, IsInstall: true}
+	options := common.ReleaseOptions{Name: r.Release, Namespace: r.Namespace, Revision: 1, IsInstall: true}
 	const skipSchemas = true // Helm's validator downloads and reads what a schema refers to.
-	scope, err := commonutil.ToRenderValuesWithSchemaValidation(loaded, values, release, r.capabilities(), skipSchemas)
+	scope, err := commonutil.ToRenderValuesWithSchemaValidation(loaded, values, options, r.capabilities(), skipSchemas)
 	if err != nil {
 		return nil, err
 	}
@@ -175,7 +179,7 @@ func split(texts map[string]string) ([]output, error) {
 		documents = append(documents, output{Template: m.Name, Text: m.Content})
 	}
 	for _, hook := range hooks {
-		documents = append(documents, output{Template: hook.Path, Text: hook.Manifest})
+		documents = append(documents, output{Template: hook.Path, Text: hook.Manifest, IsHook: true, IsTest: slices.Contains(hook.Events, release.HookTest)})
 	}
 	return documents, err
 }

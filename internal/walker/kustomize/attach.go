@@ -58,8 +58,8 @@ func originOf(object manifest.Value) manifest.Value {
 }
 
 func (t *tree) plan() *plan {
-	p := &plan{}
-	p.resources = p.accumulate(t.root, nil)
+	p := &plan{tree: t}
+	p.resources = p.accumulate(t.root, nil, "")
 	return p
 }
 
@@ -106,7 +106,8 @@ func (t *tree) attach(objects []*manifest.Object, built bool) {
 	} {
 		p.pass(func(o *manifest.Object) []*resource { return p.free(key(o)) })
 	}
-	complete := built || !t.hasOmissions() && !slices.ContainsFunc(t.kustomizations, func(k *Kustomization) bool { return len(k.faults) > 0 })
+	complete := built || !t.hasOmissions() && len(t.charts()) == 0 &&
+		!slices.ContainsFunc(t.kustomizations, func(k *Kustomization) bool { return len(k.faults) > 0 })
 	p.pass(func(o *manifest.Object) []*resource {
 		declared := t.declaredIn(o, "path")
 		return slices.DeleteFunc(p.free(pairingKey{kind: o.Type()}), func(r *resource) bool {

@@ -10,6 +10,7 @@ import (
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/manifest/document"
 	"github.com/manifest-audit/audit/internal/parallel/worker"
+	"github.com/manifest-audit/audit/internal/walker/helm"
 )
 
 // Limits on one build. kustomize's time grows with the square of the number of objects.
@@ -22,10 +23,12 @@ const (
 // Build builds k as `kustomize build` does, and returns its objects with origins in the source files. A build that
 // fails gives an input/build-failed problem; an error means that ctx ended, or that no worker can start.
 func (k *Kustomization) Build(ctx context.Context) (manifest.Input, error) {
-	t := k.tree()
-	if f, refused := t.refusal(); refused {
-		return t.failed(f), nil
-	}
+	built, err := k.BuildFor(ctx, helm.Cluster{})
+	return built.Input, err
+}
+
+// result runs kustomize on a tree that nothing refuses, and whose charts are rendered.
+func (t *tree) result(ctx context.Context) (manifest.Input, error) {
 	built, err := t.build(ctx)
 	switch killed, wasKilled := errors.AsType[worker.Killed](err); {
 	case wasKilled:
@@ -41,6 +44,7 @@ func (k *Kustomization) Build(ctx context.Context) (manifest.Input, error) {
 		return t.failed(t.explain(built)), nil
 	}
 	in := t.read(built.Objects)
+	in.Objects = append(in.Objects, t.chartMetadata()...)
 	in.Append(t.omitted(false))
 	in.MayBeEmpty = t.hasOmissions()
 	in.Problems = append(in.Problems, t.buildOptions()...)

@@ -137,8 +137,6 @@ func (k *Kustomization) readPlugin(config node) {
 	}
 	specs := decode[[]types.FieldSpec](config.field("fieldSpecs"))
 	switch kind.Str() {
-	case "HelmChartInflationGenerator":
-		k.needs(kind, "helm for a HelmChartInflationGenerator")
 	case "ConfigMapGenerator", "SecretGenerator":
 		k.readGenerator(strings.TrimSuffix(kind.Str(), "Generator"), config, config.at("metadata"))
 	case "PatchTransformer":

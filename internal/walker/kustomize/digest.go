@@ -1,32 +1,25 @@
 package kustomize
 
 import (
-	"cmp"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
-
-	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/manifest-audit/audit/internal/manifest"
 )
 
 // digest stands for every file of a build. It holds no path, so a build that only moved keeps it.
 func (t *tree) digest() string {
-	var digests []string
+	digests := t.digestsOfCharts()
 	for f := range t.files {
 		digests = append(digests, f.digest())
 	}
 	for _, k := range t.kustomizations {
-		// What these would read is not known, so all that they are likely to read counts.
-		switch {
-		case k.unparsed:
+		// What it would read is not known, so all that it is likely to read counts.
+		if k.unparsed {
 			digests = append(digests, k.loader.digestsBelow(k.Dir)...)
 			digests = append(digests, k.digestsOfNeighbours()...)
-		case len(k.spec.HelmCharts) > 0:
-			home := cmp.Or(k.spec.HelmGlobals, &types.HelmGlobals{}).ChartHome
-			digests = append(digests, k.loader.digestsBelow(k.join(cmp.Or(home, types.HelmDefaultHome)))...)
 		}
 	}
 	slices.Sort(digests)
@@ -40,7 +33,7 @@ func (t *tree) digestOfSteps() string {
 	for _, f := range resources {
 		isResource[f] = true
 	}
-	var digests []string
+	digests := t.digestsOfCharts()
 	for f := range t.files {
 		if !isResource[f] {
 			digests = append(digests, f.digest())

@@ -101,7 +101,7 @@ func (t *tree) inevitableFault() (blamed, bool) {
 			return t.blame(k.faults[i]), true
 		}
 	}
-	return blamed{}, false
+	return t.flawOfCharts()
 }
 
 func (f *file) fault(certain, holdsResources bool) *fault {
@@ -147,6 +147,9 @@ func (t *tree) explain(built response) blamed {
 		return t.blame(*f)
 	}
 	if b, found := t.firstFault(false); found {
+		return b
+	}
+	if b, found := t.flawOfCharts(); found {
 		return b
 	}
 	f := fault{text: t.redact(cause)}
@@ -200,7 +203,7 @@ func (t *tree) redact(message string) string {
 	// A line of an env file that is not UTF-8 is quoted as a list of its bytes.
 	message = regexp.MustCompile(`line \[[\d ]*\]`).ReplaceAllString(message, "a line")
 	message = regexp.MustCompile(`\w+://[^\s")]*`).ReplaceAllStringFunc(message, withoutCredentials)
-	secrets := slices.Clone(t.secrets)
+	secrets := slices.Concat(t.secrets, t.renderedSecrets)
 	for _, f := range t.resourceFiles(t.kustomizations) {
 		for _, n := range objects(f.documents()) {
 			secrets = append(secrets, secretValues(n.Value)...)

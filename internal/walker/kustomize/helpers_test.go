@@ -11,12 +11,13 @@ import (
 
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/parallel/worker"
+	"github.com/manifest-audit/audit/internal/walker/helm"
 	"github.com/manifest-audit/audit/internal/walker/source"
 )
 
 // TestMain seeds the property tests. The command line, which is parsed later, can choose another seed.
 func TestMain(m *testing.M) {
-	worker.Serve(Task())
+	worker.Serve(Task(), MergeTask(), helm.Task())
 	if err := flag.Set("rapid.seed", "1"); err != nil {
 		panic(err)
 	}

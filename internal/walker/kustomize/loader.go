@@ -98,6 +98,7 @@ type Kustomization struct {
 	// inputs are the other files that it names: patches, generators' data and the like.
 	inputs     []reference
 	generators []*generator
+	charts     []*chart
 	steps      []step
 	functions  []auditFunction
 	faults     []fault
@@ -163,12 +164,6 @@ func (k *Kustomization) refuse(at manifest.Location, format string, args ...any)
 
 func (k *Kustomization) suspect(at manifest.Location, format string, args ...any) {
 	k.faults = append(k.faults, fault{at: at, text: fmt.Sprintf(format, args...)})
-}
-
-func (k *Kustomization) needs(entry node, what string) {
-	at := entry.locate()
-	at.Excerpt = "" // A URL may hold a token.
-	k.faults = append(k.faults, fault{at: at, text: "it needs " + what, certain: true, external: true})
 }
 
 func (k *Kustomization) parse() bool {
@@ -327,21 +322,4 @@ func (k *Kustomization) join(path string) string {
 		return path
 	}
 	return filepath.Join(k.Dir, path)
-}
-
-// readCharts refuses helmCharts, and claims their values files, which are no manifests.
-func (k *Kustomization) readCharts() {
-	if len(k.spec.HelmCharts) > 0 {
-		k.needs(k.top.field("helmCharts"), "helm for its helmCharts")
-	}
-	if len(k.spec.HelmChartInflationGenerator) > 0 {
-		k.needs(k.top.field("helmChartInflationGenerator"), "helm for its helmChartInflationGenerator")
-	}
-	for i, chart := range k.spec.HelmCharts {
-		for _, path := range append([]string{chart.ValuesFile}, chart.AdditionalValuesFiles...) {
-			if path != "" {
-				k.input(k.top.field("helmCharts").at(i), path, true)
-			}
-		}
-	}
 }

@@ -48,7 +48,7 @@ func (k *Kustomization) omitPlugin(entry node, kind string, makesSecrets bool) {
 }
 
 func (t *tree) hasOmissions() bool {
-	return slices.ContainsFunc(t.kustomizations, func(k *Kustomization) bool { return len(k.omissions) > 0 })
+	return slices.ContainsFunc(t.kustomizations, func(k *Kustomization) bool { return len(t.omissionsOf(k)) > 0 })
 }
 
 // anyNamespace is the namespace of a gap that could be in any.
@@ -118,7 +118,7 @@ func (t *tree) omitted(failed bool) manifest.Input {
 		digest = t.digest()
 	}
 	for _, k := range t.kustomizations {
-		for _, o := range k.omissions {
+		for _, o := range t.omissionsOf(k) {
 			if failed || !o.quiet {
 				o.problem.Location = t.inRepository(o.problem.Location)
 				o.problem.Digest = digest
@@ -127,7 +127,7 @@ func (t *tree) omitted(failed bool) manifest.Input {
 		}
 	}
 	for _, p := range t.placements() {
-		for _, o := range p.omissions {
+		for _, o := range t.omissionsOf(p.Kustomization) {
 			namespaces := []string{p.outermost}
 			if o.namespaces != nil {
 				namespaces = o.namespaces(p.nearest)
@@ -155,6 +155,9 @@ func (t *tree) partial() manifest.Input {
 		isKept := slices.Contains(plain, p.Kustomization) && !p.isSet
 		if len(p.generators) > 0 || givesFiles && !isKept {
 			lost[p.outermost] = true
+		}
+		for _, c := range p.charts {
+			lost[c.namespace(p.nearest)] = true
 		}
 	}
 	gap := manifest.Gap{Reason: manifest.GapUnrendered, Location: in.Problems[0].Location, Reported: true}

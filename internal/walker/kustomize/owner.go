@@ -33,9 +33,13 @@ func (t *tree) inRepository(location manifest.Location) manifest.Location {
 
 // IsRemote implements manifest.MixedOrigin.
 func (o *tracedOrigin) IsRemote(spot manifest.Spot) bool {
-	written := o.trace(spot).File
+	written := o.trace(spot)
+	// What a chart from elsewhere wrote is located at the entry that names it.
+	if template := o.resource.template; template != nil && written == template.Owner {
+		return true
+	}
 	for f := range o.tree.files {
-		if f.name == written {
+		if f.name == written.File {
 			return f.isRemote()
 		}
 	}

@@ -28,12 +28,14 @@ func (k *Kustomization) readPluginEntry(field string, entry node, text string) {
 	if field != "validators" && k.allBuiltin(text, configs) {
 		k.builtinEntries++
 	}
-	var builtin, others []node
+	var builtin, charts, others []node
 	for _, config := range configs {
 		switch {
 		case isAuditFunction(config):
 			// It changes no object, and a directory that is set up for it should still be audited.
 			k.functions = append(k.functions, auditFunction{config, field == "validators"})
+		case field == "generators" && isChartGenerator(config):
+			charts = append(charts, config)
 		case notAnObject(config) != nil || config.Get("apiVersion").Str() == konfig.BuiltinPluginApiVersion:
 			builtin = append(builtin, config)
 		default:
@@ -41,9 +43,12 @@ func (k *Kustomization) readPluginEntry(field string, entry node, text string) {
 		}
 	}
 	// A directory's kustomization may change its configurations, so some cannot be kept without the others.
-	if fromDir && len(builtin) < len(configs) {
-		others = append(others, builtin...)
-		builtin = nil
+	if fromDir && len(builtin) < len(configs) && !k.plugins[len(k.plugins)-1].dir.isPlain() {
+		others = slices.Concat(others, builtin, charts)
+		builtin, charts = nil, nil
+	}
+	for _, config := range charts {
+		k.readChartGenerator(config)
 	}
 	for _, config := range others {
 		k.omitPlugin(entry, config.Get("kind").Text(), field == "generators" && k.makesOnlySecrets(config))

@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"cmp"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/labels"
@@ -18,6 +19,8 @@ type resource struct {
 	generator *generator
 	// file holds the source.
 	file *file
+	// template is set if a chart gave the source.
+	template *manifest.Templated
 	// ids are the identities that it has had, oldest first.
 	ids []resid.ResId
 	// metadata holds its labels and annotations, by which later steps may select it.
@@ -104,6 +107,7 @@ func (s *selector) matches(r *resource, ids ...resid.ResId) bool {
 
 // A plan follows the resources of a build through its steps.
 type plan struct {
+	tree      *tree
 	resources []*resource
 	// unaimed are the steps that found no resource, and twins the resources whose identity an earlier one had.
 	unaimed []step
@@ -111,11 +115,13 @@ type plan struct {
 }
 
 // accumulate mirrors kustomize: resources, generators, components, then transformers. A Component works on the
-// resources of its parent, and any other kustomization starts with none.
-func (p *plan) accumulate(k *Kustomization, resources []*resource) []*resource {
+// resources of its parent, and any other kustomization starts with none. The namespace is that of the nearest
+// kustomization above k that has one.
+func (p *plan) accumulate(k *Kustomization, resources []*resource, namespace string) []*resource {
+	namespace = cmp.Or(k.spec.Namespace, namespace)
 	for _, r := range k.resources {
 		if r.dir != nil {
-			resources = append(resources, p.accumulate(r.dir, nil)...)
+			resources = append(resources, p.accumulate(r.dir, nil, namespace)...)
 			continue
 		}
 		for _, source := range objects(r.file.documents()) {
@@ -124,6 +130,7 @@ func (p *plan) accumulate(k *Kustomization, resources []*resource) []*resource {
 			})
 		}
 	}
+	resources = append(resources, p.tree.rendered(k, namespace)...)
 	for _, g := range k.generators {
 		if g.amends {
 			p.run(g, resources)
@@ -143,7 +150,7 @@ func (p *plan) accumulate(k *Kustomization, resources []*resource) []*resource {
 	}
 	for _, r := range k.components {
 		if r.dir != nil {
-			resources = p.accumulate(r.dir, resources)
+			resources = p.accumulate(r.dir, resources, namespace)
 		}
 	}
 	for _, s := range k.steps {

@@ -27,6 +27,7 @@ func (t *tree) build(ctx context.Context) (response, error) {
 		}
 		downloads = append(downloads, k.downloads...)
 	}
+	t.sendCharts(sent)
 	for attempt := 1; ; attempt++ {
 		r := request{Dir: t.root.Dir, Downloads: downloads, OwnSchema: t.ownSchema}
 		for _, path := range slices.Sorted(maps.Keys(sent)) {

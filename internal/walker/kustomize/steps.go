@@ -49,6 +49,8 @@ type namespaceStep struct {
 func (s *namespaceStep) apply(r *resource) bool {
 	id := r.id()
 	switch {
+	case r.template != nil:
+		return false
 	case id.Kind == "Namespace" && id.Group == "":
 		id.Name = s.value.Text()
 	case s.unsetOnly && id.Namespace != "":

@@ -23,6 +23,9 @@ type tree struct {
 	owners    map[string]func() manifest.Location
 	ownSchema bool
 	secrets   []string
+	// releases holds each once, and releasesInTurn once for each time that it is included. Both are empty until a build.
+	releases, releasesInTurn []*release
+	renderedSecrets          []string
 	// fromOrigin turns the path in an origin annotation into an absolute one, or "".
 	fromOrigin func(path string) string
 }
@@ -66,10 +69,14 @@ func (k *Kustomization) references() []reference {
 // Files returns the absolute paths of the files that a build of k reads, in order. Those of a remote that is elsewhere are left out.
 func (k *Kustomization) Files() []string {
 	var paths []string
-	for f := range k.tree().files {
+	t := k.tree()
+	for f := range t.files {
 		if f.content == nil || !f.content.IsElsewhere {
 			paths = append(paths, f.path)
 		}
+	}
+	for _, c := range t.charts() {
+		paths = append(paths, c.reads.Files...)
 	}
 	slices.Sort(paths)
 	return slices.Compact(paths)

@@ -42,6 +42,8 @@ type sentPath struct {
 	Path, Real string
 	IsDir      bool
 	Text       []byte
+	// Renders, if there are any, replace Text. They are what a chart gives each time that the file is read.
+	Renders [][]byte
 	// Refusal says why the file is not given to kustomize.
 	Refusal string
 }
@@ -172,6 +174,8 @@ func (s *sentFiles) ReadFile(path string) ([]byte, error) {
 		return nil, err
 	case p.Refusal != "":
 		return nil, errors.New(p.Refusal)
+	case len(p.Renders) > 0:
+		return s.nextRender(p)
 	case p.IsDir:
 		return nil, errors.New("it is a directory")
 	}
