@@ -1,4 +1,4 @@
-// Package servers starts, on loopback, what `audit fetch` downloads from: files, a Helm repository and a registry. Each
+// Package servers starts, on loopback, what `audit fetch` downloads from: files, a Helm repository, a registry and git. Each
 // counts its requests, can be made to misbehave, and stops with its test.
 package servers
 

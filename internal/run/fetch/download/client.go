@@ -10,9 +10,11 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/manifest-audit/audit/internal/parallel/once"
 	"github.com/manifest-audit/audit/internal/walker/remote"
 )
 
@@ -62,6 +64,14 @@ type Client struct {
 	network *network
 	// requests and bytes are what the run has used of its limits.
 	requests, bytes atomic.Int64
+	scratch         scratch
+
+	// What follows is read or asked for once in a run, when it is first needed.
+	helmLogins       func() (map[string]helmLogin, error)
+	helmRepositories once.Results[string, *helmRepository]
+	indexes          once.Results[string, *index]
+	registries       once.Map[string, *registryClient]
+	gitRefs          once.Results[refsQuery, refs]
 }
 
 // New returns a Client, which the caller must close. It opens no connection and reads no credentials yet.
@@ -81,12 +91,15 @@ func New(options Options) (*Client, error) {
 		progress: options.Progress,
 		slots:    newSlots(),
 		network:  network,
+
+		helmLogins: sync.OnceValues(readHelmLogins),
 	}, nil
 }
 
 // Close removes the run's temporary files and closes its connections. No Get may be under way.
 func (c *Client) Close() {
 	c.network.close()
+	c.scratch.remove()
 }
 
 // Get resolves a request, or with a pin fetches exactly that, and leaves the content in the cache. It downloads nothing
@@ -103,6 +116,12 @@ func (c *Client) Get(ctx context.Context, request remote.Request, pin *remote.Pi
 	}
 	t := &transfer{Client: c, request: request}
 	switch request.Kind {
+	case remote.Chart:
+		return t.getChart(ctx, pin)
+	case remote.OCI:
+		return t.getArtifact(ctx, pin)
+	case remote.Git:
+		return t.getCommit(ctx, pin)
 	case remote.File:
 		return t.getFile(ctx, pin)
 	}
@@ -114,3 +133,8 @@ func isOption(text string) bool { return strings.HasPrefix(strings.TrimSpace(tex
 
 // errChanged says that a remote no longer has the content that is pinned.
 var errChanged = errors.New("its content has changed since it was pinned; if that is expected, run audit fetch --update")
+
+// pinnedIsGone says that a remote no longer has the version, manifest or commit that is pinned.
+func pinnedIsGone(what string) error {
+	return fmt.Errorf("it is pinned to %s, which is no longer there; if that is expected, run audit fetch --update", what)
+}

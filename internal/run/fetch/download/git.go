@@ -1,0 +1,96 @@
+package download
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/manifest-audit/audit/internal/walker/remote"
+)
+
+func (t *transfer) getCommit(ctx context.Context, pin *remote.Pin) (remote.Pin, error) {
+	if pin != nil && !remote.IsCommit(pin.Commit) {
+		return remote.Pin{}, errors.New("its pin is not the full id of a commit")
+	}
+	g, err := t.newGit()
+	if err != nil {
+		return remote.Pin{}, err
+	}
+	defer g.remove()
+	if err := g.prepare(ctx); err != nil {
+		return remote.Pin{}, err
+	}
+	var want ref
+	if pin != nil {
+		want = refTo(pin.Commit)
+	} else if want, err = g.resolve(ctx); err != nil {
+		return remote.Pin{}, err
+	}
+	if got := (remote.Pin{Commit: want.commit}); t.cache.Has(t.request, got) {
+		return got, nil
+	}
+	commit, err := g.fetch(ctx, want)
+	switch {
+	case pin != nil && (errors.Is(err, errNoCommit) || err == nil && commit != pin.Commit):
+		return remote.Pin{}, pinnedIsGone("the commit " + pin.Commit)
+	case err != nil:
+		return remote.Pin{}, err
+	}
+	if err := g.storeTree(ctx, commit); err != nil {
+		return remote.Pin{}, err
+	}
+	return remote.Pin{Commit: commit}, nil
+}
+
+var errNoCommit = errors.New("the repository has no such commit")
+
+// fetch brings a commit into the temporary repository, and returns its full id.
+func (g *git) fetch(ctx context.Context, want ref) (string, error) {
+	const sha256Length = 64
+	if len(want.object) == sha256Length {
+		if err := g.init(ctx, "sha256"); err != nil {
+			return "", err
+		}
+	}
+	err := errNotOffered
+	if remote.IsCommit(want.object) {
+		err = g.fetchObjects(ctx, "--depth=1", "--", g.url, want.object)
+	}
+	// Only the history leads to an abbreviated commit, or to one that the server does not give by its id.
+	if errors.Is(err, errNotOffered) {
+		refspecs := []string{"--", g.url, "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"}
+		if name := g.request.Revision.Text; isOtherRef(name) {
+			refspecs = append(refspecs, "+"+name+"*:refs/asked/x*")
+		}
+		err = g.fetchObjects(ctx, refspecs...)
+	}
+	if err != nil {
+		return "", err
+	}
+	commit, err := g.output(ctx, "rev-parse", "--verify", want.commit+"^{commit}")
+	failure, hasFailed := errors.AsType[*gitFailure](err)
+	switch {
+	case hasFailed && strings.Contains(failure.stderr, "is ambiguous"):
+		return "", fmt.Errorf("several commits start with %s; give more digits", want.commit)
+	case hasFailed:
+		return "", errNoCommit
+	}
+	return strings.TrimSpace(commit), err
+}
+
+func (g *git) fetchObjects(ctx context.Context, args ...string) error {
+	args = append([]string{"fetch", "--progress", "--no-tags", "--no-recurse-submodules"}, args...)
+	return g.download(ctx, g.server.host, func(ctx context.Context, alive func()) error {
+		watched, stop := g.watchSize(ctx, alive)
+		err := g.run(watched, alive, gitCall{args: args, read: func(out io.Reader) error {
+			_, err := io.Copy(io.Discard, out)
+			return err
+		}})
+		if overLimit := stop(); overLimit != nil {
+			return overLimit
+		}
+		return g.explain(err)
+	})
+}
