@@ -33,15 +33,21 @@ func (r *run) inputGaps() []manifest.Gap {
 
 func gapOfLoss(p manifest.Problem) manifest.Gap {
 	gap := manifest.Gap{Reason: manifest.GapNotAudited, Message: p.Message, Location: p.Location, Reported: true}
-	switch p.Rule {
-	case manifest.RuleNotAudited, document.RuleNotAManifest:
-	case manifest.RuleNotFetched:
-		gap.Reason = manifest.GapNotFetched
+	switch {
+	case p.Rule == manifest.RuleNotAudited || p.Rule == document.RuleNotAManifest:
+	case p.GapReason != "":
+		gap.Reason = p.GapReason
 	default:
 		gap.Reason = "unread-input"
 		gap.Message = "part of the input could not be read: " + p.Message
 	}
 	return gap
+}
+
+// mayLackAnything reports whether objects of any namespace may be missing from the target.
+func (r *run) mayLackAnything() bool {
+	return slices.ContainsFunc(r.problems, func(p manifest.Problem) bool { return p.Lost }) ||
+		slices.ContainsFunc(r.target.Input.Gaps, func(gap manifest.Gap) bool { return gap.Namespace == "" && gap.Reason != manifest.GapSecrets })
 }
 
 // gapsIn returns those of the gaps that touch a namespace.

@@ -5,7 +5,6 @@ import (
 	"strconv"
 
 	"github.com/manifest-audit/audit/internal/finding"
-	"github.com/manifest-audit/audit/internal/manifest"
 )
 
 func (r *run) report() *finding.Report {
@@ -19,7 +18,7 @@ func (r *run) report() *finding.Report {
 		Skipped:  in.Skipped,
 		Rules:    r.engine.Rules(),
 		Objects:  r.env.Inventory.Objects(),
-		Lost:     slices.ContainsFunc(r.problems, func(p manifest.Problem) bool { return p.Lost }),
+		Lost:     r.mayLackAnything(),
 	}
 	for _, p := range r.problems {
 		if p.Object == nil || !isContext(p.Object) || p.Lost {

@@ -78,6 +78,8 @@ type Problem struct {
 	Subject string
 	// Lost says that objects may be missing because of this, so that no sum of the target is complete.
 	Lost bool
+	// GapReason, if set, says more about what is lost than that it could not be read.
+	GapReason string
 	// HidesLimit says that a ResourceQuota is among what is lost.
 	HidesLimit bool
 	// HidesNoNode says that no Node can be among what is lost. A check of every Node can then still pass.

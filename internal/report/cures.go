@@ -17,6 +17,7 @@ func remedies() map[string]cure {
 		"unrendered":        {"a plugin or a helmfile, which audit does not run", "render it yourself, and pipe the result into audit"},
 		"generated-secrets": {"Secrets that a plugin decrypts", leaveRoom},
 		"unread-input":      {"input that could not be read", fixFinding},
+		"cluster-selector":  {"an object that Config Sync applies only in some clusters", "audit what nomos hydrate writes for the cluster"},
 		"not-audited":       {"input that cannot be audited as it stands", "do as its warning says, or exclude it"},
 
 		// What the cluster adds.

@@ -60,6 +60,7 @@ func (j *Job) readRemoteSnapshot(ctx context.Context, snapshot config.Path) (man
 	if missing != nil {
 		problem := missing.Problem(at)
 		problem.Lost = true
+		problem.GapReason = manifest.GapNotFetched
 		problem.HidesNoNode = true // A repository holds definitions, and the Nodes of another snapshot can still be judged.
 		return manifest.Input{Problems: []manifest.Problem{problem}}, nil
 	}

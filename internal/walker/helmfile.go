@@ -118,7 +118,7 @@ func (p *Found) helmfilePart(entry string, files []*file, globs []string) Part {
 			Message:  fmt.Sprintf("the releases in %s were not audited, since only helmfile can render them", name),
 			Help:     fmt.Sprintf("Run: %s | audit -", helmfileCommand(name)),
 			Location: manifest.Location{File: files[0].name, Line: 1},
-			Lost:     true, HidesNoNode: true, Digest: manifest.Digest(strings.Join(texts, "\x00")),
+			Lost:     true, GapReason: manifest.GapUnrendered, HidesNoNode: true, Digest: manifest.Digest(strings.Join(texts, "\x00")),
 		}},
 		// A pipe that gives nothing must still fail.
 		MayBeEmpty: p.seenFiles[StdinPath] == nil,

@@ -94,6 +94,7 @@ type pair struct {
 	// These are worked out when they are first needed.
 	renamed       map[*manifest.Object]*manifest.Object
 	newInputError *bool
+	newOmission   *bool
 	refusals      *[]*finding.Finding
 	// obscured says why less is seen of a namespace than before.
 	obscured map[string]finding.Why

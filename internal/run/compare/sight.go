@@ -6,6 +6,7 @@ import (
 
 	"github.com/manifest-audit/audit/internal/finding"
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/manifest/document"
 )
 
 // Something is fixed or saved only if its cause is gone. These are the other ways in which it can leave a report.
@@ -139,7 +140,7 @@ func (p *pair) hasNewGap(namespace string) bool {
 	}
 	known := knownGaps(was)
 	// Unread input is one gap however much of it there is, so only the findings show that it has grown.
-	return p.after.lost && p.hasNewInputError() ||
+	return p.after.lost && (p.hasNewInputError() || p.hasNewOmission()) ||
 		slices.ContainsFunc(is.Incomplete, func(gap manifest.Gap) bool { return !known(gap) })
 }
 
@@ -169,7 +170,7 @@ func (p *pair) unjudged(now []*finding.Finding) func(*finding.Finding) bool {
 		return p.rules[f.Rule].Hides != ""
 	}
 	// The namespace of what is cluster-wide, or could be anywhere, is "".
-	broken := map[string]bool{"": p.after.lost && p.hasNewInputError()}
+	broken := map[string]bool{"": p.after.lost && p.hasNewInputError() || p.hasNewOmission()}
 	for _, f := range now {
 		if f.Change == finding.New && unusable(f) && f.Resource != nil &&
 			slices.Contains([]string{"ResourceQuota", "LimitRange", "SidecarSet", "Tenant"}, f.Resource.Kind) {
@@ -183,8 +184,20 @@ func (p *pair) unjudged(now []*finding.Finding) func(*finding.Finding) bool {
 	}
 }
 
-// unread reports whether an object that is gone may be in a file that can no longer be read.
-func (p *pair) unread(label string) bool { return p.after.lost && len(p.after.labelled(label)) == 0 }
+// unread reports whether an object that is gone may be in a file that can no longer be read, or in a missing remote.
+func (p *pair) unread(label string) bool {
+	return (p.after.lost || p.hasNewOmission()) && len(p.after.labelled(label)) == 0
+}
+
+// hasNewOmission reports whether a build goes on without a remote or a plugin that it did not lack before.
+func (p *pair) hasNewOmission() bool {
+	if p.newOmission == nil {
+		p.newOmission = new(slices.ContainsFunc(slices.Concat(p.after.findings, findingsOf(p.after.waived), p.after.off), func(f *finding.Finding) bool {
+			return f.Change == finding.New && (f.Rule == manifest.RuleNotFetched || f.Rule == document.RuleUnrendered)
+		}))
+	}
+	return *p.newOmission
+}
 
 func (p *pair) hasNewInputError() bool {
 	if p.newInputError == nil {
