@@ -41,6 +41,11 @@ linters:
             - {pkg: github.com/gobuffalo/flect, desc: it reads files of the working directory at start-up; use internal/manifest/plural}
             - {pkg: k8s.io/client-go, desc: audit talks to no cluster; internal/domain/schema has a table of the built-in kinds}
             - {pkg: helm.sh/helm/v4/pkg/action, desc: it links some 700 packages; internal/walker/helm renders without it}
+        offline:
+          files: ["!**/internal/run/fetch/**", "!**/internal/cli/fetch.go", "!**/test/**", "!$test"]
+          deny:
+            - {pkg: github.com/manifest-audit/audit/internal/run/fetch, desc: only audit fetch opens a connection}
+            - {pkg: oras.land/oras-go, desc: only audit fetch opens a connection}
         vocabularies:
           files: ["**/internal/manifest/*.go", "**/internal/finding/*.go", "!$test"]
           list-mode: strict

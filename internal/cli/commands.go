@@ -18,6 +18,7 @@ import (
 // commands lists the subcommands in the order of the help. Each has a file of its own.
 func commands() []command {
 	return []command{
+		fetchCommand(),
 		renderCommand(),
 		graphCommand(),
 		calcCommand(),

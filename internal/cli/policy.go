@@ -45,7 +45,7 @@ func policyRequest(flags *pflag.FlagSet) *run.Request {
 
 // policyOptions reads the configuration. Adjust, if set, may change the job before its policies are worked out.
 func policyOptions(ctx context.Context, std streams, req run.Request, adjust func(*run.Job)) (policy.Options, error) {
-	job, err := run.Plan(ctx, req)
+	job, err := run.Configure(ctx, req)
 	if err != nil {
 		return policy.Options{}, err
 	}

@@ -32,11 +32,7 @@ func (j *Job) findEarlier(ctx context.Context) (earlier, error) {
 	case j.Base == "":
 		return nil, nil
 	}
-	repo, err := j.repository(ctx)
-	if err != nil {
-		return nil, fmt.Errorf("--base: %w", err)
-	}
-	commit, err := repo.MergeBase(ctx, j.Base)
+	repo, commit, err := j.mergeBase(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("--base: %w", err)
 	}
@@ -47,6 +43,16 @@ func (j *Job) findEarlier(ctx context.Context) (earlier, error) {
 		}
 		return state, err
 	}, nil
+}
+
+// mergeBase returns the commit that the job is compared with, and its repository.
+func (j *Job) mergeBase(ctx context.Context) (gitrev.Repo, string, error) {
+	repo, err := j.repository(ctx)
+	if err != nil {
+		return repo, "", err
+	}
+	commit, err := repo.MergeBase(ctx, j.Base)
+	return repo, commit, err
 }
 
 func readBaseline(path string) (compare.State, error) {

@@ -20,16 +20,22 @@ func (j *Job) auditBase(ctx context.Context, eng *engine.Engine, repo gitrev.Rep
 	if err != nil {
 		return past{commit: commit}, err
 	}
-	tree := j.tree.Mount(repo.Top, commit)
-	base := &Job{Request: j.Request, Now: j.Now, ownFiles: j.ownFiles, checkouts: j.checkouts, tree: tree, configTree: tree, snapshots: &snapshotCache{}, head: j, commit: commit}
-	cfg := base.earlierConfig(ctx)
-	base.planBase(ctx, cfg)
+	base, cfg := j.baseJob(ctx, commit)
 	state, err := base.state(ctx, eng)
 	if err == nil {
 		base.applyConfig(&state.State)
 	}
 	state.Unselected = j.unselected(cfg)
 	return past{state, cfg, commit, base}, cmp.Or(commit.Err(), err)
+}
+
+// baseJob returns the job for a commit, and the configuration that it had.
+func (j *Job) baseJob(ctx context.Context, commit *gitrev.Commit) (*Job, *config.Config) {
+	tree := j.tree.Mount(commit.Top, commit)
+	base := &Job{Request: j.Request, Now: j.Now, ownFiles: j.ownFiles, checkouts: j.checkouts, tree: tree, configTree: tree, snapshots: &snapshotCache{}, head: j, commit: commit}
+	cfg := base.earlierConfig(ctx)
+	base.planBase(ctx, cfg)
+	return base, cfg
 }
 
 // earlierConfig returns the configuration as it was at the base, since a change to a target's paths or values is a change

@@ -13,6 +13,7 @@ import (
 	"github.com/manifest-audit/audit/internal/run/compare"
 	"github.com/manifest-audit/audit/internal/run/config"
 	"github.com/manifest-audit/audit/internal/walker/dirs"
+	"github.com/manifest-audit/audit/internal/walker/remote"
 	"github.com/manifest-audit/audit/internal/walker/source"
 )
 
@@ -36,6 +37,7 @@ func (j *Job) loosenings(before past, after compare.State, earlier earlierWaiver
 		j.widerWaivers(earlier, before.Report, after.Report),
 		j.droppedInputs(drops),
 		j.droppedPolicies(was),
+		j.addedStandIns(was),
 	)
 	var findings []finding.Finding
 	seen := map[string]bool{}
@@ -184,6 +186,23 @@ func (j *Job) droppedInputs(drops []drop) []loosening {
 			l.effect = fmt.Sprintf("so %d files are no longer audited, such as %s", len(d.files), d.files[0])
 		}
 		found = append(found, l)
+	}
+	return found
+}
+
+// addedStandIns gives a loosening for each remote that is newly read from a copy, or from another one. What is audited is
+// then no longer what the cluster pulls. A copy that has moved is the same copy.
+func (j *Job) addedStandIns(was *config.Config) []loosening {
+	var found []loosening
+	for i, s := range j.Config.Sources {
+		stood := func(old config.Source) bool {
+			return remote.SameURL(old.URL, s.URL) && (source.RealPath(old.Path.Name) == source.RealPath(s.Path.Name) || !j.isReadable(old.Path))
+		}
+		if slices.ContainsFunc(was.Sources, stood) {
+			continue
+		}
+		edit := fmt.Sprintf("makes %s stand in for %s", j.tree.ReportPath(s.Path.Name), remote.Printable(s.URL))
+		found = append(found, loosening{j.Config.Place("sources", i, "path"), edit, "so that is audited in place of whatever version is asked for"})
 	}
 	return found
 }

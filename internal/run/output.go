@@ -31,7 +31,10 @@ type Output struct {
 // of bounds, or that is plainly an input, and keeps all of them out of the walk.
 func (j *Job) Outputs(given []config.Output) ([]Output, error) {
 	inputs := map[string]bool{}
-	named := append(j.commonSnapshots(), config.Paths(j.Config.File, j.Baseline)...)
+	named := append(j.commonSnapshots(), config.Paths(j.Config.File, j.Baseline, j.lockPath())...)
+	for _, s := range j.sources() {
+		named = append(named, s.Path)
+	}
 	for _, t := range slices.Concat(j.Targets, j.Config.Targets) {
 		named = append(named, pathsOf(t)...)
 	}

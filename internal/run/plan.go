@@ -91,13 +91,19 @@ type Job struct {
 	commit *gitrev.Commit
 }
 
-// Plan finds the repository root and the configuration, and decides on the targets.
-func Plan(ctx context.Context, req Request) (*Job, error) {
+// Configure finds the repository root and the configuration, which is all that a job needs to load its policies.
+func Configure(ctx context.Context, req Request) (*Job, error) {
 	job, err := newJob(ctx, req)
 	if err != nil {
 		return nil, err
 	}
-	if err := job.loadConfig(); err != nil {
+	return job, job.loadConfig()
+}
+
+// Plan is Configure for a job that reads manifests. It also reads the lock, and decides on the targets.
+func Plan(ctx context.Context, req Request) (*Job, error) {
+	job, err := Configure(ctx, req)
+	if err != nil {
 		return nil, err
 	}
 	if err := job.planRemotes(); err != nil {

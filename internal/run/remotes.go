@@ -4,11 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
+	"maps"
+	"path"
 	"path/filepath"
 	"slices"
 
+	"github.com/manifest-audit/audit/internal/run/atomicfile"
 	"github.com/manifest-audit/audit/internal/run/config"
+	"github.com/manifest-audit/audit/internal/walker/dirs"
 	"github.com/manifest-audit/audit/internal/walker/remote"
 	"github.com/manifest-audit/audit/internal/walker/source"
 )
@@ -52,7 +57,7 @@ func (j *Job) lockPath() string {
 
 // readLock returns an empty lock if there is none.
 func (j *Job) readLock() (remote.Lock, error) {
-	name := j.tree.ReportPath(j.lockPath())
+	name := j.LockName()
 	text, err := j.configTree.ReadFile(j.lockPath(), remote.MaxLockSize)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) || err != nil && !j.tree.Has(j.lockPath()):
@@ -82,4 +87,54 @@ func (j *Job) planBaseRemotes(ctx context.Context, was *config.Config) {
 		Tree: j.tree, StandIns: standIns, Cache: head.remotes.Cache, Command: "audit fetch --base",
 		Pins: []func(remote.Request) (remote.Pin, bool){j.lock.Pin, head.lock.Pin, head.remotes.Cache.Ref},
 	}
+}
+
+// Lock returns the pins that the job's lock had when it was planned.
+func (j *Job) Lock() remote.Lock { return j.lock }
+
+// RemoteCache returns the cache that the job reads.
+func (j *Job) RemoteCache() remote.Cache { return j.remotes.Cache }
+
+// LockName returns the report path of the lock.
+func (j *Job) LockName() string {
+	return path.Join(j.tree.ReportPath(filepath.Dir(j.lockPath())), remote.LockFile)
+}
+
+// ReadsAllTheLockServes reports whether the job asks for every remote that a bare audit would, so that a pin which it does
+// not ask for is of no use.
+func (j *Job) ReadsAllTheLockServes() bool {
+	switch {
+	case len(j.Paths)+len(j.Exclude)+len(j.Sources) > 0 || j.Tracked:
+		return false
+	case j.usesConfigTargets():
+		return len(j.unselected(j.Config)) == 0
+	}
+	return dirs.Contains(source.RealPath("."), source.RealPath(filepath.Dir(j.lockPath())))
+}
+
+// EditLock applies an edit to the lock as it is now, which another process may have changed since the job was planned. It
+// writes the lock, whole or not at all, only if the edit changes it. It returns the lock before and after.
+func (j *Job) EditLock(ctx context.Context, edit func(remote.Lock)) (before, after remote.Lock, err error) {
+	dir := source.RealPath(filepath.Dir(j.lockPath()))
+	defer atomicfile.Exclude(ctx, dir)()
+	if before, err = j.readLock(); err != nil {
+		return nil, nil, err
+	}
+	after = maps.Clone(before)
+	edit(after)
+	if maps.Equal(before, after) {
+		return before, after, nil
+	}
+	to, err := j.tree.WritableAsNamed(filepath.Join(dir, remote.LockFile))
+	if err != nil {
+		return nil, nil, fmt.Errorf("the lock %s %w", j.LockName(), err)
+	}
+	text := after.Text()
+	if len(text) > remote.MaxLockSize {
+		return nil, nil, fmt.Errorf("the lock %s would be larger than the limit of %d MiB", j.LockName(), remote.MaxLockSize>>20)
+	}
+	return before, after, atomicfile.Write(ctx, j.lockPath(), to, func(w io.Writer) error {
+		_, err := w.Write(text)
+		return err
+	})
 }

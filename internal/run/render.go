@@ -47,7 +47,8 @@ func (j *Job) Render(ctx context.Context, eng *engine.Engine) (*Rendering, error
 	// A sum over its limit or a failed constraint takes nothing away from the objects.
 	problems.Findings = slices.DeleteFunc(problems.Findings, func(f finding.Finding) bool {
 		area, _, _ := strings.Cut(f.Rule, "/")
-		return f.Level == finding.Note || area != "input" && (f.Level != finding.Error || !slices.Contains([]string{"engine", "graph", "sidecar"}, area))
+		isAboutInput := area == "input" || area == "source"
+		return f.Level == finding.Note || !isAboutInput && (f.Level != finding.Error || !slices.Contains([]string{"engine", "graph", "sidecar"}, area))
 	})
 	problems.Tables = finding.Tables{Graphs: problems.Graphs}
 	return &Rendering{Problems: mergeDuplicates(problems), targets: targets}, nil

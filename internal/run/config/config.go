@@ -227,7 +227,12 @@ func (p Place) Location() manifest.Location {
 	if p.origin == nil {
 		return manifest.Location{}
 	}
-	return p.origin.Locate(p.spot)
+	at := p.origin.Locate(p.spot)
+	// The URL of a source or a snapshot may hold a password or a token.
+	if _, url, found := strings.Cut(at.Excerpt, "://"); found && strings.ContainsAny(url, "@?") {
+		at.Excerpt = ""
+	}
+	return at
 }
 
 // Errorf returns an error about the field.

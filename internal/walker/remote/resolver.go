@@ -48,6 +48,11 @@ type Resolver struct {
 	asked      map[string][]Request
 }
 
+// Afresh returns a resolver like r, with other pins, that remembers nothing of what r was asked.
+func (r *Resolver) Afresh(pins ...func(Request) (Pin, bool)) *Resolver {
+	return &Resolver{Tree: r.Tree, StandIns: r.StandIns, Pins: pins, Cache: r.Cache, Command: r.Command}
+}
+
 // Open returns the first of the alternatives that is to be had. Otherwise it says why not.
 func (r *Resolver) Open(alternatives ...Request) (*Content, *Missing) {
 	if r == nil {

@@ -1,0 +1,91 @@
+package fetch
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/run"
+	"github.com/manifest-audit/audit/internal/walker/remote"
+)
+
+// RuleFetchFailed is the rule for a remote that is not to be had.
+const RuleFetchFailed = "source/fetch-failed"
+
+// failures returns a problem for each place that asks for a remote which was not to be had. One whose place is not known
+// is reported at the lock.
+func (s *side) failures(lockName string) []run.Place {
+	var failures []run.Place
+	explained := map[string]bool{}
+	for _, a := range s.needs.Asked {
+		err, subject := s.outcomes[keyOf(a)], a[0].ID().String()
+		if err == nil || explained[subject] || s.wasHadOtherwise(a) {
+			continue
+		}
+		explained[subject] = true
+		places := s.placesOf(subject)
+		if len(places) == 0 {
+			places = []run.Place{{Problem: manifest.Problem{Subject: subject, Location: manifest.Location{File: lockName, Line: 1}}}}
+		}
+		for _, place := range places {
+			failures = append(failures, failure(place, fmt.Sprintf("%s could not be fetched: %v", describe(a), err)))
+		}
+	}
+	// Some remotes cannot even be asked for, and some that were downloaded cannot be read.
+	for _, place := range s.needs.Missing {
+		if !explained[place.Subject] {
+			message, _, _ := strings.Cut(place.Message, "; run audit fetch")
+			failures = append(failures, failure(place, message))
+		}
+	}
+	return failures
+}
+
+func failure(place run.Place, message string) run.Place {
+	place.Rule = RuleFetchFailed
+	place.Message = message
+	place.Help = ""
+	return place
+}
+
+// describe names what an ask is for.
+func describe(a ask) string {
+	if len(a) > 1 {
+		return remote.Printable(a[0].URL)
+	}
+	return a[0].String()
+}
+
+// wasHadOtherwise reports whether another spelling of the URL gave what an ask failed to get.
+func (s *side) wasHadOtherwise(a ask) bool {
+	i := slices.IndexFunc(a, s.isPinned)
+	if i < 0 {
+		return false
+	}
+	pin, _ := s.pin(a[i])
+	_, wasHad := s.had[pinned{a[i].ID(), pin}]
+	return wasHad && s.cache.Has(a[i], pin)
+}
+
+// placesOf returns the places that ask for a remote. One that fell back on its old pin was missing only in earlier readings.
+func (s *side) placesOf(subject string) []run.Place {
+	return slices.DeleteFunc(slices.Clone(s.places), func(p run.Place) bool { return p.Subject != subject })
+}
+
+// addBaseFailures adds the failures that today's inputs do not share.
+func (r *Result) addBaseFailures(failures []run.Place) {
+	today := r.Failures
+	for _, f := range failures {
+		if slices.ContainsFunc(today, func(known run.Place) bool { return known.Subject == f.Subject }) {
+			continue
+		}
+		f.Message = "for the base, " + f.Message
+		f.Location.Note = cmp.Or(f.Location.Note, "this is the line in the base")
+		// The commit is closed by the time of the report.
+		f.Location.Source = nil
+		f.Object = nil
+		r.Failures = append(r.Failures, f)
+	}
+}

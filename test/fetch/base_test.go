@@ -1,0 +1,48 @@
+package fetch
+
+import (
+	"testing"
+
+	"github.com/manifest-audit/audit/test/testenv/servers"
+)
+
+func TestTheBasesOwnLockComesFirst(t *testing.T) {
+	t.Parallel()
+	r, files := newRepository(t), servers.NewFiles(t, servers.HTTP)
+	r.resources(".", serve(files, "web", 2))
+	r.fetch(0)
+	r.commit()
+	serve(files, "web", 5)
+	r.fetch(0, "--update")
+	offline(t, files.Server, func() {
+		r.fetch(0, "--base=main")
+		contains(t, r.audit(0, "--base=main"), "pods 2 -> 5")
+	})
+}
+
+func TestWithoutALockOfItsOwnTheBaseHasTodaysPin(t *testing.T) {
+	t.Parallel()
+	r, files := newRepository(t), servers.NewFiles(t, servers.HTTP)
+	r.resources(".", serve(files, "web", 2))
+	r.commit()
+	r.fetch(0, "--base=main")
+	serve(files, "web", 5)
+	r.fetch(0, "--update")
+	contains(t, r.audit(0, "--base=main"), "No total, sidecar or constraint changed")
+	if n := files.Count(""); n != 2 {
+		t.Errorf("%d requests", n)
+	}
+}
+
+func TestAFailureOfTheBaseAloneSaysSo(t *testing.T) {
+	t.Parallel()
+	r, files := newRepository(t), servers.NewFiles(t, servers.HTTP)
+	r.resources(".", files.URL+"/gone.yaml")
+	r.commit()
+	output := r.fetch(1, "--base=main")
+	contains(t, output, "1 error")
+	lacks(t, output, "for the base")
+	r.resources(".", serve(files, "web", 2))
+	contains(t, r.fetch(1, "--base=main"), "for the base, the file "+files.URL+"/gone.yaml could not be fetched", "the line in the base")
+	r.expectPods("2")
+}

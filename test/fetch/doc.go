@@ -1,0 +1,2 @@
+// Package fetch tests `audit fetch` from outside, against servers that each test starts on loopback.
+package fetch
