@@ -1,6 +1,7 @@
 package servers
 
 import (
+	"crypto/x509"
 	"encoding/pem"
 	"net/http/httptest"
 	"os"
@@ -14,6 +15,8 @@ import (
 // Call it after testenv.Binary, since Go's build cache is found through HOME.
 func Isolate(tb testing.TB) {
 	tb.Helper()
+	// Go reads SSL_CERT_FILE once, so otherwise the first test would decide whom all the others trust.
+	_, _ = x509.SystemCertPool()
 	for name, value := range Environment(tb, tb.TempDir()) {
 		tb.Setenv(name, value)
 	}

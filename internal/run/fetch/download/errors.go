@@ -1,6 +1,8 @@
 package download
 
 import (
+	"compress/flate"
+	"compress/gzip"
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
@@ -54,6 +56,15 @@ func retryAfter(header http.Header) time.Duration {
 	}
 	seconds, _ := strconv.ParseUint(text, 10, 32) // It gives zero for what is no number, and its maximum for a larger one.
 	return time.Duration(seconds) * time.Second
+}
+
+// gzipError words what gzip says of a body. Any other error stays as it is.
+func gzipError(err error) error {
+	_, isCorrupt := errors.AsType[flate.CorruptInputError](err)
+	if isCorrupt || errors.Is(err, gzip.ErrHeader) || errors.Is(err, gzip.ErrChecksum) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return errors.New("it is compressed, and damaged or cut off")
+	}
+	return err
 }
 
 var errUntrusted = errors.New("is signed by an unknown authority; name that in SSL_CERT_FILE")

@@ -2,9 +2,9 @@ package download
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
 	"strings"
 
 	"github.com/manifest-audit/audit/internal/walker/remote"
@@ -48,23 +48,14 @@ var errNoCommit = errors.New("the repository has no such commit")
 
 // fetch brings a commit into the temporary repository, and returns its full id.
 func (g *git) fetch(ctx context.Context, want ref) (string, error) {
-	const sha256Length = 64
-	if len(want.object) == sha256Length {
-		if err := g.init(ctx, "sha256"); err != nil {
-			return "", err
-		}
-	}
 	err := errNotOffered
 	if remote.IsCommit(want.object) {
+		g.objectFormat = objectFormatOf(want.object)
 		err = g.fetchObjects(ctx, "--depth=1", "--", g.url, want.object)
 	}
 	// Only the history leads to an abbreviated commit, or to one that the server does not give by its id.
 	if errors.Is(err, errNotOffered) {
-		refspecs := []string{"--", g.url, "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"}
-		if name := g.request.Revision.Text; isOtherRef(name) {
-			refspecs = append(refspecs, "+"+name+"*:refs/asked/x*")
-		}
-		err = g.fetchObjects(ctx, refspecs...)
+		err = g.fetchObjects(ctx, append([]string{"--", g.url}, historyRefspecs(g.request.Revision)...)...)
 	}
 	if err != nil {
 		return "", err
@@ -80,14 +71,33 @@ func (g *git) fetch(ctx context.Context, want ref) (string, error) {
 	return strings.TrimSpace(commit), err
 }
 
+func objectFormatOf(id string) string {
+	if len(id) == 2*sha256.Size {
+		return "sha256"
+	}
+	return "sha1"
+}
+
+// historyRefspecs ask for every branch and tag, and for any other ref that the revision names. They are patterns, which
+// may match nothing, and store no name that git could take an abbreviated commit for.
+func historyRefspecs(revision remote.Revision) []string {
+	refspecs := []string{"+refs/heads/*:refs/history/heads/*", "+refs/tags/*:refs/history/tags/*"}
+	_, names := refNames(revision.By, revision.Text)
+	if name := names[len(names)-1]; isOtherRef(name) {
+		refspecs = append(refspecs, "+"+name+"*:refs/history/other*")
+	}
+	return refspecs
+}
+
 func (g *git) fetchObjects(ctx context.Context, args ...string) error {
 	args = append([]string{"fetch", "--progress", "--no-tags", "--no-recurse-submodules"}, args...)
 	return g.download(ctx, g.server.host, func(ctx context.Context, alive func()) error {
-		watched, stop := g.watchSize(ctx, alive)
-		err := g.run(watched, alive, gitCall{args: args, read: func(out io.Reader) error {
-			_, err := io.Copy(io.Discard, out)
+		// An attempt that was killed has left its locks.
+		if err := g.init(ctx, alive); err != nil {
 			return err
-		}})
+		}
+		watched, stop := g.watchSize(ctx, alive)
+		err := g.run(watched, alive, gitCall{args: args, read: discard})
 		if overLimit := stop(); overLimit != nil {
 			return overLimit
 		}

@@ -22,8 +22,8 @@ type git struct {
 	// url is what git is given, and server what it connects to after the user's insteadOf.
 	url    string
 	server gitServer
-	// dir holds the repository, which is at gitDir.
-	dir, gitDir string
+	// dir is the repository. Its objectFormat must be that of the server's.
+	dir, objectFormat string
 	// settings are the values for -c.
 	env, settings []string
 }
@@ -44,7 +44,8 @@ func (t *transfer) newGit() (*git, error) {
 		return nil, err
 	}
 	return &git{
-		transfer: t, url: strings.TrimPrefix(strings.TrimSpace(t.request.URL), "git::"), dir: dir, env: gitEnvironment(),
+		transfer: t, url: strings.TrimPrefix(strings.TrimSpace(t.request.URL), "git::"),
+		dir: dir, objectFormat: "sha1", env: gitEnvironment(),
 		settings: []string{
 			"core.hooksPath=" + os.DevNull, "core.fsmonitor=false", "credential.interactive=false",
 			"gc.auto=0", "maintenance.auto=false", "fetch.writeCommitGraph=false",
@@ -77,11 +78,12 @@ func gitEnvironment() []string {
 	)
 }
 
-// init makes the repository that the following commands work in.
-func (g *git) init(ctx context.Context, objectFormat string) error {
-	g.gitDir = filepath.Join(g.dir, objectFormat)
-	_, err := g.output(ctx, "init", "--quiet", "--bare", "--template=", "--object-format="+objectFormat)
-	return err
+// init is an attempt that makes the repository anew.
+func (g *git) init(ctx context.Context, alive func()) error {
+	if err := os.RemoveAll(g.dir); err != nil {
+		return err
+	}
+	return g.run(ctx, alive, gitCall{args: []string{"init", "--quiet", "--bare", "--template=", "--object-format=" + g.objectFormat}, read: discard})
 }
 
 // prepare finds where the URL leads, holds that against the rule on hosts, and only then lets git connect.
@@ -89,7 +91,7 @@ func (g *git) prepare(ctx context.Context) error {
 	if strings.ContainsRune(g.url, 0) || g.url == "" || isOption(g.url) {
 		return errGitURL
 	}
-	if err := g.init(ctx, "sha1"); err != nil {
+	if err := g.attemptOnce(ctx, localHost, g.init); err != nil {
 		return err
 	}
 	rewritten, err := g.output(ctx, "ls-remote", "--get-url", "--", g.url)
@@ -108,11 +110,16 @@ func (g *git) prepare(ctx context.Context) error {
 	case g.server.isExposed() && g.server.hasUser:
 		return fmt.Errorf("credentials would go to %s over http; use https", g.server.host)
 	}
-	g.allowServer(ctx)
+	g.allowServer()
+	if g.server.scheme == "ssh" {
+		g.useBatchMode(ctx)
+	} else {
+		g.useCertificateFile(ctx, rewritten)
+	}
 	return nil
 }
 
-func (g *git) allowServer(ctx context.Context) {
+func (g *git) allowServer() {
 	protocols := g.server.scheme
 	if protocols == "http" {
 		protocols = "http:https"
@@ -124,14 +131,19 @@ func (g *git) allowServer(ctx context.Context) {
 	if g.server.isExposed() {
 		g.settings = append(g.settings, "credential.helper=", "http.extraHeader=")
 	}
-	// git does not read this variable by itself.
-	if file := cmp.Or(os.Getenv("GIT_SSL_CAINFO"), os.Getenv("SSL_CERT_FILE")); file != "" {
-		absolute, _ := filepath.Abs(file) // newGit has found the working directory.
-		g.env = append(g.env, "GIT_SSL_CAINFO="+absolute)
-	}
-	if g.server.scheme != "ssh" {
+}
+
+// useCertificateFile passes on SSL_CERT_FILE, which git does not read, unless git has a setting of its own.
+func (g *git) useCertificateFile(ctx context.Context, url string) {
+	file := os.Getenv("SSL_CERT_FILE")
+	if file == "" || os.Getenv("GIT_SSL_CAINFO") != "" {
 		return
 	}
+	configured, _ := g.output(ctx, "config", "--type=path", "--get-urlmatch", "http.sslCAInfo", url) // It fails if there is none.
+	g.env = append(g.env, "GIT_SSL_CAINFO="+cmp.Or(strings.TrimSpace(configured), file))
+}
+
+func (g *git) useBatchMode(ctx context.Context) {
 	configured, _ := g.output(ctx, "config", "--get", "core.sshCommand") // It fails if there is none.
 	command := cmp.Or(os.Getenv("GIT_SSH_COMMAND"), strings.TrimSpace(configured))
 	// GIT_SSH names a program such as plink, which does not know OpenSSH's options.
@@ -146,6 +158,11 @@ type gitCall struct {
 	input io.Reader
 	// read takes the standard output, to its end. If it fails, git is killed.
 	read func(io.Reader) error
+}
+
+func discard(out io.Reader) error {
+	_, err := io.Copy(io.Discard, out)
+	return err
 }
 
 // A gitFailure is an exit code other than 0. git's own words quote URLs and the server, so they are never shown.
@@ -166,7 +183,7 @@ func (g *git) run(ctx context.Context, alive func(), call gitCall) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, "git", append(args, call.args...)...)
-	cmd.Env = append(slices.Clone(g.env), "GIT_DIR="+g.gitDir)
+	cmd.Env = append(slices.Clone(g.env), "GIT_DIR="+g.dir)
 	cmd.Stdin = call.input
 	stderr := &tail{alive: alive}
 	cmd.Stderr = stderr
@@ -194,9 +211,13 @@ func (g *git) run(ctx context.Context, alive func(), call gitCall) error {
 	return cmp.Or(readErr, err)
 }
 
-// local runs a command that opens no connection. It waits for a slot like a download, which bounds the processes of a run.
+// localHost stands for the host of the commands that open no connection. They wait for a slot like a download, which
+// bounds the processes of a run.
+const localHost = "git"
+
+// local runs a command that opens no connection.
 func (g *git) local(ctx context.Context, call gitCall) error {
-	return g.attemptOnce(ctx, "git", func(ctx context.Context, alive func()) error { return g.run(ctx, alive, call) })
+	return g.attemptOnce(ctx, localHost, func(ctx context.Context, alive func()) error { return g.run(ctx, alive, call) })
 }
 
 // output is local for a command that prints little.

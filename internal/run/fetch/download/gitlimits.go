@@ -16,10 +16,10 @@ import (
 func (g *git) watchSize(ctx context.Context, alive func()) (watched context.Context, stop func() error) {
 	const interval = 100 * time.Millisecond
 	watched, cancel := context.WithCancel(ctx)
-	start := sizeOf(g.gitDir)
+	start := sizeOf(g.dir)
 	counted := start
 	measure := func() error {
-		size := max(sizeOf(g.gitDir), counted)
+		size := max(sizeOf(g.dir), counted)
 		grown := size - counted
 		counted = size
 		if grown > 0 {

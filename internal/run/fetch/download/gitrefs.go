@@ -111,6 +111,7 @@ func (g *git) resolveAbbreviation(ctx context.Context, prefix string) (ref, erro
 	listed, err := g.listRefs(ctx, "")
 	matches := map[string]ref{}
 	for _, r := range listed {
+		g.objectFormat = objectFormatOf(r.commit)
 		if strings.HasPrefix(r.commit, prefix) {
 			matches[r.commit] = r
 		}

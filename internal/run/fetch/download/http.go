@@ -1,6 +1,7 @@
 package download
 
 import (
+	"compress/gzip"
 	"context"
 	"errors"
 	"fmt"
@@ -84,8 +85,16 @@ func (m *meter) Read(buffer []byte) (int, error) {
 
 // store downloads a resource into the cache, and returns its digest.
 func (t *transfer) store(ctx context.Context, r resource, blob remote.Download) (digest string, err error) {
-	err = t.get(ctx, r, func(_ http.Header, body io.Reader) error {
+	err = t.get(ctx, r, func(header http.Header, body io.Reader) error {
 		blob.Body = body
+		// A bucket sends a file as it was stored, asked or not. On an archive the header only describes the archive.
+		if blob.MaxUnpacked == 0 && header.Get("Content-Encoding") == "gzip" {
+			if blob.Body, err = gzip.NewReader(body); err != nil {
+				return gzipError(err)
+			}
+			digest, err = t.cache.PutBlob(blob)
+			return gzipError(err)
+		}
 		digest, err = t.cache.PutBlob(blob)
 		return err
 	})

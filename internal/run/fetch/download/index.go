@@ -189,5 +189,5 @@ func copyIndex(file io.Writer, body io.Reader, limit int64) (size int64, err err
 	case err == io.EOF: //nolint:errorlint // Only Peek's own says that the body is empty.
 		return 0, nil
 	}
-	return size, err
+	return size, gzipError(err)
 }
