@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -22,8 +21,9 @@ func initCommand() command {
 		name:    "init",
 		usage:   "[flags] [DIR]",
 		summary: "Write a first " + config.FileName + " from what the directory holds",
-		details: `Directories that share an environment's name (apps/staging, clusters/staging) become one target, together with
-what their Flux Kustomizations and Argo CD Applications deploy. Review the result: it is a guess.`,
+		details: `It writes the fewest targets in which no object is defined twice. Directories that share an environment's name
+(apps/staging, clusters/staging) become one, with what they deploy and what shares their namespaces. Tests and samples
+are excluded. Review the result: it is a guess.`,
 		examples: "audit init && audit\naudit init --print",
 		maxArgs:  1,
 		setup: func(flags *pflag.FlagSet) action {
@@ -78,7 +78,14 @@ func (f *initFlags) run(ctx context.Context, std streams, args []string) error {
 			for _, chart := range t.Charts {
 				sources = append(sources, chart.Path+" (chart)")
 			}
-			fmt.Fprintln(w, scaffold.OneLine("  "+t.Name+": "+strings.Join(sources, ", ")))
+			fmt.Fprintln(w, scaffold.OneLine("  "+t.Name+": "+scaffold.Few(sources)))
+		}
+		var excluded []string
+		for _, e := range draft.Exclude {
+			excluded = append(excluded, e.Path)
+		}
+		if len(excluded) > 0 {
+			fmt.Fprintln(w, "Excluded, each with its reason in the file:", scaffold.OneLine(scaffold.Few(excluded)))
 		}
 		for _, remark := range draft.Remarks {
 			fmt.Fprintln(w, "Note:", scaffold.OneLine(remark))

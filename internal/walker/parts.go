@@ -42,26 +42,6 @@ type Found struct {
 	hierarchies []string
 }
 
-// Survey returns each part under dir, and the directories of the charts there, which it does not render.
-func Survey(ctx context.Context, dir string, options Options) (found []Part, charts []string, err error) {
-	l, err := list(ctx, nil, options)
-	if err == nil {
-		l.tree = options.Tree.From(dir)
-		err = l.directory(ctx, l.tree.RealPath(dir), dir)
-	}
-	if err != nil {
-		return nil, nil, err
-	}
-	p, err := l.readParts(ctx)
-	if err != nil {
-		return nil, nil, err
-	}
-	for _, chart := range l.charts {
-		charts = append(charts, chart.Path)
-	}
-	return slices.Concat(p.loose, p.roots), charts, nil
-}
-
 // Find reads the files under the paths, and builds the kustomizations. Its errors are those of Read.
 func Find(ctx context.Context, paths []string, options Options) (*Found, error) {
 	l, err := list(ctx, paths, options)

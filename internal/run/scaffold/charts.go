@@ -1,67 +1,91 @@
 package scaffold
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
-	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/parallel"
 	"github.com/manifest-audit/audit/internal/walker/helm"
 )
 
-// addChart adds a unit for each environment that the chart has a values file for, or else one with its own values. What
-// does not render is left out, since it would only fail.
-func (s *survey) addChart(ctx context.Context, dir string) error {
-	name := s.relative(dir)
-	// The walk has read Chart.yaml and crds, which come with the rendering. Only a target that renders the chart may
-	// walk over it.
-	s.units = slices.DeleteFunc(s.units, func(u *unit) bool { return under(name, u.path) })
-	s.leftOut = append(s.leftOut, name)
-	if helm.Metadata(s.tree, dir).Get("type").Str() == "library" {
-		return nil
+// addCharts adds a unit for each environment that a chart has a values file for, or else one with its own values. One
+// that does not render is a unit too, so that the audit says so.
+func (s *survey) addCharts(ctx context.Context) error {
+	s.declareEntries()
+	s.declareValues()
+	var charts []*unit
+	for _, name := range s.charts {
+		dir := filepath.Join(s.dir, filepath.FromSlash(name))
+		// The walk has read Chart.yaml and crds, which come with the rendering.
+		s.units = slices.DeleteFunc(s.units, func(u *unit) bool { return under(name, u.path) })
+		if helm.Metadata(s.tree, dir).Get("type").Str() == "library" {
+			s.excluded[name] = "a library chart"
+		} else {
+			charts = append(charts, s.renderings(name)...)
+		}
 	}
-	for _, u := range s.variants(dir, name) {
-		chart := helm.Chart{Tree: s.tree, Path: dir}
+	errs := make([]error, len(charts))
+	parallel.For(runtime.GOMAXPROCS(0), len(charts), func(i int) {
+		u := charts[i]
+		chart := helm.Chart{Tree: s.tree, Path: filepath.Join(s.dir, filepath.FromSlash(u.path))}
 		if u.chart.Values != "" {
 			chart.Values = helm.ReadLayers(s.tree, filepath.Join(s.dir, filepath.FromSlash(u.chart.Values)))
 		}
-		var err error
-		u.Input, err = chart.Render(ctx)
-		failure := slices.IndexFunc(u.Input.Problems, func(p manifest.Problem) bool { return p.Rule == manifest.RuleBuildFailed })
-		switch {
-		case err != nil:
-			return err
-		case failure >= 0:
-			s.remarks = append(s.remarks, strings.TrimSpace(name+" "+u.chart.Values)+" is left out: "+u.Input.Problems[failure].Message)
-		default:
-			s.units = append(s.units, u)
-		}
-	}
-	return nil
+		u.Input, errs[i] = chart.Render(ctx)
+	})
+	s.units = append(s.units, charts...)
+	sortByPath(s.units)
+	return cmp.Or(errs...)
 }
 
-// variants finds values files such as values-prod.yaml, prod.values.yaml and values/prod.yaml.
-func (s *survey) variants(dir, name string) []*unit {
-	var units []*unit
-	for _, within := range []string{"", "values", "envs", "environments"} {
-		entries, _ := s.tree.ReadDir(s.tree.RealPath(filepath.Join(dir, within))) // Most charts have no such directory.
-		for _, entry := range entries {
-			extension := path.Ext(entry.Name())
-			environment := strings.Trim(strings.Replace(strings.TrimSuffix(entry.Name(), extension), "values", "", 1), "-._")
-			known := slices.ContainsFunc(s.units, func(u *unit) bool { return u.environment == environment })
-			repeated := slices.ContainsFunc(units, func(u *unit) bool { return u.environment == environment })
-			if (extension == ".yaml" || extension == ".yml") && environment != "" && (known || isEnvironment(environment)) && !repeated {
-				units = append(units, &unit{path: name, environment: environment, chart: &Chart{name, path.Join(name, within, entry.Name())}})
+// declareValues declares the environments of a chart that is named as a directory of them.
+func (s *survey) declareValues() {
+	for _, chart := range s.charts {
+		for _, file := range s.valuesFiles(chart) {
+			if holdsEnvironments(path.Base(chart)) && strings.Contains(path.Base(file), "values") {
+				s.label(environmentOfValues(file)).isDeclared = true
 			}
 		}
 	}
-	if len(units) > 0 {
-		return units
+}
+
+// renderings returns a chart's units.
+func (s *survey) renderings(chart string) []*unit {
+	var units []*unit
+	taken := map[string]bool{}
+	for _, file := range s.valuesFiles(chart) {
+		if name := environmentOfValues(file); !taken[name] && (s.isDeclared(name) || hasStage(name)) {
+			taken[name] = true
+			units = append(units, &unit{path: chart, isDir: true, chart: &Chart{chart, file}})
+		}
 	}
-	steps := slices.DeleteFunc(strings.Split(name, "/"), func(step string) bool {
-		return !isEnvironment(step) && !slices.ContainsFunc(s.units, func(u *unit) bool { return u.environment == step })
-	})
-	return []*unit{{path: name, environment: strings.Join(steps, "-"), chart: &Chart{Path: name}}}
+	if len(units) == 0 {
+		return []*unit{{path: chart, isDir: true, chart: &Chart{Path: chart}}}
+	}
+	return units
+}
+
+// valuesFiles returns the files of a chart that may be an environment's values.
+func (s *survey) valuesFiles(chart string) []string {
+	var files []string
+	for _, within := range []string{"", "values", "envs", "environments"} {
+		entries, _ := s.tree.ReadDir(s.tree.RealPath(filepath.Join(s.dir, filepath.FromSlash(chart), within))) // Most charts have no such directory.
+		for _, entry := range entries {
+			if extension := path.Ext(entry.Name()); (extension == ".yaml" || extension == ".yml") && environmentOfValues(entry.Name()) != "" {
+				files = append(files, path.Join(chart, within, entry.Name()))
+			}
+		}
+	}
+	return files
+}
+
+// environmentOfValues returns prod for values-prod.yaml, prod.values.yaml and values/prod.yaml.
+func environmentOfValues(file string) string {
+	name := strings.TrimSuffix(path.Base(file), path.Ext(file))
+	return strings.Trim(strings.Replace(name, "values", "", 1), "-._")
 }

@@ -1,6 +1,7 @@
 package scaffold
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -8,6 +9,37 @@ import (
 
 	"github.com/manifest-audit/audit/internal/manifest"
 )
+
+// A label is a name in paths that may be that of a cluster, a stage or a region. A unit's labels are its environment.
+type label struct {
+	name string
+	// isDeclared says that it is more than a name with a stage in it, and so counts wherever it appears.
+	isDeclared bool
+	// isCluster says that it stands where only clusters are named, as in clusters/alpha.
+	isCluster bool
+	// parents are the directories in which it appears.
+	parents map[string]bool
+}
+
+func (s *survey) label(name string) *label {
+	if s.labels[name] == nil {
+		s.labels[name] = &label{name: name, parents: map[string]bool{}}
+	}
+	return s.labels[name]
+}
+
+func (s *survey) isDeclared(name string) bool {
+	return s.labels[name] != nil && s.labels[name].isDeclared
+}
+
+// give adds a label to a unit's environment.
+func (s *survey) give(u *unit, name, parent string) {
+	l := s.label(name)
+	l.parents[parent] = true
+	if !slices.Contains(u.labels, l) {
+		u.labels = append(u.labels, l)
+	}
+}
 
 // holdsEnvironments reports whether each entry of a directory of that name is by convention a cluster or an environment.
 func holdsEnvironments(name string) bool {
@@ -23,22 +55,23 @@ func words(name string) []string {
 	return strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) })
 }
 
-// isEnvironment reports whether a name has one of the usual words for an environment in it, as prod-eu1 does.
-func isEnvironment(name string) bool {
-	return slices.ContainsFunc(words(name), func(word string) bool {
-		return slices.Contains([]string{
-			"dev", "development", "test", "testing", "qa", "uat", "stg", "stage", "staging", "sandbox",
-			"preprod", "nonprod", "prd", "prod", "production",
-		}, word)
-	})
+// isStage reports whether a word is one of the usual ones for an environment.
+func isStage(word string) bool {
+	return slices.Contains([]string{
+		"dev", "development", "test", "testing", "qa", "uat", "stg", "stage", "staging", "sandbox",
+		"preprod", "nonprod", "prd", "prod", "production",
+	}, word)
 }
+
+// hasStage reports whether a name has a stage in it, as prod-eu1 does.
+func hasStage(name string) bool { return slices.ContainsFunc(words(name), isStage) }
 
 // steps returns the directories of a unit's path, and for a file in a directory of environments its name too.
 func (u *unit) steps() []string {
 	steps := strings.Split(u.path, "/")
 	last := len(steps) - 1
 	switch {
-	case u.isRoot():
+	case u.isDir:
 		return steps
 	case last > 0 && holdsEnvironments(steps[last-1]):
 		return append(steps[:last], strings.TrimSuffix(steps[last], path.Ext(steps[last])))
@@ -46,29 +79,74 @@ func (u *unit) steps() []string {
 	return steps[:last]
 }
 
-// nameEnvironments gives each unit the environment in its path. A name that one directory of environments has, such as
-// clusters/alpha, counts wherever it appears.
-func (s *survey) nameEnvironments() {
-	declared := map[string]bool{}
+// declareEntries declares the entries of the directories of environments.
+func (s *survey) declareEntries() {
 	for _, u := range s.units {
 		steps := u.steps()
 		for i := 1; i < len(steps); i++ {
 			if holdsEnvironments(steps[i-1]) && !isShared(steps[i]) && !holdsEnvironments(steps[i]) {
-				declared[steps[i]] = true
+				l := s.label(steps[i])
+				l.isDeclared = true
+				// An overlay is as often an option of one application.
+				l.isCluster = l.isCluster || steps[i-1] != "overlays" || isStage(steps[i])
 			}
 		}
 	}
+}
+
+// declareForks declares the names that set conflicting directories apart in several places, and that mostly lie beside
+// others of their kind. So web/eu, web/us, db/eu and db/us are of two clusters.
+func (s *survey) declareForks() {
+	forks := map[string]int{}
+	_, dirs := forksOf(s.units)
+	for dir := range dirs {
+		forks[path.Base(dir)]++
+	}
+	maps.DeleteFunc(forks, func(name string, count int) bool { return count < 2 || isShared(name) || holdsEnvironments(name) })
+	places := countBelow(s.units)
+	entries := map[string]int{}
+	for dir := range places {
+		if forks[path.Base(dir)] > 0 {
+			entries[path.Dir(dir)]++
+		}
+	}
+	votes := map[string]int{}
+	for dir := range places {
+		if dirs[dir] || entries[path.Dir(dir)] > 1 {
+			votes[path.Base(dir)]++
+		} else {
+			votes[path.Base(dir)]--
+		}
+	}
+	for name := range forks {
+		if votes[name] > 0 {
+			s.label(name).isDeclared = true
+		}
+	}
+}
+
+// nameEnvironments gives each unit the labels in its path. All of them count, since eu/prod is neither eu/staging nor us/prod.
+func (s *survey) nameEnvironments() {
+	s.declareEntries()
+	s.declareForks()
+	namespaceDirs := s.namespaceDirs()
 	for _, u := range s.units {
-		// All of them make the name, since eu/prod is neither eu/staging nor us/prod.
-		var names []string
-		for _, step := range u.steps() {
-			if (declared[step] || isEnvironment(step)) && !slices.Contains(names, step) {
-				names = append(names, step)
+		steps := u.steps()
+		for i, step := range steps {
+			// One cluster may well have the namespaces shop-dev and shop-prod.
+			isNamespace := len(words(step)) > 1 && namespaceDirs[path.Join(steps[:i+1]...)]
+			if s.isDeclared(step) || hasStage(step) && !isNamespace {
+				s.give(u, step, path.Join(steps[:i]...))
 			}
 		}
-		u.environment = strings.Join(names, "-")
+		if u.chart != nil && u.chart.Values != "" {
+			name := environmentOfValues(u.chart.Values)
+			s.give(u, name, u.path)
+			s.label(name).isCluster = true
+		}
 	}
 	s.nameFiles()
+	s.forgetFalseLabels()
 }
 
 // nameFiles gives an environment to files of workloads whose names differ only in it, as shop-dev.yaml and shop-prod.yaml
@@ -77,10 +155,8 @@ func (s *survey) nameFiles() {
 	siblings := map[string]map[*unit]string{}
 	for _, u := range s.units {
 		name := words(path.Base(u.path))
-		i := slices.IndexFunc(name, isEnvironment)
-		if i < 0 || u.isRoot() || u.environment != "" || !slices.ContainsFunc(u.Input.Objects, func(o *manifest.Object) bool {
-			return o.Value.Get("spec", "template").IsSet()
-		}) {
+		i := slices.IndexFunc(name, isStage)
+		if i < 0 || u.isDir || len(u.labels) > 0 || !slices.ContainsFunc(u.Input.Objects, hasPodTemplate) {
 			continue
 		}
 		key := path.Join(path.Dir(u.path), strings.Replace(strings.ToLower(path.Base(u.path)), name[i], "*", 1))
@@ -90,52 +166,78 @@ func (s *survey) nameFiles() {
 		siblings[key][u] = name[i]
 	}
 	for _, files := range siblings {
-		for u, environment := range files {
+		for u, stage := range files {
 			if len(files) > 1 {
-				u.environment = environment
+				s.give(u, stage, u.dir())
 			}
 		}
 	}
 }
 
-// deployedBy returns the units that the Flux Kustomizations and Argo CD Applications among from deploy to the cluster
-// they are in. A unit of another environment counts only if this one is a case of it, as prod-eu is of prod.
-func (s *survey) deployedBy(environment string, from *unit) []*unit {
-	var dirs []string
-	for _, o := range from.Input.Objects {
-		spec := o.Value.Get("spec")
-		switch o.Type() {
-		case "kustomize.toolkit.fluxcd.io/Kustomization":
-			if spec.Get("kubeConfig").IsSet() || !spec.Get("path").IsSet() {
-				continue
+func hasPodTemplate(o *manifest.Object) bool { return o.Value.Get("spec", "template").IsSet() }
+
+// forgetFalseLabels takes away the labels that nothing sets apart from the rest, such as that of apps/load-test.
+func (s *survey) forgetFalseLabels() {
+	bearers := map[*label]*group{}
+	for _, u := range s.units {
+		for _, l := range u.labels {
+			if bearers[l] == nil {
+				bearers[l] = newGroup(l.name)
 			}
-			dir := spec.Get("path").Str()
-			// An artifact that is cut from the repository is by convention named after its directory.
-			if spec.Get("sourceRef", "kind").Str() == "ExternalArtifact" {
-				dir = path.Join(spec.Get("sourceRef", "name").Str(), dir)
-			}
-			dirs = append(dirs, dir)
-		case "argoproj.io/Application":
-			if to := spec.Get("destination"); to.Get("server").Str() == "https://kubernetes.default.svc" || to.Get("name").Str() == "in-cluster" {
-				dirs = append(dirs, spec.Get("source", "path").Str())
-				for _, source := range spec.Get("sources").Items() {
-					dirs = append(dirs, source.Get("path").Str())
-				}
-			}
+			bearers[l].add(u)
 		}
 	}
-	var found []*unit
-	for _, dir := range dirs {
-		dir = path.Clean(strings.TrimPrefix(dir, "/"))
-		isRoot := slices.ContainsFunc(s.units, func(u *unit) bool { return u.isRoot() && u.path == dir })
-		for _, u := range s.units {
-			if dir != "." && (u.path == dir || !isRoot && under(dir, u.path)) && u.chart == nil &&
-				!slices.ContainsFunc(strings.Split(u.environment, "-"), func(part string) bool {
-					return part != "" && !slices.Contains(strings.Split(environment, "-"), part)
-				}) {
-				found = append(found, u)
-			}
+	alternatives := alternativesAmong(bearers)
+	apart := map[*label]bool{}
+	isAnyStageApart := false
+	for l, g := range bearers {
+		// Together, the two would be summed. What did not build might be.
+		mayMeet := func(other *label) bool {
+			return shareNamespace(g, bearers[other], g.namespaces) || slices.ContainsFunc(g.units, (*unit).isUnfinishedBuild)
 		}
+		apart[l] = l.isCluster || len(g.versions) > 0 || slices.ContainsFunc(alternatives[l], mayMeet)
+		isAnyStageApart = isAnyStageApart || apart[l] && hasStage(l.name)
 	}
-	return found
+	isFalse := func(l *label) bool {
+		// Where staging is a cluster, so is production.
+		isReal := apart[l] || isAnyStageApart && isStage(l.name) ||
+			slices.ContainsFunc(alternatives[l], func(other *label) bool { return apart[other] })
+		return !isReal || !slices.ContainsFunc(bearers[l].units, (*unit).standsAlone)
+	}
+	for _, u := range s.units {
+		u.labels = slices.DeleteFunc(u.labels, isFalse)
+	}
 }
+
+// alternativesAmong returns the labels that each one is an alternative to: those that differ only in their stage, as
+// shop-dev and shop-prod do, and those that lie beside a declared one or a bare stage.
+func alternativesAmong(bearers map[*label]*group) map[*label][]*label {
+	byStem, byParent := map[string][]*label{}, map[string][]*label{}
+	for l := range bearers {
+		if hasStage(l.name) {
+			stem := strings.Join(slices.DeleteFunc(words(l.name), isStage), "-")
+			byStem[stem] = append(byStem[stem], l)
+		}
+		for parent := range l.parents {
+			byParent[parent] = append(byParent[parent], l)
+		}
+	}
+	alternatives := map[*label][]*label{}
+	relate := func(family []*label) {
+		for i, l := range family {
+			alternatives[l] = slices.Concat(alternatives[l], family[:i], family[i+1:])
+		}
+	}
+	for _, family := range byStem {
+		relate(family)
+	}
+	for _, family := range byParent {
+		if slices.ContainsFunc(family, func(l *label) bool { return l.isDeclared || isStage(l.name) }) {
+			relate(family)
+		}
+	}
+	return alternatives
+}
+
+// isOption reports whether the label is only that of one application's overlay, such as postgres or ha.
+func (l *label) isOption() bool { return !l.isCluster && !hasStage(l.name) && len(l.parents) == 1 }

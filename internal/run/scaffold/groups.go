@@ -1,160 +1,234 @@
 package scaffold
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
-	"path"
 	"slices"
-	"strings"
 
-	"github.com/manifest-audit/audit/internal/walker"
+	"github.com/manifest-audit/audit/internal/manifest"
 )
+
+// defaultName is that of the target for all that belongs to no other.
+const defaultName = "default"
 
 // A group is the units of one target.
 type group struct {
-	name  string
-	units []*unit
+	name string
+	// labels are those of its environment, if it is one's.
+	labels []*label
+	units  []*unit
+	member map[*unit]bool
+	// versions and namespaces are those of all its units.
+	versions   map[manifest.Identity]int
+	namespaces map[string]bool
 }
 
-func (s *survey) groups() []group {
-	byEnvironment := map[string][]*unit{}
-	for _, u := range s.units {
-		byEnvironment[u.environment] = append(byEnvironment[u.environment], u)
-	}
-	deployed := map[*unit]bool{}
-	for _, name := range slices.Sorted(maps.Keys(byEnvironment)) {
-		units := byEnvironment[name]
-		for i := 0; i < len(units) && name != ""; i++ {
-			for _, u := range s.deployedBy(name, units[i]) {
-				if !slices.Contains(units, u) {
-					units, deployed[u] = append(units, u), true
-				}
-			}
+func newGroup(name string, units ...*unit) *group {
+	g := &group{name: name, member: map[*unit]bool{}, versions: map[manifest.Identity]int{}, namespaces: map[string]bool{}}
+	g.add(units...)
+	return g
+}
+
+func (g *group) add(units ...*unit) {
+	for _, u := range units {
+		if g.member[u] {
+			continue
 		}
-		byEnvironment[name] = units
-	}
-	var groups []group
-	for _, name := range slices.Sorted(maps.Keys(byEnvironment)) {
-		// An environment that is only ever a part of others is no cluster itself.
-		if units := byEnvironment[name]; name != "" && slices.ContainsFunc(units, func(u *unit) bool { return !deployed[u] }) {
-			groups = append(groups, separate(group{name, units}, true)...)
+		g.member[u] = true
+		g.units = append(g.units, u)
+		maps.Copy(g.versions, u.versions)
+		for name := range u.namespaces() {
+			g.namespaces[name] = true
 		}
 	}
-	rest := slices.DeleteFunc(byEnvironment[""], func(u *unit) bool { return deployed[u] })
-	for _, g := range s.unnamed(rest, len(groups) == 0) {
-		groups = append(groups, separate(g, false)...)
-	}
-	groups = slices.DeleteFunc(groups, func(g group) bool { return !slices.ContainsFunc(g.units, (*unit).matters) })
-	taken := map[string]int{}
-	for i, g := range groups {
-		if taken[g.name]++; taken[g.name] > 1 {
-			groups[i].name = fmt.Sprintf("%s-%d", g.name, taken[g.name])
+}
+
+func (g *group) conflictsWith(versions map[manifest.Identity]int) bool {
+	for id, version := range versions {
+		if own, defined := g.versions[id]; defined && own != version {
+			return true
 		}
-		slices.SortStableFunc(g.units, func(a, b *unit) int { return strings.Compare(a.path, b.path) })
+	}
+	return false
+}
+
+func (g *group) isOption() bool { return len(g.labels) == 1 && g.labels[0].isOption() }
+
+// groups returns the targets: the environments, the variants of what has no environment, and one for all else.
+func (s *survey) groups() []*group {
+	limited := s.limitedNamespaces()
+	environments, rest := s.environments()
+	var groups []*group
+	for _, environment := range environments {
+		groups = append(groups, environment.variants(limited)...)
+	}
+	groups = joinSpecific(groups)
+	sides, common := sidesOf(rest)
+	if len(sides) > 0 {
+		s.remarks = append(s.remarks, "some parts conflict and have no environment in their path, so they are in different targets; "+
+			"remove those that are not deployed")
+	}
+	options := slices.DeleteFunc(slices.Clone(groups), func(g *group) bool { return !g.isOption() })
+	groups = slices.Concat(slices.DeleteFunc(groups, (*group).isOption), pack("variant", append(options, sides...), limited))
+	groups = distribute(groups, common)
+	taken := map[string]bool{}
+	for _, g := range groups {
+		for n, name := 2, g.name; taken[g.name]; n++ {
+			g.name = fmt.Sprintf("%s-%d", name, n)
+		}
+		taken[g.name] = true
+		sortByPath(g.units)
 	}
 	return groups
 }
 
-// unnamed groups the units that belong to no environment. In a repository without any, and without a sign of several
-// clusters, they are one. Otherwise nothing says where they go, and each directory of them stands alone.
-func (s *survey) unnamed(units []*unit, only bool) []group {
-	if only && len(clashing(units)) == 0 {
-		return []group{{"default", units}}
+// variants parts an environment that cannot be one cluster into few groups that can.
+func (g *group) variants(limited map[string]bool) []*group {
+	sides, common := sidesOf(g.units)
+	if len(sides) == 0 {
+		return []*group{g}
 	}
-	if len(units) > 0 && !only {
-		s.remarks = append(s.remarks, "a target that is named by a directory has no environment in its path; "+
-			"if it runs in another target's cluster, move its paths there, so that they are summed together")
+	variants := pack(g.name, sides, limited)
+	for _, variant := range variants {
+		variant.labels = g.labels
+		variant.add(common...)
 	}
-	// Each goes by the highest directory that holds no kustomization and nothing of an environment.
-	mixed := map[string]bool{".": true}
-	for _, u := range s.units {
-		for dir := path.Dir(u.path); (u.isRoot() || u.chart != nil || u.environment != "") && !mixed[dir]; dir = path.Dir(dir) {
-			mixed[dir] = true
+	return variants
+}
+
+// joinSpecific adds the units of an environment to those that are a case of it, as prod/eu is of prod. It is then no target
+// itself, unless one of its units fits into none of them.
+func joinSpecific(groups []*group) []*group {
+	bySpecificity := slices.Clone(groups)
+	slices.SortStableFunc(bySpecificity, func(a, b *group) int { return len(b.labels) - len(a.labels) })
+	var kept []*group
+	for _, general := range bySpecificity {
+		cases := slices.DeleteFunc(slices.Clone(kept), func(g *group) bool { return !g.isCaseOf(general) })
+		for _, g := range cases {
+			// One that holds nothing but an extra, such as prod/load-test, is better known by the general name.
+			if len(cases) == 1 && len(general.units) > len(g.units) && !g.conflictsWith(general.versions) {
+				g.name = general.name
+			}
+			g.addCompatible(general.units)
+		}
+		if len(inNone(cases, general.units)) > 0 {
+			kept = append(kept, general)
 		}
 	}
-	return groupBy(units, func(u *unit) string {
-		dir := u.path
-		for !mixed[path.Dir(dir)] {
-			dir = path.Dir(dir)
-		}
-		if dir == u.path && !u.isRoot() && u.chart == nil {
-			return path.Dir(dir)
-		}
-		return dir
+	return slices.DeleteFunc(groups, func(g *group) bool { return !slices.Contains(kept, g) })
+}
+
+func (g *group) isCaseOf(general *group) bool {
+	return len(g.labels) > len(general.labels) && !slices.ContainsFunc(general.labels, func(l *label) bool { return !slices.Contains(g.labels, l) })
+}
+
+// inNone returns the units that are in none of the groups.
+func inNone(groups []*group, units []*unit) []*unit {
+	return slices.DeleteFunc(slices.Clone(units), func(u *unit) bool {
+		return slices.ContainsFunc(groups, func(g *group) bool { return g.member[u] })
 	})
 }
 
-func groupBy(units []*unit, name func(*unit) string) []group {
+// limitedNamespaces returns those that have a quota anywhere.
+func (s *survey) limitedNamespaces() map[string]bool {
+	limited := map[string]bool{}
+	for _, u := range s.units {
+		for _, o := range u.Input.Objects {
+			if o.Type() == "ResourceQuota" {
+				limited[namespaceOf(o)] = true
+			}
+		}
+	}
+	return limited
+}
+
+// environments returns each environment with what it deploys, and the units that belong to none.
+func (s *survey) environments() (environments []*group, rest []*unit) {
+	byName := byEnvironment(s.units)
+	deployed := map[*unit]bool{}
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		if name == "" {
+			continue
+		}
+		g := newGroup(name, byName[name]...)
+		g.labels = g.units[0].labels
+		for i := 0; i < len(g.units); i++ {
+			for _, u := range s.deployedBy(name, g.units[i]) {
+				deployed[u] = deployed[u] || !g.member[u]
+				g.add(u)
+			}
+		}
+		environments = append(environments, g)
+	}
+	// An environment that is only ever a part of others is no cluster itself.
+	environments = slices.DeleteFunc(environments, func(g *group) bool {
+		return !slices.ContainsFunc(g.units, func(u *unit) bool { return !deployed[u] })
+	})
+	return environments, slices.DeleteFunc(byName[""], func(u *unit) bool { return deployed[u] })
+}
+
+func byEnvironment(units []*unit) map[string][]*unit {
 	byName := map[string][]*unit{}
 	for _, u := range units {
-		byName[name(u)] = append(byName[name(u)], u)
+		byName[u.environment()] = append(byName[u.environment()], u)
 	}
-	var groups []group
-	for _, name := range slices.Sorted(maps.Keys(byName)) {
-		groups = append(groups, group{cmp.Or(strings.TrimPrefix(name, "."), "default"), byName[name]})
-	}
-	return groups
+	return byName
 }
 
-// clashing returns the paths at which the units that define one object differently part ways.
-func clashing(units []*unit) map[string]bool {
-	parts := make([]walker.Part, len(units))
-	for i, u := range units {
-		parts[i] = u.Part
-	}
-	forks := map[string]bool{}
-	for clash := range walker.Clashes(parts, "") {
-		pair := [2]string{units[clash.Parts[0]].path, units[clash.Parts[1]].path}
-		for i, fork := range pair {
-			for !under(path.Dir(fork), pair[1-i]) {
-				fork = path.Dir(fork)
-			}
-			if pair[0] != pair[1] {
-				forks[fork] = true
-			}
+// distribute gives each unit to the groups whose sums it bears on, and adds a group for the units that are left. The
+// units do not conflict with each other.
+func distribute(groups []*group, units []*unit) []*group {
+	inNamespace := map[string][]*unit{}
+	var everywhere, unknown []*unit
+	for _, u := range units {
+		for _, name := range slices.Compact(slices.Sorted(u.namespaces())) {
+			inNamespace[name] = append(inNamespace[name], u)
+		}
+		// These change or make pods in any namespace.
+		if u.holds("apps.kruise.io/SidecarSet", "kro.run/ResourceGraphDefinition") {
+			everywhere = append(everywhere, u)
+		}
+		if !u.hasObjects() && u.isIncomplete() {
+			unknown = append(unknown, u)
 		}
 	}
-	return forks
+	for _, g := range groups {
+		g.addCompatible(everywhere)
+		g.addNeighbours(inNamespace)
+		// What could not be read may be in any namespace, so no quota may pass without it.
+		if slices.ContainsFunc(g.units, func(u *unit) bool { return u.holds("ResourceQuota") }) {
+			g.add(unknown...)
+		}
+	}
+	left := inNone(groups, units)
+	if len(groups) > 0 && !slices.ContainsFunc(left, (*unit).standsAlone) {
+		groups[0].add(left...)
+		return groups
+	}
+	rest := newGroup(defaultName, left...)
+	rest.add(everywhere...)
+	rest.add(unknown...)
+	rest.addNeighbours(inNamespace)
+	return append(groups, rest)
 }
 
-// separate splits a group that cannot be one cluster. In an environment, what has no part in that goes with each.
-func separate(g group, inEnvironment bool) []group {
-	forks := clashing(g.units)
-	if len(forks) == 0 {
-		return []group{g}
-	}
-	var common, forked []*unit
-	for _, u := range g.units {
-		if forkOf(u, forks) == "" {
-			common = append(common, u)
-		} else {
-			forked = append(forked, u)
+func (g *group) addCompatible(units []*unit) {
+	for _, u := range units {
+		if !g.member[u] && !g.conflictsWith(u.versions) {
+			g.add(u)
 		}
 	}
-	var groups []group
-	for _, side := range groupBy(forked, func(u *unit) string { return forkOf(u, forks) }) {
-		for _, part := range separate(side, inEnvironment) {
-			if inEnvironment {
-				part.units = slices.Concat(part.units, common)
-			}
-			groups = append(groups, part)
-		}
-	}
-	if !inEnvironment && len(common) > 0 {
-		groups = append(groups, group{g.name, common})
-	}
-	return groups
 }
 
-// forkOf returns the nearest of forks above a unit, or "".
-func forkOf(u *unit, forks map[string]bool) string {
-	for dir := u.path; ; dir = path.Dir(dir) {
-		if forks[dir] {
-			return dir
-		}
-		if dir == "." {
-			return ""
+// addNeighbours adds the units that share a namespace with the group, or with one that was added.
+func (g *group) addNeighbours(inNamespace map[string][]*unit) {
+	done := map[string]bool{}
+	for len(done) < len(g.namespaces) {
+		for _, name := range slices.Sorted(maps.Keys(g.namespaces)) {
+			if !done[name] {
+				done[name] = true
+				g.addCompatible(inNamespace[name])
+			}
 		}
 	}
 }

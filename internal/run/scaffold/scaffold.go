@@ -1,10 +1,11 @@
-// Package scaffold works out a first configuration from what a repository holds. Where it has to guess, it keeps things
-// apart: a sum that is missing a part is a smaller wrong than the sum of two environments.
+// Package scaffold works out a first configuration from what a repository holds: the fewest targets in which nothing
+// conflicts. All that it finds is in a target, under exclude, or in a remark.
 package scaffold
 
 import (
 	"context"
 	"errors"
+	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -20,6 +21,7 @@ import (
 // Draft is a proposed configuration. Its paths have forward slashes, and are relative to the directory surveyed.
 type Draft struct {
 	Targets []Target
+	Exclude []Exclusion
 	// Remarks are what the user should know or decide.
 	Remarks []string
 }
@@ -34,100 +36,197 @@ type Target struct {
 // Chart is a chart with at most one values file.
 type Chart struct{ Path, Values string }
 
-// A unit is the smallest thing that can be given to a target: a file, a kustomization, or a chart with its values.
-type unit struct {
-	walker.Part
-	// path is relative to the surveyed directory.
-	path  string
-	chart *Chart
-	// environment is the name that its path suggests, or "".
-	environment string
-}
-
-func (u *unit) isRoot() bool { return u.Reads != nil }
+// Exclusion is a file or directory that is taken not to be deployed.
+type Exclusion struct{ Path, Reason string }
 
 // ErrNothingFound says that a directory holds nothing to audit.
 var ErrNothingFound = errors.New("found no manifest, kustomization or chart to write a configuration for")
 
 // survey is all that is known about the directory.
 type survey struct {
-	dir   string
+	dir  string
+	tree *source.Tree
+	// units are in the order of their paths.
 	units []*unit
-	tree  *source.Tree
-	// leftOut holds the paths of manifests and charts that no target may include.
-	leftOut []string
-	remarks []string
+	// unread holds what a walk only reports, and charts the paths of the charts.
+	unread []*unit
+	charts []string
+	// excluded holds the reason for each path that goes under exclude.
+	excluded map[string]string
+	labels   map[string]*label
+	remarks  []string
 }
 
 // Survey looks through dir and proposes a configuration to be kept there. Allow is as in source.Options.
 func Survey(ctx context.Context, dir string, allow []string) (*Draft, error) {
 	// Names are relative to dir, and its files may refer to the rest of its repository.
-	s := &survey{dir: source.RealPath(dir)}
+	s := &survey{dir: source.RealPath(dir), excluded: map[string]string{}, labels: map[string]*label{}}
 	if _, inRepository := source.WorkTree(dir); inRepository {
 		allow = append([]string{dir}, allow...)
 	} else {
 		allow = []string{string(filepath.Separator)}
 	}
 	s.tree = source.New(source.Options{Root: dir, Allow: allow})
-	parts, charts, err := walker.Survey(ctx, dir, walker.Options{Tree: s.tree})
-	if err != nil {
+	if err := s.walk(ctx, dir); err != nil {
 		return nil, err
 	}
-	for _, part := range parts {
-		s.add(part)
-	}
-	s.nameEnvironments()
-	for _, chart := range charts {
-		if err := s.addChart(ctx, chart); err != nil {
+	// A base that only a sample used is a root once the sample is excluded.
+	if s.excludeSamples() {
+		if err := s.walk(ctx, dir); err != nil {
 			return nil, err
 		}
 	}
-	slices.SortStableFunc(s.units, func(a, b *unit) int { return strings.Compare(a.path, b.path) })
-	draft := &Draft{}
-	for _, g := range s.groups() {
-		draft.Targets = append(draft.Targets, s.target(g))
+	s.excludeUnlisted()
+	if err := s.addCharts(ctx); err != nil {
+		return nil, err
 	}
-	if len(draft.Targets) == 0 {
-		return nil, errors.Join(ErrNothingFound, remarksError(s.remarks))
+	if !slices.ContainsFunc(s.units, (*unit).matters) {
+		return nil, ErrNothingFound
 	}
-	s.suggestPolicies()
-	draft.Remarks = s.remarks
-	return draft, nil
+	s.addUnread()
+	return s.draft(s.guessClusters()), nil
 }
 
-func remarksError(remarks []string) error {
-	if len(remarks) == 0 {
-		return nil
+// walk replaces what is known with all that is not excluded.
+func (s *survey) walk(ctx context.Context, dir string) error {
+	isExcluded := func(resolved string) bool { return len(s.excluded) > 0 && s.excluded[s.relative(resolved)] != "" }
+	layout, err := walker.Survey(ctx, dir, walker.Options{Tree: s.tree, Excludes: isExcluded})
+	s.units = nil
+	s.unread = nil
+	s.charts = nil
+	for _, part := range layout.Parts {
+		part.Input.Objects = slices.DeleteFunc(part.Input.Objects, config.IsConfig)
+		if u := s.unitOf(part); u.isRoot() || u.matters() && filepath.IsLocal(u.path) {
+			s.units = append(s.units, u)
+		}
 	}
-	return errors.New(strings.Join(remarks, "\n"))
+	for _, top := range layout.Hierarchies {
+		s.addHierarchy(top)
+	}
+	for _, part := range layout.Unread {
+		s.unread = append(s.unread, s.unitOf(part))
+	}
+	for _, chart := range layout.Charts {
+		s.charts = append(s.charts, s.relative(chart))
+	}
+	sortByPath(s.units)
+	return err
+}
+
+func (s *survey) unitOf(part walker.Part) *unit {
+	return &unit{Part: part, path: s.relative(part.Path), isDir: part.Reads != nil}
+}
+
+// addHierarchy makes one unit of a hierarchical repository of Config Sync, whose directories are namespaces.
+func (s *survey) addHierarchy(top string) {
+	whole := &unit{Part: walker.Part{Path: top}, path: s.relative(top), isDir: true}
+	s.units = slices.DeleteFunc(s.units, func(u *unit) bool {
+		isPart := !u.isDir && under(whole.path, u.path)
+		if isPart {
+			whole.Input.Append(u.Input)
+		}
+		return isPart
+	})
+	s.units = append(s.units, whole)
+}
+
+// excludeUnlisted excludes the files that the kustomization beside them does not use.
+func (s *survey) excludeUnlisted() {
+	s.exclude("the kustomization beside it does not use it", func(u *unit) bool {
+		return len(u.Input.Unbuilt) > 0 && !u.isDir && kustomize.Exists(s.tree, filepath.Dir(u.Path))
+	})
+}
+
+// exclude takes the units that pass a test out of the survey.
+func (s *survey) exclude(reason string, test func(*unit) bool) {
+	s.units = slices.DeleteFunc(s.units, func(u *unit) bool {
+		matches := test(u)
+		if matches {
+			s.excluded[u.path] = reason
+		}
+		return matches
+	})
+}
+
+// addUnread makes a unit of each directory that holds nothing but what a walk only reports, so that some target reports it.
+func (s *survey) addUnread() {
+	occupied := countBelow(s.units)
+	byDir := map[string]*unit{}
+	for _, u := range s.unread {
+		for _, p := range u.Input.Problems {
+			dir := path.Dir(p.Location.File)
+			if occupied[dir] > 0 || !filepath.IsLocal(dir) || slices.ContainsFunc(s.charts, func(chart string) bool { return under(chart, dir) }) {
+				continue
+			}
+			if byDir[dir] == nil {
+				byDir[dir] = &unit{path: dir, isDir: true}
+				s.units = append(s.units, byDir[dir])
+			}
+			byDir[dir].Input.Problems = append(byDir[dir].Input.Problems, p)
+		}
+	}
+	sortByPath(s.units)
+}
+
+// guessClusters groups the units by their paths and their conflicts. It is for a repository in which no deployer names the
+// clusters: any that following finds can be given to draft in place of these.
+func (s *survey) guessClusters() []*group {
+	s.findConflicts()
+	s.nameEnvironments()
+	return s.groups()
+}
+
+// draft proposes a target for each group.
+func (s *survey) draft(groups []*group) *Draft {
+	draft := &Draft{}
+	selector := s.newSelector()
+	for _, g := range groups {
+		draft.Targets = append(draft.Targets, selector.target(g))
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.excluded)) {
+		draft.Exclude = append(draft.Exclude, Exclusion{name, s.excluded[name]})
+	}
+	s.remarkOnFailures()
+	s.remarkOnUnread(draft.Targets)
+	s.suggestPolicies()
+	draft.Remarks = s.remarks
+	return draft
 }
 
 func (s *survey) relative(absolute string) string {
 	return s.tree.ReportPath(absolute)
 }
 
-func (s *survey) add(part walker.Part) {
-	u := &unit{Part: part, path: s.relative(part.Path)}
-	u.Input.Objects = slices.DeleteFunc(u.Input.Objects, config.IsConfig)
-	switch {
-	case u.isRoot():
-		for _, p := range u.Input.Problems {
-			if p.Rule == manifest.RuleBuildFailed {
-				s.remarks = append(s.remarks, p.Message)
-			}
+func (s *survey) remarkOnFailures() {
+	var failures []string
+	for _, u := range s.units {
+		if slices.ContainsFunc(u.Input.Problems, isFailure) {
+			failures = append(failures, u.path)
 		}
-	case !u.matters() || !filepath.IsLocal(u.path):
-		return
-	case kustomize.Exists(s.tree, filepath.Dir(part.Path)):
-		s.leftOut = append(s.leftOut, u.path)
-		s.remarks = append(s.remarks, u.path+" is left out: the kustomization beside it does not use it")
-		return
 	}
-	s.units = append(s.units, u)
+	if len(failures) > 0 {
+		s.remarks = append(s.remarks, "what cannot be built stays in a target, and the audit says why: "+Few(slices.Compact(failures)))
+	}
 }
 
-// matters reports whether auditing the unit alone would say anything.
-func (u *unit) matters() bool { return len(u.Input.Objects)+len(u.Input.Problems) > 0 }
+func isFailure(p manifest.Problem) bool { return p.Rule == manifest.RuleBuildFailed }
+
+// remarkOnUnread passes on the warnings that no target's walk will come to.
+func (s *survey) remarkOnUnread(targets []Target) {
+	walked := map[string]bool{}
+	for _, t := range targets {
+		for _, name := range t.Paths {
+			walked[name] = true
+		}
+	}
+	for _, u := range s.unread {
+		for _, p := range u.Input.Problems {
+			if !slices.ContainsFunc(slices.Collect(upwards(p.Location.File)), func(dir string) bool { return walked[dir] }) {
+				s.remarks = append(s.remarks, "in no target: "+p.Message)
+			}
+		}
+	}
+}
 
 func (s *survey) suggestPolicies() {
 	for _, dir := range []string{"policy", "policies"} {
@@ -140,73 +239,4 @@ func (s *survey) suggestPolicies() {
 // under reports whether name is dir or lies below it.
 func under(dir, name string) bool {
 	return dir == "." || name == dir || strings.HasPrefix(name, dir+"/")
-}
-
-// target names the group's units by as few paths as will select just them.
-func (s *survey) target(g group) Target {
-	t := Target{Name: g.name}
-	member := map[*unit]bool{}
-	for _, u := range g.units {
-		member[u] = true
-	}
-	covered := map[string]bool{}
-	covers := func(dir string) bool {
-		if _, known := covered[dir]; !known {
-			covered[dir] = s.selectsOnly(dir, member)
-		}
-		return covered[dir]
-	}
-	for _, u := range g.units {
-		switch {
-		case u.chart != nil:
-			t.Charts = append(t.Charts, *u.chart)
-		case u.isSnapshot() && slices.ContainsFunc(g.units, func(other *unit) bool { return !other.isSnapshot() }):
-			t.Snapshots = append(t.Snapshots, u.path)
-		case !slices.ContainsFunc(t.Paths, func(dir string) bool { return under(dir, u.path) && covers(dir) }):
-			name := u.path
-			// A directory that is named for the environment is as far up as it is safe to go, however empty its parent.
-			for dir := u.path; dir != "." && (u.environment == "" || path.Base(dir) != u.environment); {
-				if dir = path.Dir(dir); !covers(dir) {
-					break
-				}
-				name = dir
-			}
-			t.Paths = append(t.Paths, name)
-		}
-	}
-	return t
-}
-
-func (u *unit) isSnapshot() bool {
-	return !u.isRoot() && u.chart == nil && slices.Contains(strings.Split(path.Dir(u.path), "/"), "snapshots")
-}
-
-// selectsOnly reports whether a walk of dir would find members and nothing else.
-func (s *survey) selectsOnly(dir string, member map[*unit]bool) bool {
-	absolute := filepath.Join(s.dir, filepath.FromSlash(dir))
-	// A walk passes over the charts that its target renders.
-	strays := func(name string) bool {
-		return under(dir, name) && !slices.ContainsFunc(s.units, func(u *unit) bool { return member[u] && u.chart != nil && u.path == name })
-	}
-	if kustomize.Exists(s.tree, absolute) || slices.ContainsFunc(s.leftOut, strays) {
-		return false
-	}
-	// A base whose overlays are elsewhere would be a root of that walk.
-	claimed := map[string]bool{}
-	for _, u := range s.units {
-		if under(dir, u.path) && !member[u] {
-			return false
-		}
-		for _, file := range u.Reads {
-			if strings.HasPrefix(file, absolute+string(filepath.Separator)) {
-				claimed[file] = claimed[file] || under(dir, u.path)
-			}
-		}
-	}
-	for _, byMember := range claimed {
-		if !byMember {
-			return false
-		}
-	}
-	return true
 }

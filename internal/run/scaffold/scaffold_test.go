@@ -22,8 +22,17 @@ func flux(dir string) string {
 	return fmt.Sprintf("{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, metadata: {name: %s}, spec: {path: %s}}", path.Base(dir), dir)
 }
 
-// propose surveys files, and returns each target of the configuration that is written, with the remarks.
-func propose(t *testing.T, files map[string]string) ([]string, string) {
+func quota(namespace string) string {
+	return fmt.Sprintf("{apiVersion: v1, kind: ResourceQuota, metadata: {name: q, namespace: %s}, spec: {hard: {pods: 1}}}", namespace)
+}
+
+// in puts an object of workload in a namespace.
+func in(namespace, object string) string {
+	return strings.Replace(object, "metadata: {", "metadata: {namespace: "+namespace+", ", 1)
+}
+
+// surveyOf writes files, and returns their directory, the draft for it, and the draft as it is read back.
+func surveyOf(t *testing.T, files map[string]string) (string, *Draft, *config.Config) {
 	t.Helper()
 	dir, archive := t.TempDir(), &txtar.Archive{}
 	for name, text := range files {
@@ -40,7 +49,14 @@ func propose(t *testing.T, files map[string]string) ([]string, string) {
 	if err != nil {
 		t.Fatalf("%v\n%s", err, draft.YAML())
 	}
-	var targets []string
+	return dir, draft, cfg
+}
+
+// propose surveys files, and returns each target and exclusion of the configuration that is written, with the remarks.
+func propose(t *testing.T, files map[string]string) ([]string, string) {
+	t.Helper()
+	_, draft, cfg := surveyOf(t, files)
+	var lines []string
 	for _, target := range cfg.Targets {
 		parts := config.Names(target.Paths)
 		for _, snapshot := range target.Snapshots {
@@ -49,19 +65,38 @@ func propose(t *testing.T, files map[string]string) ([]string, string) {
 		for _, chart := range target.Charts {
 			parts = append(parts, "chart="+strings.Join(config.Names(slices.Insert(chart.Values, 0, chart.Path)), "+"))
 		}
-		targets = append(targets, target.Name+": "+strings.Join(parts, " "))
+		lines = append(lines, target.Name+": "+strings.Join(parts, " "))
 	}
-	return targets, strings.Join(draft.Remarks, "\n")
+	for _, e := range draft.Exclude {
+		lines = append(lines, "not "+e.Path)
+	}
+	return lines, strings.Join(draft.Remarks, "\n")
 }
 
-func TestSurvey(t *testing.T) {
-	const uses = "resources: [a.yaml]"
-	tests := []struct {
-		name   string
-		files  map[string]string
-		want   []string
-		remark string
-	}{
+// A proposal is some files, with what propose should return for them.
+type proposal struct {
+	name   string
+	files  map[string]string
+	want   []string
+	remark string
+}
+
+func check(t *testing.T, proposals []proposal) {
+	t.Helper()
+	for _, test := range proposals {
+		t.Run(test.name, func(t *testing.T) {
+			got, remarks := propose(t, test.files)
+			if diff := cmp.Diff(test.want, got); diff != "" || !strings.Contains(remarks, test.remark) {
+				t.Errorf("remarks: %s\n(-want +got)\n%s", remarks, diff)
+			}
+		})
+	}
+}
+
+const uses = "resources: [a.yaml]"
+
+func TestEnvironments(t *testing.T) {
+	check(t, []proposal{
 		{"one cluster", map[string]string{
 			"web/kustomization.yaml": uses, "web/a.yaml": workload("web", 1), "db/a.yaml": workload("db", 1), "policy/a.rego": "",
 		}, []string{"default: ."}, "policies: [policy]"},
@@ -84,8 +119,8 @@ func TestSurvey(t *testing.T) {
 		{"an Argo CD application", map[string]string{
 			"envs/qa/a.yaml": "{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: a}, " +
 				"spec: {destination: {name: in-cluster}, sources: [{path: shop}]}}",
-			"shop/a.yaml": workload("web", 1), "tools/a.yaml": workload("tool", 1),
-		}, []string{"qa: envs/qa shop", "tools: tools"}, "no environment in its path"},
+			"shop/a.yaml": workload("web", 1), "tools/a.yaml": in("tools", workload("tool", 1)),
+		}, []string{"qa: envs/qa shop", "default: tools"}, ""},
 		{"files named for environments", map[string]string{
 			"shop-dev.yaml": workload("a", 1), "shop-prod.yaml": workload("b", 1),
 		}, []string{"dev: shop-dev.yaml", "prod: shop-prod.yaml"}, ""},
@@ -98,43 +133,135 @@ func TestSurvey(t *testing.T) {
 			"prod/base/kustomization.yaml": uses, "prod/base/a.yaml": workload("web", 1), "prod/more/a.yaml": workload("db", 1),
 			"dev/kustomization.yaml": "resources: [../prod/base]",
 		}, []string{"dev: dev", "prod: prod/more"}, ""},
+		{"stages that do not conflict", map[string]string{
+			"overlays/dev/a.yaml": in("a", workload("web", 1)), "overlays/prod/a.yaml": in("b", workload("web", 1)),
+		}, []string{"dev: overlays/dev", "prod: overlays/prod"}, ""},
+		{"clusters that only their conflicts name", map[string]string{
+			"web/eu/a.yaml": workload("web", 1), "web/us/a.yaml": workload("web", 2),
+			"db/eu/a.yaml": workload("db", 1), "db/us/a.yaml": workload("db", 2), "quotas/eu/a.yaml": quota("default"),
+		}, []string{"eu: db/eu quotas/eu web/eu", "us: db/us web/us"}, ""},
+		{"a stage is part of its clusters", map[string]string{
+			"clusters/eu/a.yaml": workload("agent", 1), "clusters/us/a.yaml": workload("agent", 2),
+			"web/prod/eu/a.yaml": workload("web", 1), "web/prod/us/a.yaml": workload("web", 2),
+			"db/prod/a.yaml": workload("db", 1), "db/dev/a.yaml": workload("db", 2),
+		}, []string{"dev: db/dev", "prod-eu: clusters/eu db/prod web/prod/eu", "prod-us: clusters/us db/prod web/prod/us"}, ""},
+	})
+}
+
+func TestFewestTargets(t *testing.T) {
+	check(t, []proposal{
+		{"namespaces that are named for stages", map[string]string{
+			"namespaces/shop-dev/a.yaml": quota("shop-dev"), "namespaces/shop-prod/a.yaml": quota("shop-prod"),
+			"namespaces/test/a.yaml": quota("test"), "namespaces/go-template/a.yaml": quota("go-template"),
+		}, []string{"default: ."}, ""},
+		{"applications with a stage in their names", map[string]string{
+			"apps/dev-portal/a.yaml": workload("portal", 1), "apps/load-test/a.yaml": workload("load", 1), "quota.yaml": quota("default"),
+		}, []string{"default: ."}, ""},
+		{"what shares a namespace joins each environment, and the rest is one target", map[string]string{
+			"dev/a.yaml": in("shop", workload("web", 1)), "prod/a.yaml": in("shop", workload("web", 2)), "quotas/a.yaml": quota("shop"),
+			"dns/a.yaml": in("dns", workload("dns", 1)), "logs/a.yaml": in("logs", workload("logs", 1)),
+		}, []string{"dev: dev quotas", "prod: prod quotas", "default: dns logs"}, ""},
+		{"what conflicts with every environment keeps its quota", map[string]string{
+			"prod/a.yaml": in("shop", workload("web", 2)), "canary/a.yaml": in("shop", workload("web", 3)), "quotas/a.yaml": quota("shop"),
+		}, []string{"prod: prod quotas", "default: canary quotas"}, ""},
+		{"options of several applications", map[string]string{
+			"web/overlays/ha/a.yaml": workload("web", 2), "web/overlays/solo/a.yaml": workload("web", 1),
+			"db/overlays/big/a.yaml": workload("db", 2), "db/overlays/small/a.yaml": workload("db", 1),
+		}, []string{"variant-1: db/overlays/big web/overlays/ha", "variant-2: db/overlays/small web/overlays/solo"}, ""},
+		{"options that a quota would add up", map[string]string{
+			"web/overlays/ha/a.yaml": workload("web", 2), "db/overlays/big/a.yaml": workload("db", 2), "quota.yaml": quota("default"),
+			"web/overlays/solo/a.yaml": workload("web", 1), "db/overlays/small/a.yaml": workload("db", 1),
+		}, []string{
+			"big: db/overlays/big quota.yaml", "ha: quota.yaml web/overlays/ha",
+			"small: db/overlays/small quota.yaml", "solo: quota.yaml web/overlays/solo",
+		}, ""},
+		{"a saved copy of many files is one side", map[string]string{
+			"config/all.yaml": "---\n" + workload("web", 1) + "\n---\n" + workload("db", 1), "quota.yaml": quota("default"),
+			"saved/x/a.yaml": workload("web", 2), "saved/y/a.yaml": workload("db", 2),
+		}, []string{"config: config quota.yaml", "saved: quota.yaml saved"}, "some parts conflict"},
+	})
+}
+
+func TestExclusions(t *testing.T) {
+	const template = "apiVersion: v1\nkind: ResourceQuota\nmetadata:\n  name: q\n  namespace: {{ name }}\n"
+	check(t, []proposal{
+		{"tests, samples and templates", map[string]string{
+			"web/a.yaml": workload("web", 1), "web/testdata/a.yaml": workload("web", 2), "examples/a.yaml": workload("web", 3),
+			"new-team-template/a.yaml.j2": template,
+		}, []string{"default: .", "not examples", "not new-team-template", "not web/testdata"}, ""},
+		{"nothing else", map[string]string{"examples/a.yaml": workload("web", 1)}, []string{"default: ."}, ""},
+		{"one that a build reads", map[string]string{
+			"templates/web/kustomization.yaml": uses, "templates/web/a.yaml": workload("web", 1),
+			"web/kustomization.yaml": "resources: [../templates/web]",
+		}, []string{"default: ."}, ""},
+		{"one that is deployed", map[string]string{
+			"sync.yaml": flux("./examples/web"), "examples/web/a.yaml": workload("web", 1),
+		}, []string{"default: ."}, ""},
+		{"a base that only a sample uses", map[string]string{
+			"base/kustomization.yaml": uses, "base/a.yaml": workload("web", 1), "db.yaml": workload("db", 1),
+			"examples/kustomization.yaml": "resources: [../base]", "prod/a.yaml": workload("db", 2),
+		}, []string{"prod: base prod", "default: base db.yaml", "not examples"}, ""},
+		{"test is a stage beside others", map[string]string{
+			"test/a.yaml": workload("web", 1), "prod/a.yaml": workload("web", 2),
+		}, []string{"prod: prod", "test: test"}, ""},
 		{"a file that its kustomization does not use", map[string]string{
-			"kustomization.yaml": uses, "a.yaml": workload("web", 1), "old.yaml": workload("web", 9),
-		}, []string{"default: ."}, "old.yaml is left out"},
-		{"a build that fails", map[string]string{"dev/kustomization.yaml": uses}, []string{"dev: dev"}, "cannot be built"},
+			"kustomization.yaml": uses, "a.yaml": workload("web", 1), "old[1].yaml": workload("web", 9),
+		}, []string{"default: .", "not old[1].yaml"}, ""},
+		{"a build that fails stays", map[string]string{"dev/kustomization.yaml": uses}, []string{"default: ."}, "the audit says why: dev"},
+		{"what cannot be read joins each target with a quota", map[string]string{
+			"dev/a.yaml": workload("web", 1), "prod/a.yaml": workload("web", 2), "prod/q.yaml": quota("default"), "teams/a.yaml.j2": template,
+		}, []string{"dev: dev", "prod: prod teams"}, ""},
+		{"or is named, if no walk can reach it", map[string]string{
+			"dev/a.yaml": workload("web", 1), "prod/a.yaml": workload("web", 2), "a.yaml.j2": template,
+		}, []string{"dev: dev", "prod: prod"}, "in no target: a.yaml.j2"},
+	})
+}
+
+func TestCharts(t *testing.T) {
+	const chart = "{apiVersion: v2, name: web, version: 1.0.0}"
+	web := "---\n" + workload("web", 1)
+	check(t, []proposal{
+		{"values for each environment, and a chart that does not render", map[string]string{
+			"apps/prod/a.yaml": quota("default"), "charts/web/Chart.yaml": chart, "charts/web/templates/a.yaml": web,
+			"charts/web/values-prod.yaml": "a: 1", "charts/web/values-dev.yaml": "a: 2",
+			"charts/bad/Chart.yaml": chart, "charts/bad/templates/a.yaml": `{{ required "set a" .Values.a }}`,
+		}, []string{
+			"dev: chart=charts/web+charts/web/values-dev.yaml",
+			"prod: apps/prod chart=charts/bad chart=charts/web+charts/web/values-prod.yaml",
+		}, "the audit says why: charts/bad"},
+		// Were the files beside a chart listed one by one, the next one added would go unaudited.
+		{"files beside a chart", map[string]string{
+			"db.yaml": workload("db", 1), "web/Chart.yaml": chart, "web/templates/a.yaml": web,
+		}, []string{"default: . chart=web"}, ""},
+		{"a chart of environments names them", map[string]string{
+			"environments/Chart.yaml": chart, "environments/values-summit.yaml": "a: 1",
+			"web/Chart.yaml": chart, "web/templates/a.yaml": web, "web/values-summit.yaml": "a: 1", "web/values-ha.yaml": "a: 2",
+		}, []string{"summit: chart=environments+environments/values-summit.yaml chart=web+web/values-summit.yaml"}, ""},
+		{"charts that are named as templates, and a library", map[string]string{
+			"templatebot/Chart.yaml": chart, "templatebot/templates/a.yaml": web,
+			"app-template/Chart.yaml": chart, "app-template/templates/a.yaml": web,
+			"lib/Chart.yaml": "{apiVersion: v2, name: lib, version: 1.0.0, type: library}",
+		}, []string{"default: chart=templatebot", "not app-template", "not lib"}, ""},
+	})
+}
+
+func TestAStrayCopyInALargeRepositoryIsNoCluster(t *testing.T) {
+	var many strings.Builder
+	for i := range 1000 {
+		fmt.Fprintf(&many, "---\n%s\n", quota(fmt.Sprint("team-", i)))
 	}
-	for _, test := range tests {
-		t.Run(test.name, func(t *testing.T) {
-			got, remarks := propose(t, test.files)
-			if diff := cmp.Diff(test.want, got); diff != "" || !strings.Contains(remarks, test.remark) {
-				t.Errorf("remarks: %s\n(-want +got)\n%s", remarks, diff)
-			}
-		})
-	}
+	const settings = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a, namespace: shop}, data: {a: %s}}"
+	check(t, []proposal{
+		{"of settings", map[string]string{
+			"teams.yaml": many.String(), "a.yaml": fmt.Sprintf(settings, "x"), "b.yaml": fmt.Sprintf(settings, "z"),
+		}, []string{"default: ."}, "plain files differ on ConfigMap/shop/a"},
+		{"unless a sum depends on it", map[string]string{
+			"teams.yaml": many.String(), "a.yaml": in("team-1", workload("web", 1)), "b.yaml": in("team-1", workload("web", 2)),
+		}, []string{"a.yaml: a.yaml teams.yaml", "b.yaml: b.yaml teams.yaml"}, ""},
+	})
 }
 
 func TestMain(m *testing.M) {
 	walker.ServeWorker()
 	m.Run()
-}
-
-func TestSurveyOfCharts(t *testing.T) {
-	files := map[string]string{
-		"apps/prod/a.yaml":      workload("db", 1),
-		"charts/web/Chart.yaml": "{apiVersion: v2, name: web, version: 1.0.0}", "charts/web/templates/a.yaml": "---\n" + workload("web", 1),
-		"charts/web/values-prod.yaml": "a: 1", "charts/web/values-dev.yaml": "a: 2",
-		"charts/bad/Chart.yaml": "{apiVersion: v2, name: bad, version: 1.0.0}", "charts/bad/templates/a.yaml": `{{ required "set a" .Values.a }}`,
-	}
-	got, remarks := propose(t, files)
-	want := []string{"dev: chart=charts/web+charts/web/values-dev.yaml", "prod: apps/prod chart=charts/web+charts/web/values-prod.yaml"}
-	if diff := cmp.Diff(want, got); diff != "" || !strings.Contains(remarks, "charts/bad is left out") {
-		t.Errorf("remarks: %s\n(-want +got)\n%s", remarks, diff)
-	}
-	// Were the files beside a chart listed one by one, the next one added would go unaudited.
-	beside := map[string]string{
-		"db.yaml": workload("db", 1), "web/Chart.yaml": files["charts/web/Chart.yaml"], "web/templates/a.yaml": workload("web", 1),
-	}
-	if got, _ = propose(t, beside); !slices.Equal(got, []string{"default: . chart=web"}) {
-		t.Errorf("files beside a chart: %v", got)
-	}
 }

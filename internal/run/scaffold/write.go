@@ -25,7 +25,15 @@ func (d *Draft) YAML() string {
 	for _, remark := range d.Remarks {
 		fmt.Fprintf(&b, "# Note: %s\n", OneLine(remark))
 	}
-	fmt.Fprintf(&b, "apiVersion: %s\nkind: %s\nmetadata:\n  name: audit\nspec:\n  failOn: error\n  targets:\n", config.APIVersion, config.Kind)
+	fmt.Fprintf(&b, "apiVersion: %s\nkind: %s\nmetadata:\n  name: audit\nspec:\n  failOn: error\n", config.APIVersion, config.Kind)
+	if len(d.Exclude) > 0 {
+		b.WriteString("  exclude:\n")
+	}
+	literal := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`)
+	for _, e := range d.Exclude {
+		fmt.Fprintf(&b, "    - %s # %s\n", quote(literal.Replace(e.Path)), e.Reason)
+	}
+	b.WriteString("  targets:\n")
 	list := func(key string, items []string) {
 		if len(items) > 0 {
 			fmt.Fprintf(&b, "      %s:\n", key)
