@@ -14,6 +14,8 @@ import (
 	"testing"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/manifest-audit/audit/test/testenv/servers"
 )
 
 // process prepares the program, which TestMain has put on PATH, to run in a copy of testdata/shop.
@@ -90,6 +92,26 @@ func TestProgressShowsAndAnInterruptLeavesNothing(t *testing.T) {
 	files, _ := os.ReadDir(cmd.Dir)
 	if code := cmd.ProcessState.ExitCode(); code != exitCannotRun || len(files) != 4 || !bytes.Contains(rest, []byte("\r\x1b[Kaudit: interrupted")) {
 		t.Errorf("exit code %d, files %v, screen %q", code, files, rest)
+	}
+}
+
+func TestFetchShowsProgressBelowItsLines(t *testing.T) {
+	servers.Isolate(t)
+	files := servers.NewFiles(t, servers.HTTP)
+	files.Misbehave("slow", servers.Always, servers.Stall())
+	quick := files.Put("quick.yaml", []byte("{apiVersion: v1, kind: Namespace, metadata: {name: shop}}"))
+	cmd := process(t, "fetch", "--allow-host", "127.0.0.1", "--snapshot", quick, "--snapshot", files.URL+"/slow.yaml")
+	screen := startOnTerminal(t, cmd)
+	var seen strings.Builder
+	for !strings.Contains(seen.String(), "s fetching: 1 of 2 remotes") {
+		_, err := io.CopyN(&seen, screen, 1)
+		must(t, err)
+	}
+	must(t, cmd.Process.Signal(syscall.SIGINT))
+	_, _ = io.Copy(&seen, screen) // A terminal ends with an error.
+	_ = cmd.Wait()
+	if !strings.Contains(seen.String(), "audit: fetched the file "+quick) || !strings.HasSuffix(seen.String(), "\r\x1b[Kaudit: interrupted\r\n") {
+		t.Errorf("the screen is %q", &seen)
 	}
 }
 
