@@ -18,6 +18,20 @@ inputs:
   args:
     description: More arguments, one per line, such as --snapshot=nodes.yaml.
     default: ""
+  fetch:
+    description: With "true", run audit fetch first, which downloads the charts, repositories and files that the manifests name.
+    default: "false"
+  allow-hosts:
+    description: The only hosts that the fetch may contact, separated by commas, such as "ghcr.io,*.example.com".
+    default: ""
+  locked:
+    description: With "true", the fetch fails for a remote that .audit.lock does not pin.
+    default: "false"
+  cache:
+    description: >-
+      With "true", keep what is fetched in the repository's Actions cache. Pull requests from forks can read that, so
+      switch it off where a public repository fetches private charts.
+    default: "true"
   working-directory:
     description: Where to run.
     default: .
@@ -43,6 +57,13 @@ runs:
       shell: bash
       working-directory: ${{ github.action_path }}
       run: CGO_ENABLED=0 go build -trimpath -o "$RUNNER_TEMP/audit-action/" ./cmd/audit
+    - id: restore
+      if: inputs.fetch == 'true' && inputs.cache == 'true'
+      uses: actions/cache/restore@v5
+      with:
+        path: ${{ runner.temp }}/audit-cache
+        key: audit-remotes-${{ hashFiles('**/.audit.lock') }}
+        restore-keys: audit-remotes-
     - id: audit
       shell: bash
       working-directory: ${{ inputs.working-directory }}
@@ -53,10 +74,14 @@ runs:
         AUDIT_SARIF: ${{ inputs.sarif }}
         AUDIT_ARGS: ${{ inputs.args }}
         AUDIT_BINARY: ${{ inputs.binary }}
+        AUDIT_FETCH: ${{ inputs.fetch }}
+        AUDIT_FETCH_HOSTS: ${{ inputs.allow-hosts }}
+        AUDIT_FETCH_LOCKED: ${{ inputs.locked }}
+        AUDIT_FETCH_CACHE: ${{ inputs.cache }}
         AUDIT_QUEUE_BASE: ${{ github.event.merge_group.base_sha }}
       run: |
         reports=$(mktemp -d "$RUNNER_TEMP/audit-report.XXXXXX")
-        args=(--format github --output "markdown=$reports/summary.md" --output "text=$reports/report.txt")
+        args=(--format github)
         add_lines() { while IFS= read -r line; do if [ -n "$line" ]; then args+=("$line"); fi; done <<< "$1"; }
 
         if [ "${GITHUB_EVENT_NAME:-}" = pull_request_target ]; then
@@ -115,12 +140,32 @@ runs:
         args+=(--)
         add_lines "$AUDIT_PATHS"
 
+        audit=${AUDIT_BINARY:-$RUNNER_TEMP/audit-action/audit}
+        fetch_code=0
+        if [ "$AUDIT_FETCH" = true ]; then
+          if [ "$AUDIT_FETCH_CACHE" = true ]; then export AUDIT_CACHE=$RUNNER_TEMP/audit-cache; fi
+          AUDIT_ALLOW_HOSTS=${AUDIT_FETCH_HOSTS:-${AUDIT_ALLOW_HOSTS:-}} "$audit" fetch "--locked=$AUDIT_FETCH_LOCKED" \
+            --output "markdown=$reports/fetch.md" "${args[@]}" < /dev/null || fetch_code=$?
+        fi
+        # After a remote that was not to be had, the rest is still audited.
         code=0
-        "${AUDIT_BINARY:-$RUNNER_TEMP/audit-action/audit}" "${args[@]}" < /dev/null || code=$?
+        if [ "$fetch_code" -le 1 ]; then
+          "$audit" --output "markdown=$reports/summary.md" --output "text=$reports/report.txt" "${args[@]}" < /dev/null || code=$?
+        fi
+        code=$((fetch_code > code ? fetch_code : code))
         echo "exit-code=$code" >> "$GITHUB_OUTPUT"
         if [ -f "$reports/summary.md" ]; then
+          if [ "$fetch_code" = 1 ]; then { echo; cat "$reports/fetch.md"; } >> "$reports/summary.md"; fi
           cat "$reports/report.txt"
           cat "$reports/summary.md" >> "$GITHUB_STEP_SUMMARY"
           echo "markdown=$reports/summary.md" >> "$GITHUB_OUTPUT"
         fi
         exit "$code"
+    # The fetch has brought the lock up to date, so the key changes exactly when the remotes do.
+    - if: >-
+        !cancelled() && inputs.fetch == 'true' && inputs.cache == 'true' && hashFiles('**/.audit.lock') != ''
+        && steps.restore.outputs.cache-matched-key != format('audit-remotes-{0}', hashFiles('**/.audit.lock'))
+      uses: actions/cache/save@v5
+      with:
+        path: ${{ runner.temp }}/audit-cache
+        key: audit-remotes-${{ hashFiles('**/.audit.lock') }}

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/manifest-audit/audit/test/testenv"
+	"github.com/manifest-audit/audit/test/testenv/servers"
 )
 
 func runGit(t *testing.T, dir string, args ...string) string {
@@ -157,6 +158,53 @@ func TestActionFetchesTheBaseOfASubmodule(t *testing.T) {
 	runGit(t, checkout, "clone", "--quiet", "--depth=1", "--recurse-submodules", "--shallow-submodules", "file://"+origin, ".")
 	_, summary, _ := runAction(t, 1, checkout, map[string]string{"binary": testenv.Binary(t)}, "GITHUB_BASE_REF=main")
 	expect(t, summary, "went from 4 to 11 replicas")
+}
+
+// withRemotes returns a checkout that names a file of each name on a new server, which has only web.yaml. That is over the
+// checkout's quota. It also returns the environment of a runner.
+func withRemotes(t *testing.T, names ...string) (dir string, env []string) {
+	t.Helper()
+	dir, files := t.TempDir(), servers.NewFiles(t, servers.HTTP)
+	shop(t, dir, 11)
+	files.Put("web.yaml", []byte(read(t, dir, "web.yaml")))
+	kustomization := "resources:\n- db.yaml\n- mesh.yaml\n- quota.yaml\n"
+	for _, name := range names {
+		kustomization += "- " + files.URL + "/" + name + "\n"
+	}
+	write(t, filepath.Join(dir, "kustomization.yaml"), kustomization)
+	write(t, filepath.Join(dir, "web.yaml"), "")
+	runGit(t, dir, "init", "--quiet")
+	for name, value := range servers.Environment(t, t.TempDir()) {
+		env = append(env, name+"="+value)
+	}
+	return dir, env
+}
+
+func TestActionFetchesOnlyWhenAsked(t *testing.T) {
+	dir, env := withRemotes(t, "web.yaml")
+	inputs := map[string]string{"binary": testenv.Binary(t), "allow-hosts": "127.0.0.1", "args": "--verbose\n--policy-timeout=5s"}
+	log, _, _ := runAction(t, 0, dir, inputs, env...)
+	expect(t, log, "source/not-fetched")
+	inputs["fetch"] = "true"
+	inputs["locked"] = "true"
+	log, summary, outputs := runAction(t, 1, dir, inputs, env...)
+	expect(t, log, "::error file=kustomization.yaml,line=5,", "is not in the lock")
+	expect(t, summary, "not-fetched", "fetch-failed")
+	expect(t, outputs, "exit-code=1\n")
+	delete(inputs, "locked")
+	log, _, _ = runAction(t, 1, dir, inputs, env...)
+	expect(t, log, "1 fetched", "error[quota/exceeded]")
+}
+
+func TestDocumentedGitLabJobFetches(t *testing.T) {
+	var pipeline struct{ Audit struct{ Script []string } }
+	decode(t, example(t, ".gitlab-ci.yml"), &pipeline)
+	for want, names := range map[string][]string{"quota/exceeded": {"web.yaml"}, "source/fetch-failed": {"web.yaml", "gone.yaml"}} {
+		dir, env := withRemotes(t, names...)
+		env = slices.Concat(env, withBinary(t), []string{"AUDIT_ALLOW_HOSTS=127.0.0.1", "AUDIT_CACHE=" + filepath.Join(dir, ".audit-cache")})
+		run(t, 1, dir, env, "sh", "-ec", strings.Join(pipeline.Audit.Script, "\n"))
+		expect(t, read(t, dir, "audit-junit.xml"), want)
+	}
 }
 
 func TestActionRefusesPullRequestTarget(t *testing.T) {
