@@ -117,7 +117,7 @@ func withBase[T any](env *Env, ask func(*Base) T) (T, error) { //nolint:unparam 
 
 func (b *Base) provenanceOf(o *manifest.Object) *provenance {
 	found := &provenance{Creator: b.Creator(o), Deployer: b.Deployer(o)}
-	if templated, ok := o.Origin.(*manifest.Templated); ok {
+	if templated := manifest.TemplateOf(o.Origin); templated != nil {
 		found.Varies = templated.Varies
 		found.InstalledOnce = templated.InstalledOnce
 	}

@@ -47,11 +47,23 @@ func (t *Templated) Locate(spot Spot) Location {
 // ValuesKind has a space, so that no object of a cluster has it.
 const ValuesKind = "Helm values"
 
-// HasNoLines reports whether an origin knows only the file that its object was made from.
-func HasNoLines(origin Origin) bool {
-	switch origin.(type) {
-	case RenderedFrom, *Templated:
-		return true
+// TransformedOrigin is the Origin of an object that a build may have taken from a chart, and then changed.
+type TransformedOrigin interface {
+	// Template is nil if no chart gave the object.
+	Template() *Templated
+}
+
+// TemplateOf returns the template that an object came from, or nil.
+func TemplateOf(origin Origin) *Templated {
+	if transformed, ok := origin.(TransformedOrigin); ok {
+		return transformed.Template()
 	}
-	return false
+	templated, _ := origin.(*Templated)
+	return templated
+}
+
+// HasNoLines reports whether an origin may know only the file that its object was made from.
+func HasNoLines(origin Origin) bool {
+	_, isRendered := origin.(RenderedFrom)
+	return isRendered || TemplateOf(origin) != nil
 }

@@ -18,9 +18,15 @@ type build struct {
 }
 
 func (p *Found) build(ctx context.Context, root int, cluster helm.Cluster) error {
-	built, err := p.builds[root].of.BuildFor(ctx, cluster)
+	b := &p.builds[root]
+	built, err := b.of.BuildFor(ctx, cluster)
+	b.last = built
+	// The kustomize command shows a chart no CRD. Some repositories count on that, and write out the objects that the
+	// chart would add if it saw one.
+	if blind := (helm.Cluster{KubeVersion: cluster.KubeVersion}); err == nil && built.Failed && !built.HoldsFor(blind) {
+		built, err = b.of.BuildFor(ctx, blind)
+	}
 	built.Files = p.roots[root].Input.Files
-	p.builds[root].last = built
 	p.roots[root].Input = built.Input
 	return err
 }

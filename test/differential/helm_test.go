@@ -3,6 +3,7 @@ package differential
 import (
 	"fmt"
 	"io/fs"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -10,7 +11,6 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/manifest/document"
@@ -33,7 +33,13 @@ func runHelm(t *testing.T, args ...string) ([]byte, error) {
 // sameAsHelm requires the same objects in the same order, or that both renders fail. It returns how many there are.
 func sameAsHelm(t *testing.T, path string, values ...string) int {
 	t.Helper()
-	args := []string{"template", "shop", path, "--include-crds", "--namespace=store", "--kube-version=" + helm.DefaultKubeVersion}
+	return sameAsHelmOn(t, path, path, values...)
+}
+
+// sameAsHelmOn gives helm a copy of the chart.
+func sameAsHelmOn(t *testing.T, theirPath, path string, values ...string) int {
+	t.Helper()
+	args := []string{"template", "shop", theirPath, "--include-crds", "--namespace=store", "--kube-version=" + helm.DefaultKubeVersion}
 	// helm template knows no kinds unless it is told them, as a cluster would tell it.
 	args = append(args, "--api-versions="+strings.Join(helm.BuiltinAPIs(), ","))
 	for _, file := range values {
@@ -62,10 +68,7 @@ func sameAsHelm(t *testing.T, path string, values ...string) int {
 }
 
 func TestChartsRenderAsHelmDoes(t *testing.T) {
-	archive, err := txtar.ParseFile(filepath.Join("testdata", "charts.txtar"))
-	must(t, err)
-	t.Chdir(t.TempDir())
-	must(t, txtar.Write(archive, "."))
+	unpackHere(t, "charts.txtar")
 	for _, args := range [][]string{{"create", "starter"}, {"package", "starter", "--destination", "shop/charts"}, {"package", "shop"}} {
 		_, err := runHelm(t, args...)
 		must(t, err)
@@ -75,6 +78,22 @@ func TestChartsRenderAsHelmDoes(t *testing.T) {
 		sameAsHelm(t, "shop-1.0.0.tgz", "first.yaml"), sameAsHelm(t, "shop", "invalid.yaml"), sameAsHelm(t, "shop/charts/common"),
 	}
 	if got := fmt.Sprint(counts); got != "[4 5 10 10 0 0]" {
+		t.Errorf("the renders have %s objects", got)
+	}
+}
+
+func TestDependenciesAreFoundAsHelmDoes(t *testing.T) {
+	unpackHere(t, "dependencies.txtar")
+	built := t.TempDir()
+	must(t, os.CopyFS(built, os.DirFS(".")))
+	t.Setenv("HELM_REPOSITORY_CONFIG", filepath.Join(built, "none.yaml"))
+	for _, name := range []string{"app", "shop"} {
+		_, err := runHelm(t, "dependency", "build", "--skip-refresh", filepath.Join(built, name))
+		must(t, err)
+	}
+	theirs := filepath.Join(built, "shop")
+	counts := []int{sameAsHelmOn(t, theirs, "shop"), sameAsHelmOn(t, theirs, "shop", "other.yaml"), sameAsHelm(t, theirs)}
+	if got := fmt.Sprint(counts); got != "[3 3 3]" {
 		t.Errorf("the renders have %s objects", got)
 	}
 }

@@ -58,6 +58,10 @@ func (g *gathering) resolve(b *bundle) {
 	}
 	vendored := b.vendored()
 	for i, item := range items.Items() {
+		if len(g.bundles) > maxBundles {
+			g.err = cmp.Or(g.err, fmt.Errorf("it has more than %d dependencies, with theirs", maxBundles))
+			return
+		}
 		r := requirement{name: item.Get("name").Text(), version: item.Get("version").Text(), repository: item.Get("repository").Text()}
 		// With no repository it must be vendored, and the render says so if it is not.
 		if r.repository == "" || slices.Contains(vendored, r.name) {
@@ -155,11 +159,8 @@ func (g *gathering) find(parent *bundle, r requirement, version string) (found *
 		}
 		found = &bundle{tree: content.Tree, path: content.Path, content: content, owner: r.at}
 	}
-	switch {
-	case slices.Contains(g.open, found.tree.RealPath(found.path)):
+	if slices.Contains(g.open, found.tree.RealPath(found.path)) {
 		return nil, fmt.Errorf("the dependency %q leads back to a chart that depends on it", r.name)
-	case len(g.bundles) >= maxBundles:
-		return nil, fmt.Errorf("it has more than %d dependencies, with theirs", maxBundles)
 	}
 	return found, nil
 }

@@ -43,6 +43,7 @@ func (t *tree) result(ctx context.Context) (manifest.Input, error) {
 	case built.Failure != "":
 		return t.failed(t.explain(built)), nil
 	}
+	t.isBuilt = true
 	in := t.read(built.Objects)
 	in.Objects = append(in.Objects, t.chartMetadata()...)
 	in.Append(t.omitted(false))

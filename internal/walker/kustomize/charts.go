@@ -105,6 +105,7 @@ func (k *Kustomization) readChart(c *chart, home string) {
 	// kustomize will not see the chart, so it would not fail for the want of a file.
 	for i := faults; i < len(k.faults); i++ {
 		k.faults[i].certain = true
+		k.faults[i].at.Excerpt = ""
 	}
 	for i := omissions; i < len(k.omissions); i++ {
 		k.omissions[i].namespaces = func(nearest string) []string { return []string{c.namespace(nearest)} }

@@ -46,6 +46,9 @@ func (k *Kustomization) readChartValues(c *chart) {
 	switch {
 	case c.needsDefaults() && c.source.Tree != nil:
 		c.values = c.source.Defaults()
+		if c.values.Text == nil && c.source.Content != k.loader.content {
+			k.refuse(c.at(), "the chart %q has no values.yaml, so kustomize needs a valuesFile for it", c.args.Name)
+		}
 	case c.args.ValuesFile == "":
 	case !c.dropsFile():
 		c.values = read(c.field("valuesFile", "values"), c.args.ValuesFile)

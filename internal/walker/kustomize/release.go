@@ -22,6 +22,9 @@ import (
 // Built is a build for one cluster.
 type Built struct {
 	manifest.Input
+	// Failed says that kustomize gave nothing, whether or not that is an error.
+	Failed bool
+
 	cluster helm.Cluster
 	asks    []helm.Questions
 }
@@ -38,7 +41,7 @@ func (b Built) HoldsFor(cluster helm.Cluster) bool {
 func (k *Kustomization) BuildFor(ctx context.Context, cluster helm.Cluster) (Built, error) {
 	t := k.tree()
 	if f, refused := t.refusal(); refused {
-		return Built{Input: t.failed(f)}, nil
+		return Built{Input: t.failed(f), Failed: true}, nil
 	}
 	if err := t.renderCharts(ctx, cluster); err != nil {
 		return Built{}, err
@@ -49,10 +52,12 @@ func (k *Kustomization) BuildFor(ctx context.Context, cluster helm.Cluster) (Bui
 	}
 	if failure, refused := t.refusalOfCharts(); refused {
 		built.Input = failure
+		built.Failed = true
 		return built, nil
 	}
 	var err error
 	built.Input, err = t.result(ctx)
+	built.Failed = !t.isBuilt
 	return built, err
 }
 
@@ -146,6 +151,20 @@ func (r *release) render(ctx context.Context, cluster helm.Cluster) error {
 			r.add(d)
 		}
 	}
+	r.failure = cmp.Or(r.failure, r.amendedEarly())
+	return nil
+}
+
+// amendedEarly finds a generator that is to change one of the chart's objects, and that kustomize runs before the chart.
+func (r *release) amendedEarly() *fault {
+	for _, g := range r.in.generators {
+		isAimed := func(rendered resource) bool { return idOf(rendered.source.Value).Equals(g.id) }
+		// Those under generators are documents of their own, and run later.
+		if g.amends && len(g.entry.path) > 0 && slices.ContainsFunc(r.resources, isAimed) {
+			return &fault{at: g.name.start(), text: fmt.Sprintf(
+				"the generator of %s %q runs before the chart that gives it; move it to an overlay, or use a patch", g.id.Kind, g.id.Name)}
+		}
+	}
 	return nil
 }
 
@@ -171,6 +190,8 @@ func (r *release) add(d helm.Document) {
 	r.text = append(r.text, text...)
 	r.size.objects += s.objects
 	r.size.nodes += s.nodes
+	origin := *d.Origin
+	origin.InstalledOnce = false // Helm installs nothing here.
 	holder := &file{name: template, content: d.Content}
 	documents, _ := parse(new(document.Reader), template, text) // kustomize decides whether it can be read.
 	for _, n := range objects(documents) {
@@ -178,7 +199,7 @@ func (r *release) add(d helm.Document) {
 		if f := notAnObject(source); f != nil {
 			suspect(f.text)
 		}
-		r.resources = append(r.resources, resource{source: source, file: holder, metadata: n.Get("metadata"), template: d.Origin})
+		r.resources = append(r.resources, resource{source: source, file: holder, metadata: n.Get("metadata"), template: &origin})
 	}
 }
 
@@ -256,6 +277,9 @@ func (t *tree) rendered(k *Kustomization, nearest string) []*resource {
 	}
 	return all
 }
+
+// Template implements manifest.TransformedOrigin.
+func (o *tracedOrigin) Template() *manifest.Templated { return o.resource.template }
 
 // sendCharts gives each chart's file the text that it is to have each time that kustomize reads it.
 func (t *tree) sendCharts(sent map[string]sentPath) {

@@ -26,6 +26,8 @@ type tree struct {
 	// releases holds each once, and releasesInTurn once for each time that it is included. Both are empty until a build.
 	releases, releasesInTurn []*release
 	renderedSecrets          []string
+	// isBuilt says that kustomize has run, and did not fail.
+	isBuilt bool
 	// fromOrigin turns the path in an origin annotation into an absolute one, or "".
 	fromOrigin func(path string) string
 }
