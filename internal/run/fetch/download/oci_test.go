@@ -135,7 +135,7 @@ func TestPlainHTTPMustBeAskedFor(t *testing.T) {
 	equal(t, "the pin", f.get(request, nil), pin)
 }
 
-func registryLogin(host, user, password string) string {
+func registryLogin(host, user string) string {
 	return fmt.Sprintf(`{"auths": {%q: {"auth": %q}}}`, host, base64.StdEncoding.EncodeToString([]byte(user+":"+password)))
 }
 
@@ -149,15 +149,15 @@ func TestRegistryLogins(t *testing.T) {
 	t.Setenv("PATH", programs+string(os.PathListSeparator)+os.Getenv("PATH"))
 	f.write(filepath.Join(programs, "docker-credential-good"), "#!/bin/sh\necho '"+`{"Username": "me", "Secret": "`+password+`"}'`)
 	f.write(filepath.Join(programs, "docker-credential-broken"), "#!/bin/sh\necho "+password+"; exit 1")
-	good, wrong := registryLogin(registry.Host, "me", password), registryLogin(registry.Host, "you", password)
+	good, wrong := registryLogin(registry.Host, "me"), registryLogin(registry.Host, "you")
 	request := ociRequest(registry, remote.ByTag, "latest")
 	for name, test := range map[string]struct{ helm, docker, says string }{
 		"Helm's":              {good, wrong, ""},
-		"Docker's":            {registryLogin("example.com", "you", password), good, ""},
+		"Docker's":            {registryLogin("example.com", "you"), good, ""},
 		"Helm's is damaged":   {"{" + password, good, ""},
 		"a helper":            {"", fmt.Sprintf(`{"credHelpers": {%q: "good"}}`, registry.Host), ""},
 		"Helm's comes first":  {wrong, good, "401"},
-		"another host's":      {"", registryLogin("127.0.0.1", "me", password), "401"},
+		"another host's":      {"", registryLogin("127.0.0.1", "me"), "401"},
 		"a helper that fails": {"", `{"credsStore": "broken"}`, "credential helper in Docker's config.json does not work"},
 		"no such helper":      {"", `{"credsStore": "absent"}`, "docker-credential-absent, which is not installed"},
 	} {
@@ -181,7 +181,7 @@ func TestRegistryLogins(t *testing.T) {
 
 func TestNoLoginIsLookedUpForPlainHTTP(t *testing.T) {
 	f := newFixture(t)
-	f.write(os.Getenv("HELM_REGISTRY_CONFIG"), registryLogin("example.com", "me", password))
+	f.write(os.Getenv("HELM_REGISTRY_CONFIG"), registryLogin("example.com", "me"))
 	for scheme, want := range map[string]string{"https": password, "http": ""} {
 		login, _ := findRegistryLogin(t.Context(), &url.URL{Scheme: scheme, Host: "example.com"})
 		equal(t, "the password for "+scheme, login.Password, want)
@@ -197,7 +197,7 @@ func TestFurtherHostsOfARegistry(t *testing.T) {
 	registry.Misbehave("/blobs/", servers.Always, servers.Redirect(storage.URL))
 	storage.Put("v2/team/apps/blobs/"+servers.Digest(layer.Content), layer.Content)
 	realm.RequireLogin("me", password)
-	f.write(os.Getenv("HELM_REGISTRY_CONFIG"), registryLogin(registry.Host, "me", password))
+	f.write(os.Getenv("HELM_REGISTRY_CONFIG"), registryLogin(registry.Host, "me"))
 	request := ociRequest(registry, remote.ByTag, "latest")
 
 	f.AllowHosts = []string{registry.Host}
