@@ -111,8 +111,10 @@ func (d dispute) mayBeSlip() bool {
 	})
 }
 
+// bearsOnSums is true of every custom kind, since any may make pods.
 func bearsOnSums(o *manifest.Object) bool {
-	return slices.Contains([]string{"ResourceQuota", "LimitRange", "Pod", "batch/CronJob"}, o.Type()) || hasPodTemplate(o)
+	isCustom := strings.Contains(o.Group(), ".") && !strings.HasSuffix(o.Group(), ".k8s.io")
+	return isCustom || slices.Contains([]string{"ResourceQuota", "LimitRange", "Pod", "batch/CronJob"}, o.Type()) || hasPodTemplate(o)
 }
 
 // Few lists the first names, and counts the rest.

@@ -255,6 +255,9 @@ func TestAStrayCopyInALargeRepositoryIsNoCluster(t *testing.T) {
 		{"of settings", map[string]string{
 			"teams.yaml": many.String(), "a.yaml": fmt.Sprintf(settings, "x"), "b.yaml": fmt.Sprintf(settings, "z"),
 		}, []string{"default: ."}, "plain files differ on ConfigMap/shop/a"},
+		{"unless it may make pods", map[string]string{
+			"teams.yaml": many.String(), "a.yaml": in("team-1", flux("./x/web")), "b.yaml": in("team-1", flux("./y/web")),
+		}, []string{"a.yaml: a.yaml teams.yaml", "b.yaml: b.yaml teams.yaml"}, ""},
 		{"unless a sum depends on it", map[string]string{
 			"teams.yaml": many.String(), "a.yaml": in("team-1", workload("web", 1)), "b.yaml": in("team-1", workload("web", 2)),
 		}, []string{"a.yaml: a.yaml teams.yaml", "b.yaml: b.yaml teams.yaml"}, ""},
