@@ -24,10 +24,11 @@ const repository = "https://charts.example.com"
 // chartAt returns the files of a chart that renders one ConfigMap under its name. Its first dependency is on line 5.
 func chartAt(dir string, dependencies ...string) string {
 	text := fmt.Sprintf("-- %s/Chart.yaml --\napiVersion: v2\nname: %s\nversion: 1.0.0\ndependencies:\n", dir, filepath.Base(dir))
+	var items strings.Builder
 	for _, d := range dependencies {
-		text += "  - {" + strings.ReplaceAll(d, "URL", repository) + "}\n"
+		fmt.Fprintf(&items, "  - {%s}\n", strings.ReplaceAll(d, "URL", repository))
 	}
-	return text + "-- " + dir + "/templates/a.yaml --\n{apiVersion: v1, kind: ConfigMap, metadata: {name: {{ .Chart.Name }}}}\n"
+	return text + items.String() + "-- " + dir + "/templates/a.yaml --\n{apiVersion: v1, kind: ConfigMap, metadata: {name: {{ .Chart.Name }}}}\n"
 }
 
 // webIn returns the chart at repo/web. Beside that repository, served/ stands in for the Helm repository and a registry.
@@ -143,11 +144,11 @@ func TestDependencies(t *testing.T) {
 
 func TestDependenciesThatDoubleAreBounded(t *testing.T) {
 	next := func(i int) string { return fmt.Sprintf("name: c%d, repository: file://../c%[1]d", i) }
-	archive := chartAt("repo/web", next(0)) + chartAt("repo/c40")
+	charts := []string{chartAt("repo/web", next(0)), chartAt("repo/c40")}
 	for i := range 40 {
-		archive += chartAt(fmt.Sprint("repo/c", i), next(i+1)+", alias: a", next(i+1)+", alias: b")
+		charts = append(charts, chartAt(fmt.Sprint("repo/c", i), next(i+1)+", alias: a", next(i+1)+", alias: b"))
 	}
-	if in := render(t, webIn(t, archive)); len(in.Problems) != 1 || !strings.Contains(in.Problems[0].Message, "more than 1000 dependencies") {
+	if in := render(t, webIn(t, strings.Join(charts, ""))); len(in.Problems) != 1 || !strings.Contains(in.Problems[0].Message, "more than 1000 dependencies") {
 		t.Errorf("%+v", in.Problems)
 	}
 }

@@ -70,7 +70,7 @@ func (c Chart) Template(ctx context.Context) (*Rendering, error) {
 	rendering := &Rendering{Reads: g.reads(), chart: c, root: g.bundles[0]}
 	if g.err != nil {
 		rendering.Failure = rendering.unreadable(g.err)
-		return rendering, nil
+		return rendering, nil //nolint:nilerr // It is the chart's failure, and not the run's.
 	}
 	r := request{
 		Chart: rendering.root.packed(), Values: c.valuesFiles(),

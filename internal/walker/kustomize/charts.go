@@ -50,7 +50,7 @@ func (c *chart) at() manifest.Location {
 	return at
 }
 
-//nolint:staticcheck // helmChartInflationGenerator is deprecated, and still in use.
+// readCharts reads helmCharts, and its older form.
 func (k *Kustomization) readCharts() {
 	older, globals := types.SplitHelmParameters(k.spec.HelmChartInflationGenerator)
 	if len(k.spec.HelmCharts)+len(older) == 0 {

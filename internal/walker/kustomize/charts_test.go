@@ -181,12 +181,12 @@ func TestAnEditToAChartChangesTheDigestOfItsFailure(t *testing.T) {
 }
 
 func TestAnAliasBombInValuesOrOutputIsRefused(t *testing.T) {
-	bomb := "a0: &a0 [x, x, x, x, x, x, x, x, x]\n"
+	bomb := []byte("a0: &a0 [x, x, x, x, x, x, x, x, x]\n")
 	for i := range 12 {
-		bomb += fmt.Sprintf("a%d: &a%[1]d [%s]\n", i+1, strings.Repeat(fmt.Sprintf("*a%d, ", i), 9))
+		bomb = fmt.Appendf(bomb, "a%d: &a%[1]d [%s]\n", i+1, strings.Repeat(fmt.Sprintf("*a%d, ", i), 9))
 	}
 	for file, fields := range map[string]string{"bomb.yaml": "valuesFile: bomb.yaml, valuesInline: {a: b}", "charts/web/crds/bomb.yaml": "includeCRDs: true"} {
-		in := buildWithRemotes(t, webChart("repo/prod/charts")+"-- repo/prod/kustomization.yaml --\nhelmCharts: [{name: web, "+fields+"}]\n-- repo/prod/"+file+" --\n"+bomb)
+		in := buildWithRemotes(t, webChart("repo/prod/charts")+"-- repo/prod/kustomization.yaml --\nhelmCharts: [{name: web, "+fields+"}]\n-- repo/prod/"+file+" --\n"+string(bomb))
 		if len(in.Problems) != 1 || !strings.Contains(in.Problems[0].Message, "aliases expand") {
 			t.Errorf("%s: %+v", file, in.Problems)
 		}
