@@ -46,3 +46,14 @@ func TestAFailureOfTheBaseAloneSaysSo(t *testing.T) {
 	contains(t, r.fetch(1, "--base=main"), "for the base, the file "+files.URL+"/gone.yaml could not be fetched", "the line in the base")
 	r.expectPods("2")
 }
+
+func TestAJobWithoutItsFetchFailsAgainstABaseThatLacksTheSame(t *testing.T) {
+	t.Parallel()
+	r, files := newRepository(t), servers.NewFiles(t, servers.HTTP)
+	r.resources(".", serve(files, "web", 2))
+	r.configure(".audit.yaml", "rules: {source/not-fetched: error}")
+	r.commit()
+	contains(t, r.audit(1, "--base=main"), "error[source/not-fetched]")
+	r.configure(".audit.yaml", "rules: {source/not-fetched: error}", "waivers: [{rule: source/not-fetched, reason: Out of reach}]")
+	r.audit(0, "--base=main")
+}

@@ -14,7 +14,7 @@ func TestARepositoryWithNoRemoteGetsNoLockAndNoCache(t *testing.T) {
 	t.Parallel()
 	r := newRepository(t)
 	r.write("web.yaml", deployment("web", 1))
-	if output := r.fetch(0); output != "audit: nothing to fetch\n" {
+	if output := r.fetch(0); output != "audit: no remote is needed\n" {
 		t.Errorf("it printed %q", output)
 	}
 	if made, _ := filepath.Glob(r.env["AUDIT_CACHE"]); r.read(lockFile) != "" || made != nil {
@@ -107,7 +107,7 @@ func TestAStandInIsNeverFetched(t *testing.T) {
 	r.resources("app", serve(files, "web", 2))
 	r.write("copy/web.yaml", deployment("web", 7))
 	standIn := "--source=" + files.URL + "=copy"
-	offline(t, files.Server, func() { contains(t, r.fetch(0, standIn, "app"), "nothing to fetch") })
+	offline(t, files.Server, func() { contains(t, r.fetch(0, standIn, "app"), "no remote is needed") })
 	r.fetch(0, "app")
 	r.expectPods("7", standIn, "app")
 	r.expectPods("2", "app")

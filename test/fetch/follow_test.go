@@ -83,11 +83,24 @@ func TestTheDependencyOfALocalChartIsFetched(t *testing.T) {
 	offline(t, charts.Server, func() { r.expectPods("2") })
 }
 
+func TestADependencyThatIsSwitchedOffNeedNotBeHad(t *testing.T) {
+	t.Parallel()
+	r, charts := newRepository(t), servers.NewFiles(t, servers.HTTP)
+	r.write("shop/Chart.yaml", "apiVersion: v2\nname: shop\nversion: 1.0.0\ndependencies:\n"+
+		"- {name: db, version: 1.x, condition: db.enabled, repository: \""+charts.URL+"\"}\n")
+	r.write("shop/values.yaml", "db: {enabled: false}")
+	r.write("shop/templates/web.yaml", deployment("web", 2))
+	r.configure(".audit.yaml", "targets: [{name: shop, charts: [{path: shop}]}]")
+	contains(t, r.fetch(0), "warning: the chart db 1.x", "no remote is needed")
+	r.expectPods("2")
+}
+
 func TestTheReferenceOfAChartsSchemaIsNeverFollowed(t *testing.T) {
 	t.Parallel()
 	r, charts, schemas := newRepository(t), servers.NewFiles(t, servers.HTTP), servers.NewFiles(t, servers.HTTP)
 	charts.Publish("web", "1.0.0", servers.Chart(t, "web", "1.0.0", map[string]string{
 		"templates/web.yaml": deployment("web", 2),
+		"values.yaml":        "{}",
 		"values.schema.json": fmt.Sprintf(`{"$ref": %q}`, schemas.Put("schema.json", []byte(`{"required": ["missing"]}`))),
 	}))
 	r.write(kustomization, helmCharts(charts.URL, "1.0.0"))

@@ -66,7 +66,7 @@ func helmCharts(repository, version string) string {
 }
 
 func webChart(t *testing.T, version string, replicas int) []byte {
-	return servers.Chart(t, "web", version, map[string]string{"templates/web.yaml": deployment("web", replicas)})
+	return servers.Chart(t, "web", version, map[string]string{"values.yaml": "{}", "templates/web.yaml": deployment("web", replicas)})
 }
 
 // forEachKind runs a test on an empty repository, and an origin whose version 1.0.0 has two pods.
@@ -162,7 +162,9 @@ func TestTheBaseIsFetchedAndNeverEntersTheLock(t *testing.T) {
 		r.write(kustomization, o.exact("1.1.0"))
 		r.fetch(0)
 		lock := r.read(lockFile)
-		offline(t, o.Server, func() { contains(t, r.audit(0, "--base=main"), "audit fetch --base") })
+		offline(t, o.Server, func() {
+			contains(t, r.audit(0, "--base=main"), "unknown, and not fixed: source/not-fetched", "audit fetch --base")
+		})
 		contains(t, r.fetch(0, "--base=main", "--locked"), "1 fetched, 1 already in the cache")
 		offline(t, o.Server, func() {
 			r.fetch(0, "--base=main")

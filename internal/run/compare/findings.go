@@ -54,6 +54,9 @@ func (p *pair) change(was, is *finding.Finding) finding.Change {
 			is.Notes = append(slices.Clip(is.Notes), "this is not new, but "+key+" rose, and could not be held against it")
 			return finding.Worse
 		}
+	// It is raised so that a run without its fetch fails, and that run lacks the remote on both sides.
+	case is.Rule == manifest.RuleNotFetched && is.Level == finding.Error:
+		return finding.New
 	}
 	return finding.Unchanged
 }

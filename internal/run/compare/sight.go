@@ -18,6 +18,9 @@ func (p *pair) whyGone(f *finding.Finding, unjudged bool) finding.Why {
 		return finding.NoLongerAudited
 	case unjudged, p.mayStillBeSplit(f):
 		return finding.Unknown
+	// The base's remote is missing in this very run, so what the change does to its objects is not known.
+	case f.Rule == manifest.RuleNotFetched && p.before.objects != nil:
+		return finding.Unknown
 	}
 	if f.Overrun != nil {
 		for _, name := range append([]string{f.Overrun.Namespace}, p.before.pool(f.Overrun.Namespace).Namespaces...) {

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/run"
 	"github.com/manifest-audit/audit/internal/walker/remote"
 )
@@ -14,9 +13,9 @@ import (
 // RuleFetchFailed is the rule for a remote that is not to be had.
 const RuleFetchFailed = "source/fetch-failed"
 
-// failures returns a problem for each place that asks for a remote which was not to be had. One whose place is not known
-// is reported at the lock.
-func (s *side) failures(lockName string) []run.Place {
+// failures returns a problem for each place that asks for a remote which was not to be had. It only logs a remote that no
+// place reports as missing: a chart's dependency that the values switch off, or a submodule beside one that is reported.
+func (s *side) failures() []run.Place {
 	var failures []run.Place
 	explained := map[string]bool{}
 	for _, a := range s.needs.Asked {
@@ -25,12 +24,13 @@ func (s *side) failures(lockName string) []run.Place {
 			continue
 		}
 		explained[subject] = true
+		message := fmt.Sprintf("%s could not be fetched: %v", describe(a), err)
 		places := s.placesOf(subject)
 		if len(places) == 0 {
-			places = []run.Place{{Problem: manifest.Problem{Subject: subject, Location: manifest.Location{File: lockName, Line: 1}}}}
+			s.Log("warning: " + message)
 		}
 		for _, place := range places {
-			failures = append(failures, failure(place, fmt.Sprintf("%s could not be fetched: %v", describe(a), err)))
+			failures = append(failures, failure(place, message))
 		}
 	}
 	// Some remotes cannot even be asked for, and some that were downloaded cannot be read.

@@ -65,7 +65,7 @@ func Run(ctx context.Context, job *run.Job, opts Options) (*Result, error) {
 	if err := today.follow(ctx); err != nil {
 		return nil, err
 	}
-	result := &Result{Needs: today.needs, Failures: today.failures(job.LockName()), lockName: job.LockName()}
+	result := &Result{Needs: today.needs, Failures: today.failures(), lockName: job.LockName()}
 	lock := job.Lock()
 	if !opts.Locked {
 		if lock, err = result.writeLock(ctx, today); err != nil {
@@ -141,7 +141,7 @@ func (r *Result) fetchBase(ctx context.Context, today *side, job *run.Job, lock 
 			return fmt.Errorf("write to the cache: %w", err)
 		}
 	}
-	r.addBaseFailures(base.failures(today.job.LockName()))
+	r.addBaseFailures(base.failures())
 	return nil
 }
 

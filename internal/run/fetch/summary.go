@@ -13,7 +13,7 @@ func (r *Result) Summary() string {
 	remotes := tallies(tally{r.Downloaded, "fetched"}, tally{r.Cached, "already in the cache"}, tally{r.Failed, "failed"})
 	summary := "remotes: " + remotes
 	if remotes == "" {
-		summary = "nothing to fetch"
+		summary = "no remote is needed"
 	}
 	if edits := tallies(tally{r.Added, "added"}, tally{r.Moved, "moved"}, tally{r.Dropped, "dropped"}); edits != "" {
 		summary += fmt.Sprintf("; pins in %s: %s", r.lockName, edits)
