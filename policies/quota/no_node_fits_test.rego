@@ -16,3 +16,7 @@ test_quiet_for_a_pod_that_is_refused_first if {
 test_quiet_when_it_just_fits if {
 	testing.quiet(rule, replace(testing.example(rule), `cpu: 3`, `cpu: 2`))
 }
+
+test_quiet_for_a_node_that_gives_no_size if {
+	testing.quiet(rule, replace(testing.example(rule), `, status: {allocatable: {cpu: 2}}`, ``))
+}

@@ -98,6 +98,10 @@ func (n *Nodes) Fit(p Placement, requests corev1.ResourceList) (Fit, error) {
 }
 
 func shortage(n *node, names []corev1.ResourceName, requests corev1.ResourceList) (worst Shortage, found bool) {
+	// A manifest that only labels or taints a node says nothing of its size.
+	if len(n.Status.Allocatable) == 0 {
+		return Shortage{}, false
+	}
 	for _, name := range names {
 		has, needs := n.Status.Allocatable[name].DeepCopy(), requests[name]
 		if has.Cmp(needs) >= 0 {

@@ -45,9 +45,12 @@ type submodule struct{ path, url, commit string }
 
 // IsSafeName reports whether an archive may hold an entry of that name.
 func IsSafeName(name string) bool {
-	hasDrive := len(name) >= 2 && name[1] == ':'
-	return len(name) <= maxNameLength && !path.IsAbs(name) && !hasDrive && !strings.Contains(name, `\`) &&
-		!slices.Contains(strings.Split(name, "/"), "..")
+	return len(name) <= maxNameLength && !path.IsAbs(name) && !IsWindowsPath(name) && !slices.Contains(strings.Split(name, "/"), "..")
+}
+
+// IsWindowsPath reports whether a name has a drive letter or a backslash.
+func IsWindowsPath(name string) bool {
+	return len(name) >= 2 && name[1] == ':' || strings.Contains(name, `\`)
 }
 
 // CheckArchive reads a compressed tar archive to its end, keeps nothing of it, and says why an audit would refuse it.

@@ -162,6 +162,7 @@ func TestATreeIsStoredAsItWasCommitted(t *testing.T) {
 		{Name: ".gitattributes", Text: attributes}, {Name: ".gitmodules", Text: modules},
 		{Name: "ignored.yaml", Text: "a: $Format:%H$\n"}, {Name: "empty"}, {Name: long, Text: "\x00\n"},
 		{Name: "apps/link", Link: "../ignored.yaml"}, {Name: "apps/no-link", Link: strings.Repeat("x", 5000)},
+		{Name: `var\x2dlib.mount`, Text: "[Mount]"},
 	}, servers.Submodule{Path: "vendor/lib", Commit: commit}, servers.Submodule{Path: "off", Commit: commit}, servers.Submodule{Path: "stray", Commit: commit})
 	f.get(gitRequest(shop.URL, remote.ByName, "HEAD"), nil)
 	want := map[string]string{

@@ -40,6 +40,8 @@ func (g *git) storeTree(ctx context.Context, commit string) error {
 	if err != nil {
 		return err
 	}
+	// Such names are sound on Linux, as that of a systemd unit, but no archive may hold them.
+	entries = slices.DeleteFunc(entries, func(e treeEntry) bool { return remote.IsWindowsPath(e.path) })
 	submodules, err := g.submoduleRecords(ctx, entries)
 	if err != nil {
 		return err
