@@ -34,6 +34,21 @@ func TestWithoutALockOfItsOwnTheBaseHasTodaysPin(t *testing.T) {
 	}
 }
 
+func TestWhatOnlyTheBaseNeedsMovesOnlyWithAnUpdate(t *testing.T) {
+	t.Parallel()
+	r, files := newRepository(t), servers.NewFiles(t, servers.HTTP)
+	r.resources(".", serve(files, "old", 2))
+	r.commit()
+	r.resources(".", serve(files, "web", 5))
+	r.fetch(0, "--base=main")
+	serve(files, "old", 3)
+	r.fetch(0, "--base=main")
+	contains(t, r.audit(0, "--base=main"), "pods 2 -> 5")
+	r.fetch(0, "--base=main", "--update")
+	contains(t, r.audit(0, "--base=main"), "pods 3 -> 5")
+	lacks(t, r.read(lockFile), "old.yaml")
+}
+
 func TestAFailureOfTheBaseAloneSaysSo(t *testing.T) {
 	t.Parallel()
 	r, files := newRepository(t), servers.NewFiles(t, servers.HTTP)

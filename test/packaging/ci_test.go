@@ -167,11 +167,11 @@ func withRemotes(t *testing.T, names ...string) (dir string, env []string) {
 	dir, files := t.TempDir(), servers.NewFiles(t, servers.HTTP)
 	shop(t, dir, 11)
 	files.Put("web.yaml", []byte(read(t, dir, "web.yaml")))
-	kustomization := "resources:\n- db.yaml\n- mesh.yaml\n- quota.yaml\n"
+	resources := []string{"db.yaml", "mesh.yaml", "quota.yaml"}
 	for _, name := range names {
-		kustomization += "- " + files.URL + "/" + name + "\n"
+		resources = append(resources, files.URL+"/"+name)
 	}
-	write(t, filepath.Join(dir, "kustomization.yaml"), kustomization)
+	write(t, filepath.Join(dir, "kustomization.yaml"), "resources:\n- "+strings.Join(resources, "\n- ")+"\n")
 	write(t, filepath.Join(dir, "web.yaml"), "")
 	runGit(t, dir, "init", "--quiet")
 	for name, value := range servers.Environment(t, t.TempDir()) {
