@@ -179,7 +179,7 @@ type Reads struct {
 	Digest string
 }
 
-// Reads reads what a render would, so that the tree knows those files as inputs, and the resolver what is asked for.
+// Reads reads what a render would, so that the tree knows those files as inputs.
 func (c Chart) Reads() Reads { return c.gather().reads() }
 
 func (g *gathering) reads() Reads {

@@ -37,15 +37,23 @@ type dependency struct {
 // An absence says why a dependency is not to be had. It matters only if the values leave that dependency on.
 type absence struct {
 	at manifest.Location
-	// cause is a *remote.Missing, or else a mistake in the chart.
+	// cause is unasked, a *remote.Missing, or else a mistake in the chart.
 	cause error
 }
+
+// unasked is a remote that is not at hand. It is asked for only if it turns out to be switched on, so that fetching
+// neither downloads nor fails on one that nothing needs.
+type unasked struct{ remote.Request }
+
+func (u unasked) Error() string { return u.String() + " is not at hand" }
 
 // A requirement is an item of a chart's dependencies.
 type requirement struct {
 	name, version, repository string
 	// at is its name, or the line of the repository that brings its chart in.
 	at manifest.Location
+	// maySwitchItselfOn says that its own default for a condition could beat the tag or later condition that turns it off.
+	maySwitchItselfOn bool
 }
 
 // resolve finds each dependency that the directory lacks. It goes on after one is missing, so that one round of
@@ -70,6 +78,8 @@ func (g *gathering) resolve(b *bundle) {
 		r.at = list.Origin.Locate(manifest.Spot{Path: manifest.Path{"dependencies", i, "name"}})
 		r.at.Excerpt = "" // The line may hold a URL with a token.
 		r.at = b.inRepository(r.at)
+		condition := item.Get("condition").Text()
+		r.maySwitchItselfOn = strings.Contains(condition, ",") || condition != "" && item.Get("tags").Len() > 0
 		d := dependency{index: i, alias: cmp.Or(item.Get("alias").Text(), r.name)}
 		var err error
 		if d.chart, err = g.find(b, r, r.lockedIn(lock, i)); err != nil {
@@ -152,6 +162,8 @@ func (g *gathering) find(parent *bundle, r requirement, version string) (found *
 	case strings.HasPrefix(r.repository, "@") || strings.HasPrefix(r.repository, "alias:"):
 		request.URL = strings.TrimPrefix(strings.TrimPrefix(r.repository, "@"), "alias:")
 		return nil, &remote.Missing{Request: request, Cause: errNamedRepository}
+	case !r.maySwitchItselfOn && !g.remotes.Has(request):
+		return nil, unasked{request}
 	default:
 		content, missing := g.remotes.Open(request)
 		if missing != nil {

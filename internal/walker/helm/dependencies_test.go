@@ -153,11 +153,15 @@ func TestDependenciesThatDoubleAreBounded(t *testing.T) {
 	}
 }
 
-func TestAllIsAskedForAtOnceAndAtTheLockedVersions(t *testing.T) {
+func TestAllThatIsOnIsAskedForAtOnceAndAtTheLockedVersions(t *testing.T) {
 	c := webIn(t, chartAt("repo/web",
 		"name: a, version: 1.x, repository: URL", "name: a, version: '>=1', repository: URL, alias: later",
 		"name: bumped, version: 2.x, repository: URL", "name: near, repository: file://../near", "name: named, repository: '@stable'",
-	)+chartAt("repo/near", "name: deep, version: 3.0.0, repository: oci://registry.example.com/other")+strings.ReplaceAll(`-- repo/web/Chart.lock --
+		"name: unused, repository: URL, condition: unused.use", "name: unsure, version: 1.x, repository: URL, condition: unsure.use, tags: [data]",
+	)+chartAt("repo/near", "name: deep, version: 3.0.0, repository: oci://registry.example.com/other")+strings.ReplaceAll(`-- repo/web/values.yaml --
+unused: {use: false}
+tags: {data: false}
+-- repo/web/Chart.lock --
 dependencies:
 - {name: a, repository: URL/, version: 1.2.0}
 - {name: a, repository: URL, version: 4.0.0}
@@ -170,7 +174,7 @@ dependencies:
 	}
 	want := []string{
 		"chart charts.example.com a 1.2.0", "chart charts.example.com a 4.0.0", "chart charts.example.com bumped 2.x",
-		"oci registry.example.com/other/deep tag:3.0.0",
+		"chart charts.example.com unsure 1.x", "oci registry.example.com/other/deep tag:3.0.0",
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("(-want +got)\n%s", diff)

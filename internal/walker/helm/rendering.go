@@ -54,6 +54,11 @@ func (r *Rendering) digest() string {
 
 // lacks notes a dependency that is switched on, and is not to be had.
 func (r *Rendering) lacks(a absence) {
+	if u, isUnasked := errors.AsType[unasked](a.cause); isUnasked {
+		if _, missing := r.chart.Remotes.Open(u.Request); missing != nil {
+			a.cause = missing
+		}
+	}
 	if missing, isRemote := errors.AsType[*remote.Missing](a.cause); isRemote {
 		r.Missing = append(r.Missing, a.report(missing, r.chart.namespace(), r.digest()))
 	} else if r.Failure == nil {

@@ -76,6 +76,18 @@ func (r *Resolver) Open(alternatives ...Request) (*Content, *Missing) {
 	return nil, missing
 }
 
+// Has reports whether Open would succeed. It does not count as asking, so `audit fetch` downloads nothing for it.
+func (r *Resolver) Has(request Request) bool {
+	if r == nil {
+		return false
+	}
+	if r.standIns.Get(request, func() *Content { return findStandIn(r.StandIns, request) }) != nil {
+		return true
+	}
+	_, err := r.fetched.Get(request, func() (*Content, error) { return r.load(request) })
+	return err == nil
+}
+
 // OpenReference is Open for a reference. It also returns the absolute path that the reference names in the content.
 func (r *Resolver) OpenReference(reference Reference) (*Content, string, *Missing) {
 	content, missing := r.Open(reference.Requests...)
