@@ -104,10 +104,14 @@ func TestSharedChartsRenderAsHelmDoes(t *testing.T) {
 	must(t, filepath.WalkDir(testenv.Shared(t, "cases"), func(path string, entry fs.DirEntry, err error) error {
 		// helm would download what a schema refers to.
 		schemas, _ := filepath.Glob(filepath.Join(filepath.Dir(path), "*.schema.json"))
-		if err == nil && entry.Name() == helm.ChartFile && len(schemas) == 0 {
-			objects += sameAsHelm(t, filepath.Dir(path))
+		if err != nil || entry.Name() != helm.ChartFile || len(schemas) > 0 {
+			return err
 		}
-		return err
+		// helm template finds no dependency that is not vendored.
+		if dir := filepath.Dir(path); !helm.Metadata(source.New(source.Options{}).From(dir), dir).Get("dependencies").IsSet() {
+			objects += sameAsHelm(t, dir)
+		}
+		return nil
 	}))
 	if objects == 0 {
 		t.Error("nothing was compared")

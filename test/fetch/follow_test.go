@@ -87,8 +87,10 @@ func TestADependencyThatIsSwitchedOffNeedNotBeHad(t *testing.T) {
 	t.Parallel()
 	r, charts := newRepository(t), servers.NewFiles(t, servers.HTTP)
 	r.write("shop/Chart.yaml", "apiVersion: v2\nname: shop\nversion: 1.0.0\ndependencies:\n"+
-		"- {name: db, version: 1.x, condition: db.enabled, repository: \""+charts.URL+"\"}\n")
-	r.write("shop/values.yaml", "db: {enabled: false}")
+		"- {name: cache, version: 1.x, condition: cache.enabled, repository: \""+charts.URL+"\"}\n"+
+		// Its own values could switch this one on, so it is tried.
+		"- {name: db, version: 1.x, condition: db.enabled, tags: [data], repository: \""+charts.URL+"\"}\n")
+	r.write("shop/values.yaml", "{cache: {enabled: false}, tags: {data: false}}")
 	r.write("shop/templates/web.yaml", deployment("web", 2))
 	r.configure(".audit.yaml", "targets: [{name: shop, charts: [{path: shop}]}]")
 	contains(t, r.fetch(0), "warning: the chart db 1.x", "no remote is needed")
