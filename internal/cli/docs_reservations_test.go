@@ -13,12 +13,9 @@ import (
 
 func TestDocumentedReservationsAreTheFixtures(t *testing.T) {
 	fixtures := filepath.Join(testenv.Root(t), "fixtures", "reservation")
-	block := func(language string) string {
-		_, rest, _ := strings.Cut(page(t, "reservations.md"), "```"+language+"\n")
-		text, _, _ := strings.Cut(rest, "```")
-		return text
-	}
-	if want, err := os.ReadFile(filepath.Join(fixtures, "cloudnativepg", "reservation.yaml")); err != nil || block("yaml") != string(want) {
+	text := page(t, "reservations.md")
+	want, err := os.ReadFile(filepath.Join(fixtures, "cloudnativepg", "reservation.yaml"))
+	if err != nil || !strings.Contains(text, "```yaml\n"+string(want)+"```") {
 		t.Errorf("docs/reservations.md does not show the fixture's Reservation (error: %v)", err)
 	}
 
@@ -29,7 +26,9 @@ func TestDocumentedReservationsAreTheFixtures(t *testing.T) {
 	if _, findings := errors.AsType[*exec.ExitError](err); !findings {
 		t.Fatalf("got error %v, want findings", err)
 	}
-	if _, shown, _ := strings.Cut(block("console"), "\n"); shown == "" || !strings.HasPrefix(string(got), shown) {
+	_, rest, _ := strings.Cut(text, "```console\n")
+	block, _, _ := strings.Cut(rest, "```")
+	if _, shown, _ := strings.Cut(block, "\n"); shown == "" || !strings.HasPrefix(string(got), shown) {
 		t.Errorf("docs/reservations.md should show the start of:\n%s", got)
 	}
 }

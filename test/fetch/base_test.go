@@ -58,7 +58,7 @@ func TestAFailureOfTheBaseAloneSaysSo(t *testing.T) {
 	contains(t, output, "1 error")
 	lacks(t, output, "for the base")
 	r.resources(".", serve(files, "web", 2))
-	contains(t, r.fetch(1, "--base=main"), "for the base, the file "+files.URL+"/gone.yaml could not be fetched", "the line in the base")
+	contains(t, r.fetch(0, "--base=main"), "warning: for the base, at its kustomization.yaml:", files.URL+"/gone.yaml could not be fetched")
 	r.expectPods("2")
 }
 

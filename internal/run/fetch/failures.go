@@ -1,7 +1,6 @@
 package fetch
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -74,18 +73,17 @@ func (s *side) placesOf(subject string) []run.Place {
 	return slices.DeleteFunc(slices.Clone(s.places), func(p run.Place) bool { return p.Subject != subject })
 }
 
-// addBaseFailures adds the failures that today's inputs do not share.
-func (r *Result) addBaseFailures(failures []run.Place) {
-	today := r.Failures
-	for _, f := range failures {
-		if slices.ContainsFunc(today, func(known run.Place) bool { return known.Subject == f.Subject }) {
-			continue
+// warnOfBase logs the failures that today's inputs do not share. As errors they would block the change that replaces a
+// dead URL. Nothing passes for want of them: what the base lacks can only make a finding new.
+func (r *Result) warnOfBase(base *side) {
+	said := map[string]bool{}
+	for _, f := range r.Failures {
+		said[f.Subject] = true
+	}
+	for _, f := range base.failures() {
+		if !said[f.Subject] {
+			said[f.Subject] = true
+			base.Log(fmt.Sprintf("warning: for the base, at its %s:%d, %s", f.Location.File, f.Location.Line, f.Message))
 		}
-		f.Message = "for the base, " + f.Message
-		f.Location.Note = cmp.Or(f.Location.Note, "this is the line in the base")
-		// The commit is closed by the time of the report.
-		f.Location.Source = nil
-		f.Object = nil
-		r.Failures = append(r.Failures, f)
 	}
 }

@@ -141,7 +141,7 @@ func (r *Result) fetchBase(ctx context.Context, today *side, job *run.Job, lock 
 			return fmt.Errorf("write to the cache: %w", err)
 		}
 	}
-	r.addBaseFailures(base.failures())
+	r.warnOfBase(base)
 	return nil
 }
 
