@@ -6,7 +6,8 @@
 # custom:
 #   level: warning
 #   help: >-
-#     Add the quota's path to each target whose cluster has it. If the quota is meant for this cluster alone, waive this.
+#     Add the quota's path to each target whose cluster has it. If the quota is meant for this cluster alone, waive
+#     this.
 #   example: |
 #     # .audit.yaml
 #     spec:

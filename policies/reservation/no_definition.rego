@@ -22,9 +22,9 @@ import data.audit.core.reservation.sums
 import data.audit.core.unfetched
 
 namespace_findings contains object.union({"at": failure.at}, wording(failure.subject, failure.application.type)) if {
+	not unfetched.may_hold_definitions
 	some failure in sums.failures
 	failure.code == "no-definition"
-	not unfetched.may_hold_definitions
 }
 
 wording(subject, type) := {

@@ -23,9 +23,9 @@ import data.audit.core.reservation.declarations
 import data.audit.core.unfetched
 
 target_findings contains finding if {
+	not unfetched.may_hold_definitions
 	some type, kind in input._audit.cluster.reservation.kinds
 	kind.plan.schema == null
-	not unfetched.may_hold_definitions
 	finding := {
 		"at": place.of(declarations.reservations[type][0], ["spec", "kind"]),
 		"message": sprintf("the CRD of %s is not among the inputs, so its objects are evaluated without defaults", [type]),

@@ -30,9 +30,9 @@ import data.audit.core.reservation.sums
 import data.audit.core.unfetched
 
 namespace_findings contains finding if {
+	not _awaits_fetch
 	some failure in sums.failures
 	failure.code == "unknown-instance-type"
-	not _awaits_fetch
 	name := object.get(failure, "name", "")
 	finding := {
 		"at": failure.at,

@@ -25,10 +25,9 @@ package audit.rules.reservation.unlabelled_release
 
 import data.audit.core.reservation.cozystack
 
-object_findings contains {"at": ["metadata"], "message": message, "help": _help(kind)} if {
-	kind := _kind
+object_findings contains {"at": ["metadata"], "message": message, "help": _help(_kind)} if {
 	not _labelled
-	message := $"{input._audit.label} installs the chart of {kind} but lacks its labels, so it is not counted"
+	message := $"{input._audit.label} installs the chart of {_kind} but lacks its labels, so it is not counted"
 }
 
 object_findings contains {"at": ["metadata"], "message": message, "help": help} if {

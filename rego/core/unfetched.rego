@@ -1,5 +1,5 @@
 # METADATA
-# description: For the namespace and target phases, whether a definition that seems absent may only be waiting for a fetch.
+# description: Whether a definition that seems absent may be waiting for a fetch. Not for the object phase.
 package audit.core.unfetched
 
 # A missing snapshot, or a missing remote that is tied to no namespace, could hold any definition.

@@ -20,7 +20,7 @@ const scpScheme = "scp"
 // parseAddress takes any text. net/url refuses several of the forms, and quotes the password when it does.
 func parseAddress(text string) address {
 	var a address
-	text, _ = cutPrefixFold(strings.TrimSpace(text), "git::")
+	text = withoutGitPrefix(text)
 	if scheme, rest, found := strings.Cut(text, "://"); found && !strings.ContainsAny(scheme, "/?#@:") {
 		a.scheme = strings.ToLower(scheme)
 		text = rest
@@ -43,11 +43,13 @@ func parseAddress(text string) address {
 	return a
 }
 
-func cutPrefixFold(text, prefix string) (string, bool) {
+func withoutGitPrefix(text string) string {
+	const prefix = "git::"
+	text = strings.TrimSpace(text)
 	if len(text) >= len(prefix) && strings.EqualFold(text[:len(prefix)], prefix) {
-		return text[len(prefix):], true
+		return text[len(prefix):]
 	}
-	return text, false
+	return text
 }
 
 // cutUser drops the user and password from a URL that has lost its scheme.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -46,9 +47,7 @@ func listed(tree *source.Tree, top, dir string) map[string]string {
 	for _, entry := range entries {
 		name := filepath.Join(dir, entry.Name())
 		if entry.IsDir() {
-			for below, text := range listed(tree, top, name) {
-				found[below] = text
-			}
+			maps.Copy(found, listed(tree, top, name))
 			continue
 		}
 		text, err := tree.ReadFile(filepath.Join(top, name), 1<<20)

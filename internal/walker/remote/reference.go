@@ -54,14 +54,15 @@ func ParseReference(text string) (Reference, error) {
 		return FileReference(text), nil
 	}
 	repository, marked, err := parseRepository(text)
-	switch {
-	case !IsFileReference(text) || marked:
+	if !IsFileReference(text) || marked {
 		return repository, err
-	case err != nil:
-		return FileReference(text), nil
 	}
-	repository.Requests = slices.Concat(FileReference(text).Requests, repository.Requests)
-	return repository, nil
+	either := FileReference(text)
+	if err == nil {
+		either.Requests = append(either.Requests, repository.Requests...)
+		either.Within = repository.Within
+	}
+	return either, nil
 }
 
 // ParseRepository is ParseReference for a text that is known to name a path in a git repository.
@@ -114,7 +115,7 @@ func splitRepository(whole string) (repository, within string, marked bool) {
 
 // cloneURL returns what git is given: the text as far as its repository goes, with a scheme if it needs one.
 func cloneURL(text string, a address, repository string) string {
-	text, _ = cutPrefixFold(strings.TrimSpace(text), "git::")
+	text = withoutGitPrefix(text)
 	whole := a.path
 	if a.query != "" {
 		whole += "?" + a.query
