@@ -22,7 +22,7 @@ inputs:
     description: With "true", run audit fetch first, which downloads the charts, repositories and files that the manifests name.
     default: "false"
   allow-hosts:
-    description: The only hosts that the fetch may contact, separated by commas, such as "ghcr.io,*.example.com".
+    description: The only hosts that the fetch may contact, separated by commas, such as "github.com,*.example.com".
     default: ""
   locked:
     description: With "true", the fetch fails for a remote that .audit.lock does not pin.

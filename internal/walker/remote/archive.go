@@ -83,9 +83,7 @@ func (u *unpacker) read(compressed io.Reader) (archive, error) {
 	limited := &io.LimitedReader{R: plain, N: u.maxBytes + roomForHeaders}
 	err = u.readEntries(tar.NewReader(limited))
 	if err == nil {
-		// gzip checks its sum at the end, which tar stops short of.
-		_, err = io.Copy(io.Discard, limited)
-		err = damaged(err)
+		err = readToEnd(limited)
 	}
 	if limited.N == 0 {
 		err = u.tooLarge()
@@ -95,6 +93,16 @@ func (u *unpacker) read(compressed io.Reader) (archive, error) {
 	}
 	u.top.DropStrayLinks()
 	return u.archive, nil
+}
+
+// readToEnd has gzip check its sum, which tar stops short of. What follows the sum is no damage: bsdtar pads what it writes
+// to a pipe, and Helm reads such a chart.
+func readToEnd(plain io.Reader) error {
+	_, err := io.Copy(io.Discard, plain)
+	if errors.Is(err, gzip.ErrHeader) {
+		return nil
+	}
+	return damaged(err)
 }
 
 func damaged(err error) error {

@@ -124,7 +124,7 @@ func (c Cache) readArchive(request Request, pin Pin, use func(compressed io.Read
 		if err != nil {
 			return err
 		}
-		if layer, err = ChooseLayer(manifest, request.MediaType); err != nil {
+		if layer, err = ChooseLayer(manifest, request.MediaType, c.Blob); err != nil {
 			return err
 		}
 	}

@@ -72,6 +72,22 @@ func (g *Registry) Push(repository, tag string, layers ...Layer) string {
 	}
 	config := describe(Layer{"application/vnd.oci.empty.v1+json", []byte("{}")})
 	manifest := fmt.Appendf(nil, `{"schemaVersion":2,"mediaType":%q,"config":%s,"layers":[%s]}`, manifestType, config, strings.Join(descriptors, ","))
+	return g.putManifest(repository, tag, manifest)
+}
+
+// PushIndex stores an index of the manifests with these digests, points a tag at it, and returns its digest.
+func (g *Registry) PushIndex(repository, tag string, digests ...string) string {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	var descriptors []string
+	for _, digest := range digests {
+		descriptors = append(descriptors, fmt.Sprintf(`{"mediaType":%q,"digest":%q,"size":%d}`, manifestType, digest, len(g.blobs[digest])))
+	}
+	const indexType = "application/vnd.oci.image.index.v1+json"
+	return g.putManifest(repository, tag, fmt.Appendf(nil, `{"schemaVersion":2,"mediaType":%q,"manifests":[%s]}`, indexType, strings.Join(descriptors, ",")))
+}
+
+func (g *Registry) putManifest(repository, tag string, manifest []byte) string {
 	digest := Digest(manifest)
 	g.blobs[digest] = manifest
 	if g.tags[repository] == nil {

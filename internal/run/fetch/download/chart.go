@@ -79,7 +79,10 @@ func (t *transfer) getRelease(ctx context.Context, repository *helmRepository, r
 		return t.getReleaseFromRegistry(ctx, address.String(), r.Version, digest)
 	}
 	blob := remote.Download{Digest: digest, MaxSize: remote.MaxChartSize, MaxUnpacked: remote.MaxUnpackedChart}
-	digest, err = t.store(ctx, repository.resource(address), blob)
+	archive := repository.resource(address)
+	// As Helm does. GitHub's API otherwise describes a release's asset in JSON.
+	archive.header.Set("Accept", "application/gzip,application/octet-stream")
+	digest, err = t.store(ctx, archive, blob)
 	if err != nil {
 		return "", repository.explain(fmt.Errorf("for the archive of version %s, %w", r.Version, err))
 	}

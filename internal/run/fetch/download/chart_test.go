@@ -16,6 +16,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -155,6 +156,24 @@ func TestIndexesAsServersSendThem(t *testing.T) {
 	}
 	files.Misbehave("index.yaml", servers.Always, servers.Endless())
 	f.fails(request, nil, "limit of 1 MiB")
+}
+
+func TestArchivesThatHelmTakes(t *testing.T) {
+	f := newFixture(t)
+	files := servers.NewFiles(t, servers.HTTP)
+	archive := servers.Chart(t, "web", "1.0.0", nil)
+	files.Publish("padded", "1.0.0", append(slices.Clone(archive), make([]byte, 10240-len(archive))...))
+	f.get(remote.ChartRequest(files.URL, "padded", ""), nil)
+
+	files.List("asset", "1.0.0", "assets/7", "")
+	files.Misbehave("assets/7", servers.Always, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body := []byte(`{"id": 7}`)
+		if strings.Contains(r.Header.Get("Accept"), "application/octet-stream") {
+			body = archive
+		}
+		servers.Body(body)(w, r)
+	}))
+	f.get(remote.ChartRequest(files.URL, "asset", ""), nil)
 }
 
 func TestResolveChartURL(t *testing.T) {

@@ -3,8 +3,10 @@ package download
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"net/http"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -226,6 +228,23 @@ func TestARefusalNamesTheCure(t *testing.T) {
 			s.Behave()
 			s.Misbehave("", servers.Always, servers.Status(code, "WWW-Authenticate", `Basic realm="test"`))
 			f.fails(s.request, nil, text, cures[s.request.Kind])
+		}
+	})
+}
+
+func TestAProxyThatRefusesIsNamed(t *testing.T) {
+	forEachKind(t, func(f *fixture, s served) {
+		for code, says := range map[int]string{403: "NO_PROXY", 407: "password in HTTPS_PROXY", 503: "tried 3 times"} {
+			proxy := servers.Start(f, servers.HTTP, servers.Status(code))
+			f.Setenv("https_proxy", proxy.URL)
+			client := f.client()
+			// Go sends nothing for loopback through the proxy of the environment.
+			client.network.proxy = func(*url.URL) (*url.URL, error) { return url.Parse(proxy.URL) }
+			_, err := client.Get(f.Context(), s.request, nil)
+			got := fmt.Sprint(err)
+			if !strings.Contains(got, "the proxy for 127.0.0.1") || !strings.Contains(got, says) || strings.Contains(got, "log in") {
+				f.Errorf("after %d: %s", code, got)
+			}
 		}
 	})
 }

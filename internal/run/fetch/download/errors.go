@@ -48,6 +48,23 @@ func isDenied(err error) bool {
 	return hasStatus(err, http.StatusUnauthorized) || hasStatus(err, http.StatusForbidden)
 }
 
+// isPassing reports whether another attempt may get another status.
+func isPassing(code int) bool {
+	return code == http.StatusTooManyRequests || code >= http.StatusInternalServerError
+}
+
+// proxyError words a proxy's refusal of a tunnel. It is no statusError, since no login to the host would cure it.
+func proxyError(host string, code int) error {
+	answer := (&statusError{"the proxy for " + host, code}).Error()
+	switch {
+	case isPassing(code):
+		return transient(errors.New(answer))
+	case code == http.StatusProxyAuthRequired:
+		return fmt.Errorf("%s; put its user and password in HTTPS_PROXY", answer)
+	}
+	return fmt.Errorf("%s; have it allow that host, or list the host in NO_PROXY", answer)
+}
+
 // retryAfter reads seconds or a date. https://www.rfc-editor.org/rfc/rfc9110#section-10.2.3
 func retryAfter(header http.Header) time.Duration {
 	text := header.Get("Retry-After")

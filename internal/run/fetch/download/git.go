@@ -14,7 +14,21 @@ func (t *transfer) getCommit(ctx context.Context, pin *remote.Pin) (remote.Pin, 
 	if pin != nil && !remote.IsCommit(pin.Commit) {
 		return remote.Pin{}, errors.New("its pin is not the full id of a commit")
 	}
-	g, err := t.newGit()
+	url := strings.TrimPrefix(strings.TrimSpace(t.request.URL), "git::")
+	got, err := t.getCommitFrom(ctx, url, pin)
+	if !errors.Is(err, errRedirected) || strings.HasSuffix(url, ".git") {
+		return got, err
+	}
+	// GitLab redirects a URL that lacks .git to the one that has it.
+	got, errWithSuffix := t.getCommitFrom(ctx, strings.TrimRight(url, "/")+".git", pin)
+	if errors.Is(errWithSuffix, errNoRepository) {
+		return remote.Pin{}, err
+	}
+	return got, errWithSuffix
+}
+
+func (t *transfer) getCommitFrom(ctx context.Context, url string, pin *remote.Pin) (remote.Pin, error) {
+	g, err := t.newGit(url)
 	if err != nil {
 		return remote.Pin{}, err
 	}

@@ -245,6 +245,22 @@ func TestInsteadOfIsHeldToTheRules(t *testing.T) {
 	equal(t, "requests to the server", server.Count(""), 0)
 }
 
+func TestAURLThatIsRedirectedIsTriedWithItsSuffix(t *testing.T) {
+	f := newFixture(t)
+	server, other := servers.NewGit(t, servers.HTTP), servers.NewGit(t, servers.HTTP)
+	shop := server.Repository("shop")
+	pin := remote.Pin{Commit: commitText(shop, "main", "a")}
+	server.Misbehave("/shop/", servers.Always, servers.Status(301, "Location", shop.URL+".git/info/refs?service=git-upload-pack"))
+	server.Misbehave("/moved/", servers.Always, servers.Redirect(other.URL))
+	request := gitRequest(shop.URL, remote.ByName, "main")
+	equal(t, "the pin", f.get(request, nil), pin)
+	f.emptyCache()
+	f.get(request, &pin)
+	f.fails(gitRequest(shop.URL, remote.ByBranch, "absent"), nil, "no such branch")
+	f.fails(gitRequest(server.URL+"/moved", remote.ByName, "main"), nil, "307", "follows no redirect")
+	equal(t, "requests to the other host", other.Count(""), 0)
+}
+
 func TestGitIgnoresTheRepositoryThatItIsRunIn(t *testing.T) {
 	testenv.Tool(t, "sh")
 	f := newFixture(t)
@@ -392,7 +408,7 @@ func TestGitSendsNoCredentialsInTheClear(t *testing.T) {
 	prepare := func(url string) (*git, error) {
 		client := f.client()
 		client.hosts = resolvingTo("192.0.2.1")
-		g, err := (&transfer{Client: client, request: gitRequest(url, remote.ByName, "HEAD")}).newGit()
+		g, err := (&transfer{Client: client, request: gitRequest(url, remote.ByName, "HEAD")}).newGit(url)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -28,7 +28,7 @@ type git struct {
 	env, settings []string
 }
 
-func (t *transfer) newGit() (*git, error) {
+func (t *transfer) newGit(url string) (*git, error) {
 	if _, err := exec.LookPath("git"); err != nil {
 		return nil, errors.New("the git program is not installed; install it, or name a checkout with --source")
 	}
@@ -44,8 +44,7 @@ func (t *transfer) newGit() (*git, error) {
 		return nil, err
 	}
 	return &git{
-		transfer: t, url: strings.TrimPrefix(strings.TrimSpace(t.request.URL), "git::"),
-		dir: dir, objectFormat: "sha1", env: gitEnvironment(),
+		transfer: t, url: url, dir: dir, objectFormat: "sha1", env: gitEnvironment(),
 		settings: []string{
 			"core.hooksPath=" + os.DevNull, "core.fsmonitor=false", "credential.interactive=false",
 			"gc.auto=0", "maintenance.auto=false", "fetch.writeCommitGraph=false",

@@ -15,6 +15,11 @@ import (
 // errNotOffered says that a server does not give a commit by its id. It may still have it.
 var errNotOffered = errors.New("the server does not offer that commit")
 
+var (
+	errNoRepository = errors.New("has no such repository, or hides it from you")
+	errRedirected   = errors.New("with --allow-host git follows no redirect; write the URL that it leads to")
+)
+
 // explain words the failure of a command that connects, by what git, curl and ssh print.
 func (g *git) explain(err error) error {
 	failure, ok := errors.AsType[*gitFailure](err)
@@ -31,6 +36,10 @@ func (g *git) explain(err error) error {
 		return g.explainStatus(code)
 	}
 	host := g.server.host
+	if match := regexp.MustCompile(`(?:CONNECT tunnel failed, response|Received HTTP code) (\d\d\d)`).FindStringSubmatch(words); match != nil {
+		code, _ := strconv.Atoi(match[1]) // It is three digits.
+		return proxyError(host, code)
+	}
 	switch {
 	case says("unadvertised object", "not our ref", "remote error: want "):
 		return errNotOffered
@@ -43,7 +52,7 @@ func (g *git) explain(err error) error {
 	case says(": not found", "command not found", "cannot run "):
 		return errors.New("git cannot start ssh, or another program that it is set up to use")
 	case says("not found", "does not appear to be a git repository", "is this a git repository"):
-		return fmt.Errorf("%s has no such repository, or hides it from you", host)
+		return fmt.Errorf("%s %w", host, errNoRepository)
 	case says("dumb http"):
 		return fmt.Errorf("%s serves the repository as plain files, from which git cannot fetch one commit", host)
 	case says("attempting to allocate"):
@@ -63,10 +72,10 @@ func (g *git) explain(err error) error {
 func (g *git) explainStatus(code int) error {
 	status := &statusError{g.server.host, code}
 	switch {
-	case code == http.StatusTooManyRequests || code >= http.StatusInternalServerError:
+	case isPassing(code):
 		return transient(status)
 	case code < http.StatusBadRequest:
-		return fmt.Errorf("%w, and with --allow-host git follows no redirect; write the URL that it leads to, which may end in .git", status)
+		return fmt.Errorf("%w, and %w", status, errRedirected)
 	case isDenied(status) && g.server.isExposed():
 		return fmt.Errorf("%w, and no credentials are sent over http; use https", status)
 	case isDenied(status):

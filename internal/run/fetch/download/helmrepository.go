@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"helm.sh/helm/v4/pkg/helmpath"
@@ -28,9 +29,19 @@ type helmLogin struct {
 	PassCredentialsAll bool   `json:"pass_credentials_all"`
 }
 
+// helmConfigFile returns the file that a variable names, else the one of that name in Helm's directory. For a user with no
+// home it is "". Helm would look below the working directory then, where a pull request could name a program to run.
+func helmConfigFile(variable, name string) string {
+	usual := helmpath.ConfigPath(name)
+	if !filepath.IsAbs(usual) {
+		usual = ""
+	}
+	return cmp.Or(os.Getenv(variable), usual)
+}
+
 // readHelmLogins returns the entries by their keys. Of two names for one repository, the first that sets anything counts.
 func readHelmLogins() (map[string]helmLogin, error) {
-	path := cmp.Or(os.Getenv("HELM_REPOSITORY_CONFIG"), helmpath.ConfigPath("repositories.yaml"))
+	path := helmConfigFile("HELM_REPOSITORY_CONFIG", "repositories.yaml")
 	text, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("the list of Helm's repositories cannot be read: %w", err)

@@ -16,7 +16,7 @@ import (
 	"github.com/manifest-audit/audit/internal/walker/remote"
 )
 
-// A sender is an http.Client, or oras' client around one.
+// A sender is an http.Client, or what logs in to a registry with one.
 type sender interface {
 	Do(*http.Request) (*http.Response, error)
 }
@@ -29,7 +29,7 @@ type resource struct {
 }
 
 // get downloads a resource. It calls use for each attempt that is answered with 200.
-func (t *transfer) get(ctx context.Context, r resource, use func(header http.Header, body io.Reader) error) error {
+func (t *transfer) get(ctx context.Context, r resource, use func(response *http.Response, body io.Reader) error) error {
 	return t.download(ctx, r.url.Hostname(), func(ctx context.Context, alive func()) error {
 		request := &http.Request{Method: http.MethodGet, URL: r.url, Header: http.Header{}}
 		if r.header != nil {
@@ -45,7 +45,7 @@ func (t *transfer) get(ctx context.Context, r resource, use func(header http.Hea
 		if response.StatusCode != http.StatusOK {
 			return &statusError{host, response.StatusCode}
 		}
-		return use(response.Header, &meter{body: response.Body, host: host, transfer: t, alive: alive})
+		return use(response, &meter{body: response.Body, host: host, transfer: t, alive: alive})
 	})
 }
 
@@ -85,10 +85,10 @@ func (m *meter) Read(buffer []byte) (int, error) {
 
 // store downloads a resource into the cache, and returns its digest.
 func (t *transfer) store(ctx context.Context, r resource, blob remote.Download) (digest string, err error) {
-	err = t.get(ctx, r, func(header http.Header, body io.Reader) error {
+	err = t.get(ctx, r, func(response *http.Response, body io.Reader) error {
 		blob.Body = body
 		// A bucket sends a file as it was stored, asked or not. On an archive the header only describes the archive.
-		if blob.MaxUnpacked == 0 && header.Get("Content-Encoding") == "gzip" {
+		if blob.MaxUnpacked == 0 && response.Header.Get("Content-Encoding") == "gzip" {
 			if blob.Body, err = gzip.NewReader(body); err != nil {
 				return gzipError(err)
 			}

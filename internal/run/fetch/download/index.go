@@ -159,7 +159,7 @@ func (t *transfer) getIndex(ctx context.Context, repository *helmRepository) (*i
 		return nil, err
 	}
 	var size int64
-	err = t.get(ctx, r, func(_ http.Header, body io.Reader) (err error) {
+	err = t.get(ctx, r, func(_ *http.Response, body io.Reader) (err error) {
 		size, err = copyIndex(io.NewOffsetWriter(file, 0), body, t.limits.IndexSize)
 		return err
 	})

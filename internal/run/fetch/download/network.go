@@ -85,6 +85,12 @@ func (n *network) newRoute(config *tls.Config) *route {
 	r := &route{direct: newTransport(), proxied: newTransport()}
 	r.direct.DialContext = n.dial
 	r.proxied.Proxy = func(request *http.Request) (*url.URL, error) { return n.proxy(request.URL) }
+	r.proxied.OnProxyConnectResponse = func(_ context.Context, _ *url.URL, request *http.Request, response *http.Response) error {
+		if response.StatusCode == http.StatusOK {
+			return nil
+		}
+		return worded(proxyError(request.Host, response.StatusCode))
+	}
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	n.routes = append(n.routes, r)
@@ -137,7 +143,7 @@ func (g guard) RoundTrip(request *http.Request) (*http.Response, error) {
 		return nil, connectionError(request.URL.Host, err)
 	}
 	// This is decided here so that it also holds for the requests that oras makes for tokens.
-	if response.StatusCode == http.StatusTooManyRequests || response.StatusCode >= http.StatusInternalServerError {
+	if isPassing(response.StatusCode) {
 		_ = response.Body.Close() // It was only read.
 		return nil, worded(&transientError{&statusError{request.URL.Host, response.StatusCode}, retryAfter(response.Header)})
 	}

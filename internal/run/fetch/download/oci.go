@@ -54,7 +54,8 @@ type ociRepository struct {
 	*transfer
 	reference registry.Reference
 	// url is SCHEME://HOST/v2/REPOSITORY.
-	url    *url.URL
+	url *url.URL
+	// client is that of the registry which was asked last.
 	client *registryClient
 }
 
@@ -67,8 +68,26 @@ func (t *transfer) ociRepository(address string, plainHTTP bool) (*ociRepository
 	if plainHTTP {
 		base.Scheme = "http"
 	}
-	client := t.registries.Get(origin(base), func() *registryClient { return newRegistryClient(t.network, base) })
-	return &ociRepository{transfer: t, reference: reference, url: base, client: client}, nil
+	return &ociRepository{transfer: t, reference: reference, url: base, client: t.registryAt(base)}, nil
+}
+
+func (c *Client) registryAt(address *url.URL) *registryClient {
+	return c.registries.Get(origin(address), func() *registryClient { return newRegistryClient(c.network, address) })
+}
+
+// Do sends a request with the login of its own host. A project's domain may redirect to the registry that holds its charts,
+// which then wants a token. oras answers no such challenge, so that registry is asked anew.
+func (r *ociRepository) Do(request *http.Request) (*http.Response, error) {
+	r.client = r.registryAt(request.URL)
+	response, err := r.client.Do(request)
+	if err != nil || response.StatusCode != http.StatusUnauthorized || origin(response.Request.URL) == origin(request.URL) {
+		return response, err
+	}
+	_ = response.Body.Close() // It was only read.
+	request = request.Clone(request.Context())
+	request.URL = response.Request.URL
+	r.client = r.registryAt(request.URL)
+	return r.client.Do(request)
 }
 
 func parseOCIReference(address string) (registry.Reference, error) {
@@ -115,28 +134,36 @@ const manifestTypes = "application/vnd.oci.image.manifest.v1+json, application/v
 
 // manifest stores the manifest of a tag or a digest. It returns its digest, and its layer of that media type.
 func (r *ociRepository) manifest(ctx context.Context, name, mediaType string) (digest string, layer remote.Layer, err error) {
+	digest, text, err := r.storeManifest(ctx, name)
+	if err != nil {
+		return "", layer, err
+	}
+	layer, err = remote.ChooseLayer(text, mediaType, func(listed string) ([]byte, error) {
+		_, text, err := r.storeManifest(ctx, listed)
+		return text, err
+	})
+	return digest, layer, err
+}
+
+func (r *ociRepository) storeManifest(ctx context.Context, name string) (digest string, text []byte, err error) {
 	blob := remote.Download{MaxSize: remote.MaxManifestSize}
 	if remote.IsDigest(name) {
 		blob.Digest = name
 	} else if (registry.Reference{Reference: name}).ValidateReferenceAsTag() != nil {
-		return "", layer, errors.New("its tag is not one that a registry can have")
+		return "", nil, errors.New("its tag is not one that a registry can have")
 	}
-	address := resource{sender: r.client, url: r.url.JoinPath("manifests", name), header: http.Header{"Accept": {manifestTypes}}}
+	address := resource{sender: r, url: r.url.JoinPath("manifests", name), header: http.Header{"Accept": {manifestTypes}}}
 	digest, err = r.store(r.scoped(ctx), address, blob)
 	switch {
 	case errors.Is(err, remote.ErrWrongDigest):
-		return "", layer, errors.New("the manifest that the registry sends does not match its digest")
+		return "", nil, errors.New("the manifest that the registry sends does not match its digest")
 	case hasStatus(err, http.StatusNotFound):
-		return "", layer, fmt.Errorf("there is no such repository, or it has no %s: %w", name, err)
+		return "", nil, fmt.Errorf("there is no such repository, or it has no %s: %w", name, err)
 	case err != nil:
-		return "", layer, r.client.explain(err)
+		return "", nil, r.client.explain(err)
 	}
-	text, err := r.cache.Blob(digest)
-	if err != nil {
-		return "", layer, err
-	}
-	layer, err = remote.ChooseLayer(text, mediaType)
-	return digest, layer, err
+	text, err = r.cache.Blob(digest)
+	return digest, text, err
 }
 
 func (r *ociRepository) storeLayer(ctx context.Context, layer remote.Layer) error {
@@ -145,7 +172,7 @@ func (r *ociRepository) storeLayer(ctx context.Context, layer remote.Layer) erro
 	if layer.Size > blob.MaxSize {
 		return fmt.Errorf("its layer is larger than the limit of %d MiB", blob.MaxSize>>20)
 	}
-	_, err := r.store(r.scoped(ctx), resource{sender: r.client, url: r.url.JoinPath("blobs", layer.Digest)}, blob)
+	_, err := r.store(r.scoped(ctx), resource{sender: r, url: r.url.JoinPath("blobs", layer.Digest)}, blob)
 	switch {
 	case errors.Is(err, remote.ErrWrongDigest):
 		return errors.New("the layer that the registry sends does not match its digest")
@@ -168,9 +195,9 @@ func (r *ociRepository) tags(ctx context.Context) ([]string, error) {
 	room := int64(maxTagsSize)
 	for range maxTagPages {
 		var text []byte
-		var link string
-		err := r.get(r.scoped(ctx), resource{sender: r.client, url: next}, func(header http.Header, body io.Reader) (err error) {
-			link = header.Get("Link")
+		var answer *http.Response
+		err := r.get(r.scoped(ctx), resource{sender: r, url: next}, func(response *http.Response, body io.Reader) (err error) {
+			answer = response
 			text, err = io.ReadAll(io.LimitReader(body, room+1))
 			return err
 		})
@@ -187,7 +214,7 @@ func (r *ociRepository) tags(ctx context.Context) ([]string, error) {
 			return nil, fmt.Errorf("%s does not answer as a registry", r.url.Host)
 		}
 		tags = append(tags, page.Tags...)
-		if next, err = nextPage(next, link); next == nil {
+		if next, err = nextPage(answer.Request.URL, answer.Header.Get("Link")); next == nil {
 			return tags, err
 		}
 	}

@@ -7,7 +7,11 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
+
+	"helm.sh/helm/v4/pkg/helmpath"
 
 	"github.com/manifest-audit/audit/internal/walker/remote"
 	"github.com/manifest-audit/audit/test/testenv"
@@ -84,6 +88,58 @@ func TestOnlyOneLayerIsFetched(t *testing.T) {
 	request := ociRequest(registry, remote.ByTag, "plain")
 	request.MediaType = "other"
 	f.fails(request, nil, `no layer of the media type "other"`)
+}
+
+func TestAnIndexHasTheLayersOfItsManifests(t *testing.T) {
+	f := newFixture(t)
+	registry := servers.NewRegistry(t, servers.HTTPS)
+	chart := layerWith(t, servers.ChartLayer, "chart")
+	ofImage, ofChart := push(t, registry, "image").Digest, registry.Push("team/apps", "chart", chart)
+	pin := remote.Pin{Version: "1.0.0", Digest: registry.PushIndex("team/apps", "1.0.0", ofImage, ofChart)}
+	request := ociRequest(registry, remote.ByTag, "1.0.0")
+	equal(t, "the pin", f.get(request, nil), pin)
+	equal(t, "requests for the chart", registry.Count(servers.Digest(chart.Content)), 1)
+	equal(t, "requests for layers", registry.Count("/blobs/"), 1)
+	f.emptyCache()
+	f.get(request, &pin)
+
+	for says, digests := range map[string][]string{
+		"several charts":         {ofChart, registry.Push("team/apps", "other", layerWith(t, servers.ChartLayer, "other"))},
+		"no SHA-256 digest":      {"latest"},
+		"404":                    {servers.Digest(nil)},
+		"lists no layers":        {pin.Digest},
+		"limit of 100 manifests": slices.Repeat([]string{ofChart}, 101),
+	} {
+		registry.PushIndex("team/apps", "1.0.0", digests...)
+		f.fails(request, nil, says)
+	}
+}
+
+func TestADomainThatRedirectsToARegistry(t *testing.T) {
+	f := newFixture(t)
+	registry := servers.NewRegistry(t, servers.HTTPS)
+	var highest remote.Pin
+	for _, tag := range []string{"1.0.0", "1.1.0", "1.2.0"} {
+		highest = push(t, registry, tag)
+	}
+	domain := servers.Start(t, servers.HTTPS, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		path, found := strings.CutPrefix(r.URL.RequestURI(), "/v2/apps/")
+		if !found {
+			http.NotFound(w, r)
+			return
+		}
+		http.Redirect(w, r, registry.URL+"/v2/team/apps/"+path, http.StatusTemporaryRedirect)
+	}))
+	request := remote.ChartRequest("oci://"+domain.Host, "apps", "1.x")
+	equal(t, "the pin", f.get(request, nil), highest)
+
+	// Each host has only its own login.
+	registry.RequireLogin("me", password)
+	f.write(os.Getenv("HELM_REGISTRY_CONFIG"), registryLogin(domain.Host, "me"))
+	f.fails(request, nil, "401", "helm registry login "+registry.Host)
+	f.write(os.Getenv("HELM_REGISTRY_CONFIG"), registryLogin(registry.Host, "me"))
+	f.get(request, nil)
+	equal(t, "the domain saw credentials", domain.SawCredentials(), false)
 }
 
 func TestARegistryThatMisbehaves(t *testing.T) {
@@ -186,6 +242,25 @@ func TestNoLoginIsLookedUpForPlainHTTP(t *testing.T) {
 		login, _ := findRegistryLogin(t.Context(), &url.URL{Scheme: scheme, Host: "example.com"})
 		equal(t, "the password for "+scheme, login.Password, want)
 	}
+}
+
+func TestWithoutAHomeNoLoginIsReadFromTheWorkingDirectory(t *testing.T) {
+	f := newFixture(t)
+	t.Chdir(t.TempDir())
+	for _, name := range []string{"HOME", "APPDATA", "XDG_CONFIG_HOME", "HELM_CONFIG_HOME", "HELM_REGISTRY_CONFIG", "HELM_REPOSITORY_CONFIG"} {
+		t.Setenv(name, "")
+	}
+	if err := os.MkdirAll(helmpath.ConfigPath("registry"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	f.write(helmpath.ConfigPath("registry", "config.json"), registryLogin("example.com", "me"))
+	f.write(helmpath.ConfigPath("repositories.yaml"), "repositories: [{url: https://example.com, username: me}]")
+	login, trouble := findRegistryLogin(t.Context(), &url.URL{Scheme: "https", Host: "example.com"})
+	equal(t, "the registry's user", login.Username, "")
+	equal(t, "the trouble", trouble, nil)
+	logins, err := readHelmLogins()
+	equal(t, "the repositories", len(logins), 0)
+	equal(t, "the error", err, nil)
 }
 
 func TestFurtherHostsOfARegistry(t *testing.T) {

@@ -7,11 +7,9 @@ import (
 	"fmt"
 	"net/netip"
 	"net/url"
-	"os"
 	"os/exec"
 	"sync"
 
-	"helm.sh/helm/v4/pkg/helmpath"
 	"oras.land/oras-go/v2/registry/remote/auth"
 	"oras.land/oras-go/v2/registry/remote/credentials"
 )
@@ -56,7 +54,7 @@ func findRegistryLogin(ctx context.Context, registry *url.URL) (login auth.Crede
 	if registry.Scheme == "http" && !isLoopback(registry.Hostname()) {
 		return login, errors.New("no credentials are sent over http")
 	}
-	helmConfig := cmp.Or(os.Getenv("HELM_REGISTRY_CONFIG"), helmpath.ConfigPath("registry", "config.json"))
+	helmConfig := helmConfigFile("HELM_REGISTRY_CONFIG", "registry/config.json")
 	for _, config := range []struct {
 		name string
 		open func(credentials.StoreOptions) (*credentials.DynamicStore, error)
