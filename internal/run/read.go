@@ -73,16 +73,18 @@ func (j *Job) settle(ctx context.Context, t config.Target, found *walker.Found) 
 		if err != nil || round == maxRounds || !found.RendersCharts() {
 			return results, err
 		}
-		objects := slices.Concat(snapshots.Objects, found.Objects())
+		var derived []*manifest.Object
 		for _, result := range results {
 			if result.Destination == "" {
-				objects = append(objects, result.Objects...)
+				derived = append(derived, result.Objects...)
 			}
 		}
-		cluster := derive.ClusterOf(func(typ string) []*manifest.Object {
-			return slices.DeleteFunc(slices.Clone(objects), func(o *manifest.Object) bool { return o.Type() != typ })
-		})
-		if rebuilt, err := found.BuildFor(ctx, cluster); err != nil || !rebuilt {
+		clusterOf := func(objects []*manifest.Object) helm.Cluster {
+			return derive.ClusterOf(func(typ string) []*manifest.Object {
+				return slices.DeleteFunc(slices.Concat(snapshots.Objects, objects, derived), func(o *manifest.Object) bool { return o.Type() != typ })
+			})
+		}
+		if rebuilt, err := found.BuildFor(ctx, cmp.Or(j.Namespace, t.Namespace), clusterOf); err != nil || !rebuilt {
 			return results, err
 		}
 	}
