@@ -39,7 +39,7 @@ func (t *tree) result(ctx context.Context) (manifest.Input, error) {
 		if b, found := t.inevitableFault(); found {
 			return t.failed(b), nil
 		}
-		return t.partial(), nil
+		return t.partial(built), nil
 	case built.Failure != "":
 		return t.failed(t.explain(built)), nil
 	}

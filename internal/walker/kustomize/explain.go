@@ -39,13 +39,10 @@ func (t *tree) failed(b blamed) manifest.Input {
 	case b.entry.origin != nil:
 		p.Location = b.entry.locate()
 	}
-	p.Location = t.inRepository(t.withoutSecrets(p.Location))
-	if strings.Contains(p.Location.Excerpt, "://") {
-		p.Location.Excerpt = "" // A URL may hold a token.
-	}
+	p.Location = t.placeOfFault(p.Location)
 	if b.at.File != "" && b.at.File != t.root.file.name {
 		p.Message = fmt.Sprintf("kustomization %q cannot be built: %s:%d: %s", dir, b.at.File, b.at.Line, b.text)
-		p.Related = []manifest.Related{{Message: b.text, Location: t.inRepository(t.withoutSecrets(b.at))}}
+		p.Related = []manifest.Related{{Message: b.text, Location: t.placeOfFault(b.at)}}
 	}
 	pipe := fmt.Sprintf("kustomize build %s | audit --source-dir %s -", dir, dir)
 	if p.Help = "Fix it, or if your own kustomize can build it, pipe that instead: " + pipe; b.external {
@@ -58,6 +55,14 @@ func (t *tree) failed(b blamed) manifest.Input {
 		in.Problems = append(in.Problems, t.omitted(false).Problems...)
 	}
 	return in
+}
+
+// placeOfFault returns the place to report for a line that stops a build.
+func (t *tree) placeOfFault(location manifest.Location) manifest.Location {
+	if resemblesURL.MatchString(location.Excerpt) {
+		location.Excerpt = "" // A URL may hold a token.
+	}
+	return t.inRepository(t.withoutSecrets(location))
 }
 
 // refusal finds a reason not to start kustomize at all.

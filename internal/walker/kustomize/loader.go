@@ -227,12 +227,12 @@ func (k *Kustomization) resolve() {
 	k.components = k.follow("components", k.spec.Components, remote.ParseRepository)
 	for _, r := range k.resources {
 		if r.dir != nil && r.dir.IsComponent() {
-			k.suspect(r.entry.locate(), "%q is a Component, so it belongs under components", r.entry.Text())
+			k.suspect(r.entry.locate(), "%q is a Component, so it belongs under components", quotable(r.entry.Text()))
 		}
 	}
 	for _, r := range k.components {
 		if r.dir == nil || !r.dir.IsComponent() && !r.dir.unparsed {
-			k.suspect(r.entry.locate(), "%q is not a Component", r.entry.Text())
+			k.suspect(r.entry.locate(), "%q is not a Component", quotable(r.entry.Text()))
 		}
 	}
 	for i, path := range k.spec.Crds {
@@ -297,13 +297,17 @@ func (k *Kustomization) input(entry node, path string, data bool) *file {
 
 func (k *Kustomization) open(entry node, path string) *file {
 	if _, err := k.loader.source.Resolve(k.join(path)); err != nil {
-		k.refuse(entry.locate(), "%q %v", path, err)
+		k.refuse(entry.locate(), "%q %v", quotable(path), err)
 		return nil
 	}
 	k.named = append(k.named, filepath.Clean(k.join(path)))
 	f := k.loader.file(k.join(path))
 	if _, err := f.text(); err != nil {
-		k.faults = append(k.faults, fault{at: entry.locate(), text: fmt.Sprintf("%q %v", path, err), inevitable: true})
+		text := fmt.Sprintf("%q %v", quotable(path), err)
+		if resemblesURL.MatchString(path) {
+			text += "; kustomize takes it for a path, since a remote starts with https://, or for a base also with ssh:// or git@"
+		}
+		k.faults = append(k.faults, fault{at: entry.locate(), text: text, inevitable: true})
 		return nil
 	}
 	switch {

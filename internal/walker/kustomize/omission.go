@@ -144,7 +144,7 @@ func (t *tree) omitted(failed bool) manifest.Input {
 
 // partial reports a build that fails without the entries that were left out, as it does if a patch is for one of their
 // objects. That is no error, but all else that the build would have changed is lost with it.
-func (t *tree) partial() manifest.Input {
+func (t *tree) partial(built response) manifest.Input {
 	in := t.omitted(true)
 	in.Objects = t.untransformed()
 	in.MayBeEmpty = true
@@ -164,6 +164,13 @@ func (t *tree) partial() manifest.Input {
 	if i := slices.IndexFunc(in.Problems, func(p manifest.Problem) bool { return p.Rule == manifest.RuleNotFetched }); i >= 0 {
 		gap.Reason = manifest.GapNotFetched
 		gap.Location = in.Problems[i].Location
+	} else {
+		// No later run has the plugin either, so a mistake that has nothing to do with it shows only here.
+		cause := t.explain(built)
+		in.Problems[0].Related = []manifest.Related{{
+			Message:  "without it the build fails: " + cause.text,
+			Location: t.placeOfFault(cmp.Or(cause.at, t.root.file.line(1))),
+		}}
 	}
 	gap.Message = fmt.Sprintf("kustomization %q cannot be built without the entry at %s:%d", path.Dir(t.root.file.name), gap.Location.File, gap.Location.Line)
 	for _, namespace := range slices.Sorted(maps.Keys(lost)) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/url"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -118,6 +119,17 @@ func (k *Kustomization) StandIns() []string {
 		}
 	}
 	return tops
+}
+
+// resemblesURL matches a scheme, a user and password before a host and path, or a query.
+var resemblesURL = regexp.MustCompile(`://|:[^/\s]+@[\w.-]+/|\?\w+=`)
+
+// quotable returns an entry's text without the password and query that it has if it was meant as a URL.
+func quotable(entry string) string {
+	if resemblesURL.MatchString(entry) {
+		return remote.Printable(entry)
+	}
+	return entry
 }
 
 // withoutCredentials makes a URL in one of kustomize's messages fit to quote.

@@ -246,3 +246,34 @@ func TestABuildGoesOnWithoutAPlugin(t *testing.T) {
 		t.Run(name, func(t *testing.T) { checkOutline(t, build(t, base+test.files), test.want...) })
 	}
 }
+
+func TestABuildThatFailsWithoutAPluginSaysWhy(t *testing.T) {
+	in := build(t, base+`
+-- prod/kustomization.yaml --
+resources: [../base]
+generators: ['{apiVersion: viaduct.ai/v1, kind: ksops, metadata: {name: g}}']
+replicas: [{name: typo, count: 2}]
+`)
+	if len(in.Problems) != 1 || len(in.Problems[0].Related) != 1 {
+		t.Fatalf("%+v", in.Problems)
+	}
+	if cause := in.Problems[0].Related[0]; cause.Location.Line != 3 || !strings.Contains(cause.Message, "typo") {
+		t.Errorf("%+v", cause)
+	}
+}
+
+func TestAMisplacedURLKeepsItsToken(t *testing.T) {
+	const lib = "https://user:hunter2@example.com/team/lib//base"
+	for _, text := range []string{
+		"resources: ['oci://user:hunter2@example.com/a']", "resources: ['user:hunter2@example.com/a/b']",
+		"resources: ['example.com/a/b?token=hunter2']", "patches: [{path: 'ssh://user:hunter2@example.com/a'}]",
+		"components: ['" + lib + "']", "resources: ['" + lib + "', ../outside.yaml]",
+	} {
+		for _, above := range []string{"", "resources: [../mid]\n-- repo/mid/kustomization.yaml --\n"} {
+			in := buildWithRemotes(t, inLib(base)+"-- repo/outside.yaml --\n-- repo/prod/kustomization.yaml --\n"+above+text)
+			if len(in.Problems) != 1 || strings.Contains(fmt.Sprintf("%+v", in.Problems), "hunter2") {
+				t.Errorf("%s\n%+v", above+text, in.Problems)
+			}
+		}
+	}
+}

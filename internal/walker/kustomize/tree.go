@@ -2,6 +2,7 @@ package kustomize
 
 import (
 	"fmt"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -150,12 +151,15 @@ func (t *tree) excess(limit size) string {
 // minSecretLength is the shortest value that is searched for in text. Shorter ones are in too many lines by chance.
 const minSecretLength = 4
 
-// withoutSecrets drops an excerpt that may hold a value which the tree gives to a Secret.
+// withoutSecrets drops an excerpt that may hold a value which the tree gives to a Secret, or the token of a remote.
 func (t *tree) withoutSecrets(location manifest.Location) manifest.Location {
 	holds := func(secret string) bool {
 		return len(secret) >= minSecretLength && strings.Contains(location.Excerpt, secret)
 	}
 	if len(t.secrets) > 0 && (slices.ContainsFunc(t.secrets, holds) || holds("literals") || holds("Secret")) {
+		location.Excerpt = ""
+	}
+	if IsFileName(path.Base(location.File)) && resemblesURL.MatchString(location.Excerpt) {
 		location.Excerpt = ""
 	}
 	return location
