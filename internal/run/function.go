@@ -59,7 +59,11 @@ func (f *Function) Audit(ctx context.Context, outputs []config.Output, warn func
 		return nil, errors.New("in function mode only the ResourceList may go to standard output, so an output cannot")
 	}
 	f.Job = job
-	result, err := job.AuditInput(ctx, eng, target, f.List.Input(f.Sources))
+	items, err := f.List.Input(ctx, f.Sources, job.remotes)
+	if err != nil {
+		return nil, err
+	}
+	result, err := job.AuditInput(ctx, eng, target, items)
 	if err != nil {
 		return nil, err
 	}

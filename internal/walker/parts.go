@@ -67,7 +67,7 @@ func (l *listing) readParts(ctx context.Context) (*Found, error) {
 	for i, f := range l.files {
 		// Output that was saved to a file first is traced too, if it is the only input.
 		if f.path == StdinPath || l.options.SourceDir != "" && f.named && len(l.files) == 1 {
-			if err := trace(&inputs[i], l.options); err != nil {
+			if err := trace(ctx, &inputs[i], l.options); err != nil {
 				return nil, err
 			}
 		}

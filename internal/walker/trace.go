@@ -1,6 +1,7 @@
 package walker
 
 import (
+	"context"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -12,7 +13,7 @@ import (
 
 // trace points rendered objects at the kustomization or chart in options.SourceDir. Without one it tries the working
 // directory, if the objects say that they came from there. What cannot be traced keeps its place in the rendered text.
-func trace(in *manifest.Input, options Options) error {
+func trace(ctx context.Context, in *manifest.Input, options Options) error {
 	dir, guessed := options.SourceDir, options.SourceDir == ""
 	tree := options.Tree.From(dir)
 	if !guessed && !tree.IsDir(dir) {
@@ -24,7 +25,7 @@ func trace(in *manifest.Input, options Options) error {
 	l := &listing{tree: tree, kustomizations: []*file{{name: dir}}}
 	rest := helm.Trace(tree, in.Objects, dir, guessed, tree.ReportPath)
 	if !guessed || slices.ContainsFunc(rest, kustomize.HasOrigin) {
-		kustomize.NewLoader(tree, l.nameOf).Trace(tree.RealPath(filepath.Clean(dir)), rest, guessed)
+		return kustomize.NewLoader(tree, l.nameOf).WithRemotes(options.Remotes.Unrecorded()).Trace(ctx, tree.RealPath(filepath.Clean(dir)), rest, guessed)
 	}
 	return nil
 }

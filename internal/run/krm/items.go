@@ -2,6 +2,7 @@ package krm
 
 import (
 	"cmp"
+	"context"
 	"path"
 	"path/filepath"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"github.com/manifest-audit/audit/internal/manifest/document"
 	"github.com/manifest-audit/audit/internal/walker/dirs"
 	"github.com/manifest-audit/audit/internal/walker/kustomize"
+	"github.com/manifest-audit/audit/internal/walker/remote"
 	"github.com/manifest-audit/audit/internal/walker/source"
 )
 
@@ -102,7 +104,7 @@ func (s *Sources) locate(o *manifest.Object, item manifest.Value) {
 type unread struct{ manifest.RenderedFrom }
 
 // Input returns the items as objects, without the runner's annotations and pointed at their sources.
-func (l *List) Input(s *Sources) manifest.Input {
+func (l *List) Input(ctx context.Context, s *Sources, remotes *remote.Resolver) (manifest.Input, error) {
 	in := document.Read(l.name, l.text)
 	in.First = l.name
 	sent := make([]manifest.Value, len(in.Objects))
@@ -115,12 +117,16 @@ func (l *List) Input(s *Sources) manifest.Input {
 		}
 	}
 	if s.kustomization != nil {
-		s.kustomization.TraceItems(in.Objects, l.Value.Get("functionConfig"))
+		// It is loaded again, since the stand-ins are in the configuration that the first load was to find.
+		k := cmp.Or(kustomize.NewLoader(s.tree, s.name).WithRemotes(remotes).Load(s.dir), s.kustomization)
+		if err := k.TraceItems(ctx, in.Objects, l.Value.Get("functionConfig")); err != nil {
+			return manifest.Input{}, err
+		}
 	}
 	for i, o := range in.Objects {
 		l.items[o.Origin] = sent[i]
 	}
-	return in
+	return in, nil
 }
 
 func withoutRunnerAnnotations(item manifest.Value) manifest.Value {

@@ -70,7 +70,7 @@ func roundTrip(t *testing.T, text, dir string) manifest.Value {
 	}
 	sources := l.Sources(source.New(source.Options{}), dir)
 	_, _ = l.Settings(sources)
-	l.Input(sources)
+	objectsOf(t, l, sources)
 	reply, err := l.Reply(sources, []finding.Finding{{Rule: "a/b", Level: finding.Note, Message: "no: \"yes\"\n- a"}})
 	if err != nil {
 		t.Fatal(err)
@@ -93,7 +93,7 @@ func TestPoliciesDoNotSeeTheRunner(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	objects := l.Input(l.Sources(source.New(source.Options{}), t.TempDir())).Objects
+	objects := objectsOf(t, l, l.Sources(source.New(source.Options{}), t.TempDir()))
 	got := objects[0].Value.Get("metadata").String() + objects[1].Value.Get("metadata").String()
 	if want := `{}{"annotations":{"config.kubernetes.io/local-config":"yes"}}`; got != want || objects[0].LocalConfig || !objects[1].LocalConfig {
 		t.Errorf("got %s, want %s and only the second local", got, want)
@@ -112,7 +112,7 @@ items:
 	if settings, err := l.Settings(sources); err != nil || settings != (Settings{}) {
 		t.Errorf("got the settings %+v and the error %v, want neither", settings, err)
 	}
-	r := l.result(&finding.Finding{Object: l.Input(sources).Objects[0], Resource: &finding.Resource{Name: "a", Namespace: "default"}})
+	r := l.result(&finding.Finding{Object: objectsOf(t, l, sources)[0], Resource: &finding.Resource{Name: "a", Namespace: "default"}})
 	if r.ResourceRef.Namespace != "" || r.File != nil {
 		t.Errorf("the result has the namespace %q and the file %+v, want neither", r.ResourceRef.Namespace, r.File)
 	}
@@ -139,4 +139,13 @@ func FuzzReply(f *testing.F) {
 			t.Errorf("got %s", back)
 		}
 	})
+}
+
+func objectsOf(t *testing.T, l *List, sources *Sources) []*manifest.Object {
+	t.Helper()
+	in, err := l.Input(t.Context(), sources, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return in.Objects
 }

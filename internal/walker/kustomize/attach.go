@@ -2,6 +2,7 @@ package kustomize
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 
@@ -9,6 +10,7 @@ import (
 
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/manifest/document"
+	"github.com/manifest-audit/audit/internal/walker/helm"
 )
 
 // Limits on tracing, which is cheaper than building. Past them, objects keep the place they have.
@@ -26,9 +28,9 @@ const (
 const originAnnotation = "config.kubernetes.io/origin"
 
 // Trace points objects that kustomize rendered from dir at their sources. It needs no origin annotations, and uses those
-// that there are. An object that comes from a remote base or a plugin keeps its place. If it is only a guess that
-// they came from dir, so does every object whose annotation names none of that build's files.
-func (l *Loader) Trace(dir string, objects []*manifest.Object, guessed bool) {
+// that there are. An object that comes from a missing remote or a plugin keeps its place. If it is only a guess that
+// they came from dir, so does every object whose annotation names none of that build's files. Its errors are those of Build.
+func (l *Loader) Trace(ctx context.Context, dir string, objects []*manifest.Object, guessed bool) error {
 	// Without a kustomization, the annotations are all that there is to go by.
 	t := cmp.Or(l.Load(dir), &Kustomization{Dir: dir, loader: l, file: l.file(dir)}).tree()
 	if guessed {
@@ -36,17 +38,28 @@ func (l *Loader) Trace(dir string, objects []*manifest.Object, guessed bool) {
 			return !t.files[t.declaredIn(o, "path")] && !t.files[t.declaredIn(o, "configuredIn")]
 		})
 	}
-	t.trace(objects)
+	return t.trace(ctx, objects)
 }
 
-func (t *tree) trace(objects []*manifest.Object) {
-	if t.excess(size{maxTracedObjects, maxTracedKustomizations, maxTracedBytes, maxTracedNodes}) == "" {
-		t.attach(objects, false)
+func (t *tree) trace(ctx context.Context, objects []*manifest.Object) error {
+	if len(objects) == 0 || t.excess(size{maxTracedObjects, maxTracedKustomizations, maxTracedBytes, maxTracedNodes}) != "" {
+		return nil
 	}
+	// The kustomize command tells a chart nothing about the cluster.
+	if err := t.renderCharts(ctx, helm.Cluster{}); err != nil {
+		return err
+	}
+	t.attach(objects, false)
+	return nil
 }
 
 // HasOrigin reports whether kustomize has recorded in object where it came from.
 func HasOrigin(object *manifest.Object) bool { return originOf(object.Value).IsSet() }
+
+// isFromRepository reports whether the object's origin annotation names a remote base, to which its paths are relative.
+func isFromRepository(object *manifest.Object) bool {
+	return originOf(object.Value).Get("repo").IsSet()
+}
 
 func originOf(object manifest.Value) manifest.Value {
 	text := object.Get("metadata", "annotations", originAnnotation).Str()
@@ -84,7 +97,10 @@ type pairingKey struct {
 // built says that objects are the whole of a build in process, so that each has a source in the tree.
 func (t *tree) attach(objects []*manifest.Object, built bool) {
 	p := &pairing{tree: t, resources: map[pairingKey][]*resource{}, taken: map[*resource]bool{}}
-	p.objects = slices.DeleteFunc(slices.Clone(objects), func(o *manifest.Object) bool { return !built && originOf(o.Value).Get("repo").IsSet() })
+	p.objects = slices.Clone(objects)
+	if !built && t.hasOmissions() {
+		p.objects = slices.DeleteFunc(p.objects, isFromRepository)
+	}
 	for _, r := range t.plan().resources {
 		id := r.id()
 		kind := manifest.TypeOf(id.Group, id.Kind)
@@ -184,7 +200,7 @@ func (l *Loader) TraceTo(o *manifest.Object, path string) bool {
 
 // declaredIn returns the file that a field of the object's origin annotation names, or nil if there is no such file.
 func (t *tree) declaredIn(o *manifest.Object, field string) *file {
-	if path := originOf(o.Value).Get(field).Str(); path != "" {
+	if path := originOf(o.Value).Get(field).Str(); path != "" && !isFromRepository(o) {
 		if t.root.loader.source.IsFile(t.fromOrigin(path)) {
 			return t.root.loader.file(t.fromOrigin(path))
 		}

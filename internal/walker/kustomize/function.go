@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"context"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -86,7 +87,7 @@ func (k *Kustomization) TraceFunction(config *manifest.Object) (dir string) {
 }
 
 // TraceItems is Trace for the items that kustomize gives to a function which k lists with this configuration.
-func (k *Kustomization) TraceItems(objects []*manifest.Object, config manifest.Value) {
+func (k *Kustomization) TraceItems(ctx context.Context, objects []*manifest.Object, config manifest.Value) error {
 	t := k.tree()
 	// Origin annotations start at the directory being built, which k need not be. The configuration's own annotation
 	// gives the way from there to a file that is known.
@@ -101,5 +102,5 @@ func (k *Kustomization) TraceItems(objects []*manifest.Object, config manifest.V
 			}
 		}
 	}
-	t.trace(objects)
+	return t.trace(ctx, objects)
 }

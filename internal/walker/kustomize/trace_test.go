@@ -290,7 +290,9 @@ helmCharts: [{name: chart}]
 		rendered("p-other", ""), rendered("p-web", "path: web.yaml\nrepo: https://example.com/repo\n"),
 		rendered("p-chart", "configuredIn: kustomization.yaml\n"), rendered("renamed", "path: ../base/web.yaml\n"),
 	}
-	loader.Trace(filepath.Join(dir, "prod"), objects, false)
+	if err := loader.Trace(t.Context(), filepath.Join(dir, "prod"), objects, false); err != nil {
+		t.Fatal(err)
+	}
 	var got []string
 	for _, o := range objects {
 		got = append(got, o.Origin.Start().File)

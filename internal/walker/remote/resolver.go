@@ -53,6 +53,14 @@ func (r *Resolver) Afresh(pins ...func(Request) (Pin, bool)) *Resolver {
 	return &Resolver{Tree: r.Tree, StandIns: r.StandIns, Pins: pins, Cache: r.Cache, Command: r.Command}
 }
 
+// Unrecorded returns a resolver that finds what r does. `audit fetch` downloads nothing for what that one is asked.
+func (r *Resolver) Unrecorded() *Resolver {
+	if r == nil {
+		return nil
+	}
+	return r.Afresh(r.Pins...)
+}
+
 // Open returns the first of the alternatives that is to be had. Otherwise it says why not.
 func (r *Resolver) Open(alternatives ...Request) (*Content, *Missing) {
 	if r == nil {
