@@ -113,9 +113,9 @@ func hostsOfEnvironment() []string {
 	return strings.Fields(strings.ReplaceAll(os.Getenv("AUDIT_ALLOW_HOSTS"), ",", " "))
 }
 
-// writeReports prints no text if all was had, since "no errors" would read as the verdict of an audit.
+// writeReports prints nothing for a terminal or a log if all was had, since "no errors" would read as the verdict of an audit.
 func (f *fetchFlags) writeReports(ctx context.Context, std streams, result *fetch.Result, outputs []run.Output) error {
-	prints := len(result.Failures) > 0 || f.audit.format != "text"
+	prints := len(result.Failures) > 0 || f.audit.format != "text" && f.audit.format != "github"
 	if !prints && len(outputs) == 0 {
 		return nil
 	}

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/manifest-audit/audit/internal/manifest/document"
 	"github.com/manifest-audit/audit/internal/run/atomicfile"
 	"github.com/manifest-audit/audit/internal/run/config"
 	"github.com/manifest-audit/audit/internal/walker/dirs"
@@ -104,12 +105,24 @@ func (j *Job) LockName() string {
 // not ask for is of no use.
 func (j *Job) ReadsAllTheLockServes() bool {
 	switch {
-	case len(j.Paths)+len(j.Exclude)+len(j.Sources) > 0 || j.Tracked:
+	case len(j.Paths)+len(j.Exclude)+len(j.Sources) > 0 || j.Tracked || j.sharesLock():
 		return false
 	case j.usesConfigTargets():
 		return len(j.unselected(j.Config)) == 0
 	}
 	return dirs.Contains(source.RealPath("."), source.RealPath(filepath.Dir(j.lockPath())))
+}
+
+// sharesLock reports whether another configuration lies beside the lock, and so keeps its pins there too.
+func (j *Job) sharesLock() bool {
+	paths, _ := j.configTree.Glob(source.RealPath(filepath.Dir(j.lockPath())), "*.{yaml,yml}") // The pattern is valid.
+	return slices.ContainsFunc(paths, func(path string) bool {
+		if j.Config.File != "" && source.RealPath(path) == source.RealPath(j.Config.File) {
+			return false
+		}
+		text, _ := j.configTree.ReadFile(path, config.MaxSize) // What cannot be read is no configuration.
+		return slices.ContainsFunc(document.Read(path, text).Objects, config.IsConfig)
+	})
 }
 
 // EditLock applies an edit to the lock as it is now, which another process may have changed since the job was planned. It

@@ -38,6 +38,15 @@ func TestAFailureIsAtItsLineInEveryFormatAndTheRestIsFetched(t *testing.T) {
 	contains(t, r.fetch(0, "--fail-on=never"), "source/fetch-failed")
 }
 
+func TestASuccessPrintsNoVerdictInALog(t *testing.T) {
+	t.Parallel()
+	r, files := newRepository(t), servers.NewFiles(t, servers.HTTP)
+	r.resources(".", serve(files, "web", 2))
+	for _, format := range []string{"text", "github"} {
+		lacks(t, r.fetch(0, "--format", format), "no errors")
+	}
+}
+
 func TestEachPlaceThatAsksIsReportedAndTheRemoteIsTriedOnce(t *testing.T) {
 	t.Parallel()
 	r, files := newRepository(t), servers.NewFiles(t, servers.HTTP)

@@ -69,6 +69,23 @@ func TestOnlyAWholeRunWithNoFailureDropsPins(t *testing.T) {
 	lacks(t, r.read(lockFile), "old.yaml")
 }
 
+func TestConfigurationsThatShareALockKeepEachOthersPins(t *testing.T) {
+	t.Parallel()
+	r, files := newRepository(t), servers.NewFiles(t, servers.HTTP)
+	r.resources("a", serve(files, "web", 1))
+	r.resources("b", serve(files, "db", 3))
+	r.configure(".audit.yaml", "targets: [{name: a, paths: [a]}]")
+	r.configure("staging.yaml", "targets: [{name: b, paths: [b]}]")
+	r.fetch(0)
+	r.fetch(0, "--config=staging.yaml")
+	r.expectPods("1")
+	r.fetch(0)
+	r.expectPods("3", "--config=staging.yaml")
+
+	r.write("staging.yaml", deployment("other", 1))
+	contains(t, r.fetch(0), "1 dropped")
+}
+
 func TestARunInASubdirectoryDropsNoPin(t *testing.T) {
 	t.Parallel()
 	r, files := newRepository(t), servers.NewFiles(t, servers.HTTP)

@@ -25,8 +25,12 @@ type Hosts struct {
 // A hostPattern with no port matches every port.
 type hostPattern struct{ host, port string }
 
-// ParseHosts reads the patterns of --allow-host.
-func ParseHosts(patterns []string) (Hosts, error) {
+// ParseHosts reads the values of --allow-host, each of which may be several patterns with commas between them.
+func ParseHosts(values []string) (Hosts, error) {
+	var patterns []string
+	for _, value := range values {
+		patterns = append(patterns, strings.Split(value, ",")...)
+	}
 	var hosts Hosts
 	for _, text := range patterns {
 		host, port, err := net.SplitHostPort(strings.TrimSpace(text))

@@ -46,6 +46,7 @@ func TestTheRuleOnNames(t *testing.T) {
 		{"", "example.com", "443", true},
 		{"example.com", "EXAMPLE.com.", "8443", true},
 		{"example.com", "a.example.com", "443", false},
+		{"example.com,*.example.com", "a.example.com", "443", true},
 		{"*.example.com", "a.b.example.com", "443", true},
 		{"*.example.com", "example.com", "443", false},
 		{"*.example.com", "a.example.com.example.org", "443", false},
@@ -68,7 +69,7 @@ func TestTheRuleOnNames(t *testing.T) {
 }
 
 func TestBadPatterns(t *testing.T) {
-	for _, pattern := range []string{"", "https://example.com", "example.com/charts", "example.com:https", "me:" + password + "@example.com", "[a-z].example.com"} {
+	for _, pattern := range []string{"", ",", "https://example.com", "example.com/charts", "example.com:https", "me:" + password + "@example.com", "[a-z].example.com"} {
 		if _, err := ParseHosts([]string{pattern}); err == nil || strings.Contains(err.Error(), password) {
 			t.Errorf("%q: got %v", pattern, err)
 		}
