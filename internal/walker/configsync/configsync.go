@@ -36,6 +36,7 @@ const (
 	namespaceSelector   = "configmanagement.gke.io/namespace-selector"
 	clusterSelector     = "configmanagement.gke.io/cluster-selector"
 	clusterNameSelector = "configsync.gke.io/cluster-name-selector"
+	localConfig         = "config.kubernetes.io/local-config"
 	// maxCopies bounds inheritance, which multiplies objects by namespaces.
 	maxCopies = 500_000
 )
@@ -75,7 +76,7 @@ func New(files []File) *Hierarchy {
 	for _, f := range files {
 		for _, o := range f.Objects {
 			switch {
-			case !isUnder(NamespacesDir, f.Dir):
+			case !isUnder(NamespacesDir, f.Dir) || isLocal(o):
 			case o.Type() == "Namespace" && f.Dir != NamespacesDir:
 				h.addNamespace(f.Dir, o)
 			case o.Type() == selectorType:
@@ -102,9 +103,12 @@ func isUnder(top, dir string) bool { return dir == top || strings.HasPrefix(dir,
 func (h *Hierarchy) Place(f File, wanted func(dir string) bool) manifest.Input {
 	var in manifest.Input
 	for _, o := range f.Objects {
-		if isUnder(NamespacesDir, f.Dir) && !inventory.KnownClusterScoped(o.Group(), o.Kind) {
+		switch {
+		case isLocal(o):
+			in.Skipped = append(in.Skipped, skip(o, "Config Sync does not apply local configuration"))
+		case isUnder(NamespacesDir, f.Dir) && !inventory.KnownClusterScoped(o.Group(), o.Kind):
 			in.Append(h.placeNamespaced(o, f.Dir, wanted))
-		} else if wanted(f.Dir) {
+		case wanted(f.Dir):
 			in.Append(placeClusterScoped(o, f.Dir))
 		}
 	}
@@ -216,6 +220,13 @@ func (n *namespace) countPicked(picks labels.Selector) int {
 // https://github.com/GoogleContainerTools/kpt-config-sync/blob/v1.22.0/pkg/validate/raw/hydrate/cluster_selector_hydrator.go
 func selectsClusters(o *manifest.Object) bool {
 	return annotation(o, clusterSelector).IsSet() || annotation(o, clusterNameSelector).IsSet()
+}
+
+// isLocal reports whether Config Sync drops an object as it reads the file.
+// https://github.com/GoogleContainerTools/kpt-config-sync/blob/v1.22.0/pkg/importer/reader/parse_file.go
+func isLocal(o *manifest.Object) bool {
+	value := annotation(o, localConfig)
+	return value.IsSet() && value.Text() != "false"
 }
 
 func annotation(o *manifest.Object, key string) manifest.Value {

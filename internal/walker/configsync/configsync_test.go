@@ -65,6 +65,8 @@ func TestPlace(t *testing.T) {
 		{"a Namespace whose labels differ by cluster", map[string]string{
 			"namespaces/eng": gold + selected, "namespaces/eng/a": object("Namespace", "name: a, "+someClusters),
 		}, []string{"gap a", "gap a"}},
+		{"local configuration", map[string]string{"namespaces/d": object("ResourceQuota", "name: q, annotations: {"+localConfig+": 'true'}")}, nil},
+		{"not local", map[string]string{"namespaces/c": object("ResourceQuota", "name: q, annotations: {"+localConfig+": 'false'}")}, []string{"in c"}},
 		{"another namespace", map[string]string{"namespaces/c": object("ResourceQuota", "name: q, namespace: a")},
 			[]string{`its namespace is not that of its directory, "c"`}},
 		{"no namespace", map[string]string{"namespaces/d": quota}, []string{"no Namespace is defined in its directory or below it"}},
