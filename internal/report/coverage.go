@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -27,19 +28,20 @@ func shortfallOf(r *finding.Report) shortfall {
 		reason string
 	}
 	touched := map[touch]bool{}
+	causeOf := causes(r)
 	for i := range r.Reservations {
 		row := &r.Reservations[i]
 		if !row.Complete {
 			s.namespaces++
 		}
 		for _, gap := range row.Incomplete {
-			touched[touch{place{row.Target, row.Namespace}, gap.Reason}] = true
+			touched[touch{place{row.Target, row.Namespace}, causeOf(gap)}] = true
 		}
 	}
 	targets := map[string]bool{}
 	for _, gap := range r.Uncounted {
 		targets[gap.Target] = true
-		touched[touch{place{target: gap.Target}, gap.Reason}] = true
+		touched[touch{place{target: gap.Target}, causeOf(gap.Gap)}] = true
 	}
 	s.targets = len(targets)
 	for i := range r.Pools {
@@ -52,6 +54,22 @@ func shortfallOf(r *finding.Report) shortfall {
 		s.reasons[t.reason]++
 	}
 	return s
+}
+
+// causes returns a function that gives a gap's key in remedies. That is its reason, unless its finding knows better.
+func causes(r *finding.Report) func(manifest.Gap) string {
+	charts := map[string]bool{}
+	for i := range r.Findings {
+		if f := &r.Findings[i]; f.Rule == "input/unrendered" && path.Base(f.Location.File) == "Chart.yaml" {
+			charts[f.Location.File] = true
+		}
+	}
+	return func(gap manifest.Gap) string {
+		if gap.Reason == "unread-input" && charts[gap.Location.File] {
+			return unrenderedChart
+		}
+		return gap.Reason
+	}
 }
 
 // incomplete reports whether any sum of the run is only a lower bound.
@@ -80,7 +98,7 @@ func (s shortfall) advice() string {
 		return ""
 	}
 	// Input that was not read often is why the other reasons arise, so it wins a tie.
-	unread := []string{"unread-input", manifest.GapNotFetched}
+	unread := []string{unrenderedChart, "unread-input", manifest.GapNotFetched}
 	commonest := slices.MinFunc(slices.Collect(maps.Keys(s.reasons)), func(a, b string) int {
 		return cmp.Or(s.reasons[b]-s.reasons[a], slices.Index(unread, b)-slices.Index(unread, a), cmp.Compare(a, b))
 	})

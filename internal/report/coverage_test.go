@@ -93,6 +93,18 @@ func TestEveryReasonHasACure(t *testing.T) {
 	}
 }
 
+func TestAnUnrenderedChartHasItsOwnCure(t *testing.T) {
+	at := manifest.Location{File: "web/Chart.yaml", Line: 1}
+	for rule, want := range map[string]string{
+		"input/unrendered":       "The cause is a Helm chart that is not rendered: list it under a target's charts, as audit init does.",
+		manifest.RuleBuildFailed: "The cause is input that could not be read",
+	} {
+		r := &finding.Report{Findings: []finding.Finding{{Rule: rule, Level: finding.Warning, Location: at}}}
+		r.Reservations = []finding.Reservation{{Namespace: "shop", Incomplete: []manifest.Gap{{Reason: "unread-input", Location: at}}}}
+		contains(t, render(t, "text", r, Options{}), want)
+	}
+}
+
 func TestMissingRemotesAreOneWarning(t *testing.T) {
 	missing := func(level finding.Level, n int) *finding.Report {
 		r := &finding.Report{}
@@ -105,6 +117,8 @@ func TestMissingRemotesAreOneWarning(t *testing.T) {
 	folded := render(t, "text", missing(finding.Warning, 3), Options{})
 	contains(t, folded, "3 places ask for a remote that is not fetched (-v lists all); the first: chart-0", "another", "4 warnings")
 	lacks(t, folded, "chart-1", "chart-2")
+	lacks(t, render(t, "markdown", missing(finding.Warning, 3), Options{}), "chart-1", "chart-2")
+	contains(t, render(t, "markdown", missing(finding.Warning, 3), Options{Verbose: true}), "chart-1", "chart-2")
 	contains(t, render(t, "text", missing(finding.Warning, 3), Options{Verbose: true}), "]: chart-0", "chart-1", "chart-2")
 	contains(t, render(t, "text", missing(finding.Error, 3), Options{}), "]: chart-0", "chart-1", "chart-2")
 	contains(t, render(t, "text", missing(finding.Warning, 1), Options{}), "]: chart-0")

@@ -3,6 +3,9 @@ package report
 // A cure words the reason of a gap for the closing line. Both parts are plain text in every format.
 type cure struct{ cause, action string }
 
+// unrenderedChart is the part of unread-input that is a chart which a walk found.
+const unrenderedChart = "unrendered-chart"
+
 // remedies holds a cure for the reason of every gap.
 func remedies() map[string]cure {
 	const (
@@ -15,6 +18,7 @@ func remedies() map[string]cure {
 		// What was not read.
 		"not-fetched":       {"a remote that is not fetched", "run audit fetch, or name a local copy with --source"},
 		"unrendered":        {"a plugin or a helmfile, which audit does not run", "render it yourself, and pipe the result into audit"},
+		unrenderedChart:     {"a Helm chart that is not rendered", "list it under a target's charts, as audit init does"},
 		"generated-secrets": {"Secrets that a plugin decrypts", leaveRoom},
 		"unread-input":      {"input that could not be read", fixFinding},
 		"cluster-selector":  {"an object that Config Sync applies only in some clusters", "audit what nomos hydrate writes for the cluster"},

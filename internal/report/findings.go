@@ -41,6 +41,22 @@ func (o Options) shows(f *finding.Finding) bool {
 	return o.Verbose || o.fails(f) || f.Level != finding.Note && (fresh(f) || unread)
 }
 
+// listed returns the findings for text and Markdown. One command cures every missing remote, so without -v the first such warning
+// stands for them all.
+func (o Options) listed(r *finding.Report) []*finding.Finding {
+	list := selectFindings(r, o.shows)
+	isMissing := func(f *finding.Finding) bool { return f.Rule == manifest.RuleNotFetched && f.Level != finding.Error }
+	first := slices.IndexFunc(list, isMissing)
+	others := slices.DeleteFunc(slices.Clone(list), isMissing)
+	missing := len(list) - len(others)
+	if o.Verbose || missing < 2 {
+		return list
+	}
+	folded := *list[first]
+	folded.Message = fmt.Sprintf("%d places ask for a remote that is not fetched%s; the first: %s", missing, verboseTrail, folded.Message)
+	return slices.Insert(others, first, &folded)
+}
+
 // severestFirst sorts for a format that may have to stop early: new and worse before unchanged, then by level.
 func severestFirst(list []*finding.Finding) []*finding.Finding {
 	weight := func(f *finding.Finding) int {

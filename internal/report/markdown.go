@@ -135,7 +135,7 @@ func (m markdownWriter) changes() {
 }
 
 func (m markdownWriter) findings(opts Options) {
-	list := severestFirst(selectFindings(m.report, opts.shows))
+	list := severestFirst(opts.listed(m.report))
 	m.section("### Findings\n\n", markdownFindingsBytes, len(list), 0, "finding", func(i int) string {
 		f := list[i]
 		lines := []string{fmt.Sprintf("- %s **%s** %s at %s<br>\n  %s", levelTone(f.Level).emoji(),

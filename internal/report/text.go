@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -34,7 +33,7 @@ func writeText(w *bufio.Writer, r *finding.Report, opts Options) error {
 	t := textWriter{terminal{w, opts.Color}, r, opts, map[manifest.Gap]bool{}}
 	t.changes()
 	seen := map[string]int{}
-	for _, f := range t.findings() {
+	for _, f := range opts.listed(r) {
 		t.headline(f)
 		if seen[f.Rule]++; seen[f.Rule] <= t.limit(textInFull) {
 			t.diagnostic(f)
@@ -50,22 +49,6 @@ func writeText(w *bufio.Writer, r *finding.Report, opts Options) error {
 	}
 	t.line(t.closing())
 	return nil
-}
-
-// findings returns those to list. One command cures every missing remote, so without -v the first such warning
-// stands for them all.
-func (t textWriter) findings() []*finding.Finding {
-	list := selectFindings(t.report, t.opts.shows)
-	isMissing := func(f *finding.Finding) bool { return f.Rule == manifest.RuleNotFetched && f.Level != finding.Error }
-	first := slices.IndexFunc(list, isMissing)
-	others := slices.DeleteFunc(slices.Clone(list), isMissing)
-	missing := len(list) - len(others)
-	if t.opts.Verbose || missing < 2 {
-		return list
-	}
-	folded := *list[first]
-	folded.Message = fmt.Sprintf("%d places ask for a remote that is not fetched%s; the first: %s", missing, verboseTrail, folded.Message)
-	return slices.Insert(others, first, &folded)
 }
 
 func writeBrief(w *bufio.Writer, r *finding.Report, opts Options) error {
