@@ -43,6 +43,13 @@ func (s *survey) addCharts(ctx context.Context) error {
 	return cmp.Or(errs...)
 }
 
+// remarkOnValues names the values files outside the charts, since nothing says which chart they are for.
+func (s *survey) remarkOnValues() {
+	if len(s.values) > 0 && slices.ContainsFunc(s.units, func(u *unit) bool { return u.chart != nil }) {
+		s.remarks = append(s.remarks, "no chart is rendered with "+Few(s.values)+"; add each that you deploy to its chart's values")
+	}
+}
+
 // declareValues declares the environments of a chart that is named as a directory of them.
 func (s *survey) declareValues() {
 	for _, chart := range s.charts {

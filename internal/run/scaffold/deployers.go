@@ -49,7 +49,9 @@ func deployedDirs(u *unit, r reach) []string {
 // deployedBy returns the units that from deploys to the cluster it is in. A unit of another environment counts only if
 // this one is a case of it, as prod-eu is of prod.
 func (s *survey) deployedBy(environment string, from *unit) []*unit {
-	isForeign := func(word string) bool { return word != "" && !slices.Contains(strings.Split(environment, "-"), word) }
+	isForeign := func(word string) bool {
+		return word != "" && !slices.ContainsFunc(strings.Split(environment, "-"), func(own string) bool { return sameName(own, word) })
+	}
 	var found []*unit
 	for _, dir := range deployedDirs(from, ownCluster) {
 		isRoot := slices.ContainsFunc(s.units, func(u *unit) bool { return u.isRoot() && u.path == dir })

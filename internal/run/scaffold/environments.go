@@ -36,6 +36,10 @@ func (s *survey) isDeclared(name string) bool {
 func (s *survey) give(u *unit, name, parent string) {
 	l := s.label(name)
 	l.parents[parent] = true
+	u.addLabel(l)
+}
+
+func (u *unit) addLabel(l *label) {
 	if !slices.Contains(u.labels, l) {
 		u.labels = append(u.labels, l)
 	}
@@ -48,23 +52,12 @@ func holdsEnvironments(name string) bool {
 
 // isShared reports whether a directory of that name is part of several environments, even among them.
 func isShared(name string) bool {
-	return slices.Contains([]string{"base", "bases", "common", "shared", "components", "all"}, strings.Trim(name, "_"))
+	return slices.Contains([]string{"base", "bases", "common", "shared", "components", "all", "global"}, strings.Trim(name, "_"))
 }
 
 func words(name string) []string {
 	return strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) })
 }
-
-// isStage reports whether a word is one of the usual ones for an environment.
-func isStage(word string) bool {
-	return slices.Contains([]string{
-		"dev", "development", "test", "testing", "qa", "uat", "stg", "stage", "staging", "sandbox",
-		"preprod", "nonprod", "prd", "prod", "production",
-	}, word)
-}
-
-// hasStage reports whether a name has a stage in it, as prod-eu1 does.
-func hasStage(name string) bool { return slices.ContainsFunc(words(name), isStage) }
 
 // steps returns the directories of a unit's path, and for a file in a directory of environments its name too.
 func (u *unit) steps() []string {
@@ -146,7 +139,37 @@ func (s *survey) nameEnvironments() {
 		}
 	}
 	s.nameFiles()
+	s.mergeSpellings()
+	s.forgetSharedFiles()
 	s.forgetFalseLabels()
+}
+
+// forgetSharedFiles takes the label from a file that lies among environments and serves them all, as clusters/quotas.yaml
+// or snapshots/nodes.yaml does. Nothing else has its name, it deploys no pods, and no file beside it has objects of its kinds.
+func (s *survey) forgetSharedFiles() {
+	type typeIn struct{ dir, name string }
+	bearers, holders := map[*label]int{}, map[typeIn]int{}
+	for _, u := range s.units {
+		for _, l := range u.labels {
+			bearers[l]++
+		}
+		for _, name := range u.types() {
+			holders[typeIn{u.dir(), name}]++
+		}
+	}
+	for _, u := range s.units {
+		hasRival := len(u.versions) > 0 || slices.ContainsFunc(u.types(), func(name string) bool { return holders[typeIn{u.dir(), name}] > 1 })
+		if u.isDir || !u.hasObjects() || hasRival || slices.ContainsFunc(u.Input.Objects, deploysPods) {
+			continue
+		}
+		u.labels = slices.DeleteFunc(u.labels, func(l *label) bool { return bearers[l] == 1 && l.parents[u.dir()] && !hasStage(l.name) })
+	}
+}
+
+// deploysPods is true of a workload, and of what Flux and Argo CD deploy one with.
+func deploysPods(o *manifest.Object) bool {
+	isDeployer := strings.Contains(o.Group(), "fluxcd") || o.Group() == "argoproj.io"
+	return isDeployer || hasPodTemplate(o) || o.Type() == "Pod" || o.Type() == "batch/CronJob"
 }
 
 // nameFiles gives an environment to files of workloads whose names differ only in it, as shop-dev.yaml and shop-prod.yaml

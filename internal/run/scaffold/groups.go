@@ -100,7 +100,7 @@ func (g *group) variants(limited map[string]bool) []*group {
 // itself, unless one of its units fits into none of them.
 func joinSpecific(groups []*group) []*group {
 	bySpecificity := slices.Clone(groups)
-	slices.SortStableFunc(bySpecificity, func(a, b *group) int { return len(b.labels) - len(a.labels) })
+	slices.SortStableFunc(bySpecificity, func(a, b *group) int { return b.specificity() - a.specificity() })
 	var kept []*group
 	for _, general := range bySpecificity {
 		cases := slices.DeleteFunc(slices.Clone(kept), func(g *group) bool { return !g.isCaseOf(general) })
@@ -119,7 +119,21 @@ func joinSpecific(groups []*group) []*group {
 }
 
 func (g *group) isCaseOf(general *group) bool {
-	return len(g.labels) > len(general.labels) && !slices.ContainsFunc(general.labels, func(l *label) bool { return !slices.Contains(g.labels, l) })
+	lacks := func(l *label) bool {
+		return !slices.ContainsFunc(g.labels, func(own *label) bool { return own == l || own.narrows(l) })
+	}
+	return g.specificity() > general.specificity() && !slices.ContainsFunc(general.labels, lacks)
+}
+
+// specificity counts prod-eu as it does prod/eu.
+func (g *group) specificity() int {
+	count := len(g.labels)
+	for _, l := range g.labels {
+		if l.isQualifiedStage() {
+			count++
+		}
+	}
+	return count
 }
 
 // inNone returns the units that are in none of the groups.
@@ -178,14 +192,11 @@ func byEnvironment(units []*unit) map[string][]*unit {
 // distribute gives each unit to the groups whose sums it bears on, and adds a group for the units that are left. The
 // units do not conflict with each other.
 func distribute(groups []*group, units []*unit) []*group {
-	inNamespace := map[string][]*unit{}
+	byNeed := suppliers(units)
 	var everywhere, unknown []*unit
 	for _, u := range units {
-		for _, name := range slices.Compact(slices.Sorted(u.namespaces())) {
-			inNamespace[name] = append(inNamespace[name], u)
-		}
-		// These change or make pods in any namespace.
-		if u.holds("apps.kruise.io/SidecarSet", "kro.run/ResourceGraphDefinition") {
+		// These change, make or run the pods of any namespace.
+		if u.holds("apps.kruise.io/SidecarSet", graphType, "Node") {
 			everywhere = append(everywhere, u)
 		}
 		if !u.hasObjects() && u.isIncomplete() {
@@ -194,7 +205,7 @@ func distribute(groups []*group, units []*unit) []*group {
 	}
 	for _, g := range groups {
 		g.addCompatible(everywhere)
-		g.addNeighbours(inNamespace)
+		g.addNeeded(byNeed)
 		// What could not be read may be in any namespace, so no quota may pass without it.
 		if slices.ContainsFunc(g.units, func(u *unit) bool { return u.holds("ResourceQuota") }) {
 			g.add(unknown...)
@@ -208,7 +219,7 @@ func distribute(groups []*group, units []*unit) []*group {
 	rest := newGroup(defaultName, left...)
 	rest.add(everywhere...)
 	rest.add(unknown...)
-	rest.addNeighbours(inNamespace)
+	rest.addNeeded(byNeed)
 	return append(groups, rest)
 }
 
@@ -216,19 +227,6 @@ func (g *group) addCompatible(units []*unit) {
 	for _, u := range units {
 		if !g.member[u] && !g.conflictsWith(u.versions) {
 			g.add(u)
-		}
-	}
-}
-
-// addNeighbours adds the units that share a namespace with the group, or with one that was added.
-func (g *group) addNeighbours(inNamespace map[string][]*unit) {
-	done := map[string]bool{}
-	for len(done) < len(g.namespaces) {
-		for _, name := range slices.Sorted(maps.Keys(g.namespaces)) {
-			if !done[name] {
-				done[name] = true
-				g.addCompatible(inNamespace[name])
-			}
 		}
 	}
 }

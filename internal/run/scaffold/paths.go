@@ -97,7 +97,7 @@ func (sel selector) widest(u *unit, members map[string]int) string {
 			widest = dir
 		}
 		// A directory that is named for the environment is as far up as it is safe to go, however empty its parent.
-		if slices.ContainsFunc(u.labels, func(l *label) bool { return l.name == path.Base(dir) }) {
+		if slices.ContainsFunc(u.labels, func(l *label) bool { return sameName(l.name, path.Base(dir)) }) {
 			break
 		}
 	}

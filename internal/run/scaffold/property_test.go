@@ -21,7 +21,7 @@ func randomRepository(random *rand.Rand) map[string]string {
 	for range 2 + random.IntN(10) {
 		dir := "."
 		for range 1 + random.IntN(3) {
-			dir = path.Join(dir, pick("dev", "prod", "eu", "us", "overlays", "clusters", "web", "base", "shop-qa"))
+			dir = path.Join(dir, pick("dev", "prod", "eu", "us", "overlays", "clusters", "web", "base", "shop-qa", "production", "prod-eu"))
 		}
 		files[path.Join(dir, "a.yaml")] = in(pick("a", "b"), workload(pick("web", "db", "cache"), random.IntN(3)))
 		if random.IntN(4) == 0 {

@@ -3,6 +3,7 @@ package scaffold
 import (
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -62,9 +63,22 @@ func (s *survey) sampleDirs(found []*unit) map[string]bool {
 		isNamespace := namespaceDirs[dir] && (isTemplateName(name) || path.Base(parent) == "namespaces")
 		// The chart of an application such as templatebot.
 		isChart := slices.Contains(s.charts, dir) && isTemplateName(name) && !slices.ContainsFunc(words(name), isTemplateWord)
-		return isTestEnvironment || isNamespace || isChart
+		return isTestEnvironment || isNamespace || isChart || name == "templates" && s.holdsRenderedChart(dir)
 	})
 	return samples
+}
+
+// holdsRenderedChart reports whether a directory has a file that "helm template --output-dir" wrote.
+func (s *survey) holdsRenderedChart(dir string) bool {
+	const limit = 64 << 20
+	helmsComment := regexp.MustCompile(`(?m)^# Source: \S+/templates/`)
+	return slices.ContainsFunc(s.units, func(u *unit) bool {
+		if !u.isPlain() || !u.hasObjects() || !under(dir, u.path) {
+			return false
+		}
+		text, _ := s.tree.ReadFile(u.Path, limit) // The walk has read it.
+		return helmsComment.Match(text)
+	})
 }
 
 // keepWhatIsRead takes from the samples those that a unit outside them builds on or deploys.

@@ -51,6 +51,8 @@ type survey struct {
 	// unread holds what a walk only reports, and charts the paths of the charts.
 	unread []*unit
 	charts []string
+	// values are the files that look like a chart's values, and that no build reads.
+	values []string
 	// excluded holds the reason for each path that goes under exclude.
 	excluded map[string]string
 	labels   map[string]*label
@@ -94,10 +96,13 @@ func (s *survey) walk(ctx context.Context, dir string) error {
 	s.units = nil
 	s.unread = nil
 	s.charts = nil
+	s.values = nil
 	for _, part := range layout.Parts {
 		part.Input.Objects = slices.DeleteFunc(part.Input.Objects, config.IsConfig)
 		if u := s.unitOf(part); u.isRoot() || u.matters() && filepath.IsLocal(u.path) {
 			s.units = append(s.units, u)
+		} else if slices.Contains(words(u.path), "values") {
+			s.values = append(s.values, u.path)
 		}
 	}
 	for _, top := range layout.Hierarchies {
@@ -188,6 +193,7 @@ func (s *survey) draft(groups []*group) *Draft {
 	}
 	s.remarkOnFailures()
 	s.remarkOnUnread(draft.Targets)
+	s.remarkOnValues()
 	s.suggestPolicies()
 	draft.Remarks = s.remarks
 	return draft

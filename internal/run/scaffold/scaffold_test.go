@@ -182,6 +182,67 @@ func TestFewestTargets(t *testing.T) {
 	})
 }
 
+func TestSpellingsOfAStage(t *testing.T) {
+	check(t, []proposal{
+		{"are one environment", map[string]string{
+			"web/dev/a.yaml": workload("web", 1), "web/prod/a.yaml": workload("web", 2), "quota.yaml": quota("default"),
+			"db/development/a.yaml": workload("db", 1), "db/production/a.yaml": workload("db", 2),
+		}, []string{"dev: db/development quota.yaml web/dev", "prod: db/production quota.yaml web/prod"}, ""},
+		{"unless they lie side by side", map[string]string{
+			"envs/stage/a.yaml": workload("web", 1), "envs/staging/a.yaml": workload("db", 1),
+		}, []string{"stage: envs/stage", "staging: envs/staging"}, ""},
+		{"a stage joins its regions", map[string]string{
+			"envs/prod-eu/a.yaml": workload("web", 1), "envs/prod-us/a.yaml": workload("web", 2), "quotas/production/a.yaml": quota("default"),
+		}, []string{"prod-eu: envs/prod-eu quotas/production", "prod-us: envs/prod-us quotas/production"}, ""},
+		{"unless it is one beside them", map[string]string{
+			"envs/prod/a.yaml": workload("web", 1), "envs/prod-eu/a.yaml": workload("db", 1),
+		}, []string{"prod: envs/prod", "prod-eu: envs/prod-eu"}, ""},
+	})
+}
+
+// object returns one of a kind, written as group/version/Kind.
+func object(kind, spec string) string {
+	return fmt.Sprintf("{apiVersion: %s, kind: %s, metadata: {name: a}, spec: %s}", path.Dir(kind), path.Base(kind), spec)
+}
+
+func TestFilesAmongEnvironments(t *testing.T) {
+	node := object("v1/Node", "{}")
+	check(t, []proposal{
+		{"a quota serves them all", map[string]string{
+			"clusters/a/a.yaml": workload("web", 1), "clusters/b/a.yaml": workload("web", 2), "clusters/quotas.yaml": quota("default"),
+		}, []string{"a: clusters/a clusters/quotas.yaml", "b: clusters/b clusters/quotas.yaml"}, ""},
+		{"so does a snapshot", map[string]string{
+			"dev/a.yaml": workload("web", 1), "prod/a.yaml": workload("web", 2), "snapshots/nodes.yaml": node,
+		}, []string{"dev: dev snapshot=snapshots/nodes.yaml", "prod: prod snapshot=snapshots/nodes.yaml"}, ""},
+		{"files of one kind are a cluster each", map[string]string{"snapshots/a.yaml": node, "snapshots/b.yaml": node},
+			[]string{"a: snapshots/a.yaml", "b: snapshots/b.yaml"}, ""},
+		{"and so is one with pods", map[string]string{"clusters/a/a.yaml": workload("web", 1), "clusters/b.yaml": workload("db", 1)},
+			[]string{"a: clusters/a", "b: clusters/b.yaml"}, ""},
+	})
+}
+
+func TestATargetGetsWhatItsSumsNeed(t *testing.T) {
+	crd := object("apiextensions.k8s.io/v1/CustomResourceDefinition", "{group: example.com, names: {kind: Queue}}")
+	database := object("apps.cozystack.io/v1alpha1/Postgres", "{}")
+	for name, pair := range map[string][2]string{
+		"Reservation":  {object("example.com/v1/Queue", "{}"), object("audit.k8s.local/v1alpha1/Reservation", "{group: example.com, kind: Queue}")},
+		"its CRD":      {object("audit.k8s.local/v1alpha1/Reservation", "{group: example.com, kind: Queue}"), crd},
+		"graph's CRD":  {object("kro.run/v1alpha1/ResourceGraphDefinition", "{resources: [{template: {apiVersion: example.com/v1, kind: Queue}}]}"), crd},
+		"definition":   {database, object("cozystack.io/v1alpha1/ApplicationDefinition", "{}")},
+		"Tenant":       {database, in("tenant-root", object("apps.cozystack.io/v1alpha1/Tenant", "{}"))},
+		"RuntimeClass": {object("v1/Pod", "{runtimeClassName: a}"), object("node.k8s.io/v1/RuntimeClass", "{}")},
+		"StorageClass": {
+			object("v1/ResourceQuota", "{hard: {a.storageclass.storage.k8s.io/requests.storage: 1}}"), object("storage.k8s.io/v1/StorageClass", "{}"),
+		},
+		"PriorityClass": {
+			object("v1/ResourceQuota", "{scopes: [PriorityClass]}"), object("scheduling.k8s.io/v1/PriorityClass", "{}"),
+		},
+	} {
+		files := map[string]string{"envs/dev/a.yaml": in("other", workload("web", 1)), "envs/prod/a.yaml": in("shop", pair[0]), "platform/a.yaml": pair[1]}
+		check(t, []proposal{{name, files, []string{"dev: envs/dev", "prod: envs/prod platform"}, ""}})
+	}
+}
+
 func TestExclusions(t *testing.T) {
 	const template = "apiVersion: v1\nkind: ResourceQuota\nmetadata:\n  name: q\n  namespace: {{ name }}\n"
 	check(t, []proposal{
@@ -190,6 +251,10 @@ func TestExclusions(t *testing.T) {
 			"new-team-template/a.yaml.j2": template,
 		}, []string{"default: .", "not examples", "not new-team-template", "not web/testdata"}, ""},
 		{"nothing else", map[string]string{"examples/a.yaml": workload("web", 1)}, []string{"default: ."}, ""},
+		{"what helm template wrote", map[string]string{
+			"quota.yaml": quota("default"), "out/web/templates/a.yaml": "---\n# Source: web/templates/a.yaml\n" + workload("web", 1),
+			"new/templates/a.yaml": workload("db", 1),
+		}, []string{"default: .", "not new/templates"}, ""},
 		{"one that a build reads", map[string]string{
 			"templates/web/kustomization.yaml": uses, "templates/web/a.yaml": workload("web", 1),
 			"web/kustomization.yaml": "resources: [../templates/web]",
@@ -233,6 +298,9 @@ func TestCharts(t *testing.T) {
 		{"files beside a chart", map[string]string{
 			"db.yaml": workload("db", 1), "web/Chart.yaml": chart, "web/templates/a.yaml": web,
 		}, []string{"default: . chart=web"}, ""},
+		{"values that lie elsewhere", map[string]string{
+			"web/Chart.yaml": chart, "web/templates/a.yaml": web, "web/values.yaml": "a: 1", "envs/prod/values.yaml": "a: 2",
+		}, []string{"default: chart=web"}, "no chart is rendered with envs/prod/values.yaml;"},
 		{"a chart of environments names them", map[string]string{
 			"environments/Chart.yaml": chart, "environments/values-summit.yaml": "a: 1",
 			"web/Chart.yaml": chart, "web/templates/a.yaml": web, "web/values-summit.yaml": "a: 1", "web/values-ha.yaml": "a: 2",

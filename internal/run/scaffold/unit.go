@@ -98,6 +98,17 @@ func (u *unit) holds(types ...string) bool {
 	return slices.ContainsFunc(u.Input.Objects, func(o *manifest.Object) bool { return slices.Contains(types, o.Type()) })
 }
 
+// types returns those of the unit's objects, each once.
+func (u *unit) types() []string {
+	var types []string
+	for _, o := range u.Input.Objects {
+		if !slices.Contains(types, o.Type()) {
+			types = append(types, o.Type())
+		}
+	}
+	return types
+}
+
 func sortByPath(units []*unit) {
 	slices.SortStableFunc(units, func(a, b *unit) int { return strings.Compare(a.path, b.path) })
 }
