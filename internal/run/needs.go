@@ -75,11 +75,16 @@ func (j *Job) CheckRereadable() error {
 		paths = append(paths, pathsOf(t)...)
 	}
 	for _, path := range paths {
-		if info, err := os.Stat(path.Name); err == nil && info.Mode()&os.ModeNamedPipe != 0 {
+		if isPipe(path.Name) {
 			return path.At.Errorf("%s is a pipe, and the inputs are read again after each round of downloads; name a file, or -", path.Name)
 		}
 	}
 	return nil
+}
+
+func isPipe(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode()&os.ModeNamedPipe != 0
 }
 
 // OpenBase returns the job for the merge base of Base, and a function that releases it.

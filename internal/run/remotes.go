@@ -50,7 +50,7 @@ func (j *Job) sources() []config.Source {
 
 // lockPath returns where the lock is, or would be: beside the configuration, else in the root.
 func (j *Job) lockPath() string {
-	if j.Config.File != "" {
+	if j.Config.File != "" && !isPipe(j.Config.File) {
 		return filepath.Join(j.Config.Dir, remote.LockFile)
 	}
 	return filepath.Join(j.Root, remote.LockFile)

@@ -97,6 +97,26 @@ func TestADependencyThatIsSwitchedOffNeedNotBeHad(t *testing.T) {
 	r.expectPods("2")
 }
 
+func TestTheLockDoesNotDependOnTheCache(t *testing.T) {
+	t.Parallel()
+	r, charts := newRepository(t), servers.NewFiles(t, servers.HTTP)
+	charts.Publish("web", "1.0.0", webChart(t, "1.0.0", 2))
+	r.write("shop/Chart.yaml", "apiVersion: v2\nname: shop\nversion: 1.0.0\ndependencies:\n"+
+		"- {name: web, version: 1.x, condition: web.enabled, repository: \""+charts.URL+"\"}\n")
+	r.write("shop/templates/own.yaml", deployment("own", 1))
+	r.configure(".audit.yaml", "targets: [{name: shop, charts: [{path: shop}]}]")
+	r.fetch(0)
+	r.write("shop/values.yaml", "web: {enabled: false}")
+	r.fetch(0)
+	lock := r.read(lockFile)
+	r.emptyCache()
+	r.expectPods("1")
+	if r.fetch(0); r.read(lockFile) != lock {
+		t.Errorf("with an empty cache the lock became\n%s", r.read(lockFile))
+	}
+	contains(t, r.fetch(0, "--update"), "1 dropped")
+}
+
 func TestTheReferenceOfAChartsSchemaIsNeverFollowed(t *testing.T) {
 	t.Parallel()
 	r, charts, schemas := newRepository(t), servers.NewFiles(t, servers.HTTP), servers.NewFiles(t, servers.HTTP)

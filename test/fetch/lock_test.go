@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/manifest-audit/audit/test/testenv"
 	"github.com/manifest-audit/audit/test/testenv/servers"
 )
 
@@ -35,6 +36,16 @@ func TestTheLockIsBesideTheConfiguration(t *testing.T) {
 	contains(t, r.fetch(0, "--config=deploy/audit.yaml"), "pins in deploy/.audit.lock: 1 added")
 	r.expectPods("2", "--config=deploy/audit.yaml")
 	r.expectPods(notFetched, "deploy/app")
+}
+
+func TestAConfigurationFromAPipeHasTheLockOfTheRoot(t *testing.T) {
+	t.Parallel()
+	r, files := newRepository(t), servers.NewFiles(t, servers.HTTP)
+	r.resources(".", serve(files, "web", 2))
+	r.configure(".generated/audit.yaml", "rules: {source/not-fetched: error}")
+	const piped = "--config <(cat .generated/audit.yaml)"
+	r.start(testenv.Tool(t, "bash"), "-c", "audit fetch --allow-host 127.0.0.1 "+piped+" && audit "+piped).wait(0)
+	r.expectPods("2")
 }
 
 func TestOnlyAWholeRunWithNoFailureDropsPins(t *testing.T) {

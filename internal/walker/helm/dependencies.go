@@ -41,7 +41,7 @@ type absence struct {
 	cause error
 }
 
-// unasked is a remote that is not at hand. It is asked for only if it turns out to be switched on, so that fetching
+// unasked is a remote with no stand-in and no pin. It is asked for only if it turns out to be switched on, so that fetching
 // neither downloads nor fails on one that nothing needs.
 type unasked struct{ remote.Request }
 
@@ -162,7 +162,7 @@ func (g *gathering) find(parent *bundle, r requirement, version string) (found *
 	case strings.HasPrefix(r.repository, "@") || strings.HasPrefix(r.repository, "alias:"):
 		request.URL = strings.TrimPrefix(strings.TrimPrefix(r.repository, "@"), "alias:")
 		return nil, &remote.Missing{Request: request, Cause: errNamedRepository}
-	case !r.maySwitchItselfOn && !g.remotes.Has(request):
+	case !r.maySwitchItselfOn && !g.remotes.Knows(request):
 		return nil, unasked{request}
 	default:
 		content, missing := g.remotes.Open(request)

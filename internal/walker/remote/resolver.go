@@ -67,7 +67,7 @@ func (r *Resolver) Open(alternatives ...Request) (*Content, *Missing) {
 		return nil, &Missing{Request: alternatives[0], Cause: errNotPinned}
 	}
 	for _, request := range alternatives {
-		if content := r.standIns.Get(request, func() *Content { return findStandIn(r.StandIns, request) }); content != nil {
+		if content := r.standIn(request); content != nil {
 			return content, nil
 		}
 	}
@@ -84,16 +84,17 @@ func (r *Resolver) Open(alternatives ...Request) (*Content, *Missing) {
 	return nil, missing
 }
 
-// Has reports whether Open would succeed. It does not count as asking, so `audit fetch` downloads nothing for it.
-func (r *Resolver) Has(request Request) bool {
+// Knows reports whether a request has a stand-in or a pin. It does not count as asking, so `audit fetch` downloads nothing
+// for it. It does not look in the cache either, since the lock would then differ from one machine to the next.
+func (r *Resolver) Knows(request Request) bool {
 	if r == nil {
 		return false
 	}
-	if r.standIns.Get(request, func() *Content { return findStandIn(r.StandIns, request) }) != nil {
-		return true
-	}
-	_, err := r.fetched.Get(request, func() (*Content, error) { return r.load(request) })
-	return err == nil
+	return r.standIn(request) != nil || r.isPinned(request)
+}
+
+func (r *Resolver) standIn(request Request) *Content {
+	return r.standIns.Get(request, func() *Content { return findStandIn(r.StandIns, request) })
 }
 
 // OpenReference is Open for a reference. It also returns the absolute path that the reference names in the content.

@@ -66,7 +66,7 @@ func TestRedirects(t *testing.T) {
 	equal(t, "the second server saw credentials", secure.SawCredentials(), false)
 	equal(t, "the Referer", secure.Requests()[0].Header.Get("Referer"), "")
 
-	f.fails(fileRequest(redirect(servers.HTTPS, plain.URL)+"/a.yaml"), nil, "from https to http")
+	f.fails(fileRequest(redirect(servers.HTTPS, plain.URL)+"/a.yaml"), nil, "from https to http, at "+plain.Host)
 	f.fails(fileRequest(redirect(servers.HTTP, redirect(servers.HTTPS, plain.URL))+"/a.yaml"), nil, "from https to http")
 	equal(t, "requests without TLS", plain.Count(""), 0)
 

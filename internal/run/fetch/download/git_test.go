@@ -370,6 +370,13 @@ func TestGitMustBeInstalled(t *testing.T) {
 	f.fails(gitRequest(servers.NewFiles(t, servers.HTTP).URL, remote.ByName, "HEAD"), nil, "not installed", "--source")
 }
 
+func TestABrokenConfigurationOfGitIsNamed(t *testing.T) {
+	testenv.Tool(t, "git")
+	f := newFixture(t)
+	f.gitConfig("[%s", password)
+	f.fails(gitRequest(servers.NewFiles(t, servers.HTTP).URL, remote.ByName, "HEAD"), nil, "git config --list")
+}
+
 func TestParseGitURL(t *testing.T) {
 	for text, want := range map[string]gitServer{
 		"https://Example.com/a/b.git":             {"https", "example.com", "443", false},

@@ -82,7 +82,11 @@ func (g *git) init(ctx context.Context, alive func()) error {
 	if err := os.RemoveAll(g.dir); err != nil {
 		return err
 	}
-	return g.run(ctx, alive, gitCall{args: []string{"init", "--quiet", "--bare", "--template=", "--object-format=" + g.objectFormat}, read: discard})
+	err := g.run(ctx, alive, gitCall{args: []string{"init", "--quiet", "--bare", "--template=", "--object-format=" + g.objectFormat}, read: discard})
+	if _, hasFailed := errors.AsType[*gitFailure](err); hasFailed {
+		return fmt.Errorf("%w; check that git is 2.29 or later, and that git config --list works", err)
+	}
+	return err
 }
 
 // prepare finds where the URL leads, holds that against the rule on hosts, and only then lets git connect.

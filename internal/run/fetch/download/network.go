@@ -188,7 +188,7 @@ func checkRedirect(next *http.Request, via []*http.Request) error {
 		return worded(fmt.Errorf("it is redirected more than %d times", maxRedirects))
 	}
 	if via[len(via)-1].URL.Scheme == "https" && next.URL.Scheme == "http" {
-		return worded(errors.New("it is redirected from https to http"))
+		return worded(fmt.Errorf("it is redirected from https to http, at %s", next.URL.Host))
 	}
 	// Go would tell the next host the query of this URL, and would keep credentials for a subdomain or another port.
 	next.Header.Del("Referer")
