@@ -13,12 +13,13 @@ import (
 
 // Nothing is summed across targets, so a quota in one says nothing about the pods in another.
 
-// idleQuotas returns the user's first ResourceQuota in each namespace that is known to have no pod. A namespace whose
-// sum is incomplete may have some, and says so already.
+// idleQuotas returns the user's first ResourceQuota in each namespace that shows no sign of a pod. An object that is not
+// counted, such as a DaemonSet without Nodes, is such a sign. Input that was not read is not.
 func idleQuotas(r *finding.Report) []*manifest.Object {
 	idle := map[string]bool{}
 	for _, row := range r.Reservations {
-		idle[row.Namespace] = row.Complete && !hasPods(row)
+		hasUncounted := slices.ContainsFunc(row.Incomplete, func(gap manifest.Gap) bool { return gap.Resource != "" })
+		idle[row.Namespace] = !hasUncounted && !hasPods(row)
 	}
 	var quotas []*manifest.Object
 	for _, o := range r.Objects {
