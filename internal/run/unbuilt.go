@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/manifest-audit/audit/internal/finding"
+	"github.com/manifest-audit/audit/internal/manifest/document"
 )
 
 // noteUnbuilt tells the reader of a finding in one of these files that it may be in a patch or a leftover.
@@ -14,7 +15,7 @@ func noteUnbuilt(findings []finding.Finding, files []string) {
 		unbuilt[file] = true
 	}
 	for i, f := range findings {
-		if unbuilt[f.Location.File] {
+		if unbuilt[f.Location.File] && f.Rule != document.RuleUnrendered {
 			findings[i].Notes = append(slices.Clip(f.Notes), note)
 		}
 	}

@@ -131,6 +131,7 @@ func (l *listing) loadKustomizations() (all []*kustomize.Kustomization, build ma
 func (l *listing) claim() []*kustomize.Kustomization {
 	all, build := l.loadKustomizations()
 	all = l.passOverStandIns(all, build)
+	all = l.passOverOldCharts(all)
 	// reasons holds why each claimed file is skipped, which is "" if a build reads it.
 	reasons, unparsed := map[string]string{}, map[string]bool{}
 	var roots []*kustomize.Kustomization
@@ -145,6 +146,8 @@ func (l *listing) claim() []*kustomize.Kustomization {
 	}
 	for _, k := range all {
 		if _, read := reasons[k.File()]; !read {
+			// A chart elsewhere may be deployed in another way.
+			l.claimCharts(slices.DeleteFunc(k.Charts(), func(chart string) bool { return !dirs.Contains(k.Dir, chart) }))
 			for _, file := range k.Files() {
 				if _, claimed := reasons[file]; !claimed {
 					reasons[file] = "part of the Component " + l.nameOf(k.Dir) + ", which no kustomization uses"

@@ -162,6 +162,8 @@ func (g *gathering) find(parent *bundle, r requirement, version string) (found *
 	case strings.HasPrefix(r.repository, "@") || strings.HasPrefix(r.repository, "alias:"):
 		request.URL = strings.TrimPrefix(strings.TrimPrefix(r.repository, "@"), "alias:")
 		return nil, &remote.Missing{Request: request, Cause: errNamedRepository}
+	case !strings.Contains(r.repository, "://"):
+		return nil, fmt.Errorf("the repository of the dependency %q is no URL; start it with https:// or oci://, or for a directory with file://", r.name)
 	case !r.maySwitchItselfOn && !g.remotes.Knows(request):
 		return nil, unasked{request}
 	default:

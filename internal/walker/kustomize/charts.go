@@ -28,6 +28,8 @@ type chart struct {
 
 	source helm.Chart
 	reads  helm.Reads
+	// downloads are the real paths of the versions of it that the kustomize command has left in the chart home.
+	downloads []string
 	// values is the valuesFile, or else the chart's own values. additional are the additionalValuesFiles.
 	values     helm.Layer
 	additional []helm.Layer
@@ -144,6 +146,7 @@ func (c *chart) mistake() (field, text string) {
 func (k *Kustomization) findChart(c *chart, home string) {
 	args := c.args
 	if args.Repo != "" && args.Version != "" {
+		c.downloads = k.downloadsOf(args.Name, home)
 		home = filepath.Join(home, args.Name+"-"+args.Version)
 	}
 	local := filepath.Join(home, args.Name)
@@ -174,6 +177,20 @@ func (k *Kustomization) findChart(c *chart, home string) {
 	c.source = found
 }
 
+// downloadsOf finds each HOME/NAME-VERSION/NAME. kustomize removes none when the version changes.
+func (k *Kustomization) downloadsOf(name, home string) []string {
+	tree := k.loader.source
+	home = tree.RealPath(k.join(home))
+	entries, _ := tree.ReadDir(home) // There is none until kustomize downloads a chart.
+	var found []string
+	for _, entry := range entries {
+		if dir := filepath.Join(home, entry.Name(), name); strings.HasPrefix(entry.Name(), name+"-") && tree.IsDir(dir) {
+			found = append(found, tree.RealPath(dir))
+		}
+	}
+	return found
+}
+
 // charts returns those of every kustomization.
 func (t *tree) charts() []*chart {
 	var charts []*chart
@@ -188,6 +205,15 @@ func (k *Kustomization) Charts() []string {
 	var paths []string
 	for _, c := range k.tree().charts() {
 		paths = append(paths, c.reads.Charts...)
+	}
+	return paths
+}
+
+// DownloadedCharts returns the real paths of all versions of k's remote charts that the kustomize command has downloaded.
+func (k *Kustomization) DownloadedCharts() []string {
+	var paths []string
+	for _, c := range k.charts {
+		paths = append(paths, c.downloads...)
 	}
 	return paths
 }
