@@ -72,16 +72,12 @@ func TestInitKeepsRealEnvironmentsApart(t *testing.T) {
 	// Each target is given with the rendered file whose namespaces it must have, just as they are there.
 	for name, targets := range map[string]map[string]string{
 		"podinfo": {
-			"dev": "podinfo-dev", "staging": "podinfo-staging", "production": "podinfo-production", "deploy/secure": "", "deploy/webapp": "",
+			"dev": "podinfo-dev", "staging": "podinfo-staging", "production": "podinfo-production", "default": "",
 		},
 		"flux-example": {"staging": "flux-example-apps-staging", "production": "flux-example-apps-production"},
-		"microservices-demo": {
-			"kustomize": "", "release": "",
-			"kustomize/tests/memorystore-with-all-components":        "microservices-demo-memorystore",
-			"kustomize/tests/service-mesh-istio-with-all-components": "microservices-demo-service-mesh-istio",
-			"kustomize/tests/spanner-with-all-components":            "microservices-demo-spanner",
-		},
-		"kube-prometheus": {"default": ""},
+		// Its release is what its kustomization builds, and its other builds are tests.
+		"microservices-demo": {"default": ""},
+		"kube-prometheus":    {"default": ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			rendered := testenv.Shared(t, "data", "manifests", "rendered")

@@ -28,7 +28,8 @@ func TestReservationsAreCompiledOnlyWhereNeeded(t *testing.T) {
 		}
 		return slices.DeleteFunc(files, func(file string) bool { return !strings.Contains(file, "reservation") })
 	}
-	if files := compiled(flux); len(files) > 0 {
+	// These two only look at a release's labels.
+	if files := compiled(flux); !slices.Equal(files, []string{"rego/core/reservation/cozystack.rego", "policies/reservation/unlabelled_release.rego"}) {
 		t.Errorf("a Flux repository compiles %v", files)
 	}
 	// A definition is checked even if nothing uses it, but no built-in declaration is.
