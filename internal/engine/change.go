@@ -85,9 +85,9 @@ func (e *Engine) AuditChange(ctx context.Context, earlier, later *Side, moved fu
 		if err := r.evaluateAll(ctx, false); err != nil {
 			return nil, err
 		}
-		found = append(found, without(ordered(r.results.findings), later.Report.Findings)...)
+		found = append(found, without(Ordered(r.results.findings), later.Report.Findings)...)
 	}
-	return ordered(found), ctx.Err()
+	return Ordered(found), ctx.Err()
 }
 
 // changeFindings runs our own rules that need a base, on the objects that changed.
@@ -156,7 +156,7 @@ func (e *Engine) auditPair(ctx context.Context, before, after Target) (*finding.
 	}
 	found, err := e.AuditChange(ctx, earlier, later, nil)
 	report := later.Report
-	report.Findings = ordered(append(report.Findings, found...))
+	report.Findings = Ordered(append(report.Findings, found...))
 	report.Recount()
 	return report, err
 }

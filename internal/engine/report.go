@@ -25,7 +25,7 @@ func (r *run) report() *finding.Report {
 			report.Findings = append(report.Findings, r.fromProblem(p))
 		}
 	}
-	report.Findings = ordered(report.Findings)
+	report.Findings = Ordered(report.Findings)
 	report.Deployers = r.deployers()
 	report.Uncounted = r.uncounted()
 	report.SortRows()
@@ -35,8 +35,8 @@ func (r *run) report() *finding.Report {
 	return report
 }
 
-// ordered sorts findings, drops repeats, and gives those that would share an id one each.
-func ordered(findings []finding.Finding) []finding.Finding {
+// Ordered sorts findings, drops repeats, and gives those that would share an id one each.
+func Ordered(findings []finding.Finding) []finding.Finding {
 	slices.SortFunc(findings, finding.Compare)
 	findings = slices.CompactFunc(findings, func(a, b finding.Finding) bool { return finding.Compare(a, b) == 0 })
 	seen := make(map[string]int, len(findings))

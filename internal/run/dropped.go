@@ -5,7 +5,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/manifest-audit/audit/internal/parallel/once"
 	"github.com/manifest-audit/audit/internal/run/config"
@@ -152,8 +151,8 @@ func (j *Job) dropsOf(ctx context.Context, lost, kept config.Target, template dr
 	}
 	for _, snapshot := range lost.Snapshots {
 		// Another revision of the same files is no loss.
-		address, _, _ := strings.Cut(remote.Printable(snapshot.Name), "?")
-		isSame := func(other config.Path) bool { return strings.HasPrefix(remote.Printable(other.Name)+"?", address+"?") }
+		address := remote.Printable(snapshot.Name)
+		isSame := func(other config.Path) bool { return remote.Printable(other.Name) == address }
 		if snapshot.IsRemote && !slices.ContainsFunc(kept.Snapshots, isSame) {
 			d := template
 			d.field = "snapshots"

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"slices"
 
 	"github.com/manifest-audit/audit/internal/engine"
 	"github.com/manifest-audit/audit/internal/finding"
@@ -116,14 +115,6 @@ func ReportOn(needs Needs, problems []Place) (*finding.Report, error) {
 	for _, p := range problems {
 		r.Findings = append(r.Findings, eng.Finding(p.Target, p.Problem))
 	}
-	slices.SortFunc(r.Findings, finding.Compare)
-	r.Findings = slices.CompactFunc(r.Findings, func(a, b finding.Finding) bool { return finding.Compare(a, b) == 0 })
-	// Two lines of one file may ask for the same remote, and each finding needs an id of its own.
-	seen := map[string]int{}
-	for i, f := range r.Findings {
-		if seen[f.ID]++; seen[f.ID] > 1 {
-			r.Findings[i].ID = manifest.Digest(f.ID, fmt.Sprint(seen[f.ID]))
-		}
-	}
+	r.Findings = engine.Ordered(r.Findings)
 	return mergeDuplicates(r), nil
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/manifest/document"
+	"github.com/manifest-audit/audit/internal/walker/helm"
 	"github.com/manifest-audit/audit/internal/walker/kustomize"
 	"github.com/manifest-audit/audit/internal/walker/source"
 	"github.com/manifest-audit/audit/test/testenv"
@@ -54,7 +55,7 @@ func TestHelmChartsBuildAsKustomizeDoes(t *testing.T) {
 			theirs, refusal := exec.CommandContext(t.Context(), program, "build", dir,
 				"--enable-helm", "--helm-command", helmProgram, "--load-restrictor", "LoadRestrictionsNone").Output()
 			tree := source.New(source.Options{Root: "."})
-			ours, err := kustomize.NewLoader(tree, tree.ReportPath).Load(tree.RealPath(dir)).Build(t.Context())
+			ours, err := kustomize.NewLoader(tree, tree.ReportPath).Load(tree.RealPath(dir)).BuildFor(t.Context(), helm.Cluster{})
 			must(t, err)
 			failed := slices.ContainsFunc(ours.Problems, func(p manifest.Problem) bool { return p.Rule == manifest.RuleBuildFailed })
 			if want := strings.HasPrefix(dir, "fails"); failed != want || (refusal != nil) != want {

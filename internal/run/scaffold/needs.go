@@ -17,7 +17,6 @@ type need struct {
 }
 
 const (
-	crdType         = "apiextensions.k8s.io/CustomResourceDefinition"
 	graphType       = "kro.run/ResourceGraphDefinition"
 	reservationType = "audit.k8s.local/Reservation"
 	cozystackGroup  = "apps.cozystack.io"
@@ -69,7 +68,7 @@ func metBy(o *manifest.Object) []need {
 		met = append(met, need{objects: o.Type()})
 	case o.Type() == reservationType:
 		met = append(met, need{declarationOf: typeOf(spec.Get("group"), spec.Get("kind"))})
-	case o.Type() == crdType:
+	case o.Type() == manifest.CRDType:
 		met = append(met, need{schemaOf: typeOf(spec.Get("group"), spec.Get("names", "kind"))})
 	// A tenant's pool spans namespaces, so any application may draw on it.
 	case isApplication(o) || slices.Contains(catalog, o.Type()):
@@ -86,7 +85,7 @@ func isApplication(o *manifest.Object) bool {
 func typeOf(group, kind manifest.Value) string { return group.Str() + "/" + kind.Str() }
 
 func templateType(template manifest.Value) string {
-	return (&manifest.Object{APIVersion: template.Get("apiVersion").Str(), Kind: template.Get("kind").Str()}).Type()
+	return manifest.TypeOf(manifest.GroupOf(template.Get("apiVersion").Str()), template.Get("kind").Str())
 }
 
 // suppliers returns the units that meet each need.

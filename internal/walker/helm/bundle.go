@@ -129,9 +129,6 @@ func (b *bundle) isComplete() bool {
 
 func (b *bundle) isElsewhere() bool { return b.content != nil && b.content.IsElsewhere }
 
-// isRemote reports whether the user cannot edit the chart, or only in a stand-in.
-func (b *bundle) isRemote() bool { return b.content != nil && !b.content.IsOwn }
-
 // inRepository returns the place to report for a line of the chart.
 func (b *bundle) inRepository(location manifest.Location) manifest.Location {
 	if b.isElsewhere() {

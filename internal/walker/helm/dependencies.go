@@ -192,7 +192,7 @@ func (b *bundle) neighbour(r requirement, within string) (*bundle, error) {
 		return nil, fmt.Errorf("the dependency %q is at %s, which has no %s", r.name, r.repository, ChartFile)
 	}
 	// A stand-in is taken whatever its version, and so are its neighbours.
-	isStandIn := b.isRemote() && !b.content.IsFetched
+	isStandIn := b.content.IsRemote() && !b.content.IsFetched
 	version := Metadata(b.tree, found.path).Get("version").Text()
 	if _, err := semver.NewConstraint(r.version); err == nil && r.version != "" && version != "" && !isStandIn && !chartutil.IsCompatibleRange(r.version, version) {
 		return nil, fmt.Errorf("the dependency %q asks for version %s, and %s has %s", r.name, r.version, r.repository, version)

@@ -154,7 +154,7 @@ func (d Document) read(namespace string) manifest.Input {
 		// helm install gives the release's namespace to the objects that have none, and helm template does not.
 		o.Namespace = cmp.Or(o.Namespace, namespace)
 		o.IdleHook = document.IsIdleHook(o)
-		o.Remote = d.Content != nil && !d.Content.IsOwn
+		o.Remote = d.Content.IsRemote()
 	}
 	for i := range in.Problems {
 		in.Problems[i].Location = d.Origin.Locate(manifest.Spot{})

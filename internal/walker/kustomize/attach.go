@@ -29,7 +29,7 @@ const originAnnotation = "config.kubernetes.io/origin"
 
 // Trace points objects that kustomize rendered from dir at their sources. It needs no origin annotations, and uses those
 // that there are. An object that comes from a missing remote or a plugin keeps its place. If it is only a guess that
-// they came from dir, so does every object whose annotation names none of that build's files. Its errors are those of Build.
+// they came from dir, so does every object whose annotation names none of that build's files. Its errors are those of BuildFor.
 func (l *Loader) Trace(ctx context.Context, dir string, objects []*manifest.Object, guessed bool) error {
 	// Without a kustomization, the annotations are all that there is to go by.
 	t := cmp.Or(l.Load(dir), &Kustomization{Dir: dir, loader: l, file: l.file(dir)}).tree()
@@ -157,7 +157,7 @@ func (p *pairing) pass(candidates func(o *manifest.Object) []*resource) {
 		if best != nil {
 			p.taken[best] = true
 			o.Origin = p.tree.origin(best, o.Value)
-			o.Remote = best.file.isRemote()
+			o.Remote = best.file.content.IsRemote()
 		}
 		return best != nil
 	})

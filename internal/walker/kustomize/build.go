@@ -10,7 +10,6 @@ import (
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/manifest/document"
 	"github.com/manifest-audit/audit/internal/parallel/worker"
-	"github.com/manifest-audit/audit/internal/walker/helm"
 )
 
 // Limits on one build. kustomize's time grows with the square of the number of objects.
@@ -19,13 +18,6 @@ const (
 	maxKustomizations = 2_000
 	maxBuildBytes     = 64 << 20
 )
-
-// Build builds k as `kustomize build` does, and returns its objects with origins in the source files. A build that
-// fails gives an input/build-failed problem; an error means that ctx ended, or that no worker can start.
-func (k *Kustomization) Build(ctx context.Context) (manifest.Input, error) {
-	built, err := k.BuildFor(ctx, helm.Cluster{})
-	return built.Input, err
-}
 
 // result runs kustomize on a tree that nothing refuses, and whose charts are rendered.
 func (t *tree) result(ctx context.Context) (manifest.Input, error) {
@@ -134,7 +126,7 @@ func (t *tree) untransformed() []*manifest.Object {
 		for _, n := range objects(f.documents()) {
 			if r := (resource{metadata: n.Get("metadata")}); notAnObject(n) == nil && n.Get("apiVersion").Str() != "" && !r.isLocal() {
 				o := manifest.NewObject(n.Value, t.origin(&resource{source: n, file: f}, n.Value))
-				o.Remote = f.isRemote()
+				o.Remote = f.content.IsRemote()
 				found = append(found, o)
 			}
 		}

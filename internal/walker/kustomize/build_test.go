@@ -16,6 +16,7 @@ import (
 
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/manifest/document"
+	"github.com/manifest-audit/audit/internal/walker/helm"
 	"github.com/manifest-audit/audit/internal/walker/source"
 	"github.com/manifest-audit/audit/test/testenv"
 )
@@ -217,7 +218,7 @@ func TestASchemaStaysWithItsBuild(t *testing.T) {
 	for _, items := range []int{1, 2, 1, 1, 2, 1} {
 		k := loader.Load(filepath.Join(dir, fmt.Sprint(items)))
 		builds.Go(func() {
-			if in, _ := k.Build(t.Context()); len(in.Objects) != 1 || in.Objects[0].Value.Get("list").Len() != items {
+			if in, _ := k.BuildFor(t.Context(), helm.Cluster{}); len(in.Objects) != 1 || in.Objects[0].Value.Get("list").Len() != items {
 				t.Errorf("want a list of %d, got %+v", items, in)
 			}
 		})
@@ -293,8 +294,8 @@ func TestSameAsKustomize(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		in, _ := k.Build(t.Context())
-		if diff := cmp.Diff(values(document.Read("rendered", rendered)), values(in)); diff != "" || len(in.Problems) > 0 {
+		in, _ := k.BuildFor(t.Context(), helm.Cluster{})
+		if diff := cmp.Diff(values(document.Read("rendered", rendered)), values(in.Input)); diff != "" || len(in.Problems) > 0 {
 			t.Errorf("%s: %+v (-kustomize +ours)\n%s", k.file.name, in.Problems, diff)
 		}
 		for _, o := range in.Objects {

@@ -46,11 +46,7 @@ func (c *chart) namespace(nearest string) string {
 }
 
 // at locates the chart's name.
-func (c *chart) at() manifest.Location {
-	at := c.name.locate()
-	at.Excerpt = "" // The line may hold a URL with a token, or values.
-	return at
-}
+func (c *chart) at() manifest.Location { return c.name.locateUnquoted() }
 
 // readCharts reads helmCharts, and its older form.
 func (k *Kustomization) readCharts() {
@@ -110,7 +106,7 @@ func (k *Kustomization) readChart(c *chart, home string) {
 		k.faults[i].at.Excerpt = ""
 	}
 	for i := omissions; i < len(k.omissions); i++ {
-		k.omissions[i].namespaces = func(nearest string) []string { return []string{c.namespace(nearest)} }
+		k.omissions[i].chart = c
 	}
 	if c.source.Tree != nil {
 		c.source.Values = append([]helm.Layer{c.values, c.inlineLayer()}, c.additional...)

@@ -75,11 +75,11 @@ func loaderIn(dir string) *Loader {
 func build(tb testing.TB, archive string) manifest.Input {
 	tb.Helper()
 	loader, dir := unpack(tb, archive)
-	in, err := loader.Load(filepath.Join(dir, "prod")).Build(tb.Context())
+	in, err := loader.Load(filepath.Join(dir, "prod")).BuildFor(tb.Context(), helm.Cluster{})
 	if err != nil {
 		tb.Fatal(err)
 	}
-	return in
+	return in.Input
 }
 
 func find(tb testing.TB, in manifest.Input, namePrefix string) *manifest.Object {

@@ -121,3 +121,10 @@ func objects(nodes []node) []node {
 	}
 	return flat
 }
+
+// locateUnquoted is locate for a line that may hold a secret: a URL with a token, values, or a plugin's configuration.
+func (n node) locateUnquoted() manifest.Location {
+	at := n.locate()
+	at.Excerpt = ""
+	return at
+}

@@ -18,8 +18,8 @@ type omission struct {
 	problem manifest.Problem
 	gap     manifest.Gap
 	quiet   bool
-	// namespaces, if set, replaces the outermost namespace that applies to the entry. It is given the nearest one.
-	namespaces func(nearest string) []string
+	// chart, if set, is what goes unrendered. The gap is then in its namespace, and not in the outermost that applies.
+	chart *chart
 }
 
 func (k *Kustomization) omitMissing(entry node, missing *remote.Missing) {
@@ -29,8 +29,7 @@ func (k *Kustomization) omitMissing(entry node, missing *remote.Missing) {
 
 // omitPlugin notes a plugin that is not run. One that only makes Secrets matters to nothing but a quota on those.
 func (k *Kustomization) omitPlugin(entry node, kind string, makesSecrets bool) {
-	at := entry.locate()
-	at.Excerpt = "" // An inline configuration may hold a secret.
+	at := entry.locateUnquoted()
 	dir := path.Dir(k.file.name)
 	o := omission{
 		problem: manifest.Problem{
@@ -113,9 +112,11 @@ func (t *tree) omitted(failed bool) manifest.Input {
 	if !t.hasOmissions() {
 		return in
 	}
-	digest := t.digestOfSteps()
+	var digest string
 	if failed {
 		digest = t.digest()
+	} else {
+		digest = t.digestOfSteps()
 	}
 	for _, k := range t.kustomizations {
 		for _, o := range t.omissionsOf(k) {
@@ -128,15 +129,12 @@ func (t *tree) omitted(failed bool) manifest.Input {
 	}
 	for _, p := range t.placements() {
 		for _, o := range t.omissionsOf(p.Kustomization) {
-			namespaces := []string{p.outermost}
-			if o.namespaces != nil {
-				namespaces = o.namespaces(p.nearest)
+			o.gap.Namespace = p.outermost
+			if o.chart != nil {
+				o.gap.Namespace = o.chart.namespace(p.nearest)
 			}
 			o.gap.Location = t.inRepository(o.gap.Location)
-			for _, namespace := range namespaces {
-				o.gap.Namespace = namespace
-				in.Gaps = append(in.Gaps, o.gap)
-			}
+			in.Gaps = append(in.Gaps, o.gap)
 		}
 	}
 	return in

@@ -9,9 +9,6 @@ import (
 
 // A finding must point at a file of the repository. For a line of a remote, that is the entry which brings the remote in.
 
-// isRemote reports whether the user cannot edit the file, or only in a stand-in.
-func (f *file) isRemote() bool { return f.content != nil && !f.content.IsOwn }
-
 // noteOwner records the entry that names a file, if the file is not in the repository.
 func (t *tree) noteOwner(f *file, entry node) {
 	if f.content == nil || !f.content.IsElsewhere || t.owners[f.name] != nil {
@@ -40,8 +37,8 @@ func (o *tracedOrigin) IsRemote(spot manifest.Spot) bool {
 	}
 	for f := range o.tree.files {
 		if f.name == written.File {
-			return f.isRemote()
+			return f.content.IsRemote()
 		}
 	}
-	return o.resource.file != nil && o.resource.file.isRemote()
+	return o.resource.file != nil && o.resource.file.content.IsRemote()
 }

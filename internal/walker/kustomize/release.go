@@ -37,7 +37,9 @@ func (b Built) HoldsFor(cluster helm.Cluster) bool {
 	return !slices.ContainsFunc(b.asks, func(q helm.Questions) bool { return q.TellApart(b.cluster, cluster) })
 }
 
-// BuildFor is Build, with the cluster that charts are rendered for.
+// BuildFor builds k as `kustomize build` does, with its charts rendered for the cluster, and returns its objects with origins
+// in the source files. A build that fails gives an input/build-failed problem; an error means that ctx ended, or that no
+// worker can start.
 func (k *Kustomization) BuildFor(ctx context.Context, cluster helm.Cluster) (Built, error) {
 	t := k.tree()
 	if f, refused := t.refusal(); refused {
@@ -66,8 +68,6 @@ type release struct {
 	chart     *chart
 	in        *Kustomization
 	namespace string
-	// uses counts the times that the build includes it.
-	uses int
 
 	// text is what helm would print, and resources what kustomize makes of that.
 	text      []byte
@@ -102,7 +102,6 @@ func (t *tree) listReleases(k *Kustomization, nearest string) {
 			r = &release{chart: c, in: k, namespace: c.namespace(nearest)}
 			t.releases = append(t.releases, r)
 		}
-		r.uses++
 		t.releasesInTurn = append(t.releasesInTurn, r)
 	}
 	for _, r := range k.references() {
@@ -206,15 +205,15 @@ func (r *release) add(d helm.Document) {
 // refusalOfCharts finds a reason in the releases not to start kustomize.
 func (t *tree) refusalOfCharts() (manifest.Input, bool) {
 	left := size{maxObjects, maxKustomizations, maxBuildBytes, maxNodes}
-	for _, r := range t.releases {
+	for _, r := range t.releasesInTurn {
 		if r.failure != nil {
 			in := t.failed(blamed{fault: *r.failure, in: r.in, entry: r.chart.name})
 			in.Problems[0].Related = append(in.Problems[0].Related, r.related...)
 			return in, true
 		}
-		left.objects -= r.uses * r.size.objects
-		left.nodes -= r.uses * r.size.nodes
-		left.bytes -= r.uses * len(r.text)
+		left.objects -= r.size.objects
+		left.nodes -= r.size.nodes
+		left.bytes -= len(r.text)
 	}
 	if len(t.releases) > 0 && (min(left.objects, left.nodes, left.bytes) < 0 || t.excess(left) != "") {
 		text := fmt.Sprintf("with its charts it has more than %d objects, %d keys and values, or %d MiB", maxObjects, maxNodes, maxBuildBytes>>20)
@@ -243,8 +242,7 @@ func (t *tree) omissionsOf(k *Kustomization) []omission {
 			continue
 		}
 		for _, missing := range t.releases[i].missing {
-			namespaces := func(nearest string) []string { return []string{c.namespace(nearest)} }
-			omissions = append(omissions, omission{problem: missing.Problem, gap: missing.Gap, namespaces: namespaces})
+			omissions = append(omissions, omission{problem: missing.Problem, gap: missing.Gap, chart: c})
 		}
 	}
 	return omissions

@@ -34,8 +34,7 @@ func (l *Loader) loaderOf(content *remote.Content) *Loader {
 
 // remoteReference resolves an entry that may name a remote file or directory.
 func (k *Kustomization) remoteReference(entry node, text string, parse func(string) (remote.Reference, error)) (reference, bool) {
-	at := entry.locate()
-	at.Excerpt = "" // A URL may hold a token.
+	at := entry.locateUnquoted()
 	parsed, err := parse(text)
 	if err != nil {
 		k.refuse(at, "%q %v", remote.Printable(text), err)
@@ -88,9 +87,7 @@ func (k *Kustomization) download(entry node, address string, content *remote.Con
 	f := k.loader.loaderOf(content).file(content.Path)
 	text, err := f.text()
 	if err != nil {
-		at := entry.locate()
-		at.Excerpt = ""
-		k.refuse(at, "%s %v", content.Request, err)
+		k.refuse(entry.locateUnquoted(), "%s %v", content.Request, err)
 		return nil
 	}
 	if parsed, err := url.Parse(address); err == nil {
@@ -114,7 +111,7 @@ func (k *Kustomization) invent(p sentPath) string {
 func (k *Kustomization) StandIns() []string {
 	var tops []string
 	for _, used := range k.tree().kustomizations {
-		if c := used.loader.content; c != nil && !c.IsElsewhere && !c.IsOwn && !slices.Contains(tops, c.Path) {
+		if c := used.loader.content; c.IsRemote() && !c.IsElsewhere && !slices.Contains(tops, c.Path) {
 			tops = append(tops, c.Path)
 		}
 	}

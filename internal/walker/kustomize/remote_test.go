@@ -13,6 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/walker/helm"
 	"github.com/manifest-audit/audit/internal/walker/remote"
 	"github.com/manifest-audit/audit/internal/walker/source"
 )
@@ -63,11 +64,11 @@ func buildWithRemotes(t *testing.T, archive string) manifest.Input {
 			URL: "https://example.com/team/" + name, Tree: source.New(source.Options{Root: root, Allow: []string{dir}}), Path: filepath.Join(dir, name),
 		})
 	}
-	in, err := loader.WithRemotes(resolver).Load(filepath.Join(root, "prod")).Build(t.Context())
+	in, err := loader.WithRemotes(resolver).Load(filepath.Join(root, "prod")).BuildFor(t.Context(), helm.Cluster{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return in
+	return in.Input
 }
 
 // outline lists a build's objects, its problems, and the namespaces of its gaps.

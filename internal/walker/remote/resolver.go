@@ -29,6 +29,9 @@ type Content struct {
 	IsOwn bool
 }
 
+// IsRemote reports whether the user cannot edit its files, or only in a stand-in. A nil Content is the repository itself.
+func (c *Content) IsRemote() bool { return c != nil && !c.IsOwn }
+
 // Resolver finds remotes without a connection. It is safe for concurrent use. A nil Resolver finds none.
 type Resolver struct {
 	// Tree is that of the run.
