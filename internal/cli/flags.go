@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -26,6 +27,7 @@ func inputFlags(flags *pflag.FlagSet, req *run.Request) {
 	flags.Var((*listFlag)(&req.Exclude), "exclude", "`GLOB` of files or directories that a walk leaves out, such as '**/tests' (repeatable)")
 	flags.Var((*sourcesFlag)(&req.Sources), "source", "read a remote from a checkout or copy of it, as `URL=PATH` (repeatable)")
 	flags.Var(textFlag{&req.Cache}, "cache", "`DIR` of what audit fetch downloads (default: $AUDIT_CACHE, else the user's cache directory)")
+	flags.VarPF(negatedFlag{&req.NoFollow}, "follow", "", "audit what Flux's objects deploy; --follow=false audits only the files").NoOptDefVal = "true"
 	flags.BoolVar(&req.Tracked, "tracked", false, "leave out the files that git neither tracks nor ignores, as a commit would")
 	flags.StringVar(&req.StdinName, "stdin-filename", "", "`NAME` to report for standard input")
 	flags.StringVar(&req.SourceDir, "source-dir", "", "`DIR` of the kustomization or chart that standard input was rendered from")
@@ -149,4 +151,20 @@ func flagError(flags *pflag.FlagSet, err error) string {
 	flags.VisitAll(func(f *pflag.Flag) { names = append(names, "--"+f.Name) })
 	name := "--" + unknown.GetSpecifiedName()
 	return "unknown flag " + name + suggest.Hint(name, names)
+}
+
+// negatedFlag is a switch that is on by default, for a field that says that it is off.
+type negatedFlag struct{ off *bool }
+
+func (f negatedFlag) String() string { return strconv.FormatBool(f.off == nil || !*f.off) }
+
+func (negatedFlag) Type() string { return "bool" }
+
+func (f negatedFlag) Set(text string) error {
+	on, err := strconv.ParseBool(text)
+	if err != nil {
+		return errors.New("want true or false")
+	}
+	*f.off = !on
+	return nil
 }

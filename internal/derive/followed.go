@@ -6,30 +6,29 @@ import (
 	"github.com/manifest-audit/audit/internal/manifest"
 )
 
-// followed reports whether the result stands for what its parent deploys. A parent may well deploy nothing, but no
+// IsFollowed reports whether the result stands for what its parent deploys. A parent may well deploy nothing, but no
 // objects beside a problem or a gap mean that the deriver could not tell.
-func (r Result) followed() bool {
+func (r Result) IsFollowed() bool {
 	failed := len(r.Objects) == 0 && len(r.Problems)+len(r.Gaps) > 0
 	return !r.NotFollowed && !failed
 }
 
-// MarkFollowed returns the objects, with Followed set on the parents that the results stand for. Those are copies,
-// since targets share the objects that they read.
-func MarkFollowed(objects []*manifest.Object, results []Result) []*manifest.Object {
-	if len(results) == 0 {
+// MarkFollowed returns the objects of a cluster, with Tried and Followed set on the parents that there are results for.
+// Those are copies, since targets share the objects that they read.
+func (o Outcome) MarkFollowed(cluster string, objects []*manifest.Object) []*manifest.Object {
+	if len(o.Results) == 0 {
 		return objects
 	}
-	followed := map[*manifest.Object]bool{}
-	for _, result := range results {
-		if result.followed() {
-			followed[result.parent] = true
-		}
+	followed := map[key]bool{}
+	for _, result := range o.Results {
+		followed[o.known.keyOf(result.Cluster, result.Parent)] = result.IsFollowed()
 	}
 	marked := slices.Clone(objects)
-	for i, o := range objects {
-		if followed[o] {
-			parent := *o
-			parent.Followed = true
+	for i, object := range objects {
+		if isFollowed, tried := followed[o.known.keyOf(cluster, object)]; tried {
+			parent := *object
+			parent.Tried = true
+			parent.Followed = isFollowed
 			marked[i] = &parent
 		}
 	}

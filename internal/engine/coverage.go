@@ -39,10 +39,7 @@ func (r *run) deployers() []finding.Deployers {
 
 // isToFollow leaves out what is only context, and the HelmRelease of a Cozystack application, which counts by its declaration.
 func isToFollow(o *manifest.Object) bool {
-	labels := o.Value.Get("metadata", "labels")
-	isApplication := labels.Get("apps.cozystack.io/application.group").Str() == "apps.cozystack.io" &&
-		labels.Get("apps.cozystack.io/application.kind").Str() != ""
-	return !isContext(o) && inventory.Applied(o) && !isApplication
+	return !isContext(o) && inventory.Applied(o) && manifest.CozystackKind(o) == ""
 }
 
 // uncounted returns the gaps that no namespace's row shows.

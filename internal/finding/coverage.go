@@ -16,3 +16,6 @@ type Uncounted struct {
 	Target string `json:"target"`
 	manifest.Gap
 }
+
+// Undeployed names the target of the files that no cluster deploys, or starts the name of a part of them.
+const Undeployed = "undeployed"

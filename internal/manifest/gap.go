@@ -4,6 +4,8 @@ package manifest
 const (
 	// GapRefused is for an object that the cluster refuses as it is written, and whose size was meant to be another.
 	GapRefused = "refused"
+	// GapBuildFailed is for a build or a render that failed, and whose objects would all be in one namespace.
+	GapBuildFailed = "build-failed"
 	// GapNotAudited is for what was found and not read, or read and not understood.
 	GapNotAudited = "not-audited"
 )
@@ -12,6 +14,10 @@ const (
 const (
 	// GapNotFetched is for a remote that is not at hand.
 	GapNotFetched = "not-fetched"
+	// GapNotFollowed is for an object that deploys others, when what it needs cannot be seen.
+	GapNotFollowed = "not-followed"
+	// GapUnseenValues is for a chart that was rendered without some of its values.
+	GapUnseenValues = "unseen-values"
 	// GapUnrendered is for what only another program can render, such as a plugin of kustomize.
 	GapUnrendered = "unrendered"
 	// GapSecrets is for Secrets that are made from encrypted files. It counts only where a quota limits Secrets.

@@ -46,6 +46,8 @@ type Object struct {
 	Remote bool
 	// Followed marks an object that deploys others, when those are among the inputs because of it.
 	Followed bool
+	// Tried marks an object that was followed, or else has a problem or a gap that says why not.
+	Tried bool
 	// Derivation is zero for an object that was read from the inputs.
 	Derivation Derivation
 }
@@ -198,6 +200,15 @@ const CRDType = "apiextensions.k8s.io/CustomResourceDefinition"
 
 // IsAICR reports whether an API group is one of NVIDIA's AI Cluster Runtime.
 func IsAICR(group string) bool { return group == "aicr.run" || group == "aicr.nvidia.com" }
+
+// CozystackKind returns the kind of the Cozystack application that an object is labelled as, or "".
+func CozystackKind(o *Object) string {
+	labels := o.Value.Get("metadata", "labels")
+	if labels.Get("apps.cozystack.io/application.group").Str() != "apps.cozystack.io" {
+		return ""
+	}
+	return labels.Get("apps.cozystack.io/application.kind").Str()
+}
 
 // GroupOf returns the group of an apiVersion.
 func GroupOf(apiVersion string) string {

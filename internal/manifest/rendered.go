@@ -53,6 +53,18 @@ type TransformedOrigin interface {
 	Template() *Templated
 }
 
+// Relayed is embedded by an Origin that locates some fields itself, and leaves all else to an earlier one.
+type Relayed struct{ Origin }
+
+// Template implements TransformedOrigin.
+func (r Relayed) Template() *Templated { return TemplateOf(r.Origin) }
+
+// IsRemote implements MixedOrigin.
+func (r Relayed) IsRemote(spot Spot) bool {
+	mixed, isMixed := r.Origin.(MixedOrigin)
+	return !isMixed || mixed.IsRemote(spot)
+}
+
 // TemplateOf returns the template that an object came from, or nil.
 func TemplateOf(origin Origin) *Templated {
 	if transformed, ok := origin.(TransformedOrigin); ok {

@@ -135,6 +135,9 @@ func (j *Job) auditCluster(ctx context.Context, eng *engine.Engine, c cluster) (
 		return audited{}, err
 	}
 	noteUnbuilt(part.Findings, unbuilt)
+	if c.isUndeployed {
+		quieten(part.Report)
+	}
 	part.idleQuotas = idleQuotas(part.Report)
 	if j.Base == "" && j.Baseline == "" {
 		part.Objects = nil // Only a comparison needs them, and a fleet has many.

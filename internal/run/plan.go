@@ -39,6 +39,8 @@ type Request struct {
 	AllowPaths []string
 	// Tracked leaves out the files that git neither tracks nor ignores.
 	Tracked bool
+	// NoFollow leaves the objects of Flux as they are, and does not look for what they deploy.
+	NoFollow bool
 	// Snapshots add to those of the configuration. Namespace and Criteria override its targets'.
 	Snapshots []string
 	Namespace string

@@ -6,14 +6,12 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/manifest-audit/audit/internal/derive"
 	"github.com/manifest-audit/audit/internal/engine"
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/run/compare"
 	"github.com/manifest-audit/audit/internal/run/config"
 	"github.com/manifest-audit/audit/internal/walker"
 	"github.com/manifest-audit/audit/internal/walker/dirs"
-	"github.com/manifest-audit/audit/internal/walker/helm"
 )
 
 // A cluster is ready for the engine.
@@ -21,111 +19,67 @@ type cluster struct {
 	engine.Target
 	// emptiness is set if no manifest was read for it.
 	emptiness *manifest.Problem
-	// followed is as in walker.Cluster.
-	followed bool
+	// followed and isUndeployed are as in walker.Cluster.
+	followed, isUndeployed bool
 }
 
 // read returns the clusters that a target makes.
 func (j *Job) read(ctx context.Context, t config.Target) ([]cluster, error) {
-	found, err := j.find(ctx, t)
+	listing, err := j.list(ctx, t)
 	if err != nil {
 		return nil, err
 	}
-	results, err := j.settle(ctx, t, found)
+	divide := j.divideByFlux
+	if j.NoFollow {
+		divide = j.divideByFiles
+	}
+	groups, err := divide(ctx, t, listing)
 	if err != nil {
 		return nil, err
 	}
 	var clusters []cluster
-	for _, group := range byDestination(found, results, cmp.Or(j.Namespace, t.Namespace), slices.Contains(j.split, t.Name)) {
+	for _, group := range groups {
 		part := t
 		part.Name = j.nameOf(compare.Target{Family: t.Name, Part: group.Part})
-		group.Input.Objects = derive.MarkFollowed(group.Input.Objects, results)
 		c, err := j.cluster(ctx, part, group.Input)
 		if err != nil {
 			return nil, err
 		}
 		c.followed = group.Followed
+		c.isUndeployed = group.IsUndeployed
 		clusters = append(clusters, c)
 	}
 	return clusters, nil
 }
 
-func (j *Job) find(ctx context.Context, t config.Target) (*walker.Found, error) {
+func (j *Job) list(ctx context.Context, t config.Target) (*walker.Listing, error) {
 	opts := j.walkOptions(slices.Concat(j.commonExclusions(j.Config), t.Exclude))
 	opts.Omit = slices.Concat(opts.Omit, config.Names(t.Snapshots), config.Names(j.commonSnapshots()))
 	opts.SourceDir = j.SourceDir
 	if len(j.Targets) == 1 && j.Progress != nil {
 		opts.Progress = func(done, total int) { j.progress("reading: %d of %d files", done, total) }
 	}
-	return walker.Find(ctx, config.Names(t.Paths), opts)
+	return walker.List(ctx, config.Names(t.Paths), opts)
 }
 
-// settle derives, and renders the charts of kustomizations for the cluster that all this makes, until neither changes.
-func (j *Job) settle(ctx context.Context, t config.Target, found *walker.Found) ([]derive.Result, error) {
-	// Each round can only add the CRDs that a chart renders if it sees another's.
-	const maxRounds = 8
-	snapshots, err := j.readSnapshots(ctx, t)
+// divideByFiles follows nothing but the target's charts.
+func (j *Job) divideByFiles(ctx context.Context, t config.Target, listing *walker.Listing) ([]walker.Cluster, error) {
+	found, err := listing.Read(ctx)
+	if err == nil {
+		err = j.addCharts(ctx, t, found)
+	}
 	if err != nil {
 		return nil, err
 	}
-	for round := 1; ; round++ {
-		results, err := j.derive(ctx, t, found)
-		if err != nil || round == maxRounds || !found.RendersCharts() {
-			return results, err
-		}
-		var derived []*manifest.Object
-		for _, result := range results {
-			if result.Destination == "" {
-				derived = append(derived, result.Objects...)
-			}
-		}
-		clusterOf := func(objects []*manifest.Object) helm.Cluster {
-			return derive.ClusterOf(func(typ string) []*manifest.Object {
-				return slices.DeleteFunc(slices.Concat(snapshots.Objects, objects, derived), func(o *manifest.Object) bool { return o.Type() != typ })
-			})
-		}
-		if rebuilt, err := found.BuildFor(ctx, cmp.Or(j.Namespace, t.Namespace), clusterOf); err != nil || !rebuilt {
-			return results, err
-		}
-	}
+	return j.clustersOf(t, found), nil
 }
 
-// derive follows a target's charts, and whatever else among its objects deploys others.
-func (j *Job) derive(ctx context.Context, t config.Target, found *walker.Found) ([]derive.Result, error) {
-	snapshots, err := j.readSnapshots(ctx, t)
-	if err != nil {
-		return nil, err
+// clustersOf keeps overlays apart if they disagree, or if the job is to split the target.
+func (j *Job) clustersOf(t config.Target, found *walker.Found) []walker.Cluster {
+	if slices.Contains(j.split, t.Name) {
+		return found.Apart(cmp.Or(j.Namespace, t.Namespace))
 	}
-	objects := slices.Concat(snapshots.Objects, found.Objects())
-	charts := derive.Charts{}
-	for _, c := range t.Charts {
-		objects = append(objects, charts.Add(helm.Chart{
-			Tree: j.tree.From(c.Path.Name), Path: c.Path.Name, Remotes: j.remotes, Values: helm.ReadLayers(j.tree, config.Names(c.Values)...),
-			Release: c.Release, Namespace: cmp.Or(c.Namespace, j.Namespace, t.Namespace),
-		}))
-	}
-	return derive.Run(ctx, []derive.Deriver{charts}, objects)
-}
-
-// byDestination groups what was found and derived into clusters. Those of the walk come first. Split keeps
-// its kustomizations apart even if they agree.
-func byDestination(found *walker.Found, results []derive.Result, namespace string, split bool) []walker.Cluster {
-	var elsewhere []walker.Cluster
-	for _, result := range results {
-		found.Drop(result.Reads)
-		switch i := slices.IndexFunc(elsewhere, func(c walker.Cluster) bool { return c.Part == result.Destination }); {
-		case result.Destination == "":
-			found.Add(result.Input)
-		case i < 0:
-			elsewhere = append(elsewhere, walker.Cluster{Part: result.Destination, Input: result.Input, Followed: true})
-		default:
-			elsewhere[i].Input.Append(result.Input)
-		}
-	}
-	if split {
-		return append(found.Apart(namespace), elsewhere...)
-	}
-	return append(found.Clusters(namespace), elsewhere...)
+	return found.Clusters(cmp.Or(j.Namespace, t.Namespace))
 }
 
 func (j *Job) walkOptions(exclusions []config.Exclusion) walker.Options {

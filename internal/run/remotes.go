@@ -105,7 +105,7 @@ func (j *Job) LockName() string {
 // not ask for is of no use.
 func (j *Job) ReadsAllTheLockServes() bool {
 	switch {
-	case len(j.Paths)+len(j.Exclude)+len(j.Sources) > 0 || j.Tracked || j.sharesLock():
+	case len(j.Paths)+len(j.Exclude)+len(j.Sources) > 0 || j.Tracked || j.NoFollow || j.sharesLock():
 		return false
 	case j.usesConfigTargets():
 		return len(j.unselected(j.Config)) == 0

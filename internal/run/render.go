@@ -34,6 +34,9 @@ func (j *Job) Render(ctx context.Context, eng *engine.Engine) (*Rendering, error
 	}
 	targets, err := eachCluster(ctx, j, func(c cluster) (renderedTarget, error) {
 		objects, report, err := eng.Render(ctx, c.Target)
+		if err == nil && c.isUndeployed {
+			quieten(report)
+		}
 		return renderedTarget{c.Name, objects, audited{Report: report, emptiness: c.emptiness}}, err
 	})
 	if err != nil {
@@ -47,7 +50,7 @@ func (j *Job) Render(ctx context.Context, eng *engine.Engine) (*Rendering, error
 	// A sum over its limit or a failed constraint takes nothing away from the objects.
 	problems.Findings = slices.DeleteFunc(problems.Findings, func(f finding.Finding) bool {
 		area, _, _ := strings.Cut(f.Rule, "/")
-		isAboutInput := area == "input" || area == "source"
+		isAboutInput := area == "input" || area == "source" || area == "flux"
 		return f.Level == finding.Note || !isAboutInput && (f.Level != finding.Error || !slices.Contains([]string{"engine", "graph", "sidecar"}, area))
 	})
 	problems.Tables = finding.Tables{Graphs: problems.Graphs}

@@ -13,7 +13,7 @@ import (
 )
 
 // chart notes that a Helm chart was given unrendered, and returns the entries that are plain YAML all the same.
-func (l *listing) chart(dir, given string, entries []fs.DirEntry) []fs.DirEntry {
+func (l *Listing) chart(dir, given string, entries []fs.DirEntry) []fs.DirEntry {
 	name := l.tree.ReportPathOf(filepath.Join(dir, helm.ChartFile), filepath.Join(given, helm.ChartFile))
 	var notes manifest.Input
 	notes.Problems = append(notes.Problems, manifest.Problem{
@@ -37,12 +37,12 @@ func (l *listing) chart(dir, given string, entries []fs.DirEntry) []fs.DirEntry 
 }
 
 // claimCharts takes the charts at these real paths, which a build renders, off the listing.
-func (l *listing) claimCharts(paths []string) {
+func (l *Listing) claimCharts(paths []string) {
 	l.charts = slices.DeleteFunc(l.charts, func(chart Part) bool { return slices.Contains(paths, chart.Path) })
 }
 
 // createsObjects reports whether installing a chart could create more than its CRDs.
-func (l *listing) createsObjects(dir string, entries []fs.DirEntry) bool {
+func (l *Listing) createsObjects(dir string, entries []fs.DirEntry) bool {
 	metadata := helm.Metadata(l.tree, dir)
 	return metadata.Get("type").Str() != "library" && (metadata.Get("dependencies").Len() > 0 ||
 		slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == "templates" || e.Name() == "charts" }))

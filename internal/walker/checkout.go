@@ -17,7 +17,7 @@ import (
 const maxGitmodulesSize = 1 << 20
 
 // emptyDirectory notes a directory that is empty because it is a submodule which is not checked out.
-func (l *listing) emptyDirectory(dir, given string) {
+func (l *Listing) emptyDirectory(dir, given string) {
 	top, _ := source.WorkTree(filepath.Dir(dir))
 	gitmodules := filepath.Join(top, ".gitmodules")
 	text, _ := l.tree.ReadFile(gitmodules, maxGitmodulesSize) // Without the file there are no submodules.
@@ -38,7 +38,7 @@ func (l *listing) emptyDirectory(dir, given string) {
 }
 
 // leftOutOf returns the real paths of the manifests that a walk of dir would read if the checkout were not sparse.
-func (l *listing) leftOutOf(ctx context.Context, dir string) ([]string, error) {
+func (l *Listing) leftOutOf(ctx context.Context, dir string) ([]string, error) {
 	absent, err := l.options.Checkouts.LeftOut(ctx, dir)
 	var manifests []string
 	for _, path := range absent {
@@ -50,7 +50,7 @@ func (l *listing) leftOutOf(ctx context.Context, dir string) ([]string, error) {
 }
 
 // wouldReach reports whether a walk of dir would come to a path below it, and take it for a manifest.
-func (l *listing) wouldReach(dir, path string) bool {
+func (l *Listing) wouldReach(dir, path string) bool {
 	if l.isBelowKustomization(path) || slices.ContainsFunc(l.charts, func(chart Part) bool { return dirs.Contains(chart.Path, path) }) {
 		return false
 	}
@@ -63,7 +63,7 @@ func (l *listing) wouldReach(dir, path string) bool {
 }
 
 // sparseCheckout returns one note on all that a sparse checkout leaves out of the walked directories.
-func (l *listing) sparseCheckout(ctx context.Context) manifest.Input {
+func (l *Listing) sparseCheckout(ctx context.Context) manifest.Input {
 	const reason, cure = "left out by a sparse checkout", "Run git sparse-checkout disable first, or name only the directories that are checked out."
 	if l.options.Checkouts == nil {
 		return manifest.Input{}

@@ -59,6 +59,8 @@ type Cluster struct {
 	Input manifest.Input
 	// Followed says that a deployer's own objects name the cluster and all that goes to it, so that none of it is a guess.
 	Followed bool
+	// IsUndeployed says that it is no cluster, and holds what the deployer of the others does not read.
+	IsUndeployed bool
 }
 
 // Clusters keeps overlays apart: if two kustomizations define one object differently, each kustomization is a cluster,
@@ -67,7 +69,7 @@ func (p *Found) Clusters(namespace string) []Cluster {
 	if clash, several := p.clash(namespace); several {
 		return p.explainSplit(p.Apart(namespace), clash)
 	}
-	return []Cluster{{Input: p.together()}}
+	return []Cluster{{Input: p.Together()}}
 }
 
 // clash returns the first reason why the roots are not one cluster.
@@ -84,7 +86,7 @@ func (p *Found) clash(namespace string) (Clash, bool) {
 func (p *Found) Apart(namespace string) []Cluster {
 	clusters := make([]Cluster, len(p.roots))
 	for i, root := range p.roots {
-		clusters[i] = Cluster{Part: p.nameOf(root.Path), Input: root.Input}
+		clusters[i] = Cluster{Part: p.listing.nameOf(root.Path), Input: root.Input}
 	}
 	rest := p.unbuilt()
 	if len(clusters) == 0 || len(rest.Objects) > 0 || slices.ContainsFunc(rest.Problems, func(p manifest.Problem) bool { return p.Lost }) {

@@ -57,7 +57,7 @@ type helmfileText struct{ text string }
 // that are named there too, since the cure for all of them is the same command.
 func (p *Found) foldHelmfiles() {
 	byEntry := map[string][]*file{}
-	for _, f := range slices.Concat(p.files, p.others) {
+	for _, f := range slices.Concat(p.listing.files, p.listing.others) {
 		switch dir := filepath.Dir(f.path); {
 		case f.helmfile == nil:
 		case filepath.Base(dir) == helmfileDir:
@@ -121,7 +121,7 @@ func (p *Found) helmfilePart(entry string, files []*file, globs []string) Part {
 			Lost:     true, GapReason: manifest.GapUnrendered, HidesNoNode: true, Digest: manifest.Digest(strings.Join(texts, "\x00")),
 		}},
 		// A pipe that gives nothing must still fail.
-		MayBeEmpty: p.seenFiles[StdinPath] == nil,
+		MayBeEmpty: p.listing.seenFiles[StdinPath] == nil,
 	}}
 }
 

@@ -17,7 +17,7 @@ import (
 func (p *Found) placeHierarchies(ctx context.Context) error {
 	tops := map[string]*source.Tree{}
 	seen := map[string]bool{}
-	for _, f := range p.files {
+	for _, f := range p.listing.files {
 		for dir := filepath.Dir(f.path); f.tree != nil && !seen[dir]; dir = filepath.Dir(dir) {
 			seen[dir] = true
 			if name := filepath.Base(dir); name == configsync.NamespacesDir || name == configsync.ClusterDir {
@@ -65,9 +65,9 @@ func (p *Found) placeHierarchy(ctx context.Context, tree *source.Tree, top strin
 		}
 	}
 	// A namespace that is walked inherits from the directories above it, even if those are not.
-	isWalked := func(dir string) bool { return p.seenDirs[filepath.Join(top, filepath.FromSlash(dir))] }
+	isWalked := func(dir string) bool { return p.listing.seenDirs[filepath.Join(top, filepath.FromSlash(dir))] }
 	for i, part := range all {
-		if p.seenFiles[part.Path] == nil && !isWalked(files[i].Dir) {
+		if p.listing.seenFiles[part.Path] == nil && !isWalked(files[i].Dir) {
 			inherited := hierarchy.Place(files[i], isWalked)
 			p.derived = append(p.derived, Part{Input: manifest.Input{Objects: inherited.Objects, Gaps: inherited.Gaps}})
 		}
@@ -78,8 +78,8 @@ func (p *Found) placeHierarchy(ctx context.Context, tree *source.Tree, top strin
 // readAside returns the files that a walk of dir finds, and whether it passes over any. It reads only those that are not
 // loose parts already.
 func (p *Found) readAside(ctx context.Context, tree *source.Tree, dir string) (parts []Part, partial bool, err error) {
-	within := p.aside(tree, map[string]bool{})
-	within.reader = p.reader
+	within := p.listing.aside(tree, map[string]bool{})
+	within.reader = p.listing.reader
 	within.options.Progress = nil
 	if !tree.IsDir(dir) || within.directory(ctx, dir, dir) != nil {
 		return nil, true, ctx.Err()
@@ -89,7 +89,7 @@ func (p *Found) readAside(ctx context.Context, tree *source.Tree, dir string) (p
 			parts = append(parts, part)
 		}
 	}
-	rest := slices.DeleteFunc(within.files, func(f *file) bool { return p.seenFiles[f.path] != nil })
+	rest := slices.DeleteFunc(within.files, func(f *file) bool { return p.listing.seenFiles[f.path] != nil })
 	inputs, err := within.readFiles(ctx, rest)
 	for i, in := range inputs {
 		parts = append(parts, Part{Path: rest[i].path, Input: in})

@@ -40,8 +40,8 @@ type link struct {
 	tree               *source.Tree
 }
 
-// listing is what is found under the paths before any manifest is read.
-type listing struct {
+// Listing is what is found under the paths before any manifest is read.
+type Listing struct {
 	// tree is that of the path being listed.
 	tree    *source.Tree
 	reader  *document.Reader
@@ -61,6 +61,8 @@ type listing struct {
 	links  []link
 	// absent holds the submodules that are not checked out.
 	absent []Part
+	// named holds what each path that the user gave leads to.
+	named []string
 	// walked are the directories that were named, and excluded what the options kept the walk from.
 	walked, excluded []string
 
@@ -73,8 +75,8 @@ type listing struct {
 	lookedAbove, listedAbove map[string]bool
 }
 
-func list(ctx context.Context, paths []string, options Options) (*listing, error) {
-	l := &listing{
+func list(ctx context.Context, paths []string, options Options) (*Listing, error) {
+	l := &Listing{
 		tree: options.Tree, reader: new(document.Reader), options: options,
 		seenFiles: map[string]*file{}, seenDirs: map[string]bool{}, omitted: map[string]bool{},
 		kustomizationDirs: map[string]bool{}, lookedAbove: map[string]bool{}, listedAbove: map[string]bool{},
@@ -85,11 +87,13 @@ func list(ctx context.Context, paths []string, options Options) (*listing, error
 	for _, path := range paths {
 		if path == StdinPath {
 			l.add(&file{path: StdinPath, name: cmp.Or(options.StdinName, "stdin"), named: true})
+			l.named = append(l.named, StdinPath)
 			continue
 		}
 		l.tree = options.Tree.From(path)
 		info, err := l.tree.Stat(path)
-		switch resolved := l.tree.RealPath(path); {
+		resolved := l.tree.RealPath(path)
+		switch {
 		case err != nil:
 		case info.IsDir() && kustomize.Exists(l.tree, path):
 			err = l.namedKustomization(ctx, resolved, path)
@@ -103,7 +107,9 @@ func list(ctx context.Context, paths []string, options Options) (*listing, error
 		default:
 			// The link behind /dev/stdin or /dev/fd/63 names a pipe that cannot be opened by that name.
 			l.add(&file{path: path, name: filepath.ToSlash(filepath.Clean(path)), named: true})
+			resolved = path
 		}
+		l.named = append(l.named, resolved)
 		if err != nil {
 			return nil, fmt.Errorf("read %s: %w", path, err)
 		}
@@ -111,12 +117,12 @@ func list(ctx context.Context, paths []string, options Options) (*listing, error
 	return l, ctx.Err()
 }
 
-func (l *listing) newFile(resolved, given string, named bool) *file {
+func (l *Listing) newFile(resolved, given string, named bool) *file {
 	return &file{path: resolved, name: l.tree.ReportPathOf(resolved, given), named: named, mayBePatch: l.mayBePatch(resolved), tree: l.tree}
 }
 
 // add lists a file once, however many paths lead to it.
-func (l *listing) add(f *file) {
+func (l *Listing) add(f *file) {
 	if seen := l.seenFiles[f.path]; seen != nil {
 		seen.named = seen.named || f.named
 		return
@@ -130,15 +136,15 @@ func (l *listing) add(f *file) {
 }
 
 // aside returns an empty listing with the same options, for a look into a directory that adds nothing to l.
-func (l *listing) aside(tree *source.Tree, kustomizationDirs map[string]bool) *listing {
-	return &listing{
+func (l *Listing) aside(tree *source.Tree, kustomizationDirs map[string]bool) *Listing {
+	return &Listing{
 		tree: tree, options: l.options, omitted: l.omitted, kustomizationDirs: kustomizationDirs,
 		seenFiles: map[string]*file{}, seenDirs: map[string]bool{},
 	}
 }
 
 // namedKustomization lists a directory that stands for its build and nothing else.
-func (l *listing) namedKustomization(ctx context.Context, dir, given string) error {
+func (l *Listing) namedKustomization(ctx context.Context, dir, given string) error {
 	within := l.aside(l.tree, l.kustomizationDirs)
 	err := within.directory(ctx, dir, given)
 	l.unlisted = slices.Concat(l.unlisted, within.files, within.kustomizations)
@@ -148,7 +154,7 @@ func (l *listing) namedKustomization(ctx context.Context, dir, given string) err
 }
 
 // directory lists what is under dir, which the user's path spells as given.
-func (l *listing) directory(ctx context.Context, dir, given string) error {
+func (l *Listing) directory(ctx context.Context, dir, given string) error {
 	if l.seenDirs[dir] || ctx.Err() != nil {
 		return ctx.Err()
 	}
@@ -176,7 +182,7 @@ func (l *listing) directory(ctx context.Context, dir, given string) error {
 	return nil
 }
 
-func (l *listing) entry(ctx context.Context, entry fs.DirEntry, path, given string) {
+func (l *Listing) entry(ctx context.Context, entry fs.DirEntry, path, given string) {
 	name := entry.Name()
 	switch {
 	case name == ".git", l.omitted[path]:
@@ -197,7 +203,7 @@ func (l *listing) entry(ctx context.Context, entry fs.DirEntry, path, given stri
 }
 
 // link lists what a link leads to.
-func (l *listing) link(path, given string) {
+func (l *Listing) link(path, given string) {
 	name, reported, target := filepath.Base(path), l.tree.ReportPathOf(path, given), l.tree.RealPath(path)
 	info, err := l.tree.Stat(path)
 	isDir := err == nil && info.IsDir() || source.IsRefused(err) && !isManifestName(name) && l.tree.From(target).IsDir(target)
@@ -220,7 +226,7 @@ func (l *listing) link(path, given string) {
 }
 
 // file lists what the walk met under a name, and what is no directory.
-func (l *listing) file(name string, mode fs.FileMode, path, given string) {
+func (l *Listing) file(name string, mode fs.FileMode, path, given string) {
 	if !isManifestName(name) && !mayHoldManifests(name) {
 		return
 	}
@@ -235,7 +241,7 @@ func (l *listing) file(name string, mode fs.FileMode, path, given string) {
 	}
 }
 
-func (l *listing) isExcluded(path string) bool {
+func (l *Listing) isExcluded(path string) bool {
 	return l.options.Excludes != nil && l.options.Excludes(path)
 }
 
@@ -246,7 +252,7 @@ func isHidden(name string) bool {
 
 func isManifestName(name string) bool { return !isHidden(name) && Reads(name) }
 
-func (l *listing) skip(name, reason string) {
+func (l *Listing) skip(name, reason string) {
 	l.notes.Skipped = append(l.notes.Skipped, manifest.Skip{File: name, Reason: reason})
 }
 

@@ -24,11 +24,16 @@ type Part struct {
 	// Kustomization is the report path of a build's kustomization.
 	Kustomization string
 	Input         manifest.Input
+	// file is the real path of a build's kustomization.
+	file string
 }
 
 // Found is all that some paths hold, before it is decided how many clusters that is.
 type Found struct {
-	*listing
+	listing *Listing
+	// remarks holds the problems and skips that belong to no part, and charts the note on each chart that is not rendered.
+	remarks      manifest.Input
+	charts       []Part
 	loose, roots []Part
 	// builds holds one for each root.
 	builds []build
@@ -44,6 +49,15 @@ type Found struct {
 
 // Find reads the files under the paths, and builds the kustomizations. Its errors are those of Read.
 func Find(ctx context.Context, paths []string, options Options) (*Found, error) {
+	l, err := List(ctx, paths, options)
+	if err != nil {
+		return nil, err
+	}
+	return l.Read(ctx)
+}
+
+// List finds the files under the paths, and reads none. Its errors are those of Read.
+func List(ctx context.Context, paths []string, options Options) (*Listing, error) {
 	l, err := list(ctx, paths, options)
 	if err != nil {
 		return nil, err
@@ -54,16 +68,17 @@ func Find(ctx context.Context, paths []string, options Options) (*Found, error) 
 	case len(paths) > 0:
 		l.notes.First = l.tree.ReportPath(cmp.Or(kustomize.FileIn(l.tree.From(paths[0]), paths[0]), paths[0]))
 	}
-	return l.readParts(ctx)
+	return l, nil
 }
 
-func (l *listing) readParts(ctx context.Context) (*Found, error) {
+// Read reads the files, and builds the kustomizations. It may be called once.
+func (l *Listing) Read(ctx context.Context) (*Found, error) {
 	roots := l.claim()
 	inputs, err := l.readFiles(ctx, l.files)
 	if err != nil {
 		return nil, err
 	}
-	p := &Found{listing: l, roots: make([]Part, len(roots)), builds: make([]build, len(roots))}
+	p := &Found{listing: l, charts: l.charts, roots: make([]Part, len(roots)), builds: make([]build, len(roots))}
 	for i, f := range l.files {
 		// Output that was saved to a file first is traced too, if it is the only input.
 		if f.path == StdinPath || l.options.SourceDir != "" && f.named && len(l.files) == 1 {
@@ -75,7 +90,7 @@ func (l *listing) readParts(ctx context.Context) (*Found, error) {
 	}
 	errs := make([]error, len(roots))
 	parallel.For(runtime.GOMAXPROCS(0), len(errs), func(i int) {
-		p.roots[i] = Part{Path: roots[i].Dir, Reads: roots[i].Files(), Kustomization: l.nameOf(roots[i].File())}
+		p.roots[i] = Part{Path: roots[i].Dir, Reads: roots[i].Files(), Kustomization: l.nameOf(roots[i].File()), file: roots[i].File()}
 		p.builds[i].of = roots[i]
 		errs[i] = p.build(ctx, i, helm.Cluster{})
 	})
@@ -90,14 +105,15 @@ func (l *listing) readParts(ctx context.Context) (*Found, error) {
 		}
 	}
 	p.unread = l.unreadParts(ctx, p.roots)
-	l.notes.Append(l.sparseCheckout(ctx))
+	p.remarks = l.notes
+	p.remarks.Append(l.sparseCheckout(ctx))
 	p.foldHelmfiles()
 	return p, cmp.Or(cmp.Or(errs...), p.placeHierarchies(ctx))
 }
 
 // nameOf returns the report path of a file that a kustomization leads to. Outside the root, it is absolute or relative
 // as the kustomizations' own paths were given.
-func (l *listing) nameOf(resolved string) string {
+func (l *Listing) nameOf(resolved string) string {
 	given := resolved
 	if !slices.ContainsFunc(l.kustomizations, func(k *file) bool { return filepath.IsAbs(k.name) }) {
 		if relative, err := filepath.Rel(source.RealPath("."), resolved); err == nil {
@@ -108,7 +124,7 @@ func (l *listing) nameOf(resolved string) string {
 }
 
 // loadKustomizations returns all that were found, and which of them to build: those that were named, and the roots.
-func (l *listing) loadKustomizations() (all []*kustomize.Kustomization, build map[*kustomize.Kustomization]bool) {
+func (l *Listing) loadKustomizations() (all []*kustomize.Kustomization, build map[*kustomize.Kustomization]bool) {
 	build = map[*kustomize.Kustomization]bool{}
 	loaders := map[*source.Tree]*kustomize.Loader{}
 	for _, f := range l.kustomizations {
@@ -128,7 +144,7 @@ func (l *listing) loadKustomizations() (all []*kustomize.Kustomization, build ma
 }
 
 // claim returns the kustomizations to build, and takes the files that belong to any kustomization off the listing.
-func (l *listing) claim() []*kustomize.Kustomization {
+func (l *Listing) claim() []*kustomize.Kustomization {
 	all, build := l.loadKustomizations()
 	all = l.passOverStandIns(all, build)
 	all = l.passOverOldCharts(all)
@@ -179,7 +195,7 @@ func (l *listing) claim() []*kustomize.Kustomization {
 }
 
 // Objects returns all that was read or built.
-func (p *Found) Objects() []*manifest.Object { return p.together().Objects }
+func (p *Found) Objects() []*manifest.Object { return p.Together().Objects }
 
 // Add adds what an object deploys, which counts as a loose file does.
 func (p *Found) Add(derived manifest.Input) { p.derived = append(p.derived, Part{Input: derived}) }
@@ -191,11 +207,11 @@ func (p *Found) Drop(paths []string) {
 	}
 	p.charts = slices.DeleteFunc(p.charts, isAtPath)
 	p.unread = slices.DeleteFunc(p.unread, isAtPath)
-	p.loose = slices.DeleteFunc(p.loose, func(part Part) bool { return !p.seenFiles[part.Path].named && isAtPath(part) })
+	p.loose = slices.DeleteFunc(p.loose, func(part Part) bool { return !p.listing.seenFiles[part.Path].named && isAtPath(part) })
 }
 
-// together returns everything as one input. Builds come last, so that they win over a stray copy of one of their objects.
-func (p *Found) together() manifest.Input {
+// Together returns everything as one input. Builds come last, so that they win over a stray copy of one of their objects.
+func (p *Found) Together() manifest.Input {
 	all := p.unbuilt()
 	for _, root := range p.roots {
 		all.Append(root.Input)
@@ -205,7 +221,7 @@ func (p *Found) together() manifest.Input {
 
 func (p *Found) unbuilt() manifest.Input {
 	var all manifest.Input
-	all.Append(p.notes)
+	all.Append(p.remarks)
 	for _, part := range slices.Concat(p.charts, p.unread, p.helmfiles, p.derived, p.loose) {
 		all.Append(part.Input)
 	}

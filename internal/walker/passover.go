@@ -9,7 +9,7 @@ import (
 
 // passOverStandIns takes off the listing what a walk found in a directory that stands for another repository. Only the
 // part of that repository which a build asks for is deployed. It returns the kustomizations that are left.
-func (l *listing) passOverStandIns(all []*kustomize.Kustomization, build map[*kustomize.Kustomization]bool) []*kustomize.Kustomization {
+func (l *Listing) passOverStandIns(all []*kustomize.Kustomization, build map[*kustomize.Kustomization]bool) []*kustomize.Kustomization {
 	if l.options.Remotes == nil || len(l.options.Remotes.StandIns) == 0 {
 		return all
 	}
@@ -29,7 +29,7 @@ func (l *listing) passOverStandIns(all []*kustomize.Kustomization, build map[*ku
 }
 
 // passOverOldCharts takes off the listing the charts that kustomize downloaded for a version which nothing asks for any more.
-func (l *listing) passOverOldCharts(all []*kustomize.Kustomization) []*kustomize.Kustomization {
+func (l *Listing) passOverOldCharts(all []*kustomize.Kustomization) []*kustomize.Kustomization {
 	var downloaded, old []string
 	for _, k := range all {
 		downloaded = append(downloaded, k.DownloadedCharts()...)
@@ -51,7 +51,7 @@ func (l *listing) passOverOldCharts(all []*kustomize.Kustomization) []*kustomize
 }
 
 // passOver takes all that is in some directories off the listing, and returns the kustomizations that are elsewhere.
-func (l *listing) passOver(tops []string, all []*kustomize.Kustomization) []*kustomize.Kustomization {
+func (l *Listing) passOver(tops []string, all []*kustomize.Kustomization) []*kustomize.Kustomization {
 	isWithin := func(path string) bool {
 		return slices.ContainsFunc(tops, func(top string) bool { return dirs.Contains(top, path) })
 	}
@@ -63,7 +63,7 @@ func (l *listing) passOver(tops []string, all []*kustomize.Kustomization) []*kus
 }
 
 // namesAnyIn reports whether the user named a directory, or anything in it.
-func (l *listing) namesAnyIn(dir string) bool {
+func (l *Listing) namesAnyIn(dir string) bool {
 	isNamed := func(f *file) bool { return f.named && dirs.Contains(dir, f.path) }
 	return slices.ContainsFunc(l.walked, func(walked string) bool { return dirs.Contains(dir, walked) }) ||
 		slices.ContainsFunc(l.files, isNamed) || slices.ContainsFunc(l.kustomizations, isNamed)

@@ -10,7 +10,7 @@ import (
 // A loose file below a kustomization's directory may be a patch, and so need not be a whole manifest.
 
 // noteKustomizationsAbove finds those that a walk of a named path will not come to, and the resources that they list.
-func (l *listing) noteKustomizationsAbove(resolved string) {
+func (l *Listing) noteKustomizationsAbove(resolved string) {
 	for dir := resolved; dir != filepath.Dir(dir); {
 		dir = filepath.Dir(dir)
 		if l.lookedAbove[dir] {
@@ -32,11 +32,11 @@ func (l *listing) noteKustomizationsAbove(resolved string) {
 }
 
 // mayBePatch reports whether a path is below a kustomization's directory, and is not known to be one of its resources.
-func (l *listing) mayBePatch(path string) bool {
+func (l *Listing) mayBePatch(path string) bool {
 	return l.isBelowKustomization(path) && !l.listedAbove[path]
 }
 
-func (l *listing) isBelowKustomization(path string) bool {
+func (l *Listing) isBelowKustomization(path string) bool {
 	for len(l.kustomizationDirs) > 0 && path != filepath.Dir(path) {
 		if path = filepath.Dir(path); l.kustomizationDirs[path] {
 			return true

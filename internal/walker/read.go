@@ -26,7 +26,7 @@ const (
 )
 
 // readFiles reads files in parallel, and returns what each holds.
-func (l *listing) readFiles(ctx context.Context, files []*file) ([]manifest.Input, error) {
+func (l *Listing) readFiles(ctx context.Context, files []*file) ([]manifest.Input, error) {
 	inputs, errs := make([]manifest.Input, len(files)), make([]error, len(files))
 	buffers := sync.Pool{New: func() any { return new([bufferSize]byte) }}
 	var mu sync.Mutex
@@ -58,7 +58,7 @@ func (l *listing) readFiles(ctx context.Context, files []*file) ([]manifest.Inpu
 	}
 }
 
-func (l *listing) readFile(f *file, stdin io.Reader, buffer []byte) (manifest.Input, error) {
+func (l *Listing) readFile(f *file, stdin io.Reader, buffer []byte) (manifest.Input, error) {
 	content, err := f.load(stdin, buffer)
 	switch {
 	case errors.Is(err, errTooLarge):

@@ -27,17 +27,17 @@ func Survey(ctx context.Context, dir string, options Options) (Layout, error) {
 	if err != nil {
 		return Layout{}, err
 	}
-	p, err := l.readParts(ctx)
+	p, err := l.Read(ctx)
 	if err != nil {
 		return Layout{}, err
 	}
 	layout := Layout{Parts: slices.Concat(p.loose, p.roots, p.helmfiles), Hierarchies: p.hierarchies}
-	for _, part := range append(slices.Clip(p.unread), Part{Path: l.tree.RealPath(dir), Input: l.notes}) {
+	for _, part := range append(slices.Clip(p.unread), Part{Path: l.tree.RealPath(dir), Input: p.remarks}) {
 		if len(part.Input.Problems) > 0 {
 			layout.Unread = append(layout.Unread, part)
 		}
 	}
-	for _, chart := range l.charts {
+	for _, chart := range p.charts {
 		if len(chart.Input.Problems) > 0 {
 			layout.Charts = append(layout.Charts, chart.Path)
 		}

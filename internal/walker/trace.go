@@ -22,7 +22,7 @@ func trace(ctx context.Context, in *manifest.Input, options Options) error {
 	if guessed && !tree.IsFile(helm.ChartFile) && !kustomize.Exists(tree, ".") {
 		return nil
 	}
-	l := &listing{tree: tree, kustomizations: []*file{{name: dir}}}
+	l := &Listing{tree: tree, kustomizations: []*file{{name: dir}}}
 	rest := helm.Trace(tree, in.Objects, dir, guessed, tree.ReportPath)
 	if !guessed || slices.ContainsFunc(rest, kustomize.HasOrigin) {
 		return kustomize.NewLoader(tree, l.nameOf).WithRemotes(options.Remotes.Unrecorded()).Trace(ctx, tree.RealPath(filepath.Clean(dir)), rest, guessed)

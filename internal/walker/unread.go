@@ -43,7 +43,7 @@ func isMiscasedKustomization(name string) bool {
 }
 
 // unreadParts returns a part for each thing that the walk met and that neither it nor a build reads.
-func (l *listing) unreadParts(ctx context.Context, roots []Part) []Part {
+func (l *Listing) unreadParts(ctx context.Context, roots []Part) []Part {
 	parts := make([]Part, len(l.others))
 	parallel.For(runtime.GOMAXPROCS(0), len(parts), func(i int) {
 		parts[i] = Part{Path: l.others[i].path, Input: l.others[i].glimpse()}
@@ -64,13 +64,13 @@ func (l *listing) unreadParts(ctx context.Context, roots []Part) []Part {
 }
 
 // passesAnyway reports whether a directory is walked, or passed over on purpose.
-func (l *listing) passesAnyway(dir string) bool {
+func (l *Listing) passesAnyway(dir string) bool {
 	holds := func(passed string) bool { return dirs.Contains(passed, dir) }
 	return l.seenDirs[dir] || l.omitted[dir] || l.isExcluded(dir) || slices.ContainsFunc(l.excluded, holds)
 }
 
 // isBuiltWhole reports whether builds read from the directory behind a link, and leave nothing that a walk of it would audit.
-func (l *listing) isBuiltWhole(ctx context.Context, to link, roots []Part) bool {
+func (l *Listing) isBuiltWhole(ctx context.Context, to link, roots []Part) bool {
 	built := map[string]bool{}
 	for _, root := range roots {
 		for _, file := range root.Reads {
@@ -89,7 +89,7 @@ func (l *listing) isBuiltWhole(ctx context.Context, to link, roots []Part) bool 
 }
 
 // unlessBelowKustomization drops the problems of what a kustomization above it could use. A build that needs it says so.
-func (l *listing) unlessBelowKustomization(resolved string, in manifest.Input) manifest.Input {
+func (l *Listing) unlessBelowKustomization(resolved string, in manifest.Input) manifest.Input {
 	if l.isBelowKustomization(resolved) {
 		in.Problems = nil
 	}

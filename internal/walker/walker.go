@@ -46,7 +46,7 @@ func Read(ctx context.Context, paths []string, options Options) (manifest.Input,
 	if err != nil {
 		return manifest.Input{}, err
 	}
-	return found.together(), nil
+	return found.Together(), nil
 }
 
 // ServeWorker never returns if this process was started to build and render for another. See worker.Serve.
