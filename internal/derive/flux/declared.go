@@ -13,8 +13,8 @@ import (
 	"github.com/manifest-audit/audit/internal/walker"
 )
 
-// syncFile is where `flux bootstrap` writes a cluster's source and first Kustomization.
-const syncFile = "gotk-sync.yaml"
+// SyncFile is where `flux bootstrap` writes a cluster's source and first Kustomization.
+const SyncFile = "gotk-sync.yaml"
 
 // A declaration says that a cluster syncs a path of a source.
 type declaration struct {
@@ -28,7 +28,7 @@ type declaration struct {
 // declaredEntries returns the entries that the files declare as they are written, each directory once.
 func (f *Follower) declaredEntries(ctx context.Context) []*Entry {
 	var entries []*Entry
-	files := f.Listing.Written(ctx, syncFile,
+	files := f.Listing.Written(ctx, SyncFile,
 		[]string{toolkit.KustomizeGroup, toolkit.System}, []string{"FluxInstance"}, []string{toolkit.HelmGroup, "instance", "sync"})
 	for _, file := range files {
 		for _, d := range f.declarationsIn(file) {
@@ -64,7 +64,7 @@ func (f *Follower) entryOf(d declaration, file string) *Entry {
 }
 
 func (f *Follower) declarationsIn(file walker.Part) []declaration {
-	isSyncFile := filepath.Base(file.Path) == syncFile
+	isSyncFile := filepath.Base(file.Path) == SyncFile
 	if isSyncFile && len(file.Input.Objects)+len(file.Input.Problems) == 0 {
 		dir, _ := filepath.Rel(f.sourcesFor(file.Path).Root, filepath.Dir(filepath.Dir(file.Path))) // Both are absolute.
 		at := toolkit.Field{Object: &manifest.Object{Origin: fileStart(f.Listing.Name(file.Path))}}

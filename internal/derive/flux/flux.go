@@ -52,11 +52,11 @@ type Repository struct {
 	Entries []*Entry
 	// Rest is what nothing deploys.
 	Rest *walker.Found
+	// Context describes the one cluster, and is not deployed to it.
+	Context []*manifest.Object
 
 	// common goes to every cluster.
 	common *walker.Found
-	// context describes the one cluster, and is not deployed to it.
-	context []*manifest.Object
 }
 
 // Divide reads the listing, finds the entries, and follows them. Its errors are those of walker.Read.
@@ -81,10 +81,10 @@ func (f *Follower) Divide(ctx context.Context) (*Repository, error) {
 	slices.SortStableFunc(r.Entries, func(a, b *Entry) int { return cmp.Compare(a.Name, b.Name) })
 	r.common = r.Rest.Take(f.namedBesideEntries(r.Entries).HasPart)
 	if len(r.Entries) == 1 {
-		r.context = r.Rest.TakeObjects(describesCluster)
+		r.Context = r.Rest.TakeObjects(describesCluster)
 	}
 	stale := guessed
-	if len(r.common.Objects())+len(r.context) > 0 {
+	if len(r.common.Objects())+len(r.Context) > 0 {
 		stale = r.Entries
 	}
 	// What a cluster turns out to read must not be among its inputs too, so each round takes some away.
@@ -98,7 +98,7 @@ func (f *Follower) Divide(ctx context.Context) (*Repository, error) {
 }
 
 func (f *Follower) followEach(ctx context.Context, r *Repository, entries []*Entry) error {
-	overrides := slices.Concat(r.common.Objects(), r.context)
+	overrides := slices.Concat(r.common.Objects(), r.Context)
 	errs := make([]error, len(entries))
 	parallel.For(runtime.GOMAXPROCS(0), len(entries), func(i int) {
 		e := entries[i]
