@@ -87,6 +87,9 @@ func view(env *Env, o *manifest.Object) (*ast.Term, error) {
 	if o.HookQueue != "" {
 		pairs = append(pairs, term.Entry("hook_queue", ast.StringTerm(o.HookQueue)))
 	}
+	if o.Tried {
+		pairs = append(pairs, term.Entry("tried", ast.InternedTerm(true)))
+	}
 	if o.MayBePatch {
 		pairs = append(pairs, term.Entry("may_be_patch", ast.InternedTerm(true)))
 	}

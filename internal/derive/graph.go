@@ -208,6 +208,10 @@ func (g *graph) outcome() Outcome {
 		for _, o := range result.Objects {
 			o.Derivation = manifest.Derivation{Parent: result.Parent, How: manifest.Deployed}
 		}
+		result.Problems = slices.Clone(result.Problems)
+		for k := range result.Problems {
+			result.Problems[k].Owner = result.Parent
+		}
 		results[i] = result
 	}
 	return Outcome{Results: results, known: g.known}

@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
@@ -91,10 +92,14 @@ func (e *Engine) Finding(target string, p manifest.Problem) finding.Finding {
 }
 
 func (r *run) fromProblem(p manifest.Problem) finding.Finding {
-	return r.complete(finding.Finding{
+	f := r.complete(finding.Finding{
 		Rule: p.Rule, Message: p.Message, Help: p.Help, Object: p.Object, Subject: p.Subject,
 		Location: p.Location, Related: p.Related, Digest: p.Digest, HidesLimit: p.HidesLimit,
 	})
+	if p.Object == nil || p.Object.Derivation.Parent == nil {
+		f.Related = slices.Concat(f.Related, r.ownersBehind(p))
+	}
+	return f
 }
 
 // complete adds what follows from a finding's rule and object.
@@ -113,8 +118,8 @@ func (r *run) complete(f finding.Finding) finding.Finding {
 		}
 		if creator := o.Creator(); creator != nil {
 			f.Message += " (created by " + creator.Label() + ")"
-			f.Related = append(f.Related, manifest.Related{Message: "created by " + creator.Label(), Location: creator.Origin.Start()})
 		}
+		f.Related = slices.Concat(f.Related, creatorsOf(o), r.ownersOf(o))
 	}
 	f.ID = hashID(f.Rule, f.Target, identity, f.Field, f.Subject)
 	return f

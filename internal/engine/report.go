@@ -21,7 +21,7 @@ func (r *run) report() *finding.Report {
 		Lost:     r.mayLackAnything(),
 	}
 	for _, p := range r.problems {
-		if p.Object == nil || !isContext(p.Object) || p.Lost {
+		if p.Object == nil || !isContext(p.Object) || p.Lost || p.Owner != nil {
 			report.Findings = append(report.Findings, r.fromProblem(p))
 		}
 	}

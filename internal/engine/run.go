@@ -15,6 +15,7 @@ import (
 	"github.com/manifest-audit/audit/internal/manifest/document"
 	"github.com/manifest-audit/audit/internal/manifest/inventory"
 	"github.com/manifest-audit/audit/internal/parallel"
+	"github.com/manifest-audit/audit/internal/parallel/once"
 )
 
 // crowded is the number of objects from which a namespace is worth spreading over workers itself.
@@ -35,6 +36,8 @@ type run struct {
 	results results
 	// user is nil unless rules of the user's are to run.
 	user *userRun
+	// ownerNames holds the place of each owner's name, which many findings share.
+	ownerNames once.Map[*manifest.Object, manifest.Location]
 }
 
 type steps struct {

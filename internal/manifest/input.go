@@ -74,6 +74,8 @@ type Problem struct {
 	Related  []Related
 	// Object is the object concerned, if there is one.
 	Object *Object
+	// Owner is the object that was being followed, if one was.
+	Owner *Object
 	// Subject tells apart the problems of one rule in one object or file. It holds no line number.
 	Subject string
 	// Lost says that objects may be missing because of this, so that no sum of the target is complete.

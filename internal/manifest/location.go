@@ -92,4 +92,6 @@ func (l Location) String() string {
 type Related struct {
 	Message  string   `json:"message"`
 	Location Location `json:"location"`
+	// Owner is the label of the object at that place, if it deploys what the finding is about.
+	Owner string `json:"owner,omitempty"`
 }

@@ -93,6 +93,16 @@ func (o *Object) RootCreator() *Object {
 	return o
 }
 
+// Deployers returns the objects that deploy o or its creator, the nearest first. What stands for a configured chart has
+// no apiVersion, and is not among them.
+func (o *Object) Deployers() []*Object {
+	var deployers []*Object
+	for next := o.RootCreator().Derivation.Parent; next != nil && next.APIVersion != ""; next = next.Derivation.Parent {
+		deployers = append(deployers, next)
+	}
+	return deployers
+}
+
 // Identity is what two objects must share to be one in a cluster.
 type Identity struct{ Type, Namespace, Name string }
 

@@ -98,7 +98,7 @@ func (s shortfall) advice() string {
 		return ""
 	}
 	// Input that was not read often is why the other reasons arise, so it wins a tie.
-	unread := []string{unrenderedChart, "unread-input", manifest.GapNotFetched}
+	unread := []string{unrenderedChart, "unread-input", manifest.GapNotFetched, manifest.GapBuildFailed}
 	commonest := slices.MinFunc(slices.Collect(maps.Keys(s.reasons)), func(a, b string) int {
 		return cmp.Or(s.reasons[b]-s.reasons[a], slices.Index(unread, b)-slices.Index(unread, a), cmp.Compare(a, b))
 	})

@@ -12,11 +12,14 @@ func remedies() map[string]cure {
 		fixFinding = "fix the finding that reports it"
 		leaveRoom  = "leave room for that in the quota"
 	)
-	placeholder := cure{"a placeholder where a figure belongs", "substitute the variables first, and audit the result"}
+	placeholder := cure{"a placeholder where a figure belongs", "pass Flux's variables with --snapshot, or substitute them first"}
 	pending := cure{"a value that only a live cluster knows", "pass the objects that it comes from with --snapshot, or leave room for it"}
 	return map[string]cure{
 		// What was not read.
 		"not-fetched":       {"a remote that is not fetched", "run audit fetch, or name a local copy with --source"},
+		"not-followed":      {"a Flux object that needs what only the cluster has", "pass that with --snapshot or --source, as its note says (-v shows notes)"},
+		"unseen-values":     {"a chart with values that are encrypted or made elsewhere", "pass their ConfigMap or Secret with --snapshot, or leave room for them"},
+		"build-failed":      {"a build or a chart that failed", fixFinding},
 		"unrendered":        {"a plugin or a helmfile, which audit does not run", "render it yourself, and pipe the result into audit"},
 		unrenderedChart:     {"a Helm chart that is not rendered", "list it under a target's charts, as audit init does"},
 		"generated-secrets": {"Secrets that a plugin decrypts", leaveRoom},

@@ -211,6 +211,9 @@ func explanation(f *finding.Finding) []string {
 	for _, rel := range related {
 		lines = append(lines, joinSet(": ", fileLine(rel.Location), rel.Message))
 	}
+	for _, owner := range ownersOf(f) {
+		lines = append(lines, joinSet(": ", fileLine(owner.Location), owner.Message))
+	}
 	notes, _ := head(f.Notes, maxNotes)
 	lines = append(lines, notes...)
 	if help := strings.TrimSpace(f.Help); help != "" {
@@ -225,14 +228,17 @@ const (
 	maxNotes   = 20
 )
 
-// relatedOf returns the edit behind a finding and its related places, less those that the table of an overrun's shares
-// already gives.
+// relatedOf returns the edit behind a finding and its related places, less its owners and those that the table of an
+// overrun's shares already gives.
 func relatedOf(f *finding.Finding) []manifest.Related {
 	var places []manifest.Related
 	if f.Edited != nil && !onEditedLine(f) {
 		places = append(places, *f.Edited)
 	}
 	for _, rel := range f.Related {
+		if rel.Owner != "" {
+			continue
+		}
 		if f.Overrun == nil || !slices.ContainsFunc(f.Overrun.Shares, func(s finding.Share) bool {
 			return s.Location.File == rel.Location.File && s.Location.Line == rel.Location.Line
 		}) {
@@ -240,6 +246,25 @@ func relatedOf(f *finding.Finding) []manifest.Related {
 		}
 	}
 	return places
+}
+
+// ownersOf returns the places of the objects that deploy what a finding is about, the nearest first.
+func ownersOf(f *finding.Finding) []manifest.Related {
+	return slices.DeleteFunc(slices.Clone(f.Related), func(rel manifest.Related) bool { return rel.Owner == "" })
+}
+
+// ownerChain returns them in one line, with the places of the first few: "HelmRelease/shop/web (web.yaml:4), under
+// Kustomization/flux-system/apps".
+func ownerChain(f *finding.Finding, placed int) string {
+	var links []string
+	for i, owner := range ownersOf(f) {
+		link := owner.Owner
+		if i < placed {
+			link += " (" + fileLine(anchored(owner.Location)) + ")"
+		}
+		links = append(links, link)
+	}
+	return strings.Join(links, ", under ")
 }
 
 // onEditedLine says that the finding was moved from its limit to the edit that caused it.

@@ -33,6 +33,9 @@ func writeGitLab(w *bufio.Writer, r *finding.Report, _ Options) error {
 			Description: plain(standalone(r, f)), CheckName: f.Rule,
 			Fingerprint: fingerprints.of(gitlabFingerprint(f)), Severity: severities[f.Level],
 		}
+		if chain := ownerChain(f, 1); chain != "" {
+			issue.Description += "; deployed by " + sentence(chain)
+		}
 		at := anchored(f.Location)
 		issue.Location.Path, issue.Location.Lines.Begin = at.File, at.Line
 		return issue

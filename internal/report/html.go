@@ -174,7 +174,7 @@ func newPageFinding(r *finding.Report, f *finding.Finding, early bool) pageFindi
 	if f.Location.Note != "" || f.Location.Excerpt == "" {
 		entry.Places[0].Note = sentence(joinSet("; ", f.Field, f.Location.Note))
 	}
-	related, rest := head(relatedOf(f), maxRelated)
+	related, rest := head(slices.Concat(relatedOf(f), ownersOf(f)), maxRelated)
 	for _, rel := range related {
 		entry.Places = append(entry.Places, newPagePlace(rel.Location, rel.Message))
 	}

@@ -144,6 +144,9 @@ func (m markdownWriter) findings(opts Options) {
 		if f.Edited != nil {
 			lines = append(lines, markdown(fileLine(f.Edited.Location)+": "+f.Edited.Message))
 		}
+		if chain := ownerChain(f, 1); chain != "" {
+			lines = append(lines, markdown("deployed by "+chain))
+		}
 		if i < markdownShares {
 			shares, _ := head(sharesOf(f.Overrun), markdownRows)
 			for _, s := range shares {

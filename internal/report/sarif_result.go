@@ -98,6 +98,12 @@ func newSARIFResult(r *finding.Report, group []*finding.Finding, rules map[strin
 				cut = true
 			}
 		}
+		// Owners take only the room that is left, and are not missed.
+		for _, owner := range ownersOf(f) {
+			if link := result.link(owner); link != "" {
+				links = append(links, link)
+			}
+		}
 		if len(links) > 0 {
 			line += " See " + strings.Join(links, ", ") + "."
 		}

@@ -168,6 +168,9 @@ func (t textWriter) diagnostic(f *finding.Finding) {
 	if f.Location.Note != "" || f.Location.Excerpt == "" && f.Field != "" {
 		remark("at", joinSet("; ", f.Field, f.Location.Note))
 	}
+	if chain := ownerChain(f, t.limit(1)); chain != "" {
+		remark("deployed by", plain(chain))
+	}
 	if shares := sharesOf(f.Overrun); len(shares) > 0 {
 		var total string // if the rows are in another unit than the message
 		if inRows := inOneUnit(f.Overrun.Key, append(amountsOf(shares), f.Overrun.Used))[len(shares)]; inRows != f.Overrun.Used {

@@ -1,13 +1,16 @@
 # METADATA
 # title: A value that the audit needs is a placeholder
 # description: >-
-#   A quantity, a count or a namespace holds a ${VARIABLE} or an encrypted value. Nothing is substituted, not even a
-#   default, so the sum is incomplete. An amount is left out with what defaults from it; a count, with its whole object.
+#   A quantity, a count or a namespace holds a ${VARIABLE} or an encrypted value. Only the variables of a Flux
+#   Kustomization that is followed are substituted, and only if they can be seen. Any other leaves the sum incomplete,
+#   even if it has a default. An amount is left out with what defaults from it; a count, with its whole object.
 #   A namespace such as {{ .Namespace }} or NAMESPACE is a placeholder too.
 # custom:
 #   level: warning
 #   hides: object
-#   help: Substitute first, for example with `kustomize build DIR | flux envsubst | audit -`.
+#   help: >-
+#     With Flux, audit the whole cluster, and pass a ConfigMap or Secret that is made elsewhere with --snapshot.
+#     Otherwise substitute first, and pipe the result into audit.
 #   kinds: [workload]
 #   example: |
 #     apiVersion: apps/v1

@@ -25,11 +25,22 @@ namespace_findings contains {
 	"at": _at(gap),
 	"subject": $"{input.name} {gap.reason} {gap.resource}",
 	"message": $`the sums of namespace "{input.name}" are incomplete: {gap.message}`,
-	"help": object.get(gap, "help", ""),
+	"help": object.get(gap, "help", object.get(_helps, gap.reason, "")),
 } if {
 	input._audit.local.quota.quotas != []
 	some gap in gaps.found
-	not gap.reported
+	not _is_covered(gap)
+}
+
+# What a healthy Flux object hides has a note at most, which is not shown.
+_is_covered(gap) if {
+	gap.reported
+	not gap.reason in {"not-followed", "unseen-values"}
+}
+
+_helps := {
+	"not-followed": "Pass what it needs with --snapshot or --source, or leave room for it in the quota.",
+	"unseen-values": "Pass the ConfigMap or Secret with --snapshot, or leave room for it in the quota.",
 }
 
 # A gap that is in none of the user's objects is shown on the quota that it puts in doubt.

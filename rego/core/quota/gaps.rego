@@ -103,6 +103,9 @@ _could_count_class(key, _) if {
 # A dump shows what the object made.
 _accounted_for(item) if inventory.owns(item.id)
 
+# What a followed object deploys is counted, and one that could not be followed has a gap that says why.
+_accounted_for(item) if item.tried
+
 # An application reserves what its declaration says.
 _accounted_for(item) if input._audit.cluster.reservation.kinds[item.type]
 

@@ -11,6 +11,7 @@ _makers contains {"namespace": item.namespace, "item": item} if {
 
 _makers contains {"namespace": _named(item, ["spec", "targetNamespace"], item.namespace), "item": item} if {
 	some item in shape.all("helm.toolkit.fluxcd.io/HelmRelease")
+	not item.tried
 	not releases.ids[item.id]
 }
 

@@ -55,8 +55,8 @@ _may_hold(namespace, item) if namespace_of(item) in {"", namespace}
 _namespaces_with_unread_objects contains gap.namespace if {
 	some gap in update.gaps()
 	gap.reason in {
-		"cluster-selector", "evaluation-failed", "failed-expansion", "missing-definition", "not-audited",
-		"not-fetched", "partial-selection", "pending-value", "unread-input", "unrendered",
+		"build-failed", "cluster-selector", "evaluation-failed", "failed-expansion", "missing-definition", "not-audited",
+		"not-fetched", "not-followed", "partial-selection", "pending-value", "unread-input", "unrendered", "unseen-values",
 	}
 }
 
