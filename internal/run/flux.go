@@ -17,7 +17,7 @@ func (j *Job) divideByFlux(ctx context.Context, t config.Target, listing *walker
 		return nil, err
 	}
 	follower := &flux.Follower{
-		Listing: listing, Tree: j.tree, Remotes: j.remotes, Checkouts: j.checkouts,
+		Listing: listing, Tree: j.tree, Remotes: j.remotes, Checkouts: j.checkouts, Artifacts: &j.artifacts,
 		Namespace: cmp.Or(j.Namespace, t.Namespace), Snapshots: snapshots.Objects, Charts: j.chartsOf(t),
 	}
 	repository, err := follower.Divide(ctx)

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/manifest-audit/audit/internal/derive/flux/artifact"
 	"github.com/manifest-audit/audit/internal/manifest/suggest"
 	"github.com/manifest-audit/audit/internal/run/config"
 	"github.com/manifest-audit/audit/internal/walker"
@@ -79,6 +80,7 @@ type Job struct {
 	tree, configTree *source.Tree
 	snapshots        *snapshotCache
 	checkouts        *gitrev.Checkouts
+	artifacts        artifact.Cache
 	// remotes finds what the repository names and does not hold, at the versions that lock pins.
 	remotes *remote.Resolver
 	lock    remote.Lock

@@ -5,26 +5,19 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/walker/dirs"
+	"github.com/manifest-audit/audit/internal/walker/gitrev"
 	"github.com/manifest-audit/audit/internal/walker/source"
 )
 
 // A CI job often has less of a repository than the deployer does: no submodules, or a sparse checkout.
 
-const maxGitmodulesSize = 1 << 20
-
 // emptyDirectory notes a directory that is empty because it is a submodule which is not checked out.
 func (l *Listing) emptyDirectory(dir, given string) {
 	top, _ := source.WorkTree(filepath.Dir(dir))
-	gitmodules := filepath.Join(top, ".gitmodules")
-	text, _ := l.tree.ReadFile(gitmodules, maxGitmodulesSize) // Without the file there are no submodules.
-	line := 1 + slices.IndexFunc(strings.Split(string(text), "\n"), func(line string) bool {
-		key, value, _ := strings.Cut(line, "=")
-		return strings.TrimSpace(key) == "path" && filepath.Join(top, strings.Trim(value, " \t\r\"")) == dir
-	})
+	line := gitrev.Submodules(l.tree, top)[dir]
 	if line == 0 {
 		return
 	}
@@ -33,7 +26,7 @@ func (l *Listing) emptyDirectory(dir, given string) {
 		"the submodule "+name+" is not checked out, so what is in it was not audited",
 		"Run git submodule update --init --recursive first.")
 	in.Problems[0].Subject = name
-	in.Problems[0].Location = manifest.Location{File: l.tree.ReportPath(gitmodules), Line: line}
+	in.Problems[0].Location = manifest.Location{File: l.tree.ReportPath(filepath.Join(top, gitrev.SubmodulesFile)), Line: line}
 	l.absent = append(l.absent, Part{Path: dir, Input: in})
 }
 

@@ -23,6 +23,8 @@ type declaration struct {
 	url, branch string
 	// kustomization builds the path.
 	kustomization *manifest.Object
+	// written holds the source, if it is in the same file. Its spec.ignore applies to the very build that deploys it.
+	written []*manifest.Object
 }
 
 // declaredEntries returns the entries that the files declare as they are written, each directory once.
@@ -59,7 +61,7 @@ func (f *Follower) entryOf(d declaration, file string) *Entry {
 	sources.EntryBranch = d.branch
 	return &Entry{
 		Dir: dir, Name: f.Listing.Name(dir), DeclaredIn: file,
-		setting: setting{sources: sources, isWhole: true}, seeds: []*manifest.Object{d.kustomization}, walked: &walker.Found{},
+		setting: setting{sources: sources, isWhole: true}, seeds: append([]*manifest.Object{d.kustomization}, d.written...), walked: &walker.Found{},
 	}
 }
 
@@ -114,6 +116,9 @@ func byKustomization(spec toolkit.Field, beside []*manifest.Object) []declaratio
 	d := declaration{path: dir.Text(), source: toolkit.SourceReference(toolkit.FieldOf(&first, "spec", "sourceRef")).Identity, kustomization: &first}
 	for _, o := range beside {
 		if o.Type() == d.source.Type && o.Name == d.source.Name {
+			source := *o
+			source.Namespace = cmp.Or(o.Namespace, d.source.Namespace)
+			d.written = append(d.written, &source)
 			d.url = o.Value.Get("spec", "url").Text()
 			d.branch = cmp.Or(o.Value.Get("spec", "ref", "branch").Text(), branchOf(o.Value.Get("spec", "ref", "name")))
 		}

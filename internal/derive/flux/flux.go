@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/manifest-audit/audit/internal/derive"
+	"github.com/manifest-audit/audit/internal/derive/flux/artifact"
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/parallel"
 	"github.com/manifest-audit/audit/internal/walker"
@@ -21,9 +22,10 @@ import (
 type Follower struct {
 	Listing *walker.Listing
 	Tree    *source.Tree
-	// Remotes and Checkouts may be nil.
+	// Remotes, Checkouts and Artifacts may be nil.
 	Remotes   *remote.Resolver
 	Checkouts *gitrev.Checkouts
+	Artifacts *artifact.Cache
 	// Namespace is that of the objects which have none.
 	Namespace string
 	// Snapshots describe every cluster, and Charts are installed on each that has an entry.

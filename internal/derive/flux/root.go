@@ -23,7 +23,7 @@ func (f *Follower) sourcesFor(start string, asked ...string) *artifact.Sources {
 		return tree.IsDir(root) && slices.ContainsFunc(asked, func(name string) bool { return tree.IsDir(within(root, name)) })
 	}
 	root := roots[max(slices.IndexFunc(roots, hasAny), 0)]
-	return &artifact.Sources{Tree: tree, Root: root, Remotes: f.Remotes, Checkouts: f.Checkouts}
+	return &artifact.Sources{Tree: tree, Root: root, Remotes: f.Remotes, Checkouts: f.Checkouts, Cache: f.Artifacts}
 }
 
 // rootOf returns the root of the repository that a real path is in. Outside any, it is the directory that the user named.

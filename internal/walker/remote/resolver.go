@@ -49,6 +49,7 @@ type Resolver struct {
 	submodules once.Results[submoduleKey, *source.Memory]
 	mu         sync.Mutex
 	asked      map[string][]Request
+	unrecorded *Resolver
 }
 
 // Afresh returns a resolver like r, with other pins, that remembers nothing of what r was asked.
@@ -61,7 +62,12 @@ func (r *Resolver) Unrecorded() *Resolver {
 	if r == nil {
 		return nil
 	}
-	return r.Afresh(r.Pins...)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.unrecorded == nil {
+		r.unrecorded = r.Afresh(r.Pins...)
+	}
+	return r.unrecorded
 }
 
 // Open returns the first of the alternatives that is to be had. Otherwise it says why not.
@@ -70,7 +76,7 @@ func (r *Resolver) Open(alternatives ...Request) (*Content, *Missing) {
 		return nil, &Missing{Request: alternatives[0], Cause: errNotPinned}
 	}
 	for _, request := range alternatives {
-		if content := r.standIn(request); content != nil {
+		if content := r.StandIn(request); content != nil {
 			return content, nil
 		}
 	}
@@ -93,10 +99,14 @@ func (r *Resolver) Knows(request Request) bool {
 	if r == nil {
 		return false
 	}
-	return r.standIn(request) != nil || r.isPinned(request)
+	return r.StandIn(request) != nil || r.isPinned(request)
 }
 
-func (r *Resolver) standIn(request Request) *Content {
+// StandIn returns nil unless the user named a copy of a remote. It does not count as asking.
+func (r *Resolver) StandIn(request Request) *Content {
+	if r == nil {
+		return nil
+	}
 	return r.standIns.Get(request, func() *Content { return findStandIn(r.StandIns, request) })
 }
 

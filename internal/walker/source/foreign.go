@@ -19,21 +19,25 @@ func (t *Tree) Confine(dir string) *Tree {
 // Labelled returns t with report paths that start with label, in place of the real directory dir.
 func (t *Tree) Labelled(dir, label string) *Tree {
 	labelled := *t
-	labelled.label = label
-	labelled.labelDir = dir
+	labelled.name = labeller(dir, label)
 	return &labelled
 }
 
-// Attach returns a tree of content alone, and the absolute path of its top, which is on no disk. The same id gives the
-// same path. Its report paths start with label.
-func (t *Tree) Attach(id, label string, content FS) (tree *Tree, top string) {
-	top = filepath.Join(filepath.VolumeName(t.root)+string(filepath.Separator), "audit-remote", fmt.Sprintf("%.12x", sha256.Sum256([]byte(id))))
-	attached := &files{root: t.root, mountPoint: top, mounted: content, diskless: true, workingDir: t.workingDir}
-	return &Tree{files: attached, bounds: []string{top}, foreign: true, label: label, labelDir: top}, top
+func labeller(dir, label string) func(resolved string) string {
+	return func(resolved string) string {
+		relative, _ := filepath.Rel(dir, resolved) // On another volume, the label is all that can be said.
+		return path.Join(label, filepath.ToSlash(relative))
+	}
 }
 
-// labelledPath is ReportPathOf for a tree with a label.
-func (t *Tree) labelledPath(resolved string) string {
-	relative, _ := filepath.Rel(t.labelDir, resolved) // On another volume, the label is all that can be said.
-	return path.Join(t.label, filepath.ToSlash(relative))
+// Attach returns a tree of content alone, and the absolute path of its top, which is Nowhere. Its report paths start with
+// label.
+func (t *Tree) Attach(id, label string, content FS) (tree *Tree, top string) {
+	top = t.Nowhere(id)
+	return t.View(top, content, labeller(top, label)), top
+}
+
+// Nowhere returns an absolute path that is on no disk. The same id gives the same path.
+func (t *Tree) Nowhere(id string) string {
+	return filepath.Join(filepath.VolumeName(t.root)+string(filepath.Separator), "audit-remote", fmt.Sprintf("%.12x", sha256.Sum256([]byte(id))))
 }

@@ -36,8 +36,8 @@ type Tree struct {
 	bounds []string
 	// foreign marks the tree of another repository, whose paths never come from the command line.
 	foreign bool
-	// label, if set, starts the report path of each file, in place of the real directory labelDir.
-	label, labelDir string
+	// name, if set, gives the report path of a real path.
+	name func(resolved string) string
 }
 
 // files is what the trees of one run share.
@@ -143,8 +143,8 @@ func (t *Tree) ReportPath(path string) string { return t.ReportPathOf(t.RealPath
 
 // ReportPathOf is ReportPath for a path whose real form is known.
 func (t *Tree) ReportPathOf(resolved, given string) string {
-	if t.label != "" {
-		return t.labelledPath(resolved)
+	if t.name != nil {
+		return t.name(resolved)
 	}
 	if relative, err := filepath.Rel(t.root, resolved); err == nil && filepath.IsLocal(relative) {
 		return filepath.ToSlash(relative)
@@ -327,6 +327,9 @@ func Cause(err error) error {
 
 // Explain words an error of a Tree as the rest of a sentence that starts with the path.
 func Explain(err error) string {
+	if absent, ok := errors.AsType[*Absent](err); ok {
+		return absent.Reason
+	}
 	switch {
 	case IsRefused(err), errors.Is(err, ErrIrregular), errors.Is(err, ErrTooLarge):
 		return err.Error()
