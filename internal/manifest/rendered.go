@@ -56,6 +56,9 @@ type TransformedOrigin interface {
 // Relayed is embedded by an Origin that locates some fields itself, and leaves all else to an earlier one.
 type Relayed struct{ Origin }
 
+// Earlier returns the Origin that it relays to.
+func (r Relayed) Earlier() Origin { return r.Origin }
+
 // Template implements TransformedOrigin.
 func (r Relayed) Template() *Templated { return TemplateOf(r.Origin) }
 

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/manifest/document"
@@ -40,7 +39,9 @@ func (t *tree) result(ctx context.Context) (manifest.Input, error) {
 	in.Objects = append(in.Objects, t.chartMetadata()...)
 	in.Append(t.omitted(false))
 	in.MayBeEmpty = t.hasOmissions()
-	in.Problems = append(in.Problems, t.buildOptions()...)
+	if t.root.asker == nil {
+		in.Problems = append(in.Problems, t.buildOptions()...)
+	}
 	return in, nil
 }
 
@@ -64,7 +65,7 @@ func (t *tree) buildOptions() []manifest.Problem {
 func (t *tree) read(rendered []manifest.Value) manifest.Input {
 	all := make([]*manifest.Object, len(rendered))
 	for i, value := range rendered {
-		all[i] = manifest.NewObject(value, manifest.RenderedFrom(t.root.file.name))
+		all[i] = manifest.NewObject(value, t.untracedOrigin())
 	}
 	t.attach(all, true)
 	in := manifest.Input{Problems: t.sourceProblems()}
@@ -74,7 +75,7 @@ func (t *tree) read(rendered []manifest.Value) manifest.Input {
 	}
 	for _, o := range all {
 		switch start := o.Origin.Start(); {
-		case strings.HasPrefix(o.Kind, "ENC["):
+		case isEncrypted(o.Kind):
 			in.Skipped = append(in.Skipped, manifest.Skip{File: start.File, Line: start.Line, Reason: "encrypted with SOPS, its kind included"})
 		case o.APIVersion == "" || o.Kind == "":
 			in.Skipped = append(in.Skipped, manifest.Skip{File: start.File, Line: start.Line, Reason: "not a manifest: it has no apiVersion"})

@@ -2,6 +2,7 @@ package kustomize
 
 import (
 	"cmp"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -93,6 +94,10 @@ func (k *Kustomization) isPlain() bool {
 
 // readChart finds a chart and its values. If any of them is a remote that is not to be had, the build goes on without it.
 func (k *Kustomization) readChart(c *chart, home string) {
+	if k.loader.controller.BuiltinsOnly {
+		k.refuseExtension(c.name, fmt.Sprintf("the chart %q", c.args.Name))
+		return
+	}
 	faults, omissions := len(k.faults), len(k.omissions)
 	if field, mistake := c.mistake(); mistake != "" {
 		k.refuse(c.entry.field(field).start(), "%s", mistake)

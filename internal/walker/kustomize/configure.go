@@ -58,8 +58,12 @@ func (k *Kustomization) readTransformers() {
 	k.readReplacements(k.top.field("replacements"))
 }
 
-// inlineDocuments returns the documents of a string that kustomize will parse.
+// inlineDocuments returns the documents of a string that kustomize will parse. In a Draft, the one document may stand in
+// place of the string.
 func (k *Kustomization) inlineDocuments(text node) []node {
+	if text.Kind() >= manifest.List && k.asker != nil {
+		return []node{text}
+	}
 	s := scan([]byte(text.Str()))
 	for _, r := range []*remark{s.hazard, s.flaw} {
 		if r != nil {
@@ -102,7 +106,10 @@ func (k *Kustomization) readPatch(entry node, textField string) {
 	if path := entry.field("path"); path.Text() != "" {
 		documents = k.inputDocuments(path)
 	}
-	if text := entry.field(textField); text.Str() != "" {
+	if k.omitsEncryptedPatch(entry, documents) {
+		return
+	}
+	if text := entry.field(textField); text.Str() != "" || text.Kind() == manifest.List {
 		documents = k.inlineDocuments(text)
 	}
 	k.addPatches(documents, entry.field("target"), decode[types.PatchArgs](entry.field("options")))

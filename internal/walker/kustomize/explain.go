@@ -26,20 +26,14 @@ type blamed struct {
 
 // failed reports a build that gave nothing. The problem is at the root's line that leads to the cause.
 func (t *tree) failed(b blamed) manifest.Input {
+	if t.root.asker != nil {
+		return t.failedDraft(b)
+	}
 	dir := path.Dir(t.root.file.name)
 	p := manifest.Problem{
-		Rule: manifest.RuleBuildFailed, Location: t.root.file.line(1), Lost: true, Digest: t.digest(),
+		Rule: manifest.RuleBuildFailed, Location: t.placeOfFault(t.entryOfFault(b)), Lost: true, Digest: t.digest(),
 		Message: fmt.Sprintf("kustomization %q cannot be built: %s", dir, b.text),
 	}
-	switch {
-	case b.at.File == t.root.file.name:
-		p.Location = b.at
-	case b.in != t.root && b.in != nil:
-		p.Location = t.via[b.in].locate()
-	case b.entry.origin != nil:
-		p.Location = b.entry.locate()
-	}
-	p.Location = t.placeOfFault(p.Location)
 	if b.at.File != "" && b.at.File != t.root.file.name {
 		p.Message = fmt.Sprintf("kustomization %q cannot be built: %s:%d: %s", dir, b.at.File, b.at.Line, b.text)
 		p.Related = []manifest.Related{{Message: b.text, Location: t.placeOfFault(b.at)}}
@@ -55,6 +49,19 @@ func (t *tree) failed(b blamed) manifest.Input {
 		in.Problems = append(in.Problems, t.omitted(false).Problems...)
 	}
 	return in
+}
+
+// entryOfFault returns the root's line that leads to a fault.
+func (t *tree) entryOfFault(b blamed) manifest.Location {
+	switch {
+	case b.at.File == t.root.file.name:
+		return b.at
+	case b.in != t.root && b.in != nil:
+		return t.via[b.in].locate()
+	case b.entry.origin != nil:
+		return b.entry.locate()
+	}
+	return t.root.file.line(1)
 }
 
 // placeOfFault returns the place to report for a line that stops a build.

@@ -39,8 +39,15 @@ func (k *Kustomization) readGenerator(kind string, entry, metadata node) {
 	k.generators = append(k.generators, g)
 
 	var values []string
+	input := func(source node, path string) *file {
+		f := k.input(source, path, true)
+		if kind == "Secret" {
+			k.decryptSource(f)
+		}
+		return f
+	}
 	readEnv := func(source node, path string) {
-		if f := k.input(source, path, true); f != nil {
+		if f := input(source, path); f != nil {
 			text, _ := f.text()
 			for line := range strings.Lines(string(text)) {
 				key, value, _ := strings.Cut(strings.TrimSpace(line), "=")
@@ -60,7 +67,7 @@ func (k *Kustomization) readGenerator(kind string, entry, metadata node) {
 			key, path = filepath.Base(source), source
 		}
 		g.keys[key] = entry.field("files").at(i)
-		k.input(g.keys[key], path, true)
+		input(g.keys[key], path)
 	}
 	for i, literal := range args.LiteralSources {
 		at := entry.field("literals").at(i)

@@ -17,6 +17,7 @@ import (
 
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/yaml"
 
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/manifest/document"
@@ -59,10 +60,15 @@ type Loader struct {
 	filesMu sync.Mutex
 	files   map[string]*file
 
+	// controller is zero for the kustomize command.
+	controller Controller
+
 	remotes *remote.Resolver
 	// content is the remote that the Loader is confined to, if any. others holds the Loader of each remote.
 	content *remote.Content
 	others  map[*remote.Content]*Loader
+	// isBase says that kustomize would have cloned the content itself.
+	isBase bool
 }
 
 // NewLoader returns a Loader that reads from tree, and calls name for the report path of an absolute path.
@@ -84,12 +90,16 @@ type Kustomization struct {
 	// unparsed says that what the file refers to is not known.
 	unparsed bool
 	loading  bool
+	// asker is set on what a Draft gave, and names Dir. isGenerated says that its file does not exist.
+	asker       *Field
+	isGenerated bool
 	// edited, if not nil, is given to kustomize in place of the file's text. It is what the edits make of that.
 	edited []byte
 	edits  []edit
 	// invented and downloads are what kustomize is given besides the files that the text names.
 	invented  []sentPath
 	downloads []sentDownload
+	decrypted []decryptedFile
 	omissions []omission
 	// outside is the first entry that names a file outside Dir.
 	outside *node
@@ -139,19 +149,30 @@ func (l *Loader) Load(dir string) *Kustomization {
 	if k := l.dirs[dir]; k != nil {
 		return k
 	}
+	k := l.unresolved(dir, false)
+	if k == nil {
+		return nil
+	}
+	l.dirs[dir] = k
+	if !k.unparsed {
+		k.loading = true
+		k.resolve()
+		k.loading = false
+	}
+	return k
+}
+
+// unresolved reads the kustomization in a real directory, and nothing that it refers to. It returns nil if there is none.
+func (l *Loader) unresolved(dir string, isLenient bool) *Kustomization {
 	paths := kustomizationFiles(l.source, dir)
 	if len(paths) == 0 {
 		return nil
 	}
-	k := &Kustomization{Dir: dir, loader: l, file: l.file(paths[0]), named: paths, loading: true}
-	l.dirs[dir] = k
+	k := &Kustomization{Dir: dir, loader: l, file: l.file(paths[0]), named: paths}
 	if len(paths) > 1 {
 		k.refuse(l.file(paths[1]).line(1), "the directory has more than one kustomization file")
 	}
-	if k.unparsed = !k.parse(); !k.unparsed {
-		k.resolve()
-	}
-	k.loading = false
+	k.unparsed = !k.parse(isLenient)
 	return k
 }
 
@@ -166,7 +187,7 @@ func (k *Kustomization) suspect(at manifest.Location, format string, args ...any
 	k.faults = append(k.faults, fault{at: at, text: fmt.Sprintf(format, args...)})
 }
 
-func (k *Kustomization) parse() bool {
+func (k *Kustomization) parse(isLenient bool) bool {
 	text, err := k.file.text()
 	if err != nil {
 		k.refuse(k.file.line(1), "%s %v", k.file.name, err)
@@ -176,8 +197,15 @@ func (k *Kustomization) parse() bool {
 		k.refuse(k.file.line(hazard.line), "%s", hazard.text)
 		return false
 	}
-	err = k.spec.Unmarshal(text)
+	if isLenient {
+		err = yaml.Unmarshal(text, &k.spec)
+	} else {
+		err = k.spec.Unmarshal(text)
+	}
 	documents := k.file.documents()
+	if len(documents) == 0 && isLenient && err == nil && k.file.flaw() == nil {
+		documents = []node{{origin: manifest.RenderedFrom(k.file.name)}}
+	}
 	if len(documents) == 0 {
 		f := cmp.Or(k.file.flaw(), &fault{at: k.file.line(1), text: "the kustomization is empty"})
 		k.refuse(f.at, "%s", f.text)
@@ -312,7 +340,7 @@ func (k *Kustomization) open(entry node, path string) *file {
 	}
 	switch {
 	case dirs.Contains(k.Dir, f.path):
-	case k.loader.content != nil:
+	case k.loader.isBase:
 		// https://github.com/kubernetes-sigs/kustomize/blob/api/v0.21.1/api/internal/loader/fileloader.go#L245
 		k.refuse(entry.locate(), "%q is outside the kustomization's directory, which kustomize never allows in a remote base", path)
 	case k.outside == nil:

@@ -40,5 +40,8 @@ func (o *tracedOrigin) IsRemote(spot manifest.Spot) bool {
 			return f.content.IsRemote()
 		}
 	}
+	if root := o.tree.root; root != nil && root.asker != nil && o.resource.template == nil {
+		return root.asker.Object.Remote
+	}
 	return o.resource.file != nil && o.resource.file.content.IsRemote()
 }

@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -30,13 +31,15 @@ func (k *Kustomization) readPluginEntry(field string, entry node, text string) {
 	}
 	var builtin, charts, others []node
 	for _, config := range configs {
-		switch {
+		switch isBuiltin := notAnObject(config) != nil || config.Get("apiVersion").Str() == konfig.BuiltinPluginApiVersion; {
+		case !isBuiltin && k.loader.controller.BuiltinsOnly:
+			k.refuseExtension(entry, fmt.Sprintf("the plugin %q", config.Get("kind").Text()))
 		case isAuditFunction(config):
 			// It changes no object, and a directory that is set up for it should still be audited.
 			k.functions = append(k.functions, auditFunction{config, field == "validators"})
 		case field == "generators" && isChartGenerator(config):
 			charts = append(charts, config)
-		case notAnObject(config) != nil || config.Get("apiVersion").Str() == konfig.BuiltinPluginApiVersion:
+		case isBuiltin:
 			builtin = append(builtin, config)
 		default:
 			others = append(others, config)

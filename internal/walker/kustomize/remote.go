@@ -27,6 +27,8 @@ func (l *Loader) loaderOf(content *remote.Content) *Loader {
 		other := NewLoader(content.Tree, content.Tree.ReportPath).WithRemotes(l.remotes)
 		other.others = l.others
 		other.content = content
+		other.isBase = true
+		other.controller = l.controller
 		l.others[content] = other
 	}
 	return l.others[content]

@@ -39,6 +39,9 @@ func (k *Kustomization) tree() *tree {
 		files: map[*file]bool{}, edited: map[*file][]byte{}, owners: map[string]func() manifest.Location{},
 	}
 	t.fromOrigin = func(path string) string { return filepath.Join(k.Dir, path) }
+	if k.asker != nil {
+		t.noteOwner(k.file, k.asker.node())
+	}
 	t.add(k, node{})
 	return t
 }
@@ -48,7 +51,12 @@ func (t *tree) add(k *Kustomization, via node) {
 		return
 	}
 	t.kustomizations, t.via[k] = append(t.kustomizations, k), via
-	t.files[k.file], t.edited[k.file] = true, k.edited
+	if !k.isGenerated {
+		t.files[k.file], t.edited[k.file] = true, k.edited
+	}
+	for _, d := range k.decrypted {
+		t.edited[d.file] = d.text
+	}
 	t.ownSchema = t.ownSchema || len(k.spec.OpenAPI) > 0
 	t.secrets = append(t.secrets, k.secrets...)
 	for _, r := range k.references() {
