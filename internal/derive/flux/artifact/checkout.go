@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/manifest-audit/audit/internal/walker/dirs"
 	"github.com/manifest-audit/audit/internal/walker/gitrev"
 	"github.com/manifest-audit/audit/internal/walker/helm"
 	"github.com/manifest-audit/audit/internal/walker/remote"
@@ -38,7 +39,7 @@ func (s *Sources) repository(ctx context.Context, top string, isGit bool) *layou
 	return s.layout(idOf(fmt.Sprintf("%p", s.Tree), top, isGit), func() *layout {
 		workTree, isInGit := source.WorkTree(top)
 		c := &checkout{tree: s.Tree, top: top, isGit: isGit && isInGit, leftOut: s.leftOutBelow(ctx, top), ignored: s.git().Ignored(ctx, top)}
-		for dir := top; dir != workTree; dir = filepath.Dir(dir) {
+		for dir := top; dir != workTree && dirs.Contains(workTree, dir); dir = filepath.Dir(dir) {
 			// Git has no say in a repository that was unpacked or generated where it does not look.
 			if c.ignored[dir] {
 				c.ignored = nil
@@ -154,8 +155,8 @@ func (c *checkout) node(resolved string, mode fs.FileMode, submodules map[string
 func (c *checkout) submodule(dir string, submodules map[string]int) *node {
 	n := c.directory(dir, submodules)
 	// .gitmodules may still name what has become a plain directory.
-	workTree, _ := source.WorkTree(dir)
-	n.isSubmodule = workTree == dir
+	workTree, found := source.WorkTree(dir)
+	n.isSubmodule = found && workTree == dir
 	if children, err := n.children(); len(children) > 0 || err != nil {
 		return n
 	}
@@ -181,7 +182,7 @@ func withoutSubmodules(top *node) *node {
 			return nil
 		}
 		if own := n.absence(); own != nil && own.isUnseen {
-			return &absence{name: name, predicate: own.predicate, isUnseen: true}
+			return own.unneeded()
 		}
 		return notRecursedInto(name)
 	})

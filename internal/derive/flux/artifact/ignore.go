@@ -140,6 +140,10 @@ func (g *ignorer) filter(n *node, steps []string, patterns []pattern) *node {
 		if hider == nil || !n.mayExist() {
 			return n.absence()
 		}
+		// A pattern may bring back any file of a submodule that is not checked out.
+		if own := n.absence(); own != nil && n.isSubmodule {
+			return own.unneeded()
+		}
 		return filtered.absenceOfAll(&absence{name: path.Join(steps...), predicate: "is hidden by " + hider.label})
 	})
 	return filtered

@@ -39,6 +39,11 @@ type absence struct {
 
 func (a *absence) sentence() string { return a.name + " " + a.predicate }
 
+// unneeded returns the absence of what is out of sight, and is likely not to be in the source either.
+func (a *absence) unneeded() *absence {
+	return &absence{name: a.name, predicate: a.predicate, isUnseen: true}
+}
+
 func always(cause *absence) func() *absence { return func() *absence { return cause } }
 
 func isPresent() *absence { return nil }
@@ -110,7 +115,7 @@ func (n *node) without(name string, test func(name string, n *node) *absence) *n
 	return n.withChildren(func(base string, child *node) *node {
 		name := path.Join(name, base)
 		if cause := test(name, child); cause != nil {
-			return &node{originals: child.originals, absence: always(cause)}
+			return &node{originals: child.originals, absence: always(cause), isSubmodule: child.isSubmodule}
 		}
 		return child.without(name, test)
 	})
