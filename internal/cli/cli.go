@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/manifest-audit/audit/internal/report"
-	"github.com/manifest-audit/audit/internal/walker"
+	"github.com/manifest-audit/audit/internal/run"
 )
 
 // The exit codes.
@@ -38,7 +38,7 @@ type streams struct {
 
 // Main is the program. It does not return.
 func Main() {
-	walker.ServeWorker()
+	run.ServeWorker()
 	os.Exit(Run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 

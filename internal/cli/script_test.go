@@ -12,14 +12,14 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/manifest-audit/audit/internal/walker"
+	"github.com/manifest-audit/audit/internal/run"
 	"github.com/manifest-audit/audit/test/testenv"
 )
 
 var update = flag.Bool("update", false, "rewrite the files that cmp compares with in testdata/script") //nolint:gochecknoglobals // A test flag.
 
 func TestMain(m *testing.M) {
-	walker.ServeWorker()
+	run.ServeWorker()
 	testscript.Main(m, map[string]func(){"audit": Main})
 }
 

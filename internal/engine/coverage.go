@@ -55,5 +55,8 @@ func (r *run) uncounted() []finding.Uncounted {
 			uncounted = append(uncounted, finding.Uncounted{Gap: gap})
 		}
 	}
+	for _, gap := range r.unplaced {
+		uncounted = append(uncounted, finding.Uncounted{Gap: gap})
+	}
 	return uncounted
 }

@@ -13,7 +13,7 @@ import (
 
 // inputGaps returns the gaps that are known before any policy runs.
 func (r *run) inputGaps() []manifest.Gap {
-	gaps := slices.Clone(r.target.Input.Gaps)
+	gaps := slices.DeleteFunc(slices.Clone(r.target.Input.Gaps), func(gap manifest.Gap) bool { return gap.Pattern != nil })
 	for _, p := range r.problems {
 		if p.Lost {
 			gaps = append(gaps, gapOfLoss(p))
@@ -29,6 +29,23 @@ func (r *run) inputGaps() []manifest.Gap {
 		seen[gap.Reason] = true
 		return isRepeat
 	})
+}
+
+// placePatterns gives each gap that has a pattern to the namespaces that match it.
+func (r *run) placePatterns(namespaces []string) {
+	for _, gap := range r.target.Input.Gaps {
+		if gap.Pattern == nil {
+			continue
+		}
+		matching := slices.DeleteFunc(slices.Clone(namespaces), func(name string) bool { return !gap.Pattern.MatchString(name) })
+		gap.Pattern = nil
+		if len(matching) == 0 {
+			r.unplaced = append(r.unplaced, gap)
+		}
+		for _, gap.Namespace = range matching {
+			r.results.gaps = append(r.results.gaps, gap)
+		}
+	}
 }
 
 func gapOfLoss(p manifest.Problem) manifest.Gap {
@@ -47,7 +64,9 @@ func gapOfLoss(p manifest.Problem) manifest.Gap {
 // mayLackAnything reports whether objects of any namespace may be missing from the target.
 func (r *run) mayLackAnything() bool {
 	return slices.ContainsFunc(r.problems, func(p manifest.Problem) bool { return p.Lost }) ||
-		slices.ContainsFunc(r.target.Input.Gaps, func(gap manifest.Gap) bool { return gap.Namespace == "" && gap.Reason != manifest.GapSecrets })
+		slices.ContainsFunc(r.target.Input.Gaps, func(gap manifest.Gap) bool {
+			return gap.Namespace == "" && gap.Pattern == nil && gap.Reason != manifest.GapSecrets
+		})
 }
 
 // gapsIn returns those of the gaps that touch a namespace.

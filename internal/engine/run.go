@@ -34,6 +34,8 @@ type run struct {
 	// cluster is input._audit.cluster.
 	cluster *ast.Term
 	results results
+	// unplaced are the gaps whose pattern matches no namespace.
+	unplaced []manifest.Gap
 	// user is nil unless rules of the user's are to run.
 	user *userRun
 	// ownerNames holds the place of each owner's name, which many findings share.
@@ -84,6 +86,7 @@ func (r *run) evaluateAll(ctx context.Context, render bool) error {
 
 	// A namespace is the unit of work, so that only the facts of those in progress are in memory.
 	names := r.namespaces(ctx)
+	r.placePatterns(names)
 	// What fails among the cluster-scoped objects leaves a gap in every namespace, so they come first.
 	clusterScoped := r.namespace(ctx, "")
 	r.results.merge(&clusterScoped)

@@ -1,5 +1,7 @@
 package manifest
 
+import "regexp"
+
 // The reasons of the gaps that a mistake leaves.
 const (
 	// GapRefused is for an object that the cluster refuses as it is written, and whose size was meant to be another.
@@ -28,6 +30,8 @@ const (
 type Gap struct {
 	// Namespace is "" if it could be any. A report's row says it already.
 	Namespace string `json:"-"`
+	// Pattern, if set, stands in for Namespace. The gap is then one of each namespace that matches and has a row already.
+	Pattern *regexp.Regexp `json:"-"`
 	// Reason is a stable code, such as daemonset-without-nodes.
 	Reason   string `json:"reason"`
 	Message  string `json:"message"`

@@ -8,11 +8,10 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/manifest-audit/audit/internal/parallel/worker"
-	"github.com/manifest-audit/audit/internal/walker"
 )
 
 func TestMain(m *testing.M) {
-	walker.ServeWorker()
+	ServeWorker()
 	m.Run()
 }
 

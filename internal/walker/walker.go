@@ -50,4 +50,7 @@ func Read(ctx context.Context, paths []string, options Options) (manifest.Input,
 }
 
 // ServeWorker never returns if this process was started to build and render for another. See worker.Serve.
-func ServeWorker() { worker.Serve(kustomize.Task(), kustomize.MergeTask(), helm.Task()) }
+// Others are the tasks of the packages above this one.
+func ServeWorker(others ...worker.Handler) {
+	worker.Serve(append(others, kustomize.Task(), kustomize.MergeTask(), helm.Task())...)
+}

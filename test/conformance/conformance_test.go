@@ -13,12 +13,12 @@ import (
 	"testing"
 
 	"github.com/manifest-audit/audit/internal/cli"
-	"github.com/manifest-audit/audit/internal/walker"
+	"github.com/manifest-audit/audit/internal/run"
 	"github.com/manifest-audit/audit/test/testenv"
 )
 
 func TestMain(m *testing.M) {
-	walker.ServeWorker()
+	run.ServeWorker()
 	m.Run()
 }
 

@@ -14,14 +14,14 @@ import (
 
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/manifest/document"
-	"github.com/manifest-audit/audit/internal/walker"
+	"github.com/manifest-audit/audit/internal/run"
 	"github.com/manifest-audit/audit/internal/walker/helm"
 	"github.com/manifest-audit/audit/internal/walker/source"
 	"github.com/manifest-audit/audit/test/testenv"
 )
 
 func TestMain(m *testing.M) {
-	walker.ServeWorker()
+	run.ServeWorker()
 	m.Run()
 }
 

@@ -14,13 +14,13 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/manifest-audit/audit/internal/cli"
-	"github.com/manifest-audit/audit/internal/walker"
+	"github.com/manifest-audit/audit/internal/run"
 	"github.com/manifest-audit/audit/test/testenv"
 	"github.com/manifest-audit/audit/test/testenv/servers"
 )
 
 func TestMain(m *testing.M) {
-	walker.ServeWorker()
+	run.ServeWorker()
 	testscript.Main(m, map[string]func(){"audit": cli.Main})
 }
 

@@ -24,7 +24,7 @@ type setting struct {
 
 // builders returns the derivers that decide which files a cluster reads, charts apart.
 func (s setting) builders() []derive.Deriver {
-	return []derive.Deriver{&kustomization.Deriver{Sources: s.sources, IsWhole: s.isWhole}, &resourceset.Deriver{}}
+	return []derive.Deriver{&kustomization.Deriver{Sources: s.sources, IsWhole: s.isWhole}, &resourceset.Deriver{IsWhole: s.isWhole}}
 }
 
 // follow derives all that one target deploys. Charts come last, since they cost most and read what the others deploy.

@@ -83,7 +83,8 @@ func (p *pair) whyObscured(namespace string) finding.Why {
 	switch {
 	case p.lostFiles(namespace):
 		why = finding.NoLongerAudited
-	case p.hasNewGap(namespace) || p.lostCreated(namespace) || p.wasParted(namespace) || slices.ContainsFunc(p.hiding, func(f *finding.Finding) bool { return p.dims(f, namespace) }):
+	case p.hasNewGap(namespace) || p.lostCreated(namespace) || p.lostDeployed(namespace) ||
+		p.wasParted(namespace) || slices.ContainsFunc(p.hiding, func(f *finding.Finding) bool { return p.dims(f, namespace) }):
 		why = finding.Unknown
 	}
 	if p.obscured == nil {
@@ -112,6 +113,19 @@ func (p *pair) lostCreated(namespace string) bool {
 	return slices.ContainsFunc(p.before.in(namespace), func(o *manifest.Object) bool {
 		creator := o.RootCreator()
 		return creator != o && len(p.after.labelled(o.Label())) == 0 && len(p.after.labelled(creator.Label())) > 0 && p.hasNewGap(creator.Namespace)
+	})
+}
+
+// lostDeployed reports whether an object is gone from a namespace because one of its owners is no longer followed.
+func (p *pair) lostDeployed(namespace string) bool {
+	isUnfollowed := func(o *manifest.Object) bool { return o.Tried && !o.Followed }
+	return slices.ContainsFunc(p.before.in(namespace), func(o *manifest.Object) bool {
+		for owner := o.Derivation.Parent; owner != nil && len(p.after.labelled(o.Label())) == 0; owner = owner.Derivation.Parent {
+			if kept := p.after.labelled(owner.Label()); len(kept) > 0 {
+				return slices.ContainsFunc(kept, isUnfollowed)
+			}
+		}
+		return false
 	})
 }
 

@@ -65,7 +65,7 @@ _namespaces_with_unread_objects contains gap.namespace if {
 	split(gap.resource, "/")[0] in (_deployer_kinds | _kro_kinds)
 }
 
-_deployer_kinds := {"Application", "ApplicationSet", "HelmChart", "HelmRelease", "Kustomization"}
+_deployer_kinds := {"Application", "ApplicationSet", "HelmChart", "HelmRelease", "Kustomization", "ResourceSet"}
 
 _kro_kinds := {trim_prefix(type, "kro.run/") | some type in inventory.types(); startswith(type, "kro.run/")}
 

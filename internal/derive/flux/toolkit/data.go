@@ -44,7 +44,7 @@ func ReadData(seen *derive.Lookup, item Field) Data {
 
 // DataOf reads a ConfigMap or Secret. One that still waits for a copy, or whose keys are encrypted too, is unseen.
 func DataOf(o *manifest.Object) Data {
-	if o.Value.Get("metadata", "annotations", CopyFrom).IsSet() && o.Value.Get("data").Len() == 0 {
+	if AwaitsCopy(o) {
 		return Data{IsUnseen: true}
 	}
 	data := Data{Object: o}
@@ -57,6 +57,11 @@ func DataOf(o *manifest.Object) Data {
 	slices.SortStableFunc(data.Settings, func(a, b Setting) int { return cmp.Compare(a.Key, b.Key) })
 	data.Settings = slices.CompactFunc(data.Settings, func(a, b Setting) bool { return a.Key == b.Key })
 	return data
+}
+
+// AwaitsCopy reports whether a ConfigMap or Secret is to be filled from another, and has not been.
+func AwaitsCopy(o *manifest.Object) bool {
+	return o.Value.Get("metadata", "annotations", CopyFrom).IsSet() && o.Value.Get("data").Len()+o.Value.Get("stringData").Len() == 0
 }
 
 func (d *Data) add(mapping Field, isBase64 bool) {
