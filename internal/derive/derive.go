@@ -34,7 +34,7 @@ type Result struct {
 	// Dir is the real path of the directory that the parent names, if that is in the run's repository.
 	Dir string
 	// NotFollowed says that some or all of what the parent deploys was left out. A result with no objects, and with a
-	// problem or a gap, need not set it.
+	// problem that is Lost or a gap, need not set it.
 	NotFollowed bool
 
 	// Parent is the copy that was followed, and Cluster the one that it is on. Run sets both.

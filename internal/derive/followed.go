@@ -7,9 +7,10 @@ import (
 )
 
 // IsFollowed reports whether the result stands for what its parent deploys. A parent may well deploy nothing, but no
-// objects beside a problem or a gap mean that the deriver could not tell.
+// objects beside a loss or a gap mean that the deriver could not tell.
 func (r Result) IsFollowed() bool {
-	failed := len(r.Objects) == 0 && len(r.Problems)+len(r.Gaps) > 0
+	hasLoss := slices.ContainsFunc(r.Problems, func(p manifest.Problem) bool { return p.Lost })
+	failed := len(r.Objects) == 0 && (hasLoss || len(r.Gaps) > 0)
 	return !r.NotFollowed && !failed
 }
 
