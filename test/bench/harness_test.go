@@ -112,3 +112,15 @@ func fleet(b *testing.B, n int, flags ...string) string {
 	}
 	return dir
 }
+
+// writeFile makes the directories above the file too.
+func writeFile(b *testing.B, path, text string) {
+	b.Helper()
+	err := os.MkdirAll(filepath.Dir(path), 0o750)
+	if err == nil {
+		err = os.WriteFile(path, []byte(text), 0o600)
+	}
+	if err != nil {
+		b.Fatal(err)
+	}
+}

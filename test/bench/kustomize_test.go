@@ -5,7 +5,6 @@ package bench
 import (
 	"encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -70,16 +69,7 @@ patches:
 // BenchmarkOverlays audits a repository of overlays on one base, beside building each with kustomize in turn.
 func BenchmarkOverlays(b *testing.B) {
 	dir := b.TempDir()
-	write := func(name, text string) {
-		path := filepath.Join(dir, name)
-		err := os.MkdirAll(filepath.Dir(path), 0o750)
-		if err == nil {
-			err = os.WriteFile(path, []byte(text), 0o600)
-		}
-		if err != nil {
-			b.Fatal(err)
-		}
-	}
+	write := func(name, text string) { writeFile(b, filepath.Join(dir, name), text) }
 	var files []string
 	for i := range apps {
 		name := fmt.Sprint("app-", i)

@@ -15,29 +15,19 @@ const (
 	anyCluster
 )
 
-// deployedDirs returns the directories that the unit's Flux Kustomizations and Argo CD Applications name.
+// deployedDirs returns the directories that the unit's Argo CD Applications name.
 func deployedDirs(u *unit, r reach) []string {
 	var dirs []string
 	for _, o := range u.Input.Objects {
 		spec := o.Value.Get("spec")
-		switch o.Type() {
-		case "kustomize.toolkit.fluxcd.io/Kustomization":
-			dir := spec.Get("path").Str()
-			// An artifact that is cut from the repository is by convention named after its directory.
-			if spec.Get("sourceRef", "kind").Str() == "ExternalArtifact" && spec.Get("path").IsSet() {
-				dir = path.Join(spec.Get("sourceRef", "name").Str(), dir)
-			}
-			if r == anyCluster || !spec.Get("kubeConfig").IsSet() {
-				dirs = append(dirs, dir)
-			}
-		case "argoproj.io/Application":
-			to := spec.Get("destination")
-			if r == anyCluster || to.Get("server").Str() == "https://kubernetes.default.svc" || to.Get("name").Str() == "in-cluster" {
-				dirs = append(dirs, spec.Get("source", "path").Str())
-				for _, source := range spec.Get("sources").Items() {
-					dirs = append(dirs, source.Get("path").Str())
-				}
-			}
+		to := spec.Get("destination")
+		isOwn := to.Get("server").Str() == "https://kubernetes.default.svc" || to.Get("name").Str() == "in-cluster"
+		if o.Type() != "argoproj.io/Application" || r == ownCluster && !isOwn {
+			continue
+		}
+		dirs = append(dirs, spec.Get("source", "path").Str())
+		for _, source := range spec.Get("sources").Items() {
+			dirs = append(dirs, source.Get("path").Str())
 		}
 	}
 	for i, dir := range dirs {

@@ -24,6 +24,8 @@ type Draft struct {
 	Exclude []Exclusion
 	// Remarks are what the user should know or decide.
 	Remarks []string
+	// IsFollowed says that the targets are the clusters of a deployer, and were not guessed from paths.
+	IsFollowed bool
 }
 
 // Target is a proposed target.
@@ -69,6 +71,9 @@ func Survey(ctx context.Context, dir string, allow []string) (*Draft, error) {
 		allow = []string{string(filepath.Separator)}
 	}
 	s.tree = source.New(source.Options{Root: dir, Allow: allow})
+	if draft, err := s.draftForFlux(ctx, dir); draft != nil || err != nil {
+		return draft, err
+	}
 	if err := s.walk(ctx, dir); err != nil {
 		return nil, err
 	}
@@ -173,8 +178,7 @@ func (s *survey) addUnread() {
 	sortByPath(s.units)
 }
 
-// guessClusters groups the units by their paths and their conflicts. It is for a repository in which no deployer names the
-// clusters: any that following finds can be given to draft in place of these.
+// guessClusters groups the units by their paths and their conflicts.
 func (s *survey) guessClusters() []*group {
 	s.findConflicts()
 	s.nameEnvironments()

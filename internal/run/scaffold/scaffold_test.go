@@ -18,8 +18,14 @@ func workload(name string, replicas int) string {
 	return fmt.Sprintf("{apiVersion: apps/v1, kind: Deployment, metadata: {name: %s}, spec: {replicas: %d, template: {}}}", name, replicas)
 }
 
-func flux(dir string) string {
-	return fmt.Sprintf("{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, metadata: {name: %s}, spec: {path: %s}}", path.Base(dir), dir)
+func application(dir string) string {
+	return fmt.Sprintf("{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: %s}, "+
+		"spec: {destination: {name: in-cluster}, source: {path: %s}}}", path.Base(dir), dir)
+}
+
+func kustomization(name, dir string) string {
+	return fmt.Sprintf("{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, metadata: {name: %s, namespace: flux-system}, "+
+		"spec: {path: %s, sourceRef: {kind: GitRepository, name: flux-system}}}", name, dir)
 }
 
 func quota(namespace string) string {
@@ -110,10 +116,10 @@ func TestEnvironments(t *testing.T) {
 			"prod/eu/a.yaml": workload("web", 1), "prod/us/a.yaml": workload("web", 2), "apps/prod/a.yaml": workload("db", 1),
 		}, []string{"prod/eu: apps/prod prod/eu", "prod/us: apps/prod prod/us"}, ""},
 		{"clusters that share an environment's apps", map[string]string{
-			"clusters/prod-eu/a.yaml": flux("./apps/prod"), "clusters/prod-us/a.yaml": flux("./apps/prod"), "apps/prod/a.yaml": workload("web", 1),
+			"clusters/prod-eu/a.yaml": application("./apps/prod"), "clusters/prod-us/a.yaml": application("./apps/prod"), "apps/prod/a.yaml": workload("web", 1),
 		}, []string{"prod-eu: apps/prod clusters/prod-eu", "prod-us: apps/prod clusters/prod-us"}, ""},
 		{"a hub does not add up what it deploys", map[string]string{
-			"clusters/hub/a.yaml": flux("./apps/prod"), "clusters/hub/b.yaml": flux("./apps/dev"),
+			"clusters/hub/a.yaml": application("./apps/prod"), "clusters/hub/b.yaml": application("./apps/dev"),
 			"apps/prod/a.yaml": workload("a", 1), "apps/dev/a.yaml": workload("b", 1),
 		}, []string{"dev: apps/dev", "hub: clusters/hub", "prod: apps/prod"}, ""},
 		{"an Argo CD application", map[string]string{
@@ -260,7 +266,7 @@ func TestExclusions(t *testing.T) {
 			"web/kustomization.yaml": "resources: [../templates/web]",
 		}, []string{"default: ."}, ""},
 		{"one that is deployed", map[string]string{
-			"sync.yaml": flux("./examples/web"), "examples/web/a.yaml": workload("web", 1),
+			"sync.yaml": application("./examples/web"), "examples/web/a.yaml": workload("web", 1),
 		}, []string{"default: ."}, ""},
 		{"a base that only a sample uses", map[string]string{
 			"base/kustomization.yaml": uses, "base/a.yaml": workload("web", 1), "db.yaml": workload("db", 1),
@@ -279,6 +285,25 @@ func TestExclusions(t *testing.T) {
 		{"or is named, if no walk can reach it", map[string]string{
 			"dev/a.yaml": workload("web", 1), "prod/a.yaml": workload("web", 2), "a.yaml.j2": template,
 		}, []string{"dev: dev", "prod: prod"}, "in no target: a.yaml.j2"},
+	})
+}
+
+func TestFlux(t *testing.T) {
+	const instance = "{apiVersion: fluxcd.controlplane.io/v1, kind: FluxInstance, metadata: {name: flux}, spec: {sync: {path: kubernetes/home}}}"
+	web := in("shop", workload("web", 1))
+	check(t, []proposal{
+		{"each entry is a target, and what it deploys is in no path", map[string]string{
+			"clusters/prod/flux-system/gotk-sync.yaml": kustomization("flux-system", "./clusters/prod"),
+			"clusters/prod/apps.yaml":                  kustomization("apps", "./apps"),
+			"clusters/dev/apps.yaml":                   kustomization("apps", "./apps"),
+			"apps/web.yaml":                            web, "old/web.yaml": web,
+		}, []string{"dev: clusters/dev", "prod: clusters/prod"}, "no cluster deploys them ('audit .' still audits them): old/web.yaml"},
+		{"the file that declares an entry is among its paths", map[string]string{
+			"bootstrap/flux.yaml": instance, "kubernetes/home/web.yaml": web,
+		}, []string{"home: kubernetes/home bootstrap/flux.yaml"}, ""},
+		{"names are as long as they must be", map[string]string{
+			"eu/clusters/prod/apps.yaml": kustomization("apps", "./apps"), "us/clusters/prod/apps.yaml": kustomization("apps", "./apps"), "apps/web.yaml": web,
+		}, []string{"eu/clusters/prod: eu/clusters/prod", "us/clusters/prod: us/clusters/prod"}, ""},
 	})
 }
 
@@ -324,7 +349,7 @@ func TestAStrayCopyInALargeRepositoryIsNoCluster(t *testing.T) {
 			"teams.yaml": many.String(), "a.yaml": fmt.Sprintf(settings, "x"), "b.yaml": fmt.Sprintf(settings, "z"),
 		}, []string{"default: ."}, "plain files differ on ConfigMap/shop/a"},
 		{"unless it may make pods", map[string]string{
-			"teams.yaml": many.String(), "a.yaml": in("team-1", flux("./x/web")), "b.yaml": in("team-1", flux("./y/web")),
+			"teams.yaml": many.String(), "a.yaml": in("team-1", application("./x/web")), "b.yaml": in("team-1", application("./y/web")),
 		}, []string{"a.yaml: a.yaml teams.yaml", "b.yaml: b.yaml teams.yaml"}, ""},
 		{"unless a sum depends on it", map[string]string{
 			"teams.yaml": many.String(), "a.yaml": in("team-1", workload("web", 1)), "b.yaml": in("team-1", workload("web", 2)),

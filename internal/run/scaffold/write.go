@@ -20,8 +20,12 @@ func (d *Draft) YAML() string {
 		return strconv.Quote(text)
 	}
 	var b strings.Builder
-	b.WriteString("# Each target is one cluster: what it lists is summed together, and nothing is summed across targets.\n" +
-		"# These were guessed from the names of directories, so review them.\n")
+	b.WriteString("# Each target is one cluster: what it lists is summed together, and nothing is summed across targets.\n")
+	if d.IsFollowed {
+		b.WriteString("# Each starts where Flux does, and has all that Flux deploys from there.\n")
+	} else {
+		b.WriteString("# These were guessed from the names of directories, so review them.\n")
+	}
 	for _, remark := range d.Remarks {
 		fmt.Fprintf(&b, "# Note: %s\n", OneLine(remark))
 	}
