@@ -93,6 +93,15 @@ func (k *Kustomization) Files() []string {
 	return slices.Compact(paths)
 }
 
+// Named returns the absolute paths that the kustomizations of a build of k name, be they missing.
+func (k *Kustomization) Named() []string {
+	var paths []string
+	for _, used := range k.tree().kustomizations {
+		paths = append(paths, used.named...)
+	}
+	return paths
+}
+
 // Unparsed reports whether the kustomization file is so broken that what it refers to is not known.
 func (k *Kustomization) Unparsed() bool { return k.unparsed }
 

@@ -1,11 +1,13 @@
 package artifact
 
 import (
+	"bytes"
 	"strings"
 	"testing"
 
 	"github.com/manifest-audit/audit/internal/derive/flux/toolkit"
 	"github.com/manifest-audit/audit/internal/walker/remote"
+	"github.com/manifest-audit/audit/test/testenv/servers"
 )
 
 func TestWhichSourceIsThisRepository(t *testing.T) {
@@ -134,4 +136,26 @@ func TestLacking(t *testing.T) {
 		}
 		equal(t, c.label, got, c.want)
 	}
+}
+
+func TestFetchedArtifact(t *testing.T) {
+	f := newFixture(t)
+	f.Remotes.Cache = remote.Cache{Dir: t.TempDir()}
+	put := func(content []byte) string {
+		digest, err := f.Remotes.Cache.PutBlob(remote.Download{Body: bytes.NewReader(content), MaxSize: remote.MaxFileSize})
+		must(t, err)
+		return digest
+	}
+	layer := put(servers.Archive(t, servers.Entry{Name: "apps/web.yaml"}, servers.Entry{Name: "apps/.sops.yaml"}))
+	pin := remote.Pin{Version: "v1", Digest: put([]byte(`{"layers": [{"digest": "` + layer + `"}]}`))}
+	f.Remotes.Pins = append(f.Remotes.Pins, func(remote.Request) (remote.Pin, bool) { return pin, true })
+	const label, spec = "OCIRepository/a", "url: 'oci://example.com/a', ref: {tag: v1}"
+
+	files := f.open(label, object(label, spec))
+	equal(t, "files", listing(files), "apps/web.yaml<example.com/a@v1/apps/web.yaml")
+	equal(t, "originals", len(files.Originals(files.Path("apps/web.yaml"))), 0)
+	equal(t, "fetched", files.Content.IsFetched && !files.IsRepository, true)
+	copied := f.open(label, object(label, spec+", layerSelector: {operation: copy}"))
+	equal(t, "a copied layer is not filtered", copied.Tree.IsFile(copied.Path("apps/.sops.yaml")), true)
+	f.stops(`is not in the artifact oci://example.com/a at v1; did you mean "apps"?`, label, "app", object(label, spec))
 }

@@ -42,7 +42,7 @@ func builtInPatterns(home string, lists ...string) []pattern {
 }
 
 // An ignorer leaves files out of an artifact.
-// https://github.com/fluxcd/pkg/blob/artifact/v0.4.0/artifact/storage/archive.go
+// https://github.com/fluxcd/pkg/blob/e2cfd1a2d181/artifact/storage/archive.go
 type ignorer struct {
 	// ofSpec beat those of any file, which beat ofGit.
 	ofSpec, ofGit []pattern

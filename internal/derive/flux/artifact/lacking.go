@@ -6,9 +6,9 @@ import (
 	"github.com/manifest-audit/audit/internal/manifest"
 )
 
-// IsImplicit reports whether a source is this repository even if it is not in the target: it is the entry's, or the path
+// isImplicit reports whether a source is this repository even if it is not in the target: it is the entry's, or the path
 // that is asked of it is here.
-func (s *Sources) IsImplicit(reference toolkit.Reference, asked ...string) bool {
+func (s *Sources) isImplicit(reference toolkit.Reference, asked ...string) bool {
 	return isStored(reference) && (reference.Identity == s.Entry || s.hasAny(asked))
 }
 
@@ -25,7 +25,7 @@ func (s *Sources) Lacking(seen *derive.Lookup, reference toolkit.Reference, aske
 		}
 		visited[p.Identity] = true
 		parts, exists := partsBehind(seen, p.Identity)
-		if !exists && !s.IsImplicit(p.Reference, p.asked...) {
+		if !exists && !s.isImplicit(p.Reference, p.asked...) {
 			lacking = append(lacking, p.Reference)
 		}
 		queue = append(queue, parts...)

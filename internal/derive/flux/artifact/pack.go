@@ -11,7 +11,7 @@ import (
 )
 
 // pack returns what source-controller keeps of a checkout. The object is nil unless it is in the target.
-// https://github.com/fluxcd/source-controller/blob/v1.7.0/internal/controller/gitrepository_controller.go
+// https://github.com/fluxcd/source-controller/blob/39b711b111fa/internal/controller/gitrepository_controller.go
 func (o *opening) pack(ctx context.Context, l *layout, typ string, object *manifest.Object) (*layout, *toolkit.Obstacle) {
 	var spec toolkit.Field
 	if object != nil {

@@ -20,7 +20,7 @@ func requestOf(typ string, spec manifest.Value) remote.Request {
 	return remote.Request{Kind: remote.OCI, URL: strings.TrimRight(spec.Get("endpoint").Text(), "/") + "/" + spec.Get("bucketName").Text()}
 }
 
-// https://fluxcd.io/flux/components/source/gitrepositories/#reference
+// https://github.com/fluxcd/pkg/blob/e2cfd1a2d181/git/gogit/client.go
 func gitRequest(spec manifest.Value) remote.Request {
 	ref := spec.Get("ref")
 	return remote.Request{
@@ -36,7 +36,7 @@ func gitRequest(spec manifest.Value) remote.Request {
 	}
 }
 
-// https://fluxcd.io/flux/components/source/ocirepositories/#reference
+// https://github.com/fluxcd/source-controller/blob/39b711b111fa/internal/controller/ocirepository_controller.go
 func ociRequest(spec manifest.Value) remote.Request {
 	ref := spec.Get("ref")
 	request := remote.Request{

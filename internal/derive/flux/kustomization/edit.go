@@ -110,6 +110,8 @@ func (r *reconciliation) addComponents(draft *kustomize.Draft, files *artifact.F
 			draft.Append("components", kustomize.Field(component))
 		case !r.spec.Get("ignoreMissingComponents").IsTrue():
 			obstacles = append(obstacles, files.NotFound(component, "component", path))
+		default:
+			obstacles = append(obstacles, files.Unseen(component, path))
 		}
 	}
 	return cmp.Or(obstacles...)

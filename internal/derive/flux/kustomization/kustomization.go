@@ -3,6 +3,7 @@
 package kustomization
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -91,6 +92,9 @@ func (r *reconciliation) deploy(ctx context.Context, files *artifact.Files, work
 		if result, obstacle, err = r.build(ctx, k); err != nil {
 			return derive.Result{}, err
 		}
+	}
+	if obstacle != nil && obstacle.Problem.Rule == manifest.RuleBuildFailed {
+		obstacle = cmp.Or(files.Unseen(path, k.Named()...), obstacle)
 	}
 	reads := k.Files()
 	if obstacle != nil {
