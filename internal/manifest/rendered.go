@@ -18,34 +18,30 @@ func (file RenderedFrom) Locate(Spot) Location {
 // Templated is the Origin of an object that a template made from layers of values.
 type Templated struct {
 	RenderedFrom
-	// Layers returns the values, the layer that wins first. Each is an object of the kind ValuesKind, named after its file.
-	Layers func() []*Object
 	// Varies marks a Job or Pod whose template gives another text at each release. It is rendered here as at the first.
 	Varies bool
 	// InstalledOnce marks a file of a chart's crds, which Helm neither updates nor deletes.
 	InstalledOnce bool
-	// Owner, if it has a file, is reported in place of a template that is not in the repository.
-	Owner Location
+	// Owner, if set, returns what is reported in place of a template that is not in the repository.
+	Owner func() Location
 }
 
 // Start implements Origin.
 func (t *Templated) Start() Location {
-	if t.Owner.File != "" {
-		return Location{File: t.Owner.File, Line: t.Owner.Line, Note: t.Owner.Note, Source: t.Owner.Source}
+	if t.Owner != nil {
+		owner := t.Owner()
+		return Location{File: owner.File, Line: owner.Line, Note: owner.Note, Source: owner.Source}
 	}
 	return t.RenderedFrom.Start()
 }
 
 // Locate implements Origin.
 func (t *Templated) Locate(spot Spot) Location {
-	if t.Owner.File != "" {
-		return t.Owner
+	if t.Owner != nil {
+		return t.Owner()
 	}
 	return t.RenderedFrom.Locate(spot)
 }
-
-// ValuesKind has a space, so that no object of a cluster has it.
-const ValuesKind = "Helm values"
 
 // TransformedOrigin is the Origin of an object that a build may have taken from a chart, and then changed.
 type TransformedOrigin interface {

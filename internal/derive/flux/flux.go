@@ -31,6 +31,8 @@ type Follower struct {
 	// Snapshots describe every cluster, and Charts are installed on each that has an entry.
 	Snapshots []*manifest.Object
 	Charts    []helm.Chart
+
+	library helm.Library
 }
 
 // Entry is where one cluster starts.

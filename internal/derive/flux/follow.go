@@ -35,7 +35,7 @@ func (f *Follower) follow(ctx context.Context, s setting, start derive.Start, co
 	for _, chart := range configured {
 		start.Objects = append(start.Objects, charts.Add(chart))
 	}
-	derivers := append(s.builders(), charts, &release.Deriver{Sources: s.sources, IsWhole: s.isWhole})
+	derivers := append(s.builders(), charts, &release.Deriver{Sources: s.sources, IsWhole: s.isWhole, Library: &f.library})
 	outcome, err := derive.Run(ctx, derivers, start)
 	if err == nil {
 		references.Check(outcome, s.sources, s.isWhole)

@@ -13,15 +13,23 @@ import (
 // idle holds the workers that wait for a job. Each ends by itself when this process does.
 var idle = make(chan *process, runtime.GOMAXPROCS(0)) //nolint:gochecknoglobals // The workers are the process's.
 
+// busy has an item for each worker at work, and so bounds their number.
+var busy = make(chan struct{}, runtime.GOMAXPROCS(0)) //nolint:gochecknoglobals // The workers are the process's.
+
 // A process is a worker, as its parent sees it.
 type process struct {
 	cmd     *exec.Cmd
 	jobs    *gob.Encoder
 	replies *gob.Decoder
+	// held are the attachments that it has. lastBytes is the size of the latest, and heldBytes that of the others.
+	held                 map[Key]bool
+	heldBytes, lastBytes int
 }
 
-// dispatch gives a job to an idle worker or a new one. The caller holds the limiter, which so bounds their number.
+// dispatch gives a job to an idle worker or a new one.
 func dispatch(ctx context.Context, j job) ([]byte, error) {
+	busy <- struct{}{}
+	defer func() { <-busy }()
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -80,6 +88,9 @@ func start() (*process, error) {
 }
 
 func (p *process) exchange(j job, answer *[]byte) error {
+	if err := p.deliver(&j); err != nil {
+		return err
+	}
 	if err := p.jobs.Encode(j); err != nil {
 		return err
 	}

@@ -46,6 +46,7 @@ func Serve(tasks ...Handler) {
 	isolate()
 	for j := range receive() {
 		i := slices.IndexFunc(tasks, func(t Handler) bool { return t.name() == j.Task })
+		hold(j)
 		stop := watchMemory(j.MaxMemory)
 		answer, err := tasks[i].handle(j.Body)
 		stop()

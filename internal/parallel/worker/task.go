@@ -26,6 +26,8 @@ type Task[Request, Response any] struct {
 	// The worker is killed when a request takes more time or memory than this.
 	MaxTime   time.Duration
 	MaxMemory uint64
+	// IsAside says that the caller may be within parallel.Leaf, and so must not wait for it.
+	IsAside bool
 }
 
 // Killed is the error of a request that passed a limit or crashed its worker. It completes "the work failed: ".
@@ -34,13 +36,15 @@ type Killed string
 func (k Killed) Error() string { return string(k) }
 
 // Do returns the response to a request. An error is Killed, or else says that ctx ended or that no worker can start.
-func (t Task[Request, Response]) Do(ctx context.Context, request Request) (Response, error) {
+func (t Task[Request, Response]) Do(ctx context.Context, request Request, attachments ...*Attachment) (Response, error) {
 	var response Response
 	body, err := encode(request)
 	if err != nil {
 		return response, err
 	}
-	answer, err := answerOnce(ctx, job{Task: t.Name, Body: body, MaxTime: t.MaxTime, MaxMemory: t.MaxMemory})
+	answer, err := answerOnce(ctx, job{
+		Task: t.Name, Body: body, MaxTime: t.MaxTime, MaxMemory: t.MaxMemory, attachments: attachments, isAside: t.IsAside,
+	})
 	if err != nil {
 		return response, err
 	}
@@ -59,6 +63,12 @@ type job struct {
 	Body      []byte
 	MaxTime   time.Duration
 	MaxMemory uint64
+	// Forget has the worker drop the attachments that it holds, before it takes Deliveries.
+	Forget     bool
+	Deliveries []delivery
+
+	attachments []*Attachment
+	isAside     bool
 }
 
 //nolint:gochecknoglobals // One cache serves all targets, and both sides of a comparison.
@@ -79,15 +89,21 @@ type cached struct {
 }
 
 func answerOnce(ctx context.Context, j job) ([]byte, error) {
-	key := fmt.Sprintf("%s %v %x", j.Task, j.MaxTime, sha256.Sum256(j.Body))
+	key := fmt.Sprintf("%s %v %v %x", j.Task, j.MaxTime, j.isAside, sha256.Sum256(j.Body))
 	entry, _ := answers.LoadOrStore(key, new(cached))
 	c := entry.(*cached)
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if !c.known {
-		parallel.Leaf(func() { c.answer, c.err = dispatch(ctx, j) })
-		// A caller that gave up says nothing about the job.
-		c.known = ctx.Err() == nil
+	if c.known {
+		return c.answer, c.err
 	}
+	work := func() { c.answer, c.err = dispatch(ctx, j) }
+	if j.isAside {
+		work()
+	} else {
+		parallel.Leaf(work)
+	}
+	// A caller that gave up says nothing about the job.
+	c.known = ctx.Err() == nil
 	return c.answer, c.err
 }

@@ -174,7 +174,7 @@ func (s State) byTarget() sides {
 	}
 	for _, target := range r.Targets {
 		t := all.of(target)
-		t.objects = withLayers(s.Objects[target])
+		t.objects = s.Objects[target]
 		t.lost = s.Lost[target]
 	}
 	return all

@@ -50,16 +50,23 @@ func (p *pair) edited(f *finding.Finding) *manifest.Related {
 }
 
 func (f field) locate() manifest.Location {
-	at := f.object.Origin.Locate(manifest.Spot{Path: f.path})
-	if f.object.Kind == manifest.ValuesKind {
-		at.Excerpt = "" // The line may also hold what a template puts in a Secret.
+	null, _ := manifest.ValueOf(nil) // Null always converts.
+	return f.object.Origin.Locate(manifest.Spot{Path: f.path, Was: cmp.Or(f.before, null)})
+}
+
+// line is the same for all fields that one edit changes, as a chart's value or a variable does in several workloads.
+func (f field) line() string {
+	if f.object.Derivation.How == manifest.Deployed || manifest.TemplateOf(f.object.Origin) != nil {
+		if at := f.locate(); at.Note == "" {
+			return at.String()
+		}
 	}
-	return at
+	return fmt.Sprintf("%p %v", f.object, f.path)
 }
 
 // String says what the edit was. It quotes only figures: other text may be long, or not meant for a report.
 func (f field) String() string {
-	where := f.path.String() + " of " + strings.TrimPrefix(f.object.Label(), manifest.ValuesKind+"/")
+	where := f.path.String() + " of " + f.object.Label()
 	if before, _, isFigure := f.figures(); isFigure && before != 0 {
 		return fmt.Sprintf("%s went from %s to %s, which adds most", where, f.before.Text(), f.after.Text())
 	}
@@ -84,7 +91,7 @@ func (b *blame) add(weight float64, fields ...*field) {
 		return
 	}
 	f = b.source(f)
-	id := fmt.Sprintf("%p %v", f.object, f.path)
+	id := f.line()
 	if _, known := b.at[id]; !known {
 		b.at[id], b.suspects = len(b.suspects), append(b.suspects, suspect{field: *f})
 	}

@@ -7,32 +7,8 @@ import (
 	"github.com/manifest-audit/audit/internal/manifest"
 )
 
-// withLayers adds the values that templates read to a target's objects, so that an edit to one can be found.
-func withLayers(objects []*manifest.Object) []*manifest.Object {
-	all := slices.Clip(objects)
-	seen := map[string]bool{}
-	for _, o := range objects {
-		templated, ok := o.Origin.(*manifest.Templated)
-		if !ok {
-			continue
-		}
-		for _, layer := range templated.Layers() {
-			if !seen[layer.Name] {
-				seen[layer.Name] = true
-				all = append(all, layer)
-			}
-		}
-	}
-	return all
-}
-
-// source follows a field of an object that a template made back to the edit: in a chart's values, or in a kro
-// instance or else its definition.
+// source follows a field of an object that kro made back to the edit: in the instance, or else in its definition.
 func (b *blame) source(f *field) *field {
-	// A baseline has no values to compare with.
-	if templated, ok := f.object.Origin.(*manifest.Templated); ok && b.before.objects != nil {
-		return cmp.Or(best(b.changed(templated.Layers()...), f.copiedFrom), f)
-	}
 	if f.object.Creator() == nil {
 		return f
 	}

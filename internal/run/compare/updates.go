@@ -14,53 +14,46 @@ func FollowToEdits(before, after []*manifest.Object, findings []finding.Finding)
 	if len(findings) == 0 {
 		return
 	}
-	p := &pair{before: &side{objects: withLayers(before)}, after: &side{objects: withLayers(after)}, diffs: map[*manifest.Object][]field{}}
+	p := &pair{before: &side{objects: before}, after: &side{objects: after}, diffs: map[*manifest.Object][]field{}}
 	for i := range findings {
 		f := &findings[i]
-		edit := p.editBehind(f)
-		if edit == nil {
+		edit, found := p.editBehind(f)
+		if !found {
 			continue
 		}
-		f.Related = append(f.Related, manifest.Related{Message: "the template that writes it", Location: f.Location})
-		f.Location = edit.locate()
+		template := f.Location
+		if templated := manifest.TemplateOf(f.Object.Origin); templated != nil {
+			template = templated.Locate(manifest.Spot{})
+		}
+		f.Related = append(f.Related, manifest.Related{Message: "the template that writes it", Location: template})
+		f.Location = edit
 	}
 }
 
-// editBehind returns the changed field of another object from which a finding's field comes, or nil.
-func (p *pair) editBehind(f *finding.Finding) *field {
+// editBehind returns the line outside a template from which a change to a finding's field comes.
+func (p *pair) editBehind(f *finding.Finding) (manifest.Location, bool) {
 	if f.Object == nil || f.Field == "" || !slices.Contains(p.after.labelled(f.Object.Label()), f.Object) {
-		return nil
+		return manifest.Location{}, false
 	}
+	// Each may cost renders of the chart, and a new version of one changes many fields.
+	left := 8
 	for _, changed := range p.changed(f.Object) {
 		rest, within := strings.CutPrefix(changed.path.String(), f.Field)
 		if !within || rest != "" && rest[0] != '.' && rest[0] != '[' {
 			continue
 		}
-		source := (&blame{pair: p}).source(&changed)
-		if source.object == f.Object {
-			source = p.onlyValueWithin(changed)
-		}
 		// A definition's own line is where the finding is already.
-		if source != nil && source.object.Kind != "ResourceGraphDefinition" {
-			return source
+		if source := (&blame{pair: p}).source(&changed); source.object != f.Object && source.object.Kind != "ResourceGraphDefinition" {
+			return source.locate(), true
+		}
+		if left--; left < 0 || manifest.TemplateOf(f.Object.Origin) == nil {
+			continue
+		}
+		if at := changed.locate(); at.Note == "" {
+			return at, true
 		}
 	}
-	return nil
-}
-
-// onlyValueWithin returns the one changed value of a chart that is part of a field's text, as a tag is of an image.
-func (p *pair) onlyValueWithin(f field) *field {
-	templated, ok := f.object.Origin.(*manifest.Templated)
-	if !ok {
-		return nil
-	}
-	parts := slices.DeleteFunc(p.changed(templated.Layers()...), func(value field) bool {
-		return value.after.Text() == "" || !strings.Contains(f.after.Text(), value.after.Text()) || !strings.Contains(f.before.Text(), value.before.Text())
-	})
-	if len(parts) != 1 {
-		return nil
-	}
-	return &parts[0]
+	return manifest.Location{}, false
 }
 
 // refusedAmong returns the causes that fell and that the cluster will not apply.

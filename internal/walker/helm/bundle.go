@@ -1,13 +1,15 @@
 package helm
 
 import (
-	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/parallel/once"
+	"github.com/manifest-audit/audit/internal/parallel/worker"
 	"github.com/manifest-audit/audit/internal/walker/remote"
 	"github.com/manifest-audit/audit/internal/walker/source"
 )
@@ -16,9 +18,9 @@ import (
 type bundle struct {
 	tree *source.Tree
 	path string
-	// content is the remote that holds it, if any, and owner the line of the repository that brings that in.
+	// content is the remote that holds it, if any. namedBy brings that in, unless it is the rendered chart's own.
 	content *remote.Content
-	owner   manifest.Location
+	namedBy *line
 
 	// names lists a directory, and files holds those of them that were read.
 	names        []string
@@ -27,7 +29,13 @@ type bundle struct {
 	dependencies []dependency
 }
 
-// A gathering reads a chart and all that it depends on.
+// A line is in a file of a bundle.
+type line struct {
+	in *bundle
+	at manifest.Location
+}
+
+// A gathering reads a chart and all that it depends on. It holds nothing of a release, and once read does not change.
 type gathering struct {
 	remotes *remote.Resolver
 	// bundles are all that were opened, the chart itself first.
@@ -38,30 +46,37 @@ type gathering struct {
 	bytes int
 	// err is the first file that could not be read. The others are read all the same.
 	err error
+
+	reads      func() Reads
+	attachment func() (*worker.Attachment, error)
+	// templates holds where each is, by Helm's name for it.
+	templates once.Map[string, templatePlace]
+	// defaults are the places of the values of the chart itself and of its dependencies.
+	defaults func() []Place
 }
 
-// gather reads the files that can change what the chart renders.
-func (c Chart) gather() *gathering {
+// gather reads the files that can change what the chart renders. Its values can ask for any of them.
+func (c Chart) gather(valuesReadFiles bool) *gathering {
 	g := &gathering{remotes: c.Remotes}
 	g.add(c.bundle())
 	// A library chart may read the files of the chart that uses it.
 	asksForFiles := func(b *bundle) bool {
 		return slices.ContainsFunc(b.files, mayReadFiles) || b.archive != nil
 	}
-	if g.err == nil && (slices.ContainsFunc(g.bundles, asksForFiles) || slices.ContainsFunc(c.valuesFiles(), mayReadFiles)) {
+	if g.err == nil && (slices.ContainsFunc(g.bundles, asksForFiles) || valuesReadFiles) {
 		for _, b := range g.bundles {
 			g.read(b, func(name string) bool { return !isHelmFile(name) })
 		}
 	}
-	for _, layer := range c.Values {
-		g.err = cmp.Or(g.err, layer.err)
-	}
+	g.reads = sync.OnceValue(g.listReads)
+	g.attachment = sync.OnceValues(func() (*worker.Attachment, error) { return worker.Attach(g.root().packed()) })
+	g.defaults = sync.OnceValue(func() []Place { return g.root().defaults(nil) })
 	return g
 }
 
-func (c Chart) bundle() *bundle {
-	return &bundle{tree: c.Tree, path: c.Path, content: c.Content, owner: c.Owner}
-}
+func (c Chart) bundle() *bundle { return &bundle{tree: c.Tree, path: c.Path, content: c.Content} }
+
+func (g *gathering) root() *bundle { return g.bundles[0] }
 
 func (g *gathering) add(b *bundle) {
 	g.bundles = append(g.bundles, b)
@@ -130,11 +145,14 @@ func (b *bundle) isComplete() bool {
 func (b *bundle) isElsewhere() bool { return b.content != nil && b.content.IsElsewhere }
 
 // inRepository returns the place to report for a line of the chart.
-func (b *bundle) inRepository(location manifest.Location) manifest.Location {
-	if b.isElsewhere() {
-		return remote.Through(b.owner, location)
+func (c Chart) inRepository(l line) manifest.Location {
+	switch {
+	case !l.in.isElsewhere():
+		return l.at
+	case l.in.namedBy != nil:
+		return remote.Through(c.inRepository(*l.in.namedBy), l.at)
 	}
-	return location
+	return remote.Through(c.Owner(), l.at)
 }
 
 // home returns the report path of the file that stands for the whole chart.
@@ -143,6 +161,24 @@ func (b *bundle) home() string {
 		return b.tree.ReportPath(path)
 	}
 	return b.tree.ReportPath(b.path)
+}
+
+// A templatePlace is the report path of a template, or of the chart that holds it if it is no file there.
+type templatePlace struct {
+	holder *bundle
+	name   string
+	isFile bool
+}
+
+// placeOf finds what Helm calls template. For "" it finds the chart as a whole.
+func (g *gathering) placeOf(template string) templatePlace {
+	return g.templates.Get(template, func() templatePlace {
+		holder, path := g.root().find(template)
+		if path == "" {
+			return templatePlace{holder: holder, name: holder.home()}
+		}
+		return templatePlace{holder: holder, name: holder.tree.ReportPath(path), isFile: true}
+	})
 }
 
 // find returns the chart that holds what Helm calls template, and the template's path if it is a file there.
@@ -177,9 +213,9 @@ type Reads struct {
 }
 
 // Reads reads what a render would, so that the tree knows those files as inputs.
-func (c Chart) Reads() Reads { return c.gather().reads() }
+func (c Chart) Reads() Reads { return c.gathered().reads() }
 
-func (g *gathering) reads() Reads {
+func (g *gathering) listReads() Reads {
 	var reads Reads
 	var texts []string
 	for _, b := range g.bundles {

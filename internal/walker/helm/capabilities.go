@@ -59,18 +59,16 @@ func APIsOf(objects []*manifest.Object) []string {
 	return apis
 }
 
-// ownAPIs returns those of the chart's crds directory, which Helm installs before it renders.
-func (r response) ownAPIs() []string {
+// ownAPIs returns those of the crds directories of a copy of the chart, which Helm installs before it renders.
+func (l *loadedChart) ownAPIs(enabled *chart.Chart) []string {
 	var apis []string
-	for _, out := range r.Documents {
-		if out.InCRDs && r.Asks.Any {
-			apis = append(apis, APIsOf(document.Read(out.Template, []byte(out.Text)).Objects)...)
-		}
+	for _, crd := range enabled.CRDObjects() {
+		apis = append(apis, l.apis.Get(crd.File, func() []string { return APIsOf(document.Read(crd.Name, crd.File.Data).Objects) })...)
 	}
 	return apis
 }
 
-func (r request) capabilities() *common.Capabilities {
+func (r request) capabilities(own []string) *common.Capabilities {
 	version, err := common.ParseKubeVersion(r.KubeVersion)
 	if err != nil {
 		// A version that Helm cannot read is the snapshot's fault, and no reason to lose the chart.
@@ -78,39 +76,54 @@ func (r request) capabilities() *common.Capabilities {
 	}
 	capabilities := common.DefaultCapabilities.Copy()
 	capabilities.KubeVersion = *version
-	capabilities.APIVersions = slices.Concat(BuiltinAPIs(), r.CustomAPIs)
+	capabilities.APIVersions = slices.Concat(BuiltinAPIs(), r.CustomAPIs, own)
 	return capabilities
 }
 
 // Questions says which custom APIs could change what a chart renders.
-type Questions struct {
-	// Any says that it reads .Capabilities.APIVersions, and All that it does more with it than to call Has.
+type Questions struct{ chart, values mentions }
+
+// mentions is what templates, or values that may be passed to tpl, have to do with the list of APIs.
+type mentions struct {
+	// Any says that they read .Capabilities.APIVersions, and All that they do more with it than to call Has.
 	Any, All bool
-	// Names are the dotted names in its templates and values.
+	// Names are the dotted names in them, sorted. They are left out if nothing reads the list.
 	Names []string
 }
 
-func questionsOf(loaded *chart.Chart, values []file) Questions {
-	texts := textsOf(loaded)
-	for _, f := range values {
-		texts = append(texts, f.Text)
-	}
+var dottedName = regexp.MustCompile(`[a-z0-9-]+(\.[a-z0-9-]+)+`)
+
+// mentionsIn searches texts. The list of APIs may be read by others.
+func mentionsIn(texts [][]byte, isReadElsewhere bool) mentions {
 	whole := bytes.Join(texts, []byte("\n"))
 	reads := bytes.Count(whole, []byte(".APIVersions"))
-	if reads == 0 {
-		return Questions{}
+	if reads == 0 && !isReadElsewhere {
+		return mentions{}
 	}
 	names := map[string]bool{}
-	for _, name := range regexp.MustCompile(`[a-z0-9-]+(\.[a-z0-9-]+)+`).FindAll(whole, -1) {
+	for _, name := range dottedName.FindAll(whole, -1) {
 		names[string(name)] = true
 	}
-	return Questions{Any: true, All: reads > bytes.Count(whole, []byte(".APIVersions.Has")), Names: slices.Sorted(maps.Keys(names))}
+	return mentions{Any: reads > 0, All: reads > bytes.Count(whole, []byte(".APIVersions.Has")), Names: slices.Sorted(maps.Keys(names))}
+}
+
+func mentionsInValues(layers []Layer, ofChart mentions) mentions {
+	texts := make([][]byte, len(layers))
+	for i, layer := range layers {
+		texts[i] = layer.Text
+	}
+	return mentionsIn(texts, ofChart.Any)
+}
+
+func (m mentions) include(api string) bool {
+	_, isNamed := slices.BinarySearch(m.Names, manifest.GroupOf(api))
+	return isNamed || m.All
 }
 
 func textsOf(loaded *chart.Chart) [][]byte {
 	var texts [][]byte
 	for _, f := range loaded.Raw {
-		if f.Name == valuesFile {
+		if f.Name == ValuesFile {
 			texts = append(texts, f.Data)
 		}
 	}
@@ -131,15 +144,20 @@ func textsOf(loaded *chart.Chart) [][]byte {
 
 // among returns the APIs that the chart may ask for, sorted.
 func (q Questions) among(apis []string) []string {
-	asked := slices.DeleteFunc(apis, func(api string) bool {
-		_, named := slices.BinarySearch(q.Names, manifest.GroupOf(api))
-		return !named && !q.All
-	})
+	if !q.chart.Any && !q.values.Any {
+		return nil
+	}
+	var asked []string
+	for _, api := range apis {
+		if q.chart.include(api) || q.values.include(api) {
+			asked = append(asked, api)
+		}
+	}
 	slices.Sort(asked)
 	return slices.Compact(asked)
 }
 
 // TellApart reports whether the chart could render differently for two clusters.
 func (q Questions) TellApart(a, b Cluster) bool {
-	return a.KubeVersion != b.KubeVersion || !slices.Equal(q.among(slices.Clone(a.CustomAPIs)), q.among(slices.Clone(b.CustomAPIs)))
+	return a.KubeVersion != b.KubeVersion || !slices.Equal(q.among(a.CustomAPIs), q.among(b.CustomAPIs))
 }

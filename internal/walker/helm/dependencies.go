@@ -36,7 +36,7 @@ type dependency struct {
 
 // An absence says why a dependency is not to be had. It matters only if the values leave that dependency on.
 type absence struct {
-	at manifest.Location
+	at line
 	// cause is unasked, a *remote.Missing, or else a mistake in the chart.
 	cause error
 }
@@ -50,8 +50,8 @@ func (u unasked) Error() string { return u.String() + " is not at hand" }
 // A requirement is an item of a chart's dependencies.
 type requirement struct {
 	name, version, repository string
-	// at is its name, or the line of the repository that brings its chart in.
-	at manifest.Location
+	// at is its name.
+	at line
 	// maySwitchItselfOn says that its own default for a condition could beat the tag or later condition that turns it off.
 	maySwitchItselfOn bool
 }
@@ -75,9 +75,9 @@ func (g *gathering) resolve(b *bundle) {
 		if r.repository == "" || slices.Contains(vendored, r.name) {
 			continue
 		}
-		r.at = list.Origin.Locate(manifest.Spot{Path: manifest.Path{"dependencies", i, "name"}})
-		r.at.Excerpt = "" // The line may hold a URL with a token.
-		r.at = b.inRepository(r.at)
+		name := list.Origin.Locate(manifest.Spot{Path: manifest.Path{"dependencies", i, "name"}})
+		name.Excerpt = "" // The line may hold a URL with a token.
+		r.at = line{b, name}
 		condition := item.Get("condition").Text()
 		r.maySwitchItselfOn = strings.Contains(condition, ",") || condition != "" && item.Get("tags").Len() > 0
 		d := dependency{index: i, alias: cmp.Or(item.Get("alias").Text(), r.name)}
@@ -171,7 +171,7 @@ func (g *gathering) find(parent *bundle, r requirement, version string) (found *
 		if missing != nil {
 			return nil, missing
 		}
-		found = &bundle{tree: content.Tree, path: content.Path, content: content, owner: r.at}
+		found = &bundle{tree: content.Tree, path: content.Path, content: content, namedBy: &r.at}
 	}
 	if slices.Contains(g.open, found.tree.RealPath(found.path)) {
 		return nil, fmt.Errorf("the dependency %q leads back to a chart that depends on it", r.name)
@@ -181,7 +181,7 @@ func (g *gathering) find(parent *bundle, r requirement, version string) (found *
 
 // neighbour returns the chart at a path from b's directory.
 func (b *bundle) neighbour(r requirement, within string) (*bundle, error) {
-	found := &bundle{tree: b.tree, path: b.join(within), content: b.content, owner: b.owner}
+	found := &bundle{tree: b.tree, path: b.join(within), content: b.content, namedBy: b.namedBy}
 	if filepath.IsAbs(within) {
 		found.path = within
 	}
@@ -207,8 +207,8 @@ type Missing struct {
 	Gap manifest.Gap
 }
 
-func (a absence) report(missing *remote.Missing, namespace, digest string) Missing {
-	m := Missing{Problem: missing.Problem(a.at), Gap: missing.Gap(namespace, a.at)}
+func reportMissing(missing *remote.Missing, at manifest.Location, namespace, digest string) Missing {
+	m := Missing{Problem: missing.Problem(at), Gap: missing.Gap(namespace, at)}
 	m.Problem.Digest = digest
 	if errors.Is(missing.Cause, errNamedRepository) {
 		m.Problem.Message = missing.Error() + "; write its URL as the dependency's repository"

@@ -117,7 +117,7 @@ func (l *lister) add(name string, entry fs.DirEntry) error {
 func isHelmFile(name string) bool {
 	top, _, _ := strings.Cut(name, "/")
 	return slices.Contains([]string{
-		ChartFile, "Chart.lock", valuesFile, schemaFile, "requirements.yaml", "requirements.lock", "templates", "charts", "crds",
+		ChartFile, "Chart.lock", ValuesFile, schemaFile, "requirements.yaml", "requirements.lock", "templates", "charts", "crds",
 	}, top)
 }
 
@@ -145,7 +145,7 @@ func readSmall(tree *source.Tree, path string) []byte {
 	return text
 }
 
-// fileInArchive returns a file at the top of a packaged chart, or nil.
+// fileInArchive returns a file of a packaged chart, or nil.
 func fileInArchive(compressed []byte, name string) []byte {
 	plain, err := gzip.NewReader(bytes.NewReader(compressed))
 	if err != nil {

@@ -29,15 +29,21 @@ type Chart struct {
 	// Tree holds the chart, and Path is its directory or archive.
 	Tree *source.Tree
 	Path string
-	// Content is the remote that Tree is of, if any. Owner is then the line of the repository that asks for the chart, where
-	// all is reported that lies elsewhere.
+	// Content is the remote that Tree is of, if any. Owner then returns the line of the repository that asks for the chart,
+	// where all is reported that lies elsewhere.
 	Content *remote.Content
-	Owner   manifest.Location
+	Owner   func() manifest.Location
 	// Remotes finds the dependencies that a directory lacks. Without it, each remote one is missing.
 	Remotes *remote.Resolver
+	// Library, if set, spares reading the chart again for each release.
+	Library *Library
 
-	// Values are laid over the chart's own. The last wins.
-	Values []Layer
+	// Values are laid over the chart's own, and OwnValues, if there are any, replace its values.yaml. The last of each wins.
+	Values, OwnValues []Layer
+	// SkipSchema is Helm's --skip-schema-validation.
+	SkipSchema bool
+	// BuildMetadata, if set, replaces what follows the + in the chart's version.
+	BuildMetadata string
 	// Namespace is the release's, and that of every object which has none. The default is "default".
 	Namespace string
 	// Release is the release's name. The default is the chart's. NameTemplate, if set, is a template that replaces it.
@@ -66,26 +72,13 @@ func (c Chart) Render(ctx context.Context) (manifest.Input, error) {
 // Template renders a first install, as `helm template --include-crds` does. An error means that ctx ended, or that no
 // worker can start.
 func (c Chart) Template(ctx context.Context) (*Rendering, error) {
-	g := c.gather()
-	rendering := &Rendering{Reads: g.reads(), chart: c, root: g.bundles[0]}
-	if g.err != nil {
-		rendering.Failure = rendering.unreadable(g.err)
-		return rendering, nil //nolint:nilerr // It is the chart's failure, and not the run's.
+	g := c.gathered()
+	rendering := &Rendering{Reads: g.reads(), chart: c, gathering: g}
+	if unread := cmp.Or(g.err, unreadAmong(c.layers())); unread != nil {
+		rendering.Failure = rendering.unreadable(unread)
+		return rendering, nil
 	}
-	r := request{
-		Chart: rendering.root.packed(), Values: c.valuesFiles(),
-		Release: cmp.Or(c.Release, defaultRelease(c.Tree, c.Path)), NameTemplate: c.NameTemplate, Namespace: c.namespace(),
-		KubeVersion: c.KubeVersion, CustomAPIs: c.APIVersions,
-	}
-	task := Task()
-	task.MaxTime = cmp.Or(c.MaxTime, task.MaxTime)
-	// Most charts ask for no custom API, and so are rendered once for all clusters.
-	rendered, err := task.Do(ctx, r)
-	rendering.Asks = rendered.Asks
-	if asked := rendered.Asks.among(slices.Concat(c.CustomAPIs, rendered.ownAPIs())); len(asked) > 0 {
-		r.CustomAPIs = slices.Concat(c.APIVersions, asked)
-		rendered, err = task.Do(ctx, r)
-	}
+	rendered, err := rendering.render(ctx)
 	switch killed, wasKilled := errors.AsType[worker.Killed](err); {
 	case wasKilled:
 		rendering.Failure = rendering.failure(killed.Error())
@@ -93,14 +86,42 @@ func (c Chart) Template(ctx context.Context) (*Rendering, error) {
 		return nil, err
 	case rendered.Failure != "":
 		rendering.Failure = rendering.failure(rendered.Failure)
+		rendering.Failure.ByValues = rendered.ByValues
+		rendering.Failure.Unseen = rendered.Unseen
 	case len(rendered.Absences) > 0:
 		for _, number := range rendered.Absences {
 			rendering.lacks(g.absences[number])
 		}
 	default:
-		rendering.read(rendered)
+		rendering.read(ctx, rendered)
 	}
 	return rendering, nil
+}
+
+// render makes the request, and has a worker answer it.
+func (r *Rendering) render(ctx context.Context) (response, error) {
+	c := r.chart
+	attachment, err := r.gathering.attachment()
+	if err != nil {
+		return response{}, err
+	}
+	task := Task()
+	inspected, err := task.Do(ctx, request{Chart: attachment.Key, Wants: wantMentions}, attachment)
+	if err != nil {
+		return response{}, err
+	}
+	r.Asks = Questions{chart: inspected.Mentions, values: mentionsInValues(c.layers(), inspected.Mentions)}
+	r.request = request{
+		Chart: attachment.Key, Values: sent(c.Values), OwnValues: sent(c.OwnValues), SkipSchema: c.SkipSchema, BuildMetadata: c.BuildMetadata,
+		Release: c.Release, NameTemplate: c.NameTemplate, Namespace: c.namespace(), KubeVersion: c.KubeVersion,
+		// Most charts ask for no custom API, and so are rendered once for all clusters.
+		CustomAPIs: slices.Concat(c.APIVersions, r.Asks.among(c.CustomAPIs)),
+	}
+	if c.Release == "" {
+		r.request.Release = defaultRelease(c.Tree, c.Path)
+	}
+	task.MaxTime = cmp.Or(c.MaxTime, task.MaxTime)
+	return task.Do(ctx, r.request, attachment)
 }
 
 func (c Chart) namespace() string { return cmp.Or(c.Namespace, "default") }

@@ -1,121 +1,77 @@
 package helm
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/walker/remote"
 )
 
-// OriginOf returns the origin of an object in the document. It locates a field at the chart's value that the field
-// seems to be a copy of, and otherwise as the document's Origin does.
+// OriginOf returns the origin of an object in the document. It locates a field at the line that last set the value which the
+// field is a copy of, and otherwise as the document's Origin does. That may take further renders.
 func (d Document) OriginOf(object manifest.Value) manifest.Origin {
-	return &valuesOrigin{document: d, object: object}
+	if d.InCRDs {
+		return d.Origin
+	}
+	return &valuesOrigin{Relayed: manifest.Relayed{Origin: d.Origin}, tracer: d.tracer, object: renderedObject{d.template, object}}
 }
 
 type valuesOrigin struct {
-	document Document
-	object   manifest.Value
+	manifest.Relayed
+	tracer *tracer
+	object renderedObject
 }
 
-func (o *valuesOrigin) Start() manifest.Location { return o.document.Origin.Start() }
-
 func (o *valuesOrigin) Locate(spot manifest.Spot) manifest.Location {
-	source, found := o.sourceOf(spot.Path)
-	if !found || source.place.Origin == nil {
-		return o.document.Origin.Locate(spot)
+	source, found := o.tracer.sourceOf(o.object, spot)
+	if !found {
+		return o.Origin.Locate(spot)
 	}
-	spot.Path = source.path
-	location := source.place.Origin.Locate(spot)
-	if slices.ContainsFunc(credentials(source.place.Value, false), func(secret string) bool { return strings.Contains(location.Excerpt, secret) }) {
+	place := o.tracer.placeOf(source.Path)
+	if place.Origin == nil {
+		return o.unlocated(place, source.Path)
+	}
+	source.Path = source.Path[len(place.under):]
+	location := place.Origin.Locate(source)
+	if place.IsSecret || slices.ContainsFunc(o.tracer.secrets(), func(secret string) bool { return strings.Contains(location.Excerpt, secret) }) {
 		location.Excerpt = ""
 	}
 	return location
 }
 
-// A setting is one value, with the place that sets it.
-type setting struct {
-	place *manifest.Object
-	path  manifest.Path
+// unlocated returns the place to report for a value in an archive, or outside the repository.
+func (o *valuesOrigin) unlocated(place Place, path manifest.Path) manifest.Location {
+	advice := fmt.Sprintf("to change it, set %s in the release's values", path)
+	if owner := o.tracer.rendering.chart.Owner; owner != nil {
+		return remote.Through(owner(), manifest.Location{File: cmp.Or(place.File, string(o.Template().RenderedFrom)), Note: advice})
+	}
+	location := o.Origin.Locate(manifest.Spot{})
+	location.Note += "; " + advice
+	return location
 }
 
-// sourceOf returns the value that equals a field and whose keys are most like the field's, if just one is.
-func (o *valuesOrigin) sourceOf(path manifest.Path) (best setting, found bool) {
-	field := o.object.At(path)
-	if len(path) == 0 || !field.IsSet() {
-		return setting{}, false
+// IsRemote implements manifest.MixedOrigin.
+func (o *valuesOrigin) IsRemote(spot manifest.Spot) bool {
+	source, found := o.tracer.sourceOf(o.object, spot)
+	if !found {
+		return true
 	}
-	places := o.document.places()
-	bestScore := 0
-	for i, place := range places {
-		for _, candidate := range pathsTo(place.Value, field, nil) {
-			if slices.ContainsFunc(places[:i], func(above *manifest.Object) bool { return overrides(above.Value, candidate) }) {
-				continue
-			}
-			switch score := o.likeness(candidate, path); {
-			case score > bestScore:
-				best, bestScore, found = setting{place, candidate}, score, true
-			case score == bestScore:
-				found = false
-			}
-		}
-	}
-	return best, found
+	place := o.tracer.placeOf(source.Path)
+	return place.Origin == nil || place.IsRemote
 }
 
-// pathsTo returns the path of each value within values that is the wanted one, be it quoted or not.
-func pathsTo(values, wanted manifest.Value, at manifest.Path) []manifest.Path {
-	if len(at) > 0 && (values.Equal(wanted) || values.IsSet() && max(values.Kind(), wanted.Kind()) < manifest.List && values.Text() == wanted.Text()) {
-		return []manifest.Path{at}
-	}
-	var paths []manifest.Path
-	for key, value := range values.Entries() {
-		paths = append(paths, pathsTo(value, wanted, at.With(key))...)
-	}
-	for i, item := range values.Items() {
-		paths = append(paths, pathsTo(item, wanted, at.With(i))...)
-	}
-	return paths
+// editsOnly locates every field at its template, and an edit at the chart's value.
+type editsOnly struct {
+	manifest.Relayed
+	values manifest.Origin
 }
 
-// overrides reports whether values that are laid over others hide what those have at a path. Only mappings are merged.
-func overrides(values manifest.Value, path manifest.Path) bool {
-	for i := range path {
-		if kind := values.At(path[:i+1]).Kind(); kind != manifest.Map {
-			return kind != manifest.Absent
-		}
+func (o editsOnly) Locate(spot manifest.Spot) manifest.Location {
+	if spot.Was.Kind() == manifest.Absent {
+		return o.Origin.Locate(spot)
 	}
-	return true
-}
-
-// likeness scores a value's path as the source of a field. Equal values are common, so their last keys must be alike.
-// More keys that both end in count most, and then keys that name the object or its template, as a component's do.
-func (o *valuesOrigin) likeness(value, field manifest.Path) int {
-	const perKey = 10
-	shared := 0
-	for shared < min(len(value), len(field)) && value[len(value)-1-shared] == field[len(field)-1-shared] {
-		shared++
-	}
-	if shared == 0 && !startAlike(value[len(value)-1], field[len(field)-1]) {
-		return 0
-	}
-	score := perKey * (1 + max(shared, 1))
-	_, template, _ := strings.Cut(o.document.template, "/")
-	names := strings.ToLower(template + " " + o.object.Get("metadata", "name").Text())
-	for _, step := range value[:len(value)-max(shared, 1)] {
-		if key, isKey := step.(string); isKey && strings.Contains(names, strings.ToLower(key)) {
-			score++
-		} else {
-			score--
-		}
-	}
-	return max(score, 1)
-}
-
-// startAlike reports whether two keys are as alike as replicaCount and replicas.
-func startAlike(a, b any) bool {
-	const length = 6
-	first, _ := a.(string)
-	second, _ := b.(string)
-	return min(len(first), len(second)) >= length && first[:length] == second[:length]
+	return o.values.Locate(spot)
 }

@@ -2,15 +2,27 @@ package helm
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/manifest/document"
 )
 
-// queueHooks marks the hooks that must finish before Helm creates the next. It waits for Jobs and Pods, and for no
+// HookRunsAt reports whether o is a hook for any of the events, such as pre-install.
+func HookRunsAt(o *manifest.Object, events ...string) bool {
+	for event := range strings.SplitSeq(document.HookEvents(o), ",") {
+		if slices.Contains(events, strings.ToLower(strings.TrimSpace(event))) {
+			return true
+		}
+	}
+	return false
+}
+
+// QueueHooks marks the hooks that must finish before Helm creates the next. It waits for Jobs and Pods, and for no
 // other kind.
 // https://github.com/helm/helm/blob/v4.3.2/pkg/kube/statuswait.go
-func queueHooks(objects []*manifest.Object, release string) {
+func QueueHooks(objects []*manifest.Object, release string) {
 	for _, o := range objects {
 		awaited := o.Type() == "batch/Job" || o.Type() == "Pod"
 		if awaited && document.HookEvents(o) != "" {

@@ -2,11 +2,10 @@ package helm
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
-	"sync"
 
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/manifest/document"
@@ -24,9 +23,10 @@ type Rendering struct {
 	Reads    Reads
 	Asks     Questions
 
-	chart   Chart
-	root    *bundle
-	release string
+	chart     Chart
+	gathering *gathering
+	request   request
+	release   string
 }
 
 // Document is one document that a template gave, or a whole file of crds.
@@ -40,13 +40,13 @@ type Document struct {
 
 	// template is the chart's name, then a path within it.
 	template string
-	places   func() []*manifest.Object
+	tracer   *tracer
 }
 
-// digest stands for all that was to be rendered.
-func (r *Rendering) digest() string {
+// Digest stands for all that was to be rendered.
+func (r *Rendering) Digest() string {
 	texts := []string{r.Reads.Digest}
-	for _, layer := range r.chart.Values {
+	for _, layer := range r.chart.layers() {
 		texts = append(texts, string(layer.Text))
 	}
 	return manifest.Digest(texts...)
@@ -60,50 +60,42 @@ func (r *Rendering) lacks(a absence) {
 		}
 	}
 	if missing, isRemote := errors.AsType[*remote.Missing](a.cause); isRemote {
-		r.Missing = append(r.Missing, a.report(missing, r.chart.namespace(), r.digest()))
+		r.Missing = append(r.Missing, reportMissing(missing, r.chart.inRepository(a.at), r.chart.namespace(), r.Digest()))
 	} else if r.Failure == nil {
-		r.Failure = &Failure{Cause: a.cause.Error(), At: a.at, help: "Correct the dependency, or put it in the chart's charts directory."}
+		r.Failure = &Failure{Cause: a.cause.Error(), At: r.chart.inRepository(a.at), help: "Correct the dependency, or put it in the chart's charts directory."}
 	}
 }
 
-func (r *Rendering) read(rendered response) {
+func (r *Rendering) read(ctx context.Context, rendered response) {
 	r.release = rendered.Release
-	places := sync.OnceValue(r.chart.places)
-	layers := sync.OnceValue(func() []*manifest.Object {
-		return slices.DeleteFunc(slices.Clone(places()), func(place *manifest.Object) bool { return place.Origin == nil })
-	})
+	tracer := r.newTracer(ctx, rendered.Documents)
 	for _, out := range rendered.Documents {
-		holder, path := r.root.find(out.Template)
-		origin := holder.originOf(path)
-		origin.Layers = layers
+		origin := r.originOf(out.Template)
 		origin.Varies = out.Varies
 		origin.InstalledOnce = out.InCRDs
 		r.Documents = append(r.Documents, Document{
-			Text: out.Text, Origin: origin, InCRDs: out.InCRDs, IsHook: out.IsHook, IsTest: out.IsTest, Content: holder.content,
-			template: out.Template, places: places,
+			Text: out.Text, Origin: origin, InCRDs: out.InCRDs, IsHook: out.IsHook, IsTest: out.IsTest,
+			Content: r.gathering.placeOf(out.Template).holder.content, template: out.Template, tracer: tracer,
 		})
 	}
-	if metadata, _ := document.ParseValue(ChartFile, rendered.Metadata); metadata.Get("kubeVersion").IsSet() {
-		home := r.root.home()
-		r.Metadata = document.Read(home, rendered.Metadata).Objects
-		for _, o := range r.Metadata {
-			if r.root.isElsewhere() || !strings.HasSuffix(home, ChartFile) {
-				o.Origin = r.root.originOf("")
-			}
+	if rendered.Metadata == nil {
+		return
+	}
+	home := r.gathering.placeOf("")
+	r.Metadata = document.Read(home.name, rendered.Metadata).Objects
+	for _, o := range r.Metadata {
+		if home.holder.isElsewhere() || !strings.HasSuffix(home.name, ChartFile) {
+			o.Origin = r.originOf("")
 		}
 	}
 }
 
-// originOf returns the origin of what the file at path gave, or for "" the chart as a whole.
-func (b *bundle) originOf(path string) *manifest.Templated {
-	origin := &manifest.Templated{Layers: func() []*manifest.Object { return nil }}
-	if path == "" {
-		origin.RenderedFrom = manifest.RenderedFrom(b.home())
-	} else {
-		origin.RenderedFrom = manifest.RenderedFrom(b.tree.ReportPath(path))
-	}
-	if b.isElsewhere() {
-		origin.Owner = b.inRepository(origin.RenderedFrom.Start())
+// originOf returns the origin of what a template gave, or for "" of the chart as a whole.
+func (r *Rendering) originOf(template string) *manifest.Templated {
+	c, place := &r.chart, r.gathering.placeOf(template)
+	origin := &manifest.Templated{RenderedFrom: manifest.RenderedFrom(place.name)}
+	if place.holder.isElsewhere() {
+		origin.Owner = func() manifest.Location { return c.inRepository(line{place.holder, origin.RenderedFrom.Start()}) }
 	}
 	return origin
 }
@@ -111,7 +103,8 @@ func (b *bundle) originOf(path string) *manifest.Templated {
 // Input returns the objects, as `helm install` creates them, or else the problems.
 func (r *Rendering) Input() (manifest.Input, error) {
 	c := r.chart
-	in := manifest.Input{First: r.root.originOf("").Start().File, Files: 1}
+	home := manifest.RenderedFrom(r.gathering.placeOf("").name)
+	in := manifest.Input{First: r.originOf("").Start().File, Files: 1}
 	for _, missing := range r.Missing {
 		in.Problems = append(in.Problems, missing.Problem)
 		in.Gaps = append(in.Gaps, missing.Gap)
@@ -123,20 +116,20 @@ func (r *Rendering) Input() (manifest.Input, error) {
 	if len(in.Problems) > 0 {
 		return in, nil
 	}
-	files := map[manifest.RenderedFrom]bool{manifest.RenderedFrom(r.root.home()): true}
+	files := map[manifest.RenderedFrom]bool{home: true}
 	for _, d := range r.Documents {
 		files[d.Origin.RenderedFrom] = true
-		in.Append(d.read(c.Namespace))
+		in.Append(d.installedIn(c.Namespace))
 	}
 	in.Files = len(files) + len(c.Values)
 	in.Objects = append(in.Objects, r.Metadata...)
 	if c.HooksInTurn {
-		queueHooks(in.Objects, c.namespace()+"/"+r.release)
+		QueueHooks(in.Objects, c.namespace()+"/"+r.release)
 	}
 	if c.ReleaseSecret {
-		var origin manifest.Origin = manifest.RenderedFrom(r.root.home())
-		if r.root.isElsewhere() {
-			origin = r.root.originOf("")
+		var origin manifest.Origin = home
+		if r.gathering.root().isElsewhere() {
+			origin = r.originOf("")
 		}
 		secret, err := releaseSecret(c.namespace(), r.release, origin)
 		if err != nil {
@@ -147,12 +140,21 @@ func (r *Rendering) Input() (manifest.Input, error) {
 	return in, nil
 }
 
-func (d Document) read(namespace string) manifest.Input {
+// installedIn returns the objects as helm install creates them. Unlike helm template, it gives them a namespace.
+func (d Document) installedIn(namespace string) manifest.Input {
+	in := d.Read()
+	for _, o := range in.Objects {
+		o.Namespace = cmp.Or(o.Namespace, namespace)
+		o.Origin = editsOnly{manifest.Relayed{Origin: d.Origin}, o.Origin}
+	}
+	return in
+}
+
+// Read returns the objects in the document, with what is wrong with its text. Their origins are those of OriginOf.
+func (d Document) Read() manifest.Input {
 	in := document.Read(string(d.Origin.RenderedFrom), fmt.Appendf(nil, "# Source: %s\n%s\n", d.template, d.Text))
 	for _, o := range in.Objects {
-		o.Origin = d.Origin
-		// helm install gives the release's namespace to the objects that have none, and helm template does not.
-		o.Namespace = cmp.Or(o.Namespace, namespace)
+		o.Origin = d.OriginOf(o.Value)
 		o.IdleHook = document.IsIdleHook(o)
 		o.Remote = d.Content.IsRemote()
 	}

@@ -2,7 +2,6 @@ package helm
 
 import (
 	"bytes"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"slices"
@@ -10,36 +9,31 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	chart "helm.sh/helm/v4/pkg/chart/v2"
-
-	"github.com/manifest-audit/audit/internal/parallel/once"
 )
 
 const schemaFile = "values.schema.json"
 
-// compiledSchemas is by the hash of the text. A worker often renders one chart with many sets of values.
-var compiledSchemas once.Results[[sha256.Size]byte, *jsonschema.Schema] //nolint:gochecknoglobals // The worker's own cache.
-
 // checkSchemas holds the values of a chart and of each subchart against its schema.
 // https://github.com/helm/helm/blob/v4.3.2/pkg/chart/common/util/jsonschema.go
-func checkSchemas(loaded *chart.Chart, values map[string]any) error {
+func (l *loadedChart) checkSchemas(loaded *chart.Chart, values map[string]any) error {
 	var errs []error
-	if err := checkSchema(loaded.Schema, values); err != nil {
+	if err := l.checkSchema(loaded, values); err != nil {
 		errs = append(errs, fmt.Errorf("%s:\n%w", loaded.Name(), err))
 	}
 	for _, sub := range loaded.Dependencies() {
 		if own, given := values[sub.Name()].(map[string]any); given {
-			errs = append(errs, checkSchemas(sub, own))
+			errs = append(errs, l.checkSchemas(sub, own))
 		}
 	}
 	return errors.Join(errs...)
 }
 
 // checkSchema passes over a schema that refers to anything outside itself.
-func checkSchema(text []byte, values map[string]any) error {
-	if text == nil {
+func (l *loadedChart) checkSchema(loaded *chart.Chart, values map[string]any) error {
+	if loaded.Schema == nil {
 		return nil
 	}
-	schema, err := compiledSchemas.Get(sha256.Sum256(text), func() (*jsonschema.Schema, error) { return compileSchema(text) })
+	schema, err := l.schemas.Get(loaded.Raw[0], func() (*jsonschema.Schema, error) { return compileSchema(loaded.Schema) })
 	if _, refersOutside := errors.AsType[*jsonschema.LoadURLError](err); refersOutside {
 		return nil
 	}

@@ -3,14 +3,14 @@ package helm
 import (
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 )
 
 var (
-	oneOffKind = regexp.MustCompile(`(?m)^kind: *["']?(Job|Pod)\b`)
-	action     = regexp.MustCompile(`(?s)\{\{.*?\}\}`)
+	action = regexp.MustCompile(`(?s)\{\{.*?\}\}`)
 	// varying matches what a real release gives anew each time, and a render here does not.
 	varying    = regexp.MustCompile(`\.Release\.Revision\b|[\s({|-](now|uuidv4|shuffle|rand(Alpha|AlphaNum|Ascii|Bytes|Int|Numeric))\b`)
 	definition = regexp.MustCompile(`\{\{-?\s*define\s+"([^"]+)"`)
@@ -19,21 +19,37 @@ var (
 
 // markVarying finds the Jobs and Pods whose templates give another text at each release. Charts do that to give one a
 // new name, so that it is created and not updated.
-func markVarying(loaded *chart.Chart, documents []output) {
-	texts := map[string]string{}
+func (l *loadedChart) markVarying(enabled *chart.Chart, documents []output) {
 	for i, document := range documents {
-		if !oneOffKind.MatchString(document.Text) {
+		if document.Kind != "Job" && document.Kind != "Pod" {
 			continue
 		}
-		if len(texts) == 0 {
-			collectTemplates(loaded, texts)
-		}
-		documents[i].Varies = varies(document.Template, texts, map[string]bool{})
+		documents[i].Varies = l.varying.Get(pathsOf(enabled)+document.Template, func() bool {
+			return templatesOf(enabled).reach(document.Template, varying, map[string]bool{})
+		})
 	}
 }
 
-// collectTemplates gathers the text of each template file and named template. The latter ends where the next starts.
-func collectTemplates(c *chart.Chart, texts map[string]string) {
+// pathsOf tells the copies of a chart apart by the dependencies that are switched on.
+func pathsOf(c *chart.Chart) string {
+	paths := c.ChartFullPath() + " "
+	for _, dependency := range c.Dependencies() {
+		paths += pathsOf(dependency)
+	}
+	return paths
+}
+
+// templateTexts holds the text of each template file and named template.
+type templateTexts map[string]string
+
+func templatesOf(c *chart.Chart) templateTexts {
+	texts := templateTexts{}
+	collectTemplates(c, texts)
+	return texts
+}
+
+// collectTemplates takes a named template to end where the next starts.
+func collectTemplates(c *chart.Chart, texts templateTexts) {
 	for _, dependency := range c.Dependencies() {
 		collectTemplates(dependency, texts)
 	}
@@ -51,24 +67,22 @@ func collectTemplates(c *chart.Chart, texts map[string]string) {
 	}
 }
 
-// varies reports whether a template, or one that it includes, mentions the revision, the time or a random function.
-func varies(name string, texts map[string]string, seen map[string]bool) bool {
+// reach reports whether the code of a template, or of one that it includes, has a match.
+func (texts templateTexts) reach(name string, pattern *regexp.Regexp, seen map[string]bool) bool {
 	if seen[name] {
 		return false
 	}
 	seen[name] = true
-	for _, code := range action.FindAllString(texts[name], -1) {
-		if strings.HasPrefix(strings.TrimLeft(code, "{- "), "/*") {
-			continue
-		}
-		if varying.MatchString(code) {
-			return true
-		}
-		for _, included := range inclusion.FindAllStringSubmatch(code, -1) {
-			if varies(included[1], texts, seen) {
-				return true
-			}
-		}
-	}
-	return false
+	return slices.ContainsFunc(codeIn(texts[name]), func(code string) bool { return texts.reachFrom(code, pattern, seen) })
+}
+
+// reachFrom is reach for one action.
+func (texts templateTexts) reachFrom(code string, pattern *regexp.Regexp, seen map[string]bool) bool {
+	return pattern.MatchString(code) ||
+		slices.ContainsFunc(inclusion.FindAllStringSubmatch(code, -1), func(included []string) bool { return texts.reach(included[1], pattern, seen) })
+}
+
+// codeIn returns the actions of a text that are no comments.
+func codeIn(text string) []string {
+	return slices.DeleteFunc(action.FindAllString(text, -1), func(code string) bool { return strings.HasPrefix(strings.TrimLeft(code, "{- "), "/*") })
 }

@@ -1,8 +1,8 @@
 package helm
 
 import (
-	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -11,15 +11,17 @@ import (
 	"strings"
 	"time"
 
+	"github.com/Masterminds/semver/v3"
 	"helm.sh/helm/v4/pkg/chart/common"
 	commonutil "helm.sh/helm/v4/pkg/chart/common/util"
 	chart "helm.sh/helm/v4/pkg/chart/v2"
-	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 	"helm.sh/helm/v4/pkg/engine"
 	release "helm.sh/helm/v4/pkg/release/v1"
 	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
 
+	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/manifest/document"
 	"github.com/manifest-audit/audit/internal/parallel/worker"
 )
 
@@ -30,32 +32,54 @@ func Task() worker.Task[request, response] {
 	return worker.Task[request, response]{Name: "helm", Run: serve, MaxTime: time.Minute, MaxMemory: 2 << 30}
 }
 
-// A request holds a chart, and all else that decides what it renders.
+// A request holds all that decides what a chart renders.
 type request struct {
-	Chart  *packed
-	Values []file
+	// Chart is the key of a packed one.
+	Chart             worker.Key
+	Wants             want
+	Values, OwnValues []sentLayer
+	SkipSchema        bool
+	BuildMetadata     string
 
 	Release, NameTemplate  string
 	Namespace, KubeVersion string
 	CustomAPIs             []string
 }
 
+// A want says what a response is to hold.
+type want int
+
+const (
+	wantAll want = iota
+	// wantTemplates leaves out the files of crds.
+	wantTemplates
+	wantValues
+	wantMentions
+)
+
 type response struct {
 	// Documents are in the order of helm template: those of crds, the manifests, the hooks.
 	Documents []output
-	// Metadata is the text of Chart.yaml.
+	// Metadata is the text of Chart.yaml, if it has a kubeVersion.
 	Metadata []byte
 	Release  string
-	Asks     Questions
 	// Absences are the numbers of the dependencies that are switched on and were not sent. Nothing is rendered then.
 	Absences []int
-	Failure  string
+	// ByValues and Unseen are as in Failure.
+	Failure, Unseen string
+	ByValues        bool
+
+	// Values are those that templates see.
+	Values   manifest.Value
+	Mentions mentions
 }
 
 // An output is text that a template gave, or a file of crds.
 type output struct {
 	// Template is the chart's name, then a path within it.
-	Template, Text         string
+	Template, Text string
+	// Kind is that of its object, unless it is in crds.
+	Kind                   string
 	InCRDs, IsHook, IsTest bool
 	// Varies is as in manifest.Templated.
 	Varies bool
@@ -64,54 +88,62 @@ type output struct {
 // serve runs in a worker. Its steps are those of Helm's install action.
 // https://github.com/helm/helm/blob/v4.3.2/pkg/action/install.go
 func serve(r request) response {
+	l := worker.Attached(r.Chart, load)
+	switch {
+	case l.err != nil:
+		return response{Failure: l.err.Error()}
+	case r.Wants == wantMentions:
+		return response{Mentions: mentionsIn(textsOf(l.chart), false)}
+	}
 	var err error
 	if r.Release, err = r.releaseName(); err != nil {
 		return response{Failure: err.Error()}
 	}
-	loaded, values, err := r.load()
+	enabled, values, err := r.prepare(l.chart)
 	if err != nil {
-		return response{Failure: err.Error()}
+		return response{Failure: err.Error(), ByValues: errors.Is(err, errDependencies)}
 	}
-	if absences := absencesIn(loaded); len(absences) > 0 {
+	if absences := absencesIn(enabled); len(absences) > 0 {
 		return response{Absences: absences}
 	}
-	out := response{Release: r.Release, Asks: questionsOf(loaded, r.Values)}
-	if i := slices.IndexFunc(loaded.Raw, func(f *common.File) bool { return f.Name == ChartFile }); i >= 0 {
-		out.Metadata = loaded.Raw[i].Data
-	}
-	for _, crd := range loaded.CRDObjects() {
-		out.Documents = append(out.Documents, output{Template: filepath.ToSlash(crd.Filename), Text: string(crd.File.Data), InCRDs: true})
-	}
-	documents, err := r.render(loaded, values)
+	options := common.ReleaseOptions{Name: r.Release, Namespace: r.Namespace, Revision: 1, IsInstall: true}
+	const skipSchemas = true // Helm's validator downloads and reads what a schema refers to.
+	scope, err := commonutil.ToRenderValuesWithSchemaValidation(enabled, values, options, r.capabilities(l.ownAPIs(enabled)), skipSchemas)
 	if err != nil {
-		out.Failure = err.Error()
+		return response{Failure: err.Error(), ByValues: true}
 	}
-	markVarying(loaded, documents)
-	out.Documents = append(out.Documents, documents...)
-	return out
+	if r.Wants == wantValues {
+		merged, _ := json.Marshal(scope["Values"]) // They were decoded from JSON.
+		value, _ := document.ParseValue("", merged)
+		return response{Values: value}
+	}
+	return r.render(l, enabled, scope)
 }
 
-// load returns the chart with only its enabled dependencies, and the user's values.
-func (r request) load() (*chart.Chart, map[string]any, error) {
-	values := map[string]any{}
-	for _, f := range r.Values {
-		layer, err := loader.LoadValues(bytes.NewReader(f.Text))
-		if err != nil {
-			return nil, nil, fmt.Errorf("failed to parse %s: %w", f.Name, err)
-		}
-		values = loader.MergeMaps(values, layer)
-	}
-	loaded, err := r.Chart.load()
+var errDependencies = errors.New("chart dependencies processing failed")
+
+// prepare returns a copy of the chart with only its enabled dependencies, and the user's values.
+func (r request) prepare(loaded *chart.Chart) (*chart.Chart, map[string]any, error) {
+	values, err := merge(r.Values)
 	if err != nil {
 		return nil, nil, err
 	}
-	if err := r.checkInstallable(loaded); err != nil {
+	enabled := copyOf(loaded)
+	if len(r.OwnValues) > 0 {
+		if enabled.Values, err = merge(r.OwnValues); err != nil {
+			return nil, nil, err
+		}
+	}
+	if version, err := semver.NewVersion(enabled.Metadata.Version); err == nil && r.BuildMetadata != "" {
+		enabled.Metadata.Version = semver.New(version.Major(), version.Minor(), version.Patch(), version.Prerelease(), r.BuildMetadata).String()
+	}
+	if err := r.checkInstallable(enabled); err != nil {
 		return nil, nil, err
 	}
-	if err := chartutil.ProcessDependencies(loaded, values); err != nil {
-		return nil, nil, fmt.Errorf("chart dependencies processing failed: %w", err)
+	if err := chartutil.ProcessDependencies(enabled, values); err != nil {
+		return nil, nil, fmt.Errorf("%w: %w", errDependencies, err)
 	}
-	return loaded, values, nil
+	return enabled, values, nil
 }
 
 // releaseName runs the name's template, if there is one.
@@ -146,17 +178,36 @@ func (r request) checkInstallable(loaded *chart.Chart) error {
 	return nil
 }
 
-func (r request) render(loaded *chart.Chart, values map[string]any) ([]output, error) {
-	options := common.ReleaseOptions{Name: r.Release, Namespace: r.Namespace, Revision: 1, IsInstall: true}
-	const skipSchemas = true // Helm's validator downloads and reads what a schema refers to.
-	scope, err := commonutil.ToRenderValuesWithSchemaValidation(loaded, values, options, r.capabilities(), skipSchemas)
-	if err != nil {
-		return nil, err
+func (r request) render(l *loadedChart, enabled *chart.Chart, scope common.Values) response {
+	if !r.SkipSchema {
+		if err := l.checkSchemas(enabled, scope["Values"].(common.Values)); err != nil {
+			return response{Failure: "values don't meet the specifications of the schema(s) in the following chart(s):\n" + err.Error(), ByValues: true}
+		}
 	}
-	if err := checkSchemas(loaded, scope["Values"].(common.Values)); err != nil {
-		return nil, fmt.Errorf("values don't meet the specifications of the schema(s) in the following chart(s):\n%w", err)
+	documents, err := r.execute(enabled, scope)
+	switch {
+	case err == nil:
+	case strings.HasPrefix(err.Error(), "parse error"):
+		return response{Failure: err.Error()}
+	default:
+		return response{Failure: err.Error(), ByValues: true, Unseen: r.unseenBehind(err.Error(), templatesOf(enabled))}
 	}
-	texts, err := engine.Engine{CustomTemplateFuncs: repeatableFuncs(r.Namespace + "/" + r.Release)}.RenderWithContext(context.Background(), loaded, scope)
+	l.markVarying(enabled, documents)
+	out := response{Release: r.Release}
+	if i := slices.IndexFunc(enabled.Raw, func(f *common.File) bool { return f.Name == ChartFile }); i >= 0 && enabled.Metadata.KubeVersion != "" {
+		out.Metadata = enabled.Raw[i].Data
+	}
+	if r.Wants == wantAll {
+		for _, crd := range enabled.CRDObjects() {
+			out.Documents = append(out.Documents, output{Template: filepath.ToSlash(crd.Filename), Text: string(crd.File.Data), InCRDs: true})
+		}
+	}
+	out.Documents = append(out.Documents, documents...)
+	return out
+}
+
+func (r request) execute(enabled *chart.Chart, scope common.Values) ([]output, error) {
+	texts, err := engine.Engine{CustomTemplateFuncs: repeatableFuncs(r.Namespace + "/" + r.Release)}.RenderWithContext(context.Background(), enabled, scope)
 	if err != nil {
 		return nil, err
 	}
@@ -176,10 +227,12 @@ func split(texts map[string]string) ([]output, error) {
 	hooks, manifests, err := releaseutil.SortManifests(texts, nil, releaseutil.InstallOrder)
 	var documents []output
 	for _, m := range manifests {
-		documents = append(documents, output{Template: m.Name, Text: m.Content})
+		documents = append(documents, output{Template: m.Name, Text: m.Content, Kind: m.Head.Kind})
 	}
 	for _, hook := range hooks {
-		documents = append(documents, output{Template: hook.Path, Text: hook.Manifest, IsHook: true, IsTest: slices.Contains(hook.Events, release.HookTest)})
+		documents = append(documents, output{
+			Template: hook.Path, Text: hook.Manifest, IsHook: true, IsTest: slices.Contains(hook.Events, release.HookTest), Kind: hook.Kind,
+		})
 	}
 	return documents, err
 }

@@ -72,8 +72,8 @@ func (c *chart) field(name, older string) node {
 func (c *chart) inlineLayer() helm.Layer {
 	inline := c.field("valuesInline", "valuesLocal")
 	text, _ := json.Marshal(c.args.ValuesInline) // It was decoded from JSON.
-	place := &manifest.Object{Kind: manifest.ValuesKind, Name: "valuesInline", Value: inline.Value, Origin: nodeOrigin{inline}}
-	return helm.Layer{Name: place.Name, Text: text, Written: []*manifest.Object{place}}
+	place := helm.Place{Values: inline.Value, Origin: nodeOrigin{inline}}
+	return helm.Layer{Name: "valuesInline", Text: text, Written: []helm.Place{place}}
 }
 
 // A nodeOrigin locates what is within a node.

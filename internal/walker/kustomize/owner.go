@@ -32,7 +32,7 @@ func (t *tree) inRepository(location manifest.Location) manifest.Location {
 func (o *tracedOrigin) IsRemote(spot manifest.Spot) bool {
 	written := o.trace(spot)
 	// What a chart from elsewhere wrote is located at the entry that names it.
-	if template := o.resource.template; template != nil && written == template.Owner {
+	if template := o.resource.template; template != nil && template.Owner != nil && written.String() == template.Owner().String() {
 		return true
 	}
 	for f := range o.tree.files {

@@ -1,0 +1,187 @@
+package release
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"helm.sh/helm/v4/pkg/chart/v2/loader"
+	"helm.sh/helm/v4/pkg/strvals"
+
+	"github.com/manifest-audit/audit/internal/derive/flux/toolkit"
+	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/manifest/document"
+	"github.com/manifest-audit/audit/internal/walker/helm"
+)
+
+// values is what a release lays over its chart's.
+type values struct {
+	merged map[string]any
+	// own is spec.values, which a targetPath can write to.
+	own map[string]any
+	// places are where they were written, the one that wins first. The first aboveOwn of them win over spec.values.
+	places   []helm.Place
+	aboveOwn int
+	// unseen are the items of valuesFrom that they lack.
+	unseen []toolkit.Field
+}
+
+// readValues merges valuesFrom and spec.values. The maps that only one side has are shared and not copied, which is
+// how a targetPath can beat spec.values.
+// https://github.com/fluxcd/pkg/blob/chartutil/v1.24.0/chartutil/values.go
+func (r *release) readValues() *toolkit.Obstacle {
+	own, v := r.spec.Field("values"), &r.values
+	if own.IsSet() && own.Kind() != manifest.Map {
+		return cmp.Or(unknownAmong(own), toolkit.Mistake(toolkit.RuleInvalidObject, own, "the values of %s are %s, not a mapping", r.owner.Label(), own.Kind()))
+	}
+	v.merged = map[string]any{}
+	v.own = helm.ValuesOf(own.Value)
+	for item := range r.spec.Field("valuesFrom").Elements() {
+		if obstacle := r.readItem(item); obstacle != nil {
+			return obstacle
+		}
+	}
+	v.merged = loader.MergeMaps(v.merged, v.own)
+	v.places = slices.Insert(v.places, v.aboveOwn, helm.Place{Values: own.Value, Origin: withinOrigin{own}, IsRemote: r.owner.IsRemoteAt(manifest.Spot{Path: own.Path})})
+	return nil
+}
+
+func (r *release) readItem(item toolkit.Field) *toolkit.Obstacle {
+	kind := item.Field("kind")
+	if kind.Text() != "ConfigMap" && kind.Text() != "Secret" {
+		return cmp.Or(unknownAmong(kind), toolkit.Mistake(toolkit.RuleInvalidObject, kind, "%s takes values from something that is no ConfigMap or Secret", r.owner.Label()))
+	}
+	key := cmp.Or(item.Get("valuesKey").Str(), helm.ValuesFile)
+	data := toolkit.ReadData(r.seen, item)
+	setting, found := data.Setting(key)
+	isUnknown := data.IsUnseen || setting.IsEncrypted || manifest.IsPlaceholder(item.Get("name").Text()) || manifest.IsPlaceholder(key)
+	hasTarget := item.Get("targetPath").Str() != ""
+	switch {
+	case manifest.IsPlaceholder(item.Get("targetPath").Str()), isUnknown && !hasTarget:
+		r.values.unseen = append(r.values.unseen, item)
+		return nil
+	case isUnknown:
+		return r.set(item, toolkit.Setting{Key: key, Text: "${" + strings.Trim(key, "${}") + "}", At: item.Field("name")})
+	case !found && item.Get("optional").IsTrue():
+		return nil
+	case !found:
+		return r.invalid(item, "has no key %q", key)
+	case hasTarget:
+		return r.set(item, setting)
+	}
+	return r.merge(item, setting)
+}
+
+// invalid is the obstacle of an item whose ConfigMap or Secret Flux refuses.
+func (r *release) invalid(item toolkit.Field, format string, args ...any) *toolkit.Obstacle {
+	return toolkit.Mistake(toolkit.RuleInvalidObject, item.Field("name"), "%s takes values from %s, which %s", r.owner.Label(), labelOf(item), fmt.Sprintf(format, args...))
+}
+
+// labelOf names the object of an item of valuesFrom.
+func labelOf(item toolkit.Field) string {
+	return manifest.Label(item.Get("kind").Text(), item.Object.Namespace, item.Get("name").Text())
+}
+
+// placeOf returns the place of the values that a setting gives.
+func placeOf(setting toolkit.Setting, values manifest.Value, origin manifest.Origin) helm.Place {
+	holder := setting.At.Object
+	return helm.Place{Values: values, Origin: origin, IsSecret: holder.Kind == "Secret", IsRemote: holder.IsRemoteAt(manifest.Spot{Path: setting.At.Path})}
+}
+
+// merge lays the first document of a setting over the values so far.
+func (r *release) merge(item toolkit.Field, setting toolkit.Setting) *toolkit.Obstacle {
+	documents, err := document.Inline(setting.Text, setting.At.Object.Origin, setting.At.Path)
+	broken, isBroken := errors.AsType[*document.Error](err)
+	switch isMapping := len(documents) > 0 && documents[0].Value.Kind() == manifest.Map; {
+	case isMapping:
+	case len(documents) == 0 && !isBroken:
+		return nil
+	case strings.Contains(setting.Text, "${"):
+		// It may be YAML once the variable is replaced.
+		r.values.unseen = append(r.values.unseen, item)
+		return nil
+	case len(documents) > 0:
+		return r.invalid(item, "has %s and no mapping under the key %q", documents[0].Value.Kind(), setting.Key)
+	case setting.At.Object.Kind == "Secret":
+		return r.invalid(item, "is not YAML at line %d of the key %q", broken.Location.Line, setting.Key)
+	default:
+		return r.invalid(item, "is not YAML at line %d of the key %q: %s", broken.Location.Line, setting.Key, broken.Message)
+	}
+	given := documents[0].Value
+	// A file that SOPS encrypted value by value has its own data beside them, until Flux decrypts it.
+	if given.Get("sops", "mac").IsSet() {
+		given = given.With(manifest.Path{"sops"}, manifest.Value{})
+	}
+	v := &r.values
+	v.merged = loader.MergeMaps(v.merged, helm.ValuesOf(given))
+	v.places = slices.Insert(v.places, v.aboveOwn, placeOf(setting, given, documents[0].Origin))
+	return nil
+}
+
+// set gives the value at an item's targetPath.
+func (r *release) set(item toolkit.Field, setting toolkit.Setting) *toolkit.Obstacle {
+	v := &r.values
+	v.merged = loader.MergeMaps(v.merged, v.own)
+	ownBefore, _ := manifest.ValueOf(v.own) // It holds only what JSON and strvals give.
+	alone := map[string]any{}
+	if err := cmp.Or(assign(v.merged, item, setting.Text), assign(alone, item, setting.Text)); err != nil {
+		// What strvals says quotes the value.
+		return r.invalid(item, "has under the key %q what helm --set cannot put at %s; for text with commas or brackets, set literal", setting.Key, item.Get("targetPath").Text())
+	}
+	given, _ := manifest.ValueOf(alone)
+	place := placeOf(setting, given, fieldOrigin{setting.At})
+	if ownAfter, _ := manifest.ValueOf(v.own); ownAfter == ownBefore {
+		v.places = slices.Insert(v.places, v.aboveOwn, place)
+		return nil
+	}
+	v.places = slices.Insert(v.places, 0, place)
+	v.aboveOwn++
+	return nil
+}
+
+// assign does what helm --set does, or for a literal or quoted text --set-string.
+func assign(values map[string]any, item toolkit.Field, text string) error {
+	isQuotedBy := func(quote string) bool { return strings.HasPrefix(text, quote) && strings.HasSuffix(text, quote) }
+	parse := strvals.ParseIntoString
+	switch {
+	case item.Get("literal").IsTrue():
+		text = strings.NewReplacer(`\`, `\\`, `,`, `\,`, `[`, `\[`, `]`, `\]`, `{`, `\{`, `}`, `\}`).Replace(text)
+	case isQuotedBy(`'`) || isQuotedBy(`"`):
+		text = strings.Trim(text, `'"`)
+	default:
+		parse = strvals.ParseInto
+	}
+	expression := item.Get("targetPath").Str() + "=" + text
+	if itemsMadeBy(expression) > maxItems {
+		return errors.New("it makes too many items")
+	}
+	return parse(expression, values)
+}
+
+// maxItems bounds the lists that one expression makes. strvals fills each up to its index, and bounds only that.
+const maxItems = 1 << 18
+
+var listIndex = regexp.MustCompile(`\[\+?(\d+)\][.=\[]`)
+
+func itemsMadeBy(expression string) int {
+	items := 0
+	for _, match := range listIndex.FindAllStringSubmatch(strings.ReplaceAll(expression, "][", "].["), -1) {
+		index, _ := strconv.Atoi(match[1]) // One that is out of range gives the largest.
+		items += min(index, strvals.MaxIndex)
+	}
+	return items
+}
+
+// A withinOrigin locates what is within a field.
+type withinOrigin struct{ field toolkit.Field }
+
+func (o withinOrigin) Start() manifest.Location { return o.field.Object.Origin.Start() }
+
+func (o withinOrigin) Locate(spot manifest.Spot) manifest.Location {
+	spot.Path = o.field.Path.With(spot.Path...)
+	return o.field.Object.Origin.Locate(spot)
+}

@@ -1,0 +1,64 @@
+package helm
+
+import (
+	"encoding/base64"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/manifest-audit/audit/internal/manifest"
+)
+
+// Redact takes the values that may be secret out of a message.
+func (r *Rendering) Redact(message string) string {
+	secrets := credentialsIn(r.places())
+	// The longest go first, since one may be part of another.
+	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) })
+	for _, secret := range secrets {
+		quoted := strconv.Quote(secret)
+		message = strings.NewReplacer(secret, "***", quoted[1:len(quoted)-1], "***").Replace(message)
+	}
+	return message
+}
+
+// SecretTexts returns the values of the Secrets in an object, as they are written and decoded.
+func SecretTexts(o *manifest.Object) []string {
+	texts := o.SecretValues(false)
+	for _, text := range texts {
+		if decoded, err := base64.StdEncoding.DecodeString(text); err == nil {
+			texts = append(texts, string(decoded))
+		}
+	}
+	return texts
+}
+
+// credentialsIn leaves out the defaults of a published chart, which are words such as "password".
+func credentialsIn(places []Place) []string {
+	var found []string
+	for _, place := range places {
+		if place.Origin != nil || !place.IsRemote {
+			found = append(found, credentials(place.Values, place.IsSecret)...)
+		}
+	}
+	return found
+}
+
+// credentials returns the values that are probably bound for a Secret, going by the keys above them.
+func credentials(values manifest.Value, secret bool) []string {
+	const minLength = 4
+	var found []string
+	if secret && values.Kind() != manifest.Bool && values.IsSet() && len(values.Written()) >= minLength {
+		found = append(found, values.Written())
+	}
+	for key, value := range values.Entries() {
+		telling := false
+		for _, word := range []string{"pass", "secret", "token", "key", "credential", "auth"} {
+			telling = telling || strings.Contains(strings.ToLower(key), word)
+		}
+		found = append(found, credentials(value, secret || telling)...)
+	}
+	for _, item := range values.Items() {
+		found = append(found, credentials(item, secret)...)
+	}
+	return found
+}
