@@ -35,10 +35,9 @@ func (env *Env) CompareWith(earlier *inventory.Inventory, base *Base) {
 
 // provenance is where an object comes from, as far as that decides how it is updated.
 type provenance struct {
-	Creator       *manifest.Object `json:"creator,omitempty"`
-	Deployer      *manifest.Object `json:"deployer,omitempty"`
-	Varies        bool             `json:"varies"`
-	InstalledOnce bool             `json:"installed_once"`
+	Lineage []update.Link `json:"lineage"`
+	Created bool          `json:"created"`
+	Varies  bool          `json:"varies"`
 }
 
 func updateBuiltins() []*topdown.Builtin {
@@ -80,10 +79,15 @@ func updateBuiltins() []*topdown.Builtin {
 			"In a comparison, why the target's sums are incomplete: `[{\"namespace\", \"reason\", \"resource\"}]`. The namespace `\"\"` is any.",
 			func(env *Env) ([]updateGap, error) { return withBase(env, (*Base).gaps) }),
 		define1("update.provenance(id)",
-			"`{\"creator\", \"deployer\", \"varies\", \"installed_once\"}`: the written object that it is or was created for, what deploys that if it is known, "+
-				"whether its chart's template gives another text at each release, and whether it is from a chart's `crds`.",
+			"`{\"lineage\", \"created\", \"varies\"}`: the written object that it is or was created for and then its deployers, "+
+				"whether a controller creates it, and whether its chart's template gives another text at each release. "+
+				"For an object of the base, each of the lineage has its `later` copy, and the deployer that it `moved_to`.",
 			func(env *Env, o *manifest.Object) (*provenance, error) {
 				return withBase(env, func(b *Base) *provenance { return b.provenanceOf(o) })
+			}),
+		define1("update.rehomed(type)", "The objects of one type that had other deployers at the base, at any level.",
+			func(env *Env, typ string) ([]*manifest.Object, error) {
+				return withBase(env, func(b *Base) []*manifest.Object { return b.Rehomed(typ) })
 			}),
 		define1("update.compare(id)",
 			"For a built-in kind, both copies with their defaults, and the values that differ: `{\"before\", \"after\", \"fields\": [{\"path\", \"at\", \"name\", \"was\", \"is\"}]}`. "+
@@ -116,12 +120,8 @@ func withBase[T any](env *Env, ask func(*Base) T) (T, error) { //nolint:unparam 
 }
 
 func (b *Base) provenanceOf(o *manifest.Object) *provenance {
-	found := &provenance{Creator: b.Creator(o), Deployer: b.Deployer(o)}
-	if templated := manifest.TemplateOf(o.Origin); templated != nil {
-		found.Varies = templated.Varies
-		found.InstalledOnce = templated.InstalledOnce
-	}
-	return found
+	template := manifest.TemplateOf(o.Origin)
+	return &provenance{Lineage: b.Lineage(o), Created: o.Creator() != nil, Varies: template != nil && template.Varies}
 }
 
 type updateGap struct {

@@ -202,6 +202,7 @@ func (g *graph) outcome() Outcome {
 			id := g.known.keyOf(result.Destination, o)
 			if _, present := g.known.winners()[id]; !present && !added[id] {
 				added[id] = true
+				o.IfAbsent = true
 				result.Objects = append(slices.Clip(result.Objects), o)
 			}
 		}

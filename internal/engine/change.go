@@ -63,17 +63,28 @@ func (s *Side) Deploys(id manifest.Identity) bool {
 	return o != nil && !isContext(o) && !o.MayBePatch
 }
 
-// AuditChange returns the findings of the rules that read the base. Earlier is nil for a new target. Moved, if set,
-// tells the removed objects that are only out of this target's sight. It must be called once for each later side.
-func (e *Engine) AuditChange(ctx context.Context, earlier, later *Side, moved func(*manifest.Object) bool) ([]finding.Finding, error) {
+// Whereabouts tell what became of the objects of the base that a target no longer has. Each may be nil.
+type Whereabouts struct {
+	// IsMoved is true of one that is removed only from this target's sight.
+	IsMoved func(*manifest.Object) bool
+	// IsUnseen is true of one whose deployer is still there and can no longer be followed. It is not removed.
+	IsUnseen func(*manifest.Object) bool
+}
+
+// AuditChange returns the findings of the rules that read the base. Earlier is nil for a new target. It must be called
+// once for each later side.
+func (e *Engine) AuditChange(ctx context.Context, earlier, later *Side, where Whereabouts) ([]finding.Finding, error) {
 	r := later.run
-	base := &builtins.Base{Moved: moved, Gaps: later.gaps()}
+	base := &builtins.Base{Moved: where.IsMoved, Gaps: later.gaps()}
 	before, _ := inventory.New(nil, "")
 	if earlier != nil {
 		before = earlier.run.env.Inventory
 		base.Errors = earlier.errors
 	}
 	r.env.CompareWith(before, base)
+	if where.IsUnseen != nil {
+		base.Removed = slices.DeleteFunc(base.Removed, where.IsUnseen)
+	}
 	redactor := sync.OnceValue(func() *strings.Replacer { return redactorOf(r.secretTexts()) })
 	base.Redact = func(text string) string { return redactor().Replace(text) }
 	found, err := r.changeFindings(ctx)
@@ -154,7 +165,7 @@ func (e *Engine) auditPair(ctx context.Context, before, after Target) (*finding.
 	if err != nil {
 		return nil, err
 	}
-	found, err := e.AuditChange(ctx, earlier, later, nil)
+	found, err := e.AuditChange(ctx, earlier, later, Whereabouts{})
 	report := later.Report
 	report.Findings = Ordered(append(report.Findings, found...))
 	report.Recount()

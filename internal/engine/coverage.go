@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -14,6 +15,12 @@ import (
 func (r *run) deployers() []finding.Deployers {
 	byKind := map[string]finding.Deployers{}
 	inv := r.env.Inventory
+	reasons := map[string]string{}
+	for _, gap := range r.target.Input.Gaps {
+		if gap.Reason != manifest.GapSecrets {
+			reasons[gap.Resource] = gap.Reason
+		}
+	}
 	for _, typ := range inv.Types() {
 		deploys := r.engine.library.matches([]string{"deployer"}, typ)
 		for _, o := range inv.OfType(typ) {
@@ -25,6 +32,12 @@ func (r *run) deployers() []finding.Deployers {
 				row.NotFollowed++
 			default:
 				continue
+			}
+			if reason := reasons[o.Label()]; o.Tried && (reason != "" || !o.Followed) {
+				if row.Unseen == nil {
+					row.Unseen = map[string]string{}
+				}
+				row.Unseen[o.Label()] = cmp.Or(reason, manifest.GapNotFollowed)
 			}
 			row.Kind = o.Kind
 			byKind[o.Kind] = row

@@ -1,6 +1,10 @@
 package finding
 
-import "github.com/manifest-audit/audit/internal/manifest"
+import (
+	"slices"
+
+	"github.com/manifest-audit/audit/internal/manifest"
+)
 
 // Deployers counts a target's objects of one kind that deploy others, such as its HelmReleases.
 type Deployers struct {
@@ -9,6 +13,8 @@ type Deployers struct {
 	// Followed counts those whose own objects were audited too.
 	Followed    int `json:"followed"`
 	NotFollowed int `json:"notFollowed"`
+	// Unseen gives the reason for each label whose objects were looked for, and were not all seen as they will be deployed.
+	Unseen map[string]string `json:"unseen,omitempty"`
 }
 
 // Uncounted is a gap that no row of Reservations shows, as when a target's only chart could not be rendered.
@@ -19,3 +25,14 @@ type Uncounted struct {
 
 // Undeployed names the target of the files that no cluster deploys, or starts the name of a part of them.
 const Undeployed = "undeployed"
+
+// UndeployedTarget is a target that is no cluster, with the number of objects that were read for it.
+type UndeployedTarget struct {
+	Target  string `json:"target"`
+	Objects int    `json:"objects"`
+}
+
+// IsUndeployed reports whether a target holds files that no cluster deploys.
+func (r *Report) IsUndeployed(target string) bool {
+	return slices.ContainsFunc(r.Undeployed, func(u UndeployedTarget) bool { return u.Target == target })
+}

@@ -16,9 +16,12 @@ type Report struct {
 	Version int     `json:"version"`
 	Summary Summary `json:"summary"`
 	// Targets names the targets that were audited.
-	Targets  []string  `json:"targets"`
-	Findings []Finding `json:"findings"`
-	Waived   []Waived  `json:"waived"`
+	Targets []string `json:"targets"`
+	// Entries gives the directory at which each cluster that was followed starts. Its name may change, and this does not.
+	Entries    map[string]string  `json:"entries,omitempty"`
+	Undeployed []UndeployedTarget `json:"undeployed,omitempty"`
+	Findings   []Finding          `json:"findings"`
+	Waived     []Waived           `json:"waived"`
 	Tables
 	Skipped []manifest.Skip `json:"skipped"`
 	// Comparison is nil unless the run had a base or a baseline.

@@ -48,6 +48,10 @@ type Object struct {
 	Followed bool
 	// Tried marks an object that was followed, or else has a problem or a gap that says why not.
 	Tried bool
+	// IfAbsent marks an object that its deployer creates if there is none, and never deletes.
+	IfAbsent bool
+	// OtherDeployers deploy a copy of it too, which was dropped.
+	OtherDeployers []*Object
 	// Derivation is zero for an object that was read from the inputs.
 	Derivation Derivation
 }

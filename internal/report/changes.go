@@ -20,12 +20,15 @@ type change struct {
 	sum *finding.SumChange
 	// repeats says that the change before it has the same reason.
 	repeats bool
+	// isUndeployed says that it is of a sum that no cluster has.
+	isUndeployed bool
 }
 
-// minor says that c is of a key that nothing limits, and is an object count or one more figure that went out of sight.
+// minor says that c is of a key that nothing limits, and is an object count, one more figure that went out of sight, or
+// in no cluster.
 func (c change) minor() bool {
 	return c.sum != nil && c.sum.Limit == "" && c.sum.LimitBefore == "" &&
-		(strings.HasPrefix(c.sum.Key, "count/") || c.repeats && vanished(c.sum))
+		(c.isUndeployed || strings.HasPrefix(c.sum.Key, "count/") || c.repeats && vanished(c.sum))
 }
 
 // changesOf words all that moved but the findings: targets, sums, constraints and sidecars, each with the worst first.
@@ -136,7 +139,7 @@ func sumChanges(r *finding.Report) []change {
 		if !repeats {
 			text, previous = text+why, name+why
 		}
-		changes = append(changes, change{text, c.Target, sumTone(c), c, repeats})
+		changes = append(changes, change{text, c.Target, sumTone(c), c, repeats, r.IsUndeployed(c.Target)})
 	}
 	return changes
 }

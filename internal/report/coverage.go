@@ -22,6 +22,7 @@ type shortfall struct {
 }
 
 func shortfallOf(r *finding.Report) shortfall {
+	r = clustersOf(r)
 	var s shortfall
 	type touch struct {
 		place

@@ -44,7 +44,7 @@ func (o Options) shows(f *finding.Finding) bool {
 // listed returns the findings for text and Markdown. One command cures every missing remote, so without -v the first such warning
 // stands for them all.
 func (o Options) listed(r *finding.Report) []*finding.Finding {
-	list := selectFindings(r, o.shows)
+	list := clustersFirst(r, selectFindings(r, o.shows), func(f *finding.Finding) string { return f.Target })
 	isMissing := func(f *finding.Finding) bool { return f.Rule == manifest.RuleNotFetched && f.Level != finding.Error }
 	first := slices.IndexFunc(list, isMissing)
 	others := slices.DeleteFunc(slices.Clone(list), isMissing)
@@ -85,7 +85,7 @@ func targetsOf(r *finding.Report, f *finding.Finding) string {
 	switch {
 	case len(f.Targets) > 1:
 		return "targets " + names(f.Targets, maxTargetsNamed)
-	case len(r.Targets) > 1 && f.Target != "":
+	case needsName(r, f.Target):
 		return "target " + f.Target
 	}
 	return ""

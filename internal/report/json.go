@@ -24,7 +24,7 @@ func writeJSON(w *bufio.Writer, r *finding.Report, _ Options) error {
 	for _, field := range reflect.VisibleFields(value.Type()) {
 		name, flags, _ := strings.Cut(field.Tag.Get("json"), ",")
 		member, err := value.FieldByIndexErr(field.Index) // an error means that there is no comparison
-		if name == "" || name == "-" || err != nil || flags == "omitempty" && member.IsZero() {
+		if name == "" || name == "-" || err != nil || flags == "omitempty" && member.Len() == 0 {
 			continue
 		}
 		fmt.Fprintf(w, "%s  %q: ", separator, name)

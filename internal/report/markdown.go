@@ -39,7 +39,7 @@ func writeMarkdown(w *bufio.Writer, r *finding.Report, opts Options) error {
 	m.findings(opts)
 	m.fixed()
 	m.usage()
-	fmt.Fprintf(w, "<sub>Read %s.</sub>\n", scope(r))
+	fmt.Fprintf(w, "<sub>%s</sub>\n", joinSet(" ", "Read "+scope(r)+".", markdown(undeployedNote(r))))
 	return nil
 }
 
@@ -170,7 +170,7 @@ func (m markdownWriter) fixed() {
 // usage gives one row to each namespace and pool: its fullest key, since a summary has no room for the others. A
 // waived key gets one too.
 func (m markdownWriter) usage() {
-	r := m.report
+	r := clustersOf(m.report)
 	row := func(target, name string, u urgency) string {
 		if u.worst.key == "" {
 			return "| " + markdown(inTarget(r, target, name)) + " | | | |\n"

@@ -77,6 +77,7 @@ func counted(tallies ...tally) []string {
 
 // scope says what was read, how much of it was followed, and what each area found to check.
 func scope(r *finding.Report) string {
+	r = clustersOf(r)
 	read := append([]string{count(r.Summary.Files, "file")}, counted(tally{r.Summary.Skipped, "skipped"})...)
 	if len(r.Targets) > 1 {
 		read = slices.Insert(read, 0, count(len(r.Targets), "target"))

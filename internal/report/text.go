@@ -42,10 +42,17 @@ func writeText(w *bufio.Writer, r *finding.Report, opts Options) error {
 		}
 		t.line()
 	}
-	t.namespaces()
-	t.tenants()
+	sums := t
+	if !opts.Verbose {
+		sums.report = clustersOf(r)
+	}
+	sums.namespaces()
+	sums.tenants()
 	if opts.Verbose {
 		t.tables()
+	}
+	if note := undeployedNote(r); note != "" {
+		t.line(t.paint(dim, sentence(note)))
 	}
 	t.line(t.closing())
 	return nil

@@ -155,7 +155,8 @@ func rankNamespaces(r *finding.Report) (limited, open []namespace) {
 	for _, list := range [][]namespace{limited, open} {
 		slices.SortStableFunc(list, func(a, b namespace) int { return a.before(b.urgency) })
 	}
-	return limited, open
+	targetOf := func(n namespace) string { return n.Target }
+	return clustersFirst(r, limited, targetOf), clustersFirst(r, open, targetOf)
 }
 
 // reserves says in a line what a namespace takes, or nothing if it holds no pods, claims or applications.
@@ -212,7 +213,7 @@ func rowsByPlace(r *finding.Report) map[place]*finding.Reservation {
 
 // inTarget puts the target before a name, if the report has several to tell apart.
 func inTarget(r *finding.Report, target, name string) string {
-	if len(r.Targets) < 2 || target == "" {
+	if !needsName(r, target) {
 		return name
 	}
 	return "[" + target + "] " + name

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"runtime"
 	"slices"
 	"sync"
@@ -137,6 +138,10 @@ func (j *Job) auditCluster(ctx context.Context, eng *engine.Engine, c cluster) (
 	noteUnbuilt(part.Findings, unbuilt)
 	if c.isUndeployed {
 		quieten(part.Report)
+		part.Undeployed = []finding.UndeployedTarget{{Target: c.Name, Objects: part.Summary.Objects}}
+	}
+	if c.entry != "" {
+		part.Entries = map[string]string{c.Name: c.entry}
 	}
 	part.idleQuotas = idleQuotas(part.Report)
 	if j.Base == "" && j.Baseline == "" {
@@ -187,9 +192,11 @@ func (j *Job) applyConfig(state *compare.State) {
 func joinReports(eng *engine.Engine, parts []audited) *finding.Report {
 	reportEmpty(eng, parts)
 	reportSplitNamespaces(eng, parts)
-	r := &finding.Report{Version: finding.FormatVersion, Rules: eng.Rules()}
+	r := &finding.Report{Version: finding.FormatVersion, Rules: eng.Rules(), Entries: map[string]string{}}
 	for _, part := range parts {
 		r.Targets = append(r.Targets, part.Targets...)
+		maps.Copy(r.Entries, part.Entries)
+		r.Undeployed = append(r.Undeployed, part.Undeployed...)
 		r.Findings = append(r.Findings, part.Findings...)
 		r.Skipped = append(r.Skipped, part.Skipped...)
 		r.Append(part.Tables)

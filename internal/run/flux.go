@@ -46,6 +46,9 @@ func (j *Job) withOthers(t config.Target, clusters []flux.Cluster) []walker.Clus
 	for _, c := range clusters {
 		all = append(all, c.Cluster)
 		for _, other := range c.Others {
+			if c.Entry != "" {
+				other.Entry = c.Entry + ":" + other.Part
+			}
 			if c.Part != "" || !j.usesConfigTargets() {
 				other.Part = cmp.Or(c.Part, t.Name) + ":" + other.Part
 			}

@@ -19,8 +19,9 @@ type cluster struct {
 	engine.Target
 	// emptiness is set if no manifest was read for it.
 	emptiness *manifest.Problem
-	// followed and isUndeployed are as in walker.Cluster.
+	// These are as in walker.Cluster.
 	followed, isUndeployed bool
+	entry                  string
 }
 
 // read returns the clusters that a target makes.
@@ -46,6 +47,7 @@ func (j *Job) read(ctx context.Context, t config.Target) ([]cluster, error) {
 			return nil, err
 		}
 		c.followed = group.Followed
+		c.entry = group.Entry
 		c.isUndeployed = group.IsUndeployed
 		clusters = append(clusters, c)
 	}

@@ -22,17 +22,24 @@ func auditChanges(ctx context.Context, eng *engine.Engine, base past, after outc
 	}
 	earlierOf := func(target string) *engine.Side { return before.sides[counterparts[target]] }
 	targets := after.Report.Targets
-	isGained := func(id manifest.Identity) bool {
-		return slices.ContainsFunc(targets, func(target string) bool { return after.sides[target].Deploys(id) && !earlierOf(target).Deploys(id) })
+	isGained := func(o *manifest.Object) bool {
+		return slices.ContainsFunc(targets, func(target string) bool {
+			// A file that its deployer no longer reads is pruned like one that is deleted.
+			isDropped := len(o.Deployers()) > 0 && after.Report.IsUndeployed(target)
+			return !isDropped && after.sides[target].Deploys(o.Identity()) && !earlierOf(target).Deploys(o.Identity())
+		})
 	}
 	found := make([][]finding.Finding, len(targets))
 	errs := make([]error, len(targets))
 	parallel.For(runtime.GOMAXPROCS(0), len(targets), func(i int) {
 		target := targets[i]
-		moved := func(o *manifest.Object) bool {
-			return isGained(o.Identity()) || after.Unaudited(target, o.RootCreator().Origin.Start().File)
+		where := engine.Whereabouts{
+			IsMoved: func(o *manifest.Object) bool {
+				return isGained(o) || after.Unaudited(target, o.RootCreator().Origin.Start().File)
+			},
+			IsUnseen: compare.NewlyUnseen(before.Report, counterparts[target], after.Report, target).Deploy,
 		}
-		found[i], errs[i] = eng.AuditChange(ctx, earlierOf(target), after.sides[target], moved)
+		found[i], errs[i] = eng.AuditChange(ctx, earlierOf(target), after.sides[target], where)
 		compare.FollowToEdits(before.Objects[counterparts[target]], after.Objects[target], found[i])
 	})
 	after.Report.Findings = append(after.Report.Findings, slices.Concat(found...)...)

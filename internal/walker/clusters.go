@@ -59,6 +59,8 @@ type Cluster struct {
 	Input manifest.Input
 	// Followed says that a deployer's own objects name the cluster and all that goes to it, so that none of it is a guess.
 	Followed bool
+	// Entry is the report path of the directory at which following starts, if it does at one.
+	Entry string
 	// IsUndeployed says that it is no cluster, and holds what the deployer of the others does not read.
 	IsUndeployed bool
 }

@@ -3,7 +3,8 @@
 # description: >-
 #   A deployer that prunes deletes what is removed or renamed, and one that forces deletes what it cannot update. That
 #   loses data if it is a claim, a Namespace with claims, a CRD with instances, or a StatefulSet that takes its claims
-#   with it. Only a run with `--base` can see this.
+#   with it. So may a move from one Flux object to another, if the first prunes before the second has applied. Only a
+#   run with `--base` can see this.
 # custom:
 #   level: warning
 #   help: >-
@@ -45,6 +46,17 @@ target_findings contains object.union(_placed(item), {"message": message, "subje
 	item := removal.item
 	message := $"{item._audit.label} is removed, and pruning deletes it with {removal.lost}"
 }
+
+target_findings contains {"at": _name_of(move.item), "message": message, "subject": "moved", "help": _move_help} if {
+	some move in removals.at_risk
+	moves := $"{move.moved.label} moves from {move.from.label} to {move.moved.moved_to.label}"
+	message := $"{moves}; if the first prunes before the second has applied, that deletes {move.item._audit.label} with {move.lost}"
+}
+
+_move_help := concat(" ", [
+	"First merge a change that stops the earlier owner pruning it: prune: false on a Kustomization, or on the object",
+	"kustomize.toolkit.fluxcd.io/prune: disabled or helm.sh/resource-policy: keep. Then move it.",
+])
 
 # A rename is shown at the new name, which is a line of the change.
 _placed(item) := {"at": _name_of(successor), "related": [related], "notes": [note]} if {

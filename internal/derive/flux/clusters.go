@@ -26,6 +26,7 @@ func (r *Repository) Clusters() []Cluster {
 		before.First = e.Name
 		clusters[i] = assemble(before, e.outcome, after)
 		clusters[i].Followed = true
+		clusters[i].Entry = e.Name
 		if len(r.Entries) > 1 {
 			clusters[i].Part = e.Name
 			clusters[i].Input.MayBeEmpty = true

@@ -25,14 +25,26 @@ func withoutTwins(objects []*manifest.Object) []*manifest.Object {
 			continue
 		case !seen || o.Derivation.Parent == objects[k].Derivation.Parent:
 		case isOnlyCreated(o):
+			objects[k] = standingFor(objects[k], o)
 			objects[i] = nil
 			continue
 		case isOnlyCreated(objects[k]) || !inventory.Differ(withoutOwner(objects[k]), withoutOwner(o)):
+			objects[i] = standingFor(o, objects[k])
 			objects[k] = nil
 		}
 		latest[id] = i
 	}
 	return slices.DeleteFunc(objects, func(o *manifest.Object) bool { return o == nil })
+}
+
+// standingFor returns a copy of the twin that is kept, which knows what deploys the other.
+func standingFor(kept, dropped *manifest.Object) *manifest.Object {
+	both := *kept
+	both.OtherDeployers = slices.Concat(kept.OtherDeployers, dropped.OtherDeployers)
+	if deployer := dropped.Derivation.Parent; deployer != nil {
+		both.OtherDeployers = append(both.OtherDeployers, deployer)
+	}
+	return &both
 }
 
 // isOnlyCreated reports whether an object's owner leaves one that exists as it is.

@@ -25,7 +25,11 @@ type Change struct {
 	live map[manifest.Identity]*manifest.Object
 	// replaced holds the base's manifests that a later one of the same identity replaces.
 	replaced map[manifest.Identity][]*manifest.Object
-	schemas  once.Map[schemaKey, *ruledSchema]
+	// deployers holds those of the later objects, which may be on another cluster or in no file. deployed pairs each with
+	// all that it deploys, whichever copy wins.
+	deployers map[manifest.Identity]*manifest.Object
+	deployed  map[deployment]bool
+	schemas   once.Map[schemaKey, *ruledSchema]
 }
 
 // NewChange pairs the objects of two states of a target.
@@ -45,6 +49,7 @@ func NewChange(earlier, later *inventory.Inventory) *Change {
 			c.live[o.Identity()] = o
 		}
 	}
+	c.indexDeployers()
 	for _, o := range earlier.Objects() {
 		if !isDeployed(o) {
 			continue
@@ -114,23 +119,4 @@ func (c *Change) Known(typ string) []*manifest.Object {
 		}
 	}
 	return slices.DeleteFunc(known, func(o *manifest.Object) bool { return !inventory.Applied(o) })
-}
-
-// Creator returns the object that the user wrote and that o was created for, on o's side. That may be o itself.
-func (c *Change) Creator(o *manifest.Object) *manifest.Object { return c.beside(o, o.RootCreator()) }
-
-// Deployer returns the object that deploys o or its creator, on o's side, or nil if that is no object of the target.
-func (c *Change) Deployer(o *manifest.Object) *manifest.Object {
-	return c.beside(o, o.RootCreator().Derivation.Parent)
-}
-
-// beside returns the copy of other that is in the same inventory as o, or nil.
-func (c *Change) beside(o, other *manifest.Object) *manifest.Object {
-	switch {
-	case other == nil || other == o:
-		return other
-	case IsEarlier(o):
-		return c.Earlier(other.Identity())
-	}
-	return c.later.Get(other.Type(), other.Namespace, other.Name)
 }

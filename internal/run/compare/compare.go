@@ -68,7 +68,9 @@ func Compare(name string, before, after State) {
 		if other, found := earlier[target]; found {
 			p.before = was.of(other)
 			p.partedFrom = newSiblings(before, after, target, is, earlier)
+			p.unseen = NewlyUnseen(before.Report, other, r, target)
 		}
+		p.meetRelatives(before, after, was, is)
 		p.findings()
 		p.sums()
 		p.pools()
@@ -89,6 +91,12 @@ type pair struct {
 	someTargets bool
 	// partedFrom are the targets that a new split of the walk has made beside this one.
 	partedFrom []*side
+	// cameFrom are the earlier targets, and wentTo the later ones, that may hold a finding of this one.
+	cameFrom, wentTo []*side
+	// isRegrouped says that only one side was divided by its entries, and lostEntries that it is the earlier.
+	isRegrouped, lostEntries bool
+	// unseen are the owners of which less is seen than before.
+	unseen Owners
 	// diffs remembers the changed fields of each object that was asked about.
 	diffs map[*manifest.Object][]field
 	// These are worked out when they are first needed.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/manifest-audit/audit/internal/finding"
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/manifest/inventory"
 )
@@ -21,9 +22,11 @@ func Counterparts(before, after State) map[string]string {
 // That is the one of its name, unless it was renamed or a walk was split. A split names its targets by their
 // directories, so adding a second overlay, or renaming one, gives the same cluster another name. Targets without a
 // namesake are paired by how much they have in common: within a family, the targets that one walk makes, and then
-// between the families that only one side has.
+// between the families that only one side has. Before all that, a cluster that was followed is the one of its entry.
+// What no cluster deploys is never paired with a cluster.
 func counterparts(before, after State, was, is sides) map[string]string {
 	m := &matchmaker{was: was, is: is, pairs: map[string]string{}, taken: map[string]bool{}}
+	m.pairFollowed(before, after)
 	earlier := families(before)
 	var added []string
 	for name, later := range families(after) {
@@ -33,7 +36,7 @@ func counterparts(before, after State, was, is sides) map[string]string {
 		for _, target := range later {
 			part := after.Identify(target).Part
 			namesake := slices.IndexFunc(earlier[former], func(other string) bool { return before.Identify(other).Part == part })
-			if namesake >= 0 && (part != "" || !resplit) {
+			if namesake >= 0 && (part != "" || !resplit) && m.areFree(target, earlier[former][namesake]) {
 				m.pair(target, earlier[former][namesake])
 			}
 		}
@@ -52,18 +55,23 @@ func counterparts(before, after State, was, is sides) map[string]string {
 // NewlySplit returns the earlier targets whose walks were whole, and are now several targets.
 func NewlySplit(before, after State) []string {
 	earlier := families(before)
+	followed := before.followedFamilies()
 	var split []string
 	for name, later := range families(after) {
-		if former := cmp.Or(after.Formerly[name], name); len(later) > 1 && len(earlier[former]) == 1 {
+		if former := cmp.Or(after.Formerly[name], name); len(later) > 1 && len(earlier[former]) == 1 && !followed[former] {
 			split = append(split, former)
 		}
 	}
 	return split
 }
 
+// families returns the clusters of each.
 func families(s State) map[string][]string {
 	byFamily := map[string][]string{}
 	for _, target := range s.Report.Targets {
+		if s.Report.IsUndeployed(target) {
+			continue
+		}
 		family := s.Identify(target).Family
 		byFamily[family] = append(byFamily[family], target)
 	}
@@ -86,6 +94,31 @@ func (m *matchmaker) pair(later, earlier string) {
 	m.taken[earlier] = true
 }
 
+func (m *matchmaker) areFree(later, earlier string) bool {
+	return m.pairs[later] == "" && !m.taken[earlier]
+}
+
+// pairFollowed pairs the clusters that start at one directory, and then the targets of what they do not deploy.
+func (m *matchmaker) pairFollowed(before, after State) {
+	for _, target := range after.Report.Targets {
+		entry := after.Report.Entries[target]
+		if entry == "" && !after.Report.IsUndeployed(target) {
+			continue
+		}
+		for _, other := range before.relatives(after.formerFamily(target)) {
+			isSameRest := after.Report.IsUndeployed(target) && before.Report.IsUndeployed(other) && before.Identify(other).Part == after.Identify(target).Part
+			if isSameRest || entry != "" && entry == before.Report.Entries[other] {
+				m.pair(target, other)
+			}
+		}
+	}
+	m.pairAlike(undeployed(after.Report), undeployed(before.Report), 0.5)
+}
+
+func undeployed(r *finding.Report) []string {
+	return slices.DeleteFunc(slices.Clone(r.Targets), func(target string) bool { return !r.IsUndeployed(target) })
+}
+
 // pairAlike pairs the targets that are still free, the most alike first. Two must have some marks in common, and at
 // least that share of those of the one with fewer.
 func (m *matchmaker) pairAlike(later, earlier []string, share float64) {
@@ -99,7 +132,7 @@ func (m *matchmaker) pairAlike(later, earlier []string, share float64) {
 	var candidates []candidate
 	for _, target := range later {
 		for _, other := range earlier {
-			if m.pairs[target] != "" || m.taken[other] {
+			if !m.areFree(target, other) {
 				continue
 			}
 			ours, theirs := m.is.of(target).marks(), m.was.of(other).marks()
@@ -116,7 +149,7 @@ func (m *matchmaker) pairAlike(later, earlier []string, share float64) {
 		return cmp.Or(cmp.Compare(b.common, a.common), cmp.Compare(b.same, a.same), cmp.Compare(a.later, b.later), cmp.Compare(a.earlier, b.earlier))
 	})
 	for _, c := range candidates {
-		if m.pairs[c.later] == "" && !m.taken[c.earlier] {
+		if m.areFree(c.later, c.earlier) {
 			m.pair(c.later, c.earlier)
 		}
 	}
@@ -137,8 +170,12 @@ func removed(before, after State, pairs map[string]string) []string {
 	for _, name := range after.Formerly {
 		kept[name] = true
 	}
+	wasFollowed, isFollowed := before.followedFamilies(), after.followedFamilies()
 	gone := slices.DeleteFunc(slices.Concat(before.Report.Targets, before.Unselected), func(target string) bool {
-		return kept[target] || after.isUnselected(target)
+		// The parts of a walk that is now followed live on in its clusters.
+		family := before.Identify(target).Family
+		isRegrouped := isFollowed[family] && !wasFollowed[family]
+		return kept[target] || after.isUnselected(target) || before.Report.IsUndeployed(target) || isRegrouped
 	})
 	slices.Sort(gone)
 	return slices.Compact(gone)
@@ -197,7 +234,10 @@ func sameObjects(before, after *side) int {
 
 // newSiblings returns the other targets of a target's family, if its walk was one target before.
 func newSiblings(before, after State, target string, is sides, pairs map[string]string) []*side {
-	if target == "" || len(families(before)[before.Identify(pairs[target]).Family]) != 1 {
+	if target == "" || after.Report.IsUndeployed(target) || before.Report.Entries[pairs[target]] != "" {
+		return nil
+	}
+	if len(families(before)[before.Identify(pairs[target]).Family]) != 1 {
 		return nil
 	}
 	var siblings []*side

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,11 +11,11 @@ import (
 )
 
 func (p *pair) findings() {
-	now := slices.Concat(p.after.findings, findingsOf(p.after.waived), p.after.off)
-	// What was waived had not been accepted for good, so it is new if it comes back.
-	earlier, gone := match(slices.Concat(p.before.findings, p.before.off), now)
+	now := p.after.all()
+	earlier, gone := match(p.before.accepted(), now)
+	elsewhere := matchAcross(p.cameFrom, (*side).accepted, now)
 	for i, f := range now {
-		f.Change = p.change(earlier[i], f)
+		f.Change = p.change(cmp.Or(earlier[i], elsewhere[i]), f)
 	}
 	p.waived()
 	for _, f := range now {
@@ -127,7 +128,11 @@ func reportOutgrown(r *finding.Report) {
 func (p *pair) gone(gone, now []*finding.Finding) {
 	overruns := overrunsByNamespace(now)
 	unjudged := p.unjudged(now)
-	for _, f := range gone {
+	elsewhere := matchAcross(p.wentTo, (*side).all, gone)
+	for i, f := range gone {
+		if elsewhere[i] != nil {
+			continue
+		}
 		// What a rule said of one change is not fixed by the next.
 		if f.Rule == manifest.RuleNoObjects || p.rules[f.Rule].ReadsBase || p.superseded(f, overruns) || p.replaced(f, overruns) {
 			continue

@@ -16,7 +16,7 @@ func (p *pair) whyGone(f *finding.Finding, unjudged bool) finding.Why {
 	switch {
 	case p.unaudited(f.Location.File):
 		return finding.NoLongerAudited
-	case unjudged, p.mayStillBeSplit(f):
+	case unjudged, p.mayStillBeSplit(f), p.lostEntries, p.unseen.mayHide(f):
 		return finding.Unknown
 	// The base's remote is missing in this very run, so what the change does to its objects is not known.
 	case f.Rule == manifest.RuleNotFetched && p.before.objects != nil:
@@ -83,8 +83,8 @@ func (p *pair) whyObscured(namespace string) finding.Why {
 	switch {
 	case p.lostFiles(namespace):
 		why = finding.NoLongerAudited
-	case p.hasNewGap(namespace) || p.lostCreated(namespace) || p.lostDeployed(namespace) ||
-		p.wasParted(namespace) || slices.ContainsFunc(p.hiding, func(f *finding.Finding) bool { return p.dims(f, namespace) }):
+	case p.isRegrouped, p.hasNewGap(namespace), p.lostCreated(namespace), p.lostDeployed(namespace), p.wasParted(namespace),
+		slices.ContainsFunc(p.hiding, func(f *finding.Finding) bool { return p.dims(f, namespace) }):
 		why = finding.Unknown
 	}
 	if p.obscured == nil {
@@ -113,19 +113,6 @@ func (p *pair) lostCreated(namespace string) bool {
 	return slices.ContainsFunc(p.before.in(namespace), func(o *manifest.Object) bool {
 		creator := o.RootCreator()
 		return creator != o && len(p.after.labelled(o.Label())) == 0 && len(p.after.labelled(creator.Label())) > 0 && p.hasNewGap(creator.Namespace)
-	})
-}
-
-// lostDeployed reports whether an object is gone from a namespace because one of its owners is no longer followed.
-func (p *pair) lostDeployed(namespace string) bool {
-	isUnfollowed := func(o *manifest.Object) bool { return o.Tried && !o.Followed }
-	return slices.ContainsFunc(p.before.in(namespace), func(o *manifest.Object) bool {
-		for owner := o.Derivation.Parent; owner != nil && len(p.after.labelled(o.Label())) == 0; owner = owner.Derivation.Parent {
-			if kept := p.after.labelled(owner.Label()); len(kept) > 0 {
-				return slices.ContainsFunc(kept, isUnfollowed)
-			}
-		}
-		return false
 	})
 }
 
@@ -206,10 +193,11 @@ func (p *pair) unread(label string) bool {
 	return (p.after.lost || p.hasNewOmission()) && len(p.after.labelled(label)) == 0
 }
 
-// hasNewOmission reports whether a build goes on without a remote or a plugin that it did not lack before.
+// hasNewOmission reports whether a build goes on without a remote or a plugin that it did not lack before, or less is seen
+// of what an owner deploys.
 func (p *pair) hasNewOmission() bool {
 	if p.newOmission == nil {
-		p.newOmission = new(slices.ContainsFunc(slices.Concat(p.after.findings, findingsOf(p.after.waived), p.after.off), func(f *finding.Finding) bool {
+		p.newOmission = new(len(p.unseen) > 0 || slices.ContainsFunc(p.after.all(), func(f *finding.Finding) bool {
 			return f.Change == finding.New && (f.Rule == manifest.RuleNotFetched || f.Rule == document.RuleUnrendered)
 		}))
 	}

@@ -4,38 +4,54 @@ package audit.core.update.removals
 
 import data.audit.core.update.deployer
 import data.audit.core.update.loss
+import data.audit.core.update.pruning
 import data.audit.lib.change
 
 # [{"item", "lost"}]. A Namespace stands for what is in it.
 found := [removal | some removal in _losing; not namespace_of(removal.item) in namespaces]
 
-# The names of the Namespaces among them.
-namespaces := {removal.item.metadata.name | some removal in _losing; removal.item._audit.type == "Namespace"}
+# [{"item", "lost", "moved", "from"}]: what stays in the repository, and is deleted if an owner that it leaves acts
+# before the one that it joins. The link that moved may be the item, or something that deploys it.
+at_risk := [move | some move in _moving; not namespace_of(move.item) in namespaces]
+
+# The names of the Namespaces among both.
+namespaces := {each.item.metadata.name | some each in array.concat(_losing, _moving); each.item._audit.type == "Namespace"}
+
+_moving := [{"item": item, "lost": lost, "moved": links[i], "from": links[i + 1]} |
+	some type in _holding_data
+	some item in update.rehomed(type)
+	earlier := update.earlier(item)
+	lost := loss.of(earlier)
+	links := deployer.lineage(earlier)
+	i := _first_move_among(links, pruning.causes(links))
+]
+
+# The nearest link that moved, if the deletion starts at it or above it.
+_first_move_among(links, causes) := [i | some i, link in links; link.moved_to; i <= max(causes)][0] if causes != []
 
 _losing := [{"item": item, "lost": lost} |
 	some item in change.removed
 	lost := loss.of(item)
-	not _is_kept(item)
+	_is_deleted(item)
 	not update.moved(item)
 	not _may_be_hidden(item)
 ]
 
 _cluster_scoped := {"Namespace", "apiextensions.k8s.io/CustomResourceDefinition"}
 
+_holding_data := _cluster_scoped | {"PersistentVolumeClaim", "apps/StatefulSet"}
+
 namespace_of(item) := "" if item._audit.type in _cluster_scoped
 
 namespace_of(item) := item.metadata.namespace if not item._audit.type in _cluster_scoped
 
-_is_kept(item) if deployer.keeps(item)
+_is_deleted(item) if pruning.causes(deployer.lineage(item)) != []
 
-# What a kro instance made goes only when the instance does.
-_is_kept(item) if {
-	creator := update.provenance(item).creator
-	creator._audit.id in _removed_ids
-	deployer.keeps(creator)
+# kro deletes what an instance no longer creates.
+_is_deleted(item) if {
+	update.provenance(item).created
+	deployer.lineage(item)[0].later
 }
-
-_removed_ids := {item._audit.id | some item in change.removed}
 
 # The object may still be deployed, by something that was not read.
 _may_be_hidden(item) if {
@@ -78,7 +94,7 @@ added(item) := [other |
 _added_by_type := {type: _added_of_type(type) | some type in {item._audit.type | some item in change.removed}}
 
 _added_of_type(type) := [item |
-	type in (_cluster_scoped | {"PersistentVolumeClaim", "apps/StatefulSet"})
+	type in _holding_data
 	some item in inventory.all(type)
 	not item._audit.snapshot
 	is_string(item.metadata.name)
