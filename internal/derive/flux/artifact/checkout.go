@@ -114,7 +114,7 @@ func (c *checkout) absenceOfDirectory(n *node) *absence {
 		}
 	}
 	if err != nil {
-		return nil //nolint:nilerr // Whoever reads the directory meets the error.
+		return nil // Whoever reads the directory meets the error.
 	}
 	return n.absenceOfAll(&absence{name: c.name(n.originals[0].path), predicate: "holds no file that git keeps"})
 }

@@ -130,11 +130,11 @@ func TestLacking(t *testing.T) {
 		{"ExternalArtifact/made", ".", "lost"}, {"ExternalArtifact/app-web", ".", ""}, {"ExternalArtifact/foreign", ".", ""}, {"ExternalArtifact/a", "apps", "a"},
 	} {
 		spec, seen := f.target(c.label, c.asked, objects...)
-		got := ""
+		var got []string
 		for _, r := range f.Lacking(seen, toolkit.SourceReference(spec.Field("sourceRef")), c.asked) {
-			got += r.At.Get("name").Text()
+			got = append(got, r.At.Get("name").Text())
 		}
-		equal(t, c.label, got, c.want)
+		equal(t, c.label, strings.Join(got, " "), c.want)
 	}
 }
 
