@@ -107,6 +107,10 @@ func (r *run) complete(f finding.Finding) finding.Finding {
 	rule := r.engine.rules[f.Rule]
 	f.Level, f.Help, f.Target = cmp.Or(rule.Level, finding.Error), cmp.Or(f.Help, rule.Help), r.target.Name
 	identity := f.Location.File
+	if use := f.Location.Use; use.File != "" {
+		at := manifest.Location{File: use.File, Line: use.Line, Column: use.Column}
+		f.Related = slices.Concat(f.Related, []manifest.Related{{Message: "the variable is used here", Location: at}})
+	}
 	if o := f.Object; o != nil {
 		f.Resource = &finding.Resource{APIVersion: o.APIVersion, Kind: o.KindName(), Namespace: o.Namespace, Name: o.Name}
 		if o.Name != "" {
@@ -121,6 +125,7 @@ func (r *run) complete(f finding.Finding) finding.Finding {
 		}
 		f.Related = slices.Concat(f.Related, creatorsOf(o), r.ownersOf(o))
 	}
+	concealFilled(&f)
 	f.ID = hashID(f.Rule, f.Target, identity, f.Field, f.Subject)
 	return f
 }

@@ -12,9 +12,6 @@ import (
 	"github.com/manifest-audit/audit/internal/manifest"
 )
 
-// shortestRedacted is the shortest value that is searched for in a user's text. Shorter ones are in it by chance.
-const shortestRedacted = 6
-
 // secretTexts returns each form in which a rule could print a value of the target's Secrets, now or at the base, the
 // longest first.
 func (r *run) secretTexts() []string {
@@ -44,7 +41,7 @@ func printedForms(values []string) []string {
 				forms = append(forms, strings.TrimSpace(line))
 			}
 		}
-		if len(value) >= shortestRedacted {
+		if len(value) >= manifest.ShortestRedacted {
 			forms = append(forms, base64.StdEncoding.EncodeToString([]byte(value)))
 		}
 	}
@@ -55,7 +52,7 @@ func printedForms(values []string) []string {
 func redactorOf(texts []string) *strings.Replacer {
 	var pairs []string
 	for _, text := range texts {
-		if len(text) >= shortestRedacted {
+		if len(text) >= manifest.ShortestRedacted {
 			pairs = append(pairs, text, manifest.Redacted)
 		}
 	}
@@ -94,6 +91,22 @@ func (u *userRun) redactFinding(f *finding.Finding) {
 	}
 	for _, text := range texts {
 		*text = redact(*text)
+	}
+}
+
+// concealFilled takes out of a finding the values of Secrets that were filled into its object.
+func concealFilled(f *finding.Finding) {
+	concealer := f.Object.Concealer()
+	if concealer == nil {
+		return
+	}
+	f.Notes = slices.Clone(f.Notes)
+	texts := []*string{&f.Message, &f.Subject, &f.Label, &f.Help, &f.Field}
+	for i := range f.Notes {
+		texts = append(texts, &f.Notes[i])
+	}
+	for _, text := range texts {
+		*text = concealer.Replace(*text)
 	}
 }
 

@@ -80,6 +80,14 @@ type Location struct {
 	Excerpt string `json:"-"`
 	// Source is nil where there is no file to fingerprint.
 	Source Source `json:"-"`
+	// Use is set if this is the definition of a variable, and is where the field has that variable.
+	Use Position `json:"-"`
+}
+
+// Position is where a Location starts.
+type Position struct {
+	File         string
+	Line, Column int
 }
 
 // String returns file:line or file:line:column.

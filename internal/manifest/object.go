@@ -34,6 +34,8 @@ type Object struct {
 	HookQueue string
 	// Sensitive marks an object that was written as a Secret, although Value does not show that.
 	Sensitive bool
+	// FilledSecrets are the values of Secrets that its deployer filled into Value. See Concealer.
+	FilledSecrets []string
 	// Paged marks an item of a list whose metadata.continue says that there are more pages.
 	Paged bool
 	// MayBePatch marks an object of a loose file below a kustomization's directory. It may be a patch that is not in use,

@@ -47,13 +47,17 @@ func (v Value) isInnerSecret() bool {
 // ResemblesSecret reports whether o is a Secret, or may have been meant as one.
 func (o *Object) ResemblesSecret() bool { return o.Sensitive || o.Value.ResemblesSecret() }
 
-// WithoutSecrets returns o's value with Redacted in place of all that a Secret in it, at any depth, must not show.
+// WithoutSecrets returns o's value with Redacted in place of all that a Secret in it, at any depth, must not show, and
+// of what a Secret filled into it.
 func (o *Object) WithoutSecrets() Value {
 	var b Builder
 	if o.ResemblesSecret() {
 		b.secret(o.Value)
 	} else {
 		b.withoutSecrets(o.Value)
+	}
+	if concealer := o.Concealer(); concealer != nil {
+		b.concealed(b.Finish(), concealer)
 	}
 	return b.Finish()
 }

@@ -151,7 +151,7 @@ func (k *Kustomization) findChart(c *chart, home string) {
 		home = filepath.Join(home, args.Name+"-"+args.Version)
 	}
 	local := filepath.Join(home, args.Name)
-	found := helm.Chart{Tree: k.loader.source, Path: k.join(local), Content: k.loader.content, Owner: c.at, Remotes: k.loader.remotes}
+	found := helm.Chart{Tree: k.loader.source, Path: k.join(local), Content: k.loader.contentOf(k.join(local)), Owner: c.at, Remotes: k.loader.remotes}
 	switch _, refusal := k.loader.source.Resolve(found.Path); {
 	case k.loader.source.IsDir(found.Path):
 		c.source = found

@@ -32,11 +32,11 @@ type Workspace struct {
 	loader *Loader
 }
 
-// NewWorkspace returns the Workspace of a tree. Content is the remote that the tree holds, if any.
-func NewWorkspace(controller Controller, tree *source.Tree, content *remote.Content, remotes *remote.Resolver) *Workspace {
+// NewWorkspace returns the Workspace of a tree. contentOf returns the remote that a real path of it comes from, or nil.
+func NewWorkspace(controller Controller, tree *source.Tree, contentOf func(path string) *remote.Content, remotes *remote.Resolver) *Workspace {
 	loader := NewLoader(tree, tree.ReportPath).WithRemotes(remotes)
 	loader.controller = controller
-	loader.content = content
+	loader.contentOf = contentOf
 	return &Workspace{loader: loader}
 }
 

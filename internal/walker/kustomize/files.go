@@ -44,7 +44,7 @@ func (l *Loader) file(path string) *file {
 	if f := l.files[path]; f != nil {
 		return f
 	}
-	f := &file{path: path, name: l.name(path), content: l.content}
+	f := &file{path: path, name: l.name(path), content: l.contentOf(path)}
 	f.text = sync.OnceValues(func() ([]byte, error) { return l.read(path) })
 	f.scanned = sync.OnceValue(func() scanned {
 		text, _ := f.text()

@@ -3,6 +3,7 @@ package kustomize
 import (
 	"path/filepath"
 	"strings"
+	"unicode/utf8"
 
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/resid"
@@ -16,7 +17,7 @@ type generator struct {
 	id          resid.ResId
 	// amends is set for the behaviours merge and replace.
 	amends bool
-	// keys holds the entry that gives each key of the data.
+	// keys holds the literal or the text that gives each key of the data.
 	keys map[string]node
 }
 
@@ -49,9 +50,13 @@ func (k *Kustomization) readGenerator(kind string, entry, metadata node) {
 	readEnv := func(source node, path string) {
 		if f := input(source, path); f != nil {
 			text, _ := f.text()
+			offset := 0
 			for line := range strings.Lines(string(text)) {
 				key, value, _ := strings.Cut(strings.TrimSpace(line), "=")
-				g.keys[key], values = source, append(values, value)
+				start := offset + utf8.RuneCountInString(line[:strings.Index(line, "=")+1])
+				g.keys[key] = node{origin: textOrigin{file: f, entry: source, offset: start, length: utf8.RuneCountInString(value)}}
+				values = append(values, value)
+				offset += utf8.RuneCountInString(line)
 			}
 		}
 	}
@@ -66,8 +71,10 @@ func (k *Kustomization) readGenerator(kind string, entry, metadata node) {
 		if !named {
 			key, path = filepath.Base(source), source
 		}
-		g.keys[key] = entry.field("files").at(i)
-		input(g.keys[key], path)
+		at := entry.field("files").at(i)
+		if f := input(at, path); f != nil {
+			g.keys[key] = node{origin: textOrigin{file: f, entry: at}}
+		}
 	}
 	for i, literal := range args.LiteralSources {
 		at := entry.field("literals").at(i)
@@ -92,6 +99,9 @@ func (g *generator) wrote(f *field) (write, bool) {
 	}
 	key, _ := f.path[1].(string)
 	at, found := g.keys[key]
+	if _, isInFile := at.origin.(textOrigin); isInFile {
+		at.Value = f.value
+	}
 	return write{at: at, value: f.value}, found
 }
 

@@ -64,17 +64,17 @@ type Loader struct {
 	controller Controller
 
 	remotes *remote.Resolver
-	// content is the remote that the Loader is confined to, if any. others holds the Loader of each remote.
+	// content is the remote base that the Loader is confined to, if any. others holds the Loader of each remote.
 	content *remote.Content
 	others  map[*remote.Content]*Loader
-	// isBase says that kustomize would have cloned the content itself.
-	isBase bool
+	// contentOf returns the remote that a real path comes from, or nil.
+	contentOf func(path string) *remote.Content
 }
 
 // NewLoader returns a Loader that reads from tree, and calls name for the report path of an absolute path.
 func NewLoader(tree *source.Tree, name func(path string) string) *Loader {
 	return &Loader{
-		source: tree, name: name,
+		source: tree, name: name, contentOf: func(string) *remote.Content { return nil },
 		dirs: map[string]*Kustomization{}, files: map[string]*file{}, others: map[*remote.Content]*Loader{},
 	}
 }
@@ -340,7 +340,7 @@ func (k *Kustomization) open(entry node, path string) *file {
 	}
 	switch {
 	case dirs.Contains(k.Dir, f.path):
-	case k.loader.isBase:
+	case k.loader.content != nil:
 		// https://github.com/kubernetes-sigs/kustomize/blob/api/v0.21.1/api/internal/loader/fileloader.go#L245
 		k.refuse(entry.locate(), "%q is outside the kustomization's directory, which kustomize never allows in a remote base", path)
 	case k.outside == nil:

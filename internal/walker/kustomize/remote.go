@@ -27,7 +27,7 @@ func (l *Loader) loaderOf(content *remote.Content) *Loader {
 		other := NewLoader(content.Tree, content.Tree.ReportPath).WithRemotes(l.remotes)
 		other.others = l.others
 		other.content = content
-		other.isBase = true
+		other.contentOf = func(string) *remote.Content { return content }
 		other.controller = l.controller
 		l.others[content] = other
 	}

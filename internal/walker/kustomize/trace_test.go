@@ -200,7 +200,7 @@ configMapGenerator:
 b=2
 `, "ConfigMap/p-settings-", map[string]string{
 			"metadata.name": "gen/kustomization.yaml:2 settings",
-			"data.b":        "prod/kustomization.yaml:4 more.env",
+			"data.b":        "prod/more.env:1 2",
 		}},
 		{"an item of a list", `
 -- prod/kustomization.yaml --

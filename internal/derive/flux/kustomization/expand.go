@@ -10,6 +10,7 @@ import (
 	"github.com/fluxcd/pkg/envsubst/parse"
 	"sigs.k8s.io/yaml"
 
+	"github.com/manifest-audit/audit/internal/derive/flux/toolkit"
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/manifest/document"
 )
@@ -31,9 +32,11 @@ var (
 // ours, since it cannot leave an expression as it is.
 type expansion struct {
 	vars *variables
-	// undefined are the names that had no definition and no default, and used the names of the others that were filled in.
-	undefined, used []string
-	hasUnknown      bool
+	// undefined are the names that had no definition and no default.
+	undefined []string
+	// secrets are the texts that came from Secrets.
+	secrets    []string
+	hasUnknown bool
 }
 
 // mayChange reports whether substitution can change a value.
@@ -133,7 +136,7 @@ func (e *expansion) expression(n *parse.FuncNode) (string, error) {
 		e.hasUnknown = true
 		return unknown, nil
 	case isDefined:
-		e.used = append(e.used, n.Param)
+		e.secrets = append(e.secrets, secretsIn(setting)...)
 	case !hasDefault(n):
 		e.undefined = append(e.undefined, n.Param)
 	}
@@ -148,7 +151,20 @@ func (e *expansion) expression(n *parse.FuncNode) (string, error) {
 	case holdsUnknown:
 		return unknown, nil
 	}
-	return call(n.Name, setting.Text, args)
+	result, err := call(n.Name, setting.Text, args)
+	if isDefined && len(secretsIn(setting)) > 0 {
+		e.secrets = append(e.secrets, result)
+	}
+	return result, err
+}
+
+// secretsIn returns what a variable's value holds of any Secret.
+func secretsIn(setting toolkit.Setting) []string {
+	if setting.At.Object.ResemblesSecret() {
+		// YAML takes quotes off a value that stands alone.
+		return []string{setting.Text, strings.Trim(setting.Text, `"' `)}
+	}
+	return slices.DeleteFunc(slices.Clone(setting.At.Object.FilledSecrets), func(secret string) bool { return !strings.Contains(setting.Text, secret) })
 }
 
 // call has envsubst apply an operator, such as ^^ or //, to a value.

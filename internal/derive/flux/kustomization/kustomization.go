@@ -58,7 +58,7 @@ func (d *Deriver) Derive(ctx context.Context, owner *manifest.Object, seen *deri
 	dir := files.Path(path.Text())
 	result, err := r.deploy(ctx, files, d.workspace(files, r.decrypts()), dir)
 	if files.IsRepository {
-		result.Dir = files.Tree.RealPath(dir)
+		result.Dir = cmp.Or(files.Originals(files.Tree.RealPath(dir))...)
 	}
 	return result, err
 }
@@ -66,7 +66,7 @@ func (d *Deriver) Derive(ctx context.Context, owner *manifest.Object, seen *deri
 func (d *Deriver) workspace(files *artifact.Files, decrypts bool) *kustomize.Workspace {
 	return d.workspaces.Get(workspaceKey{files, decrypts}, func() *kustomize.Workspace {
 		flux := kustomize.Controller{Name: "Flux", Generates: true, IsLenient: true, BuiltinsOnly: true, Decrypts: decrypts}
-		return kustomize.NewWorkspace(flux, files.Tree, files.Content, d.Sources.Remotes)
+		return kustomize.NewWorkspace(flux, files.Tree, files.ContentOf, d.Sources.Remotes)
 	})
 }
 

@@ -50,6 +50,7 @@ func (o *substitutedOrigin) Locate(spot manifest.Spot) manifest.Location {
 	if definition.Object.ResemblesSecret() {
 		location.Excerpt = ""
 	}
+	location.Use = manifest.Position{File: at.File, Line: at.Line, Column: at.Column}
 	return location
 }
 

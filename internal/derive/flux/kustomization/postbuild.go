@@ -117,6 +117,7 @@ func (r *reconciliation) substitute(o *manifest.Object, vars *variables) (*manif
 	origin := &substitutedOrigin{Relayed: manifest.Relayed{Origin: o.Origin}, before: o.Value, after: value, vars: vars, hasUnknown: e.hasUnknown}
 	filled := manifest.NewObject(value, origin)
 	filled.Remote = o.Remote
+	filled.FilledSecrets = slices.Compact(slices.Sorted(slices.Values(e.secrets)))
 	return filled, e.undefined, nil
 }
 
@@ -126,7 +127,7 @@ func (r *reconciliation) failedSubstitution(o *manifest.Object, vars *variables,
 	for spot, text := range expandable(o.Value) {
 		alone := manifest.Value{}.With(manifest.Path{"value"}, manifest.StringValue(text))
 		if _, own := (&expansion{vars: vars}).value(alone); own != nil && own.Error() == err.Error() {
-			cause = o.Origin.Locate(onLine(spot, text, func(line string) bool { _, err := parseText(line); return err != nil }))
+			cause = o.Origin.Locate(onLine(spot, text, "${", func(line string) bool { _, err := parseText(line); return err != nil }))
 			break
 		}
 	}
@@ -147,7 +148,7 @@ func (r *reconciliation) undefinedVariable(name string, o *manifest.Object, vars
 	var uses []manifest.Location
 	for spot, text := range expandable(o.Value) {
 		if lacksIt(text) {
-			uses = append(uses, o.Origin.Locate(onLine(spot, text, lacksIt)))
+			uses = append(uses, o.Origin.Locate(onLine(spot, text, "${"+name, lacksIt)))
 		}
 	}
 	first := o.Origin.Start()
@@ -193,14 +194,14 @@ func visitExpandable(v manifest.Value, path manifest.Path, yield func(manifest.S
 	return true
 }
 
-// onLine narrows the spot of a text with several lines to the first that passes a test, if any does.
-func onLine(spot manifest.Spot, text string, test func(line string) bool) manifest.Spot {
+// onLine narrows the spot of a text to an expression with a prefix, on the first line that passes a test, if any does.
+func onLine(spot manifest.Spot, text, prefix string, test func(line string) bool) manifest.Spot {
 	offset := 0
 	for line := range strings.Lines(text) {
-		if line != text && test(line) {
-			before, _, _ := strings.Cut(line, "${")
+		if before, _, found := strings.Cut(line, prefix); found && !spot.Key && test(line) {
+			expression := strings.SplitAfter(line[len(before):], "}")[0]
 			spot.Offset = offset + utf8.RuneCountInString(before)
-			spot.Length = utf8.RuneCountInString(strings.TrimSpace(line[len(before):]))
+			spot.Length = utf8.RuneCountInString(strings.TrimSpace(expression))
 			break
 		}
 		offset += utf8.RuneCountInString(line)

@@ -39,7 +39,7 @@ func ReadData(seen *derive.Lookup, item Field) Data {
 	if o := seen.Get(kind, namespace, name); o != nil {
 		return DataOf(o)
 	}
-	return Data{IsUnseen: !item.Get("optional").IsTrue() || kind == "Secret" && isMadeByOperator(seen, namespace, name)}
+	return Data{IsUnseen: !item.Get("optional").IsTrue() || manifest.IsPlaceholder(name) || kind == "Secret" && isMadeByOperator(seen, namespace, name)}
 }
 
 // DataOf reads a ConfigMap or Secret. One that still waits for a copy, or whose keys are encrypted too, is unseen.
