@@ -54,6 +54,7 @@ func (o Options) listed(r *finding.Report) []*finding.Finding {
 	}
 	folded := *list[first]
 	folded.Message = fmt.Sprintf("%d places ask for a remote that is not fetched%s; the first: %s", missing, verboseTrail, folded.Message)
+	folded.Related = relatedOf(&folded) // The owners are those of the first alone.
 	return slices.Insert(others, first, &folded)
 }
 

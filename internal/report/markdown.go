@@ -198,8 +198,12 @@ func (m markdownWriter) usage() {
 	if r.Comparison != nil {
 		return // sums that did not move and that nothing limits are no news to a reviewer
 	}
-	open, rest = head(slices.DeleteFunc(open, func(n namespace) bool { return reserves(n.Reservation) == "" }), markdownRows)
+	open, waiting := withoutUnfetched(r, slices.DeleteFunc(open, func(n namespace) bool { return reserves(n.Reservation) == "" }))
+	open, rest = head(open, markdownRows)
 	m.section("### Namespaces without a quota\n\n| Namespace | Reserves |\n|---|---|\n", markdownTableBytes, len(open), rest, "namespace", func(i int) string {
 		return "| " + markdown(inTarget(r, open[i].Target, open[i].Namespace)) + " | " + markdown(reserves(open[i].Reservation)) + " |\n"
 	})
+	if len(waiting) > 0 {
+		fmt.Fprintf(m.w, "Unknown until remotes are fetched: %s.\n\n", markdown(names(waiting, markdownRows)))
+	}
 }

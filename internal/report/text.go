@@ -25,12 +25,12 @@ type textWriter struct {
 	terminal
 	report *finding.Report
 	opts   Options
-	// told holds the reasons for incomplete sums that concern no one object and have been given.
-	told map[manifest.Gap]bool
+	// told holds the reasons for incomplete sums that have been given.
+	told map[telling]bool
 }
 
 func writeText(w *bufio.Writer, r *finding.Report, opts Options) error {
-	t := textWriter{terminal{w, opts.Color}, r, opts, map[manifest.Gap]bool{}}
+	t := textWriter{terminal{w, opts.Color}, r, opts, map[telling]bool{}}
 	t.changes()
 	seen := map[string]int{}
 	for _, f := range opts.listed(r) {
@@ -59,7 +59,7 @@ func writeText(w *bufio.Writer, r *finding.Report, opts Options) error {
 }
 
 func writeBrief(w *bufio.Writer, r *finding.Report, opts Options) error {
-	t := textWriter{terminal{w, opts.Color}, r, opts, map[manifest.Gap]bool{}}
+	t := textWriter{terminal{w, opts.Color}, r, opts, map[telling]bool{}}
 	for _, f := range selectFindings(r, t.opts.shows) {
 		t.line(short(anchored(f.Location).String()), ": ", t.badge(f), ": ", plain(standalone(r, f)))
 		if f.Overrun != nil {

@@ -50,12 +50,32 @@ func (t textWriter) gauges(indent string, gauges []gauge) {
 	t.table(indent, rows)
 }
 
-// gaps says why a sum is incomplete. Without -v, a reason that holds for every sum is given under the first alone.
-func (t textWriter) gaps(indent, lead string, gaps []manifest.Gap) {
-	gaps = slices.DeleteFunc(slices.Clone(gaps), func(gap manifest.Gap) bool { return t.told[gap] })
+// A telling is a reason as it is given once: for each target if it names an object, and otherwise for all.
+type telling struct {
+	manifest.Gap
+	target string
+}
+
+func tellingOf(target string, gap manifest.Gap) telling {
+	if gap.Resource == "" {
+		target = ""
+	}
+	return telling{gap, target}
+}
+
+func isNotFetched(gap manifest.Gap) bool { return gap.Reason == manifest.GapNotFetched }
+
+// gaps says why a sum is incomplete. Without -v, a reason that holds for several sums is given under the first alone, and
+// several missing remotes are one reason.
+func (t textWriter) gaps(indent, lead, target string, gaps []manifest.Gap) {
+	gaps = slices.DeleteFunc(slices.Clone(gaps), func(gap manifest.Gap) bool { return t.told[tellingOf(target, gap)] })
+	if others := slices.DeleteFunc(slices.Clone(gaps), isNotFetched); len(gaps)-len(others) > 1 && !t.opts.Verbose {
+		t.line(indent, t.paint(doubt.style(), lead), " ", count(len(gaps)-len(others), "remote"), " are not fetched")
+		gaps = others
+	}
 	gaps, rest := head(gaps, t.limit(textSubrows))
 	for _, gap := range gaps {
-		t.told[gap] = gap.Resource == "" && !t.opts.Verbose
+		t.told[tellingOf(target, gap)] = !t.opts.Verbose
 		t.line(indent, t.paint(doubt.style(), lead), " ", sentence(gapText(gap)), "  ", t.paint(dim, short(fileLine(gap.Location))))
 	}
 	t.omitted(indent, rest, "reason", verboseTrail)
@@ -102,7 +122,7 @@ func (t textWriter) quotas(ranked []namespace) {
 				"  ", t.paint(dim, short(fileLine(quota.Location))))
 			t.gauges("    ", quotaGauges(n.Reservation, quota))
 		}
-		t.gaps("    ", "incomplete:", n.Incomplete)
+		t.gaps("    ", "incomplete:", n.Target, n.Incomplete)
 	}
 	if rest > 0 {
 		tones := map[tone]int{}
@@ -124,6 +144,7 @@ func (t textWriter) withoutQuota(ranked []namespace) {
 		return
 	}
 	t.heading("Namespaces without a quota")
+	ranked, waiting := withoutUnfetched(t.report, ranked)
 	shown, rest := head(ranked, textRows)
 	slices.SortFunc(shown, byName)
 	width := 0
@@ -133,10 +154,30 @@ func (t textWriter) withoutQuota(ranked []namespace) {
 	for _, n := range shown {
 		name := short(inTarget(t.report, n.Target, n.Namespace))
 		t.line("  ", t.paint(bold, name), strings.Repeat(" ", max(0, width-columns(name))+2), sentence(reserves(n.Reservation)))
-		t.gaps("    ", "incomplete:", n.Incomplete)
+		t.gaps("    ", "incomplete:", n.Target, n.Incomplete)
 	}
 	t.omitted("  ", rest, "namespace", verboseTrail)
+	if len(waiting) > 0 {
+		t.line("  ", t.paint(doubt.style(), "unknown until remotes are fetched:"), " ", sentence(names(waiting, textRows)))
+	}
 	t.line()
+}
+
+// withoutUnfetched takes out the namespaces of which nothing is known but that remotes are missing, if there are several,
+// and returns their names too.
+func withoutUnfetched(r *finding.Report, ranked []namespace) (rest []namespace, waiting []string) {
+	for _, n := range ranked {
+		hasOtherReason := slices.ContainsFunc(n.Incomplete, func(gap manifest.Gap) bool { return !isNotFetched(gap) })
+		if reserves(n.Reservation) == reservesUnknown && !hasOtherReason {
+			waiting = append(waiting, inTarget(r, n.Target, n.Namespace))
+		} else {
+			rest = append(rest, n)
+		}
+	}
+	if len(waiting) < 2 {
+		return ranked, nil
+	}
+	return rest, waiting
 }
 
 // sums writes every figure of every namespace, and every contributor.
@@ -163,7 +204,7 @@ func (t textWriter) sums(all []namespace) {
 		contributors := contributorsOf(n.Reservation)
 		rankContributors(contributors, openGauges(n.Reservation))
 		t.contributors("  ", contributors)
-		t.gaps("  ", "incomplete:", n.Incomplete)
+		t.gaps("  ", "incomplete:", n.Target, n.Incomplete)
 		t.line()
 	}
 }
@@ -224,7 +265,7 @@ func (t textWriter) tenant(pool *tenant, shown map[*tenant]bool, lead, indent st
 	largest, rest := head(pool.applications, t.limit(textSubrows))
 	t.contributors(body+"- ", largest)
 	t.omitted(body+"- ", rest, "application", "")
-	t.gaps(body, "not counted:", pool.unevaluated)
+	t.gaps(body, "not counted:", pool.Target, pool.unevaluated)
 	for i, child := range children {
 		if i < len(children)-1 {
 			t.tenant(child, shown, indent+"├─ ", indent+"│  ")

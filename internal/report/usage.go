@@ -159,6 +159,8 @@ func rankNamespaces(r *finding.Report) (limited, open []namespace) {
 	return clustersFirst(r, limited, targetOf), clustersFirst(r, open, targetOf)
 }
 
+const reservesUnknown = "unknown"
+
 // reserves says in a line what a namespace takes, or nothing if it holds no pods, claims or applications.
 func reserves(row *finding.Reservation) string {
 	var parts []string
@@ -179,7 +181,7 @@ func reserves(row *finding.Reservation) string {
 		}
 	}
 	if len(parts) == 0 && !row.Complete {
-		return "unknown"
+		return reservesUnknown
 	}
 	return strings.Join(parts, "; ")
 }

@@ -49,6 +49,7 @@ found contains unseen if some unseen in declared.gaps
 found contains gap.of_problem(problem) if some problem in objects.problems
 
 found contains gap.new("missing-reference", item, view.at(item, ["spec", "scaleTargetRef"]), message) if {
+	not _lacks_deployed_objects
 	some autoscaler in _index.orphan_autoscalers
 	item := autoscaler.item
 	message := $"{item.label} scales {autoscaler.target}, which is not among the inputs"
@@ -92,6 +93,13 @@ found contains gap.new("pod-making-kind", item, view.at(item, ["kind"]), message
 }
 
 found contains each if some each in expansion.gaps
+
+# What seems to be missing is most likely among them.
+_lacks_deployed_objects if {
+	some given in input._audit.gaps
+	given.namespace != ""
+	given.reason in {"build-failed", "not-fetched", "not-followed"}
+}
 
 _could_count_class(key, class) if key == $"requests.{container.device_class_prefix}{class}"
 
