@@ -85,7 +85,7 @@ func levelTone(level finding.Level) tone {
 func targetsOf(r *finding.Report, f *finding.Finding) string {
 	switch {
 	case len(f.Targets) > 1:
-		return "targets " + names(f.Targets, maxTargetsNamed)
+		return nameTargets(r, f.Targets)
 	case needsName(r, f.Target):
 		return "target " + f.Target
 	}

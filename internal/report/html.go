@@ -109,7 +109,7 @@ func writeHTML(w *bufio.Writer, r *finding.Report, opts Options) error {
 	hash := sha256.Sum256([]byte(script))
 	p := page{
 		Style: template.CSS(pageStyle), Script: template.JS(script), ScriptHash: base64.StdEncoding.EncodeToString(hash[:]),
-		Verdict: verdict(r), Scope: scope(r), Undeployed: sentence(undeployedNote(r)), Tone: runTone(r, opts), Advice: shortfallOf(r).advice(),
+		Verdict: verdict(r), Scope: scope(r), Undeployed: sentence(undeployedNote(r, maxTargetsNamed)), Tone: runTone(r, opts), Advice: shortfallOf(r).advice(),
 		NoChanges: asFarAsSeen(r, "No total, sidecar or constraint changed"), NoFindings: asFarAsSeen(r, "Nothing to report"),
 		Namespaces: pageNamespaces(r), Pools: pagePools(r), Tables: pageTables(r),
 		Graphs: listOf(r.Graphs, htmlEntries, func(i int, g finding.Graph) pageGraph { return newPageGraph(r, &g, i < htmlOpen) }),

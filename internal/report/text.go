@@ -35,7 +35,9 @@ func writeText(w *bufio.Writer, r *finding.Report, opts Options) error {
 	seen := map[string]int{}
 	for _, f := range opts.listed(r) {
 		t.headline(f)
-		if seen[f.Rule]++; seen[f.Rule] <= t.limit(textInFull) {
+		// Excerpts of what is not deployed would bury the clusters.
+		isAside := r.IsUndeployed(f.Target) && !opts.fails(f) && !opts.Verbose
+		if seen[f.Rule]++; seen[f.Rule] <= t.limit(textInFull) && !isAside {
 			t.diagnostic(f)
 		} else {
 			t.pointer(" ", f.Location, aboutOf(r, f))
@@ -51,7 +53,7 @@ func writeText(w *bufio.Writer, r *finding.Report, opts Options) error {
 	if opts.Verbose {
 		t.tables()
 	}
-	if note := undeployedNote(r); note != "" {
+	if note := undeployedNote(r, t.limit(textSubrows)); note != "" {
 		t.line(t.paint(dim, sentence(note)))
 	}
 	t.line(t.closing())

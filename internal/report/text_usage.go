@@ -50,14 +50,14 @@ func (t textWriter) gauges(indent string, gauges []gauge) {
 	t.table(indent, rows)
 }
 
-// A telling is a reason as it is given once: for each target if it names an object, and otherwise for all.
+// A telling is a reason as it is given once: for each target if it is about an object there, and otherwise for all.
 type telling struct {
 	manifest.Gap
 	target string
 }
 
 func tellingOf(target string, gap manifest.Gap) telling {
-	if gap.Resource == "" {
+	if gap.Resource == "" || isNotFetched(gap) {
 		target = ""
 	}
 	return telling{gap, target}
@@ -144,7 +144,7 @@ func (t textWriter) withoutQuota(ranked []namespace) {
 		return
 	}
 	t.heading("Namespaces without a quota")
-	ranked, waiting := withoutUnfetched(t.report, ranked)
+	ranked, waiting := withoutUnfetched(ranked)
 	shown, rest := head(ranked, textRows)
 	slices.SortFunc(shown, byName)
 	width := 0
@@ -164,12 +164,12 @@ func (t textWriter) withoutQuota(ranked []namespace) {
 }
 
 // withoutUnfetched takes out the namespaces of which nothing is known but that remotes are missing, if there are several,
-// and returns their names too.
-func withoutUnfetched(r *finding.Report, ranked []namespace) (rest []namespace, waiting []string) {
+// and returns their names too, each once.
+func withoutUnfetched(ranked []namespace) (rest []namespace, waiting []string) {
 	for _, n := range ranked {
 		hasOtherReason := slices.ContainsFunc(n.Incomplete, func(gap manifest.Gap) bool { return !isNotFetched(gap) })
 		if reserves(n.Reservation) == reservesUnknown && !hasOtherReason {
-			waiting = append(waiting, inTarget(r, n.Target, n.Namespace))
+			waiting = append(waiting, n.Namespace)
 		} else {
 			rest = append(rest, n)
 		}
@@ -177,7 +177,8 @@ func withoutUnfetched(r *finding.Report, ranked []namespace) (rest []namespace, 
 	if len(waiting) < 2 {
 		return ranked, nil
 	}
-	return rest, waiting
+	slices.Sort(waiting)
+	return rest, slices.Compact(waiting)
 }
 
 // sums writes every figure of every namespace, and every contributor.

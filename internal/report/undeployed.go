@@ -2,6 +2,7 @@ package report
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/manifest-audit/audit/internal/finding"
 )
@@ -39,7 +40,7 @@ func undeployedObjects(r *finding.Report) int {
 }
 
 // undeployedNote returns a sentence that counts and names what is not deployed, or nothing. It is not yet escaped.
-func undeployedNote(r *finding.Report) string {
+func undeployedNote(r *finding.Report, named int) string {
 	if len(r.Undeployed) == 0 {
 		return ""
 	}
@@ -48,7 +49,20 @@ func undeployedNote(r *finding.Report) string {
 		targets[i] = u.Target
 	}
 	return "Audited apart, since no cluster is seen to deploy them: " + count(undeployedObjects(r), "object") +
-		" in " + count(len(targets), "target") + " (" + names(targets, maxTargetsNamed) + ")."
+		" in " + count(len(targets), "target") + " (" + names(targets, named) + ")."
+}
+
+// nameTargets lists the clusters among several targets, and counts the others if there are several.
+func nameTargets(r *finding.Report, targets []string) string {
+	clusters := deployedRows(r, targets, func(target string) string { return target })
+	switch others := len(targets) - len(clusters); {
+	case others < 2:
+		return "targets " + names(targets, maxTargetsNamed)
+	case len(clusters) == 0:
+		return count(others, "undeployed target")
+	default:
+		return "targets " + names(clusters, maxTargetsNamed) + " and " + strconv.Itoa(others) + " undeployed"
+	}
 }
 
 // needsName reports whether a reader could not tell which target is meant.

@@ -1,6 +1,7 @@
 package toolkit
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/manifest-audit/audit/internal/derive"
@@ -14,6 +15,8 @@ type Obstacle struct {
 	Problem manifest.Problem
 	// Reason is that of the gap which it leaves.
 	Reason string
+	// cause, if set, is the gap's message: the finding's without its cure.
+	cause string
 }
 
 // NotFollowed is the obstacle of a healthy object that needs what cannot be seen. Why completes "… is not followed: ".
@@ -23,7 +26,7 @@ func NotFollowed(at Field, why string) *Obstacle {
 
 // NotFetched is the obstacle of a remote that is not at hand. At is the field that asks for it.
 func NotFetched(at Field, missing *remote.Missing) *Obstacle {
-	return &Obstacle{Reason: manifest.GapNotFetched, Problem: missing.Problem(at.Locate())}
+	return &Obstacle{Reason: manifest.GapNotFetched, Problem: missing.Problem(at.Locate()), cause: missing.Error()}
 }
 
 // Mistake is the obstacle of what Flux refuses too.
@@ -47,7 +50,8 @@ func (o *Obstacle) Result(owner *manifest.Object, namespace string) derive.Resul
 		namespace = ""
 	}
 	gap := manifest.Gap{
-		Namespace: namespace, Reason: o.Reason, Message: problem.Message, Resource: owner.Label(), Location: problem.Location, Reported: true,
+		Namespace: namespace, Reason: o.Reason, Message: cmp.Or(o.cause, problem.Message), Resource: owner.Label(),
+		Location: problem.Location, Reported: true,
 	}
 	return derive.Result{
 		Input:       manifest.Input{Problems: []manifest.Problem{problem}, Gaps: []manifest.Gap{gap}},
