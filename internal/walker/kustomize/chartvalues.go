@@ -46,7 +46,7 @@ func (k *Kustomization) readChartValues(c *chart) {
 	switch {
 	case c.needsDefaults() && c.source.Tree != nil:
 		c.values = c.source.Defaults()
-		if c.values.Text == nil && c.source.Content != k.loader.content {
+		if c.values.Text == nil && c.source.Content != k.file.content {
 			k.refuse(c.at(), "the chart %q has no values.yaml, so kustomize needs a valuesFile for it", c.args.Name)
 		}
 	case c.args.ValuesFile == "":
