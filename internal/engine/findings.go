@@ -125,7 +125,6 @@ func (r *run) complete(f finding.Finding) finding.Finding {
 		}
 		f.Related = slices.Concat(f.Related, creatorsOf(o), r.ownersOf(o))
 	}
-	concealFilled(&f)
 	f.ID = hashID(f.Rule, f.Target, identity, f.Field, f.Subject)
 	return f
 }

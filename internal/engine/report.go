@@ -28,6 +28,7 @@ func (r *run) report() *finding.Report {
 	report.Findings = Ordered(report.Findings)
 	report.Deployers = r.deployers()
 	report.Uncounted = r.uncounted()
+	concealFilled(report)
 	report.SortRows()
 	r.addDigests(report)
 	report.SetTarget(r.target.Name)

@@ -94,22 +94,6 @@ func (u *userRun) redactFinding(f *finding.Finding) {
 	}
 }
 
-// concealFilled takes out of a finding the values of Secrets that were filled into its object.
-func concealFilled(f *finding.Finding) {
-	concealer := f.Object.Concealer()
-	if concealer == nil {
-		return
-	}
-	f.Notes = slices.Clone(f.Notes)
-	texts := []*string{&f.Message, &f.Subject, &f.Label, &f.Help, &f.Field}
-	for i := range f.Notes {
-		texts = append(texts, &f.Notes[i])
-	}
-	for _, text := range texts {
-		*text = concealer.Replace(*text)
-	}
-}
-
 // printerFor returns where the output of Rego's print goes for a rule that runs on an object, which may be nil.
 func (u *userRun) printerFor(o *manifest.Object) func(string) {
 	if u.policies.Print == nil {

@@ -3,6 +3,7 @@ package manifest
 import (
 	"cmp"
 	"encoding/base64"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,17 +12,23 @@ import (
 // ShortestRedacted is the shortest value of a Secret that is searched for in text. Shorter ones are in it by chance.
 const ShortestRedacted = 6
 
-// Concealer returns what replaces by Redacted the values of Secrets that were filled into o, or into what deploys or creates
-// it. It is nil if there are none.
-func (o *Object) Concealer() *strings.Replacer {
-	var forms []string
-	for holder := o; holder != nil; holder = holder.Derivation.Parent {
-		for _, secret := range holder.FilledSecrets {
-			// What names an object is always shown.
-			if len(secret) >= ShortestRedacted && !strings.Contains(o.Label(), secret) {
-				quoted := strconv.Quote(secret)
-				forms = append(forms, secret, quoted[1:len(quoted)-1], base64.StdEncoding.EncodeToString([]byte(secret)))
+// Concealer returns what replaces by Redacted the values of Secrets that were filled into the objects, or into what deploys
+// or creates them. It is nil if there are none. A value that is part of an object's name is shown anyway, and is left out.
+func Concealer(objects ...*Object) *strings.Replacer {
+	secrets := map[string]bool{}
+	for _, o := range objects {
+		for holder := o; holder != nil; holder = holder.Derivation.Parent {
+			for _, secret := range holder.FilledSecrets {
+				secrets[secret] = true
 			}
+		}
+	}
+	var forms []string
+	for _, secret := range slices.Sorted(maps.Keys(secrets)) {
+		isShown := func(o *Object) bool { return strings.Contains(o.Name, secret) || strings.Contains(o.Namespace, secret) }
+		if len(secret) >= ShortestRedacted && !slices.ContainsFunc(objects, isShown) {
+			quoted := strconv.Quote(secret)
+			forms = append(forms, secret, quoted[1:len(quoted)-1], base64.StdEncoding.EncodeToString([]byte(secret)))
 		}
 	}
 	if len(forms) == 0 {

@@ -56,7 +56,7 @@ func (o *Object) WithoutSecrets() Value {
 	} else {
 		b.withoutSecrets(o.Value)
 	}
-	if concealer := o.Concealer(); concealer != nil {
+	if concealer := Concealer(o); concealer != nil {
 		b.concealed(b.Finish(), concealer)
 	}
 	return b.Finish()

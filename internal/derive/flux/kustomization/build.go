@@ -83,7 +83,7 @@ func (r *reconciliation) failedAt(cause manifest.Location, text string) *toolkit
 
 // unknownPatch finds a patch with a variable that a parent fills in, and whose value is not known. The build may fail only for that.
 func (r *reconciliation) unknownPatch() (toolkit.Field, bool) {
-	if filled := substitutionOf(r.owner.Origin); r.isWhole && (filled == nil || !filled.hasUnknown) {
+	if r.isWhole && !r.holdsUnknown() {
 		return toolkit.Field{}, false
 	}
 	for patch := range r.spec.Field("patches").Elements() {

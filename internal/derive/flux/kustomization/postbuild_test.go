@@ -111,12 +111,21 @@ func TestUnknownInPatchIsNoError(t *testing.T) {
 	got.expectProblem(t, "flux/not-followed app/child.yaml:8", "spec.patches[0]")
 }
 
+func TestUnknownInPatchStaysUnknown(t *testing.T) {
+	follow(t, `  postBuild: {substituteFrom: [{kind: Secret, name: unseen}]}
+-- app/child.yaml --
+`+header("child")+vars+`  images: [{name: web, newName: "${REGISTRY}/web"}]
+`+strings.Replace(web, "app/", "child/", 1)).expect(t, map[string]string{"Deployment C.image": `"${REGISTRY}/web:1"`})
+}
+
 func TestSpanBefore(t *testing.T) {
-	const before, after = "é\n{a: ${A}, b: x${B}, c: '${C}', d: 1}\n", "é\n{a: 10, b: x2, c: '', d: 1}\n"
-	for span, want := range map[string]string{"a": "a", "d": "d", "é": "é"} {
-		spot := manifest.Spot{Offset: len([]rune(after[:strings.Index(after, span)])), Length: 1}
-		if got, text := spanBefore(spot, before, after); text != want || string([]rune(before)[got.Offset:][:got.Length]) != want {
-			t.Errorf("%q was %q at %+v, want %q", span, text, got, want)
+	const before, after = "é\n{a: ${A}, b: x${B}}\n- '${C}' # d\n", "é\n{a: 10, b: x2}\n- 'long' # d\n"
+	for span, want := range map[string]string{"é": "é", "a": "a", "d": "d", "'long'": "'${C}'", "10": "${A}, b: x${B}"} {
+		lead, _, _ := strings.Cut(after, span)
+		spot := manifest.Spot{Offset: len([]rune(lead)), Length: len([]rune(span))}
+		spot, _ = spanBefore(spot, before, after)
+		if got := string([]rune(before)[spot.Offset:][:spot.Length]); got != want {
+			t.Errorf("%q was %q, want %q", span, got, want)
 		}
 	}
 }
@@ -134,14 +143,15 @@ func TestExpansionMatchesEnvsubst(t *testing.T) {
 	}
 	argument := rapid.SampledFrom([]string{"a", "b", "c", "1", "*b", "a*", `\/`, "${N}", "${B}", "${C}", "${C:=b}"})
 	rapid.Check(t, func(t *rapid.T) {
-		text := ""
+		var written strings.Builder
 		for _, form := range rapid.SliceOfN(rapid.SampledFrom(forms), 1, 6).Draw(t, "forms") {
 			args := []any{rapid.SampledFrom([]string{"A", "A", "B", "C"}).Draw(t, "name")}
 			for len(args) < strings.Count(form, "%s") {
 				args = append(args, argument.Draw(t, "argument"))
 			}
-			text += fmt.Sprintf(form, args...)
+			fmt.Fprintf(&written, form, args...)
 		}
+		text := written.String()
 		want, wantErr := envsubst.Eval(text, func(name string) (string, bool) { return values[name], true })
 		_, strictErr := envsubst.Eval(text, func(name string) (string, bool) { return values[name], name != "C" })
 		e := &expansion{vars: known}

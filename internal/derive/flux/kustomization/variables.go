@@ -14,6 +14,8 @@ type variables struct {
 	defined map[string]toolkit.Setting
 	// lacksConfigMap and lacksSecret say that a source of that kind is unseen.
 	lacksConfigMap, lacksSecret bool
+	// handedDown is what the Kustomization adds to its build, if its parent could not fill in all of that.
+	handedDown manifest.Value
 	// misnamed is the first whose name Flux refuses, if any.
 	misnamed *toolkit.Setting
 }
@@ -23,6 +25,9 @@ var variableName = regexp.MustCompile(`^[_A-Za-z][_A-Za-z0-9]*$`)
 // variables reads the sources in order. dataOf finds the ConfigMap or Secret that an item of substituteFrom names.
 func (r *reconciliation) variables(dataOf func(item toolkit.Field) toolkit.Data) *variables {
 	vars := &variables{defined: map[string]toolkit.Setting{}}
+	if r.holdsUnknown() {
+		vars.handedDown = r.spec.With(manifest.Path{"postBuild"}, manifest.Value{})
+	}
 	for item := range r.spec.Field("postBuild", "substituteFrom").Elements() {
 		data := dataOf(item)
 		switch {
@@ -64,7 +69,13 @@ func (vars *variables) isUnknown(name string, hasDefault bool) bool {
 	if setting, isDefined := vars.defined[name]; isDefined {
 		return setting.IsEncrypted
 	}
-	return vars.lacksConfigMap || vars.lacksSecret && !hasDefault
+	return vars.lacksConfigMap || !hasDefault && (vars.lacksSecret || vars.handedDown.MayContain("${"+name+"}"))
+}
+
+// holdsUnknown reports whether the Kustomization's parent left an expression in it for want of a value.
+func (r *reconciliation) holdsUnknown() bool {
+	filled := substitutionOf(r.owner.Origin)
+	return filled != nil && filled.hasUnknown
 }
 
 // invalidSubstitute returns the obstacle of a value under substitute for which the API server refuses the Kustomization.

@@ -43,7 +43,7 @@ func (o *Obstacle) Result(owner *manifest.Object, namespace string) derive.Resul
 		problem.Message = owner.Label() + " is not followed: " + problem.Message
 		problem.Object = owner
 	}
-	if concealer := owner.Concealer(); concealer != nil {
+	if concealer := manifest.Concealer(owner); concealer != nil {
 		problem.Message = concealer.Replace(problem.Message)
 	}
 	if manifest.IsPlaceholder(namespace) {
