@@ -35,7 +35,7 @@ func task(maxTime time.Duration) Task[string, int] {
 }
 
 func TestMain(m *testing.M) {
-	Serve(task(0))
+	Serve(task(0), measure())
 	m.Run()
 }
 
@@ -94,5 +94,46 @@ func TestAWorkerIsOffline(t *testing.T) {
 	defer server.Close()
 	if _, err := task(time.Hour).Do(t.Context(), server.URL); err != nil {
 		t.Error(err)
+	}
+}
+
+// measure answers with the length of an attachment, and with whether it had to be prepared for this request.
+func measure() Task[measured, [2]int] {
+	return Task[measured, [2]int]{Name: "measure", MaxTime: time.Hour, MaxMemory: 1 << 30, Run: func(r measured) (answer [2]int) {
+		answer[0] = Attached(r.Key, func(text []byte) int {
+			answer[1] = 1
+			return len(text)
+		})
+		return answer
+	}}
+}
+
+type measured struct {
+	Key    Key
+	Number int
+}
+
+func TestAnAttachmentIsPreparedOnceUntilOthersPushItOut(t *testing.T) {
+	number := 0
+	preparations := func(size int) int {
+		attachment, err := Attach(make([]byte, size))
+		if err != nil {
+			t.Fatal(err)
+		}
+		prepared := 0
+		for range 2*runtime.GOMAXPROCS(0) + 1 {
+			number++
+			answer, err := measure().Do(t.Context(), measured{attachment.Key, number}, attachment)
+			if err != nil || answer[0] != size {
+				t.Fatalf("an attachment of %d bytes gave %v, %v", size, answer, err)
+			}
+			prepared += answer[1]
+		}
+		return prepared
+	}
+	for i, size := range []int{1, maxHeldBytes + 1, 2, 1} {
+		if got := preparations(size); got < 1 || got > 2*runtime.GOMAXPROCS(0) {
+			t.Errorf("attachment %d was prepared %d times", i, got)
+		}
 	}
 }

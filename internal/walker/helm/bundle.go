@@ -86,7 +86,7 @@ func (g *gathering) add(b *bundle) {
 		g.count(b, b.path, len(b.archive), err)
 		return
 	}
-	b.names, err = listFiles(b.tree, b.path)
+	b.names, err = listFiles(b.tree, b.path, b.content.IsRemote())
 	if err != nil && g.err == nil {
 		g.err = &bundleError{b, err}
 	}

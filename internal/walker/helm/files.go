@@ -43,7 +43,7 @@ func (e *fileError) Error() string { return filepath.Base(e.path) + " " + source
 
 // listFiles returns the names that Helm would load from a chart's directory: it follows links, and obeys .helmignore.
 // https://github.com/helm/helm/blob/v4.3.2/pkg/chart/v2/loader/directory.go
-func listFiles(tree *source.Tree, dir string) ([]string, error) {
+func listFiles(tree *source.Tree, dir string, isRemote bool) ([]string, error) {
 	text, err := tree.ReadFile(filepath.Join(dir, ignore.HelmIgnore), maxFileBytes)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, &fileError{filepath.Join(dir, ignore.HelmIgnore), err}
@@ -53,7 +53,7 @@ func listFiles(tree *source.Tree, dir string) ([]string, error) {
 		return nil, &fileError{filepath.Join(dir, ignore.HelmIgnore), err}
 	}
 	rules.AddDefaults()
-	l := &lister{tree: tree, dir: dir, rules: rules}
+	l := &lister{tree: tree, dir: dir, rules: rules, isRemote: isRemote}
 	err = l.list("")
 	return l.names, err
 }
@@ -62,6 +62,8 @@ type lister struct {
 	tree  *source.Tree
 	dir   string
 	rules *ignore.Rules
+	// isRemote says that the directory stands for a published chart.
+	isRemote bool
 	// open holds the real directories that are being listed, to find a link that leads back to one.
 	open  []string
 	names []string
@@ -100,6 +102,8 @@ func (l *lister) add(name string, entry fs.DirEntry) error {
 		info, err = l.tree.Stat(at)
 	}
 	switch {
+	case err != nil && l.isRemote && isProse(name):
+		// It often links to the top of the chart's repository, which a copy of the chart lacks.
 	case err != nil:
 		return &fileError{at, err}
 	case len(l.names) >= maxFiles:
@@ -111,6 +115,12 @@ func (l *lister) add(name string, entry fs.DirEntry) error {
 		l.names = append(l.names, name)
 	}
 	return nil
+}
+
+// isProse reports whether a file of a chart is one that is only for people.
+func isProse(name string) bool {
+	stem, _, _ := strings.Cut(strings.ToUpper(name), ".")
+	return slices.Contains([]string{"LICENSE", "LICENCE", "NOTICE", "README", "CHANGELOG"}, stem)
 }
 
 // isHelmFile reports whether Helm gives a file of a chart a meaning. Any other matters only if a template asks for it.
@@ -129,7 +139,7 @@ func mayReadFiles(f file) bool {
 
 // Digest stands for what Helm itself reads of the chart in a directory.
 func Digest(tree *source.Tree, dir string) string {
-	names, _ := listFiles(tree, dir) // What cannot be listed counts as absent.
+	names, _ := listFiles(tree, dir, false) // What cannot be listed counts as absent.
 	var texts []string
 	for _, name := range names {
 		if isHelmFile(name) {

@@ -33,6 +33,8 @@ type Chart struct {
 	// where all is reported that lies elsewhere.
 	Content *remote.Content
 	Owner   func() manifest.Location
+	// OwnsDependencies has a remote dependency of a local chart reported at Owner too, and not at its entry in Chart.yaml.
+	OwnsDependencies bool
 	// Remotes finds the dependencies that a directory lacks. Without it, each remote one is missing.
 	Remotes *remote.Resolver
 	// Library, if set, spares reading the chart again for each release.

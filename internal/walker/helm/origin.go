@@ -60,7 +60,9 @@ func (o *valuesOrigin) IsRemote(spot manifest.Spot) bool {
 		return true
 	}
 	place := o.tracer.placeOf(source.Path)
-	return place.Origin == nil || place.IsRemote
+	source.Path = source.Path[len(place.under):]
+	holder := manifest.Object{Remote: place.IsRemote, Origin: place.Origin}
+	return place.Origin == nil || holder.IsRemoteAt(source)
 }
 
 // editsOnly locates every field at its template, and an edit at the chart's value.

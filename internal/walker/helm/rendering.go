@@ -94,7 +94,11 @@ func (r *Rendering) read(ctx context.Context, rendered response) {
 func (r *Rendering) originOf(template string) *manifest.Templated {
 	c, place := &r.chart, r.gathering.placeOf(template)
 	origin := &manifest.Templated{RenderedFrom: manifest.RenderedFrom(place.name)}
-	if place.holder.isElsewhere() {
+	switch {
+	case !place.holder.isElsewhere():
+	case c.OwnsDependencies:
+		origin.Owner = func() manifest.Location { return remote.Through(c.Owner(), origin.RenderedFrom.Start()) }
+	default:
 		origin.Owner = func() manifest.Location { return c.inRepository(line{place.holder, origin.RenderedFrom.Start()}) }
 	}
 	return origin

@@ -9,6 +9,30 @@ import (
 	"github.com/manifest-audit/audit/internal/manifest"
 )
 
+// minSecretLength is the shortest value that is searched for in text. Shorter ones are in it by chance.
+const minSecretLength = 4
+
+// FilledSecrets returns what the chart was given of Secrets, which its objects may hold. A template indents a text of
+// several lines, so each of those counts too.
+func (r *Rendering) FilledSecrets() []string {
+	var secrets []string
+	for _, layer := range r.chart.layers() {
+		for _, place := range layer.Written {
+			secrets = append(secrets, place.FilledSecrets...)
+			if place.IsSecret {
+				secrets = append(secrets, credentials(place.Values, true)...)
+			}
+		}
+	}
+	for _, secret := range secrets {
+		for line := range strings.Lines(secret) {
+			secrets = append(secrets, strings.TrimSpace(line))
+		}
+	}
+	slices.Sort(secrets)
+	return slices.Compact(secrets)
+}
+
 // Redact takes the values that may be secret out of a message.
 func (r *Rendering) Redact(message string) string {
 	secrets := credentialsIn(r.places())
@@ -39,15 +63,15 @@ func credentialsIn(places []Place) []string {
 		if place.Origin != nil || !place.IsRemote {
 			found = append(found, credentials(place.Values, place.IsSecret)...)
 		}
+		found = append(found, slices.DeleteFunc(slices.Clone(place.FilledSecrets), func(secret string) bool { return len(secret) < minSecretLength })...)
 	}
 	return found
 }
 
 // credentials returns the values that are probably bound for a Secret, going by the keys above them.
 func credentials(values manifest.Value, secret bool) []string {
-	const minLength = 4
 	var found []string
-	if secret && values.Kind() != manifest.Bool && values.IsSet() && len(values.Written()) >= minLength {
+	if secret && values.Kind() != manifest.Bool && values.IsSet() && len(values.Written()) >= minSecretLength {
 		found = append(found, values.Written())
 	}
 	for key, value := range values.Entries() {

@@ -44,8 +44,9 @@ type Place struct {
 	// Origin locates a path within Values. It is nil if no finding can point there, and File then names the place.
 	Origin manifest.Origin
 	File   string
-	// IsSecret says that no message may quote the values, and IsRemote that the user cannot edit them.
+	// IsSecret says that no message may quote the values. FilledSecrets and IsRemote are as of a manifest.Object.
 	IsSecret, IsRemote bool
+	FilledSecrets      []string
 
 	// under is the path of the subchart whose own values these are.
 	under manifest.Path

@@ -17,15 +17,11 @@ import (
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 	"helm.sh/helm/v4/pkg/engine"
-	release "helm.sh/helm/v4/pkg/release/v1"
-	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
 
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/manifest/document"
 	"github.com/manifest-audit/audit/internal/parallel/worker"
 )
-
-const maxOutputBytes = 64 << 20
 
 // Task is the render of one chart. A template can loop for as long as it likes.
 func Task() worker.Task[request, response] {
@@ -85,10 +81,12 @@ type output struct {
 	Varies bool
 }
 
-// serve runs in a worker. Its steps are those of Helm's install action.
+// serve runs in a worker.
+func serve(r request) response { return r.answer(worker.Attached(r.Chart, load)) }
+
+// answer takes the steps of Helm's install action.
 // https://github.com/helm/helm/blob/v4.3.2/pkg/action/install.go
-func serve(r request) response {
-	l := worker.Attached(r.Chart, load)
+func (r request) answer(l *loadedChart) response {
 	switch {
 	case l.err != nil:
 		return response{Failure: l.err.Error()}
@@ -213,26 +211,4 @@ func (r request) execute(enabled *chart.Chart, scope common.Values) ([]output, e
 	}
 	maps.DeleteFunc(texts, func(name, _ string) bool { return strings.HasSuffix(name, "NOTES.txt") })
 	return split(texts)
-}
-
-// split cuts the text of each template into documents.
-func split(texts map[string]string) ([]output, error) {
-	size := 0
-	for _, text := range texts {
-		size += len(text)
-	}
-	if size > maxOutputBytes {
-		return nil, fmt.Errorf("it renders more than %d MiB", maxOutputBytes>>20)
-	}
-	hooks, manifests, err := releaseutil.SortManifests(texts, nil, releaseutil.InstallOrder)
-	var documents []output
-	for _, m := range manifests {
-		documents = append(documents, output{Template: m.Name, Text: m.Content, Kind: m.Head.Kind})
-	}
-	for _, hook := range hooks {
-		documents = append(documents, output{
-			Template: hook.Path, Text: hook.Manifest, IsHook: true, IsTest: slices.Contains(hook.Events, release.HookTest), Kind: hook.Kind,
-		})
-	}
-	return documents, err
 }

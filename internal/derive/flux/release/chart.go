@@ -121,10 +121,11 @@ func (r *release) findInRepository(spec toolkit.Field, from toolkit.Reference, a
 	if obstacle := unknownAmong(spec.Field("version"), url); obstacle != nil {
 		return obstacle
 	}
-	request := remote.ChartRequest(url.Text(), spec.Get("chart").Text(), spec.Get("version").Str())
-	if version := spec.Get("version"); version.Kind() == manifest.Number {
-		request = remote.ChartRequest(url.Text(), spec.Get("chart").Text(), version.Written())
+	var version string
+	if given := spec.Get("version"); given.IsSet() {
+		version = given.Written()
 	}
+	request := remote.ChartRequest(url.Text(), spec.Get("chart").Text(), version)
 	request.PlainHTTP = request.Kind == remote.OCI && repository.Value.Get("spec", "insecure").IsTrue()
 	content, missing := r.Sources.Remotes.Open(request)
 	if missing != nil {

@@ -37,7 +37,9 @@ func (r *release) install(ctx context.Context, rendering *helm.Rendering) (deriv
 		slices.DeleteFunc(crds.Objects, func(o *manifest.Object) bool { return o.Type() != manifest.CRDType }),
 		slices.DeleteFunc(objects, r.isIdleHook),
 	)
+	secrets := rendering.FilledSecrets()
 	for _, o := range objects {
+		o.FilledSecrets = secrets
 		o.Namespace = cmp.Or(o.Namespace, r.namespace())
 		o.IdleHook = false // A post-renderer may have taken the annotation away.
 	}

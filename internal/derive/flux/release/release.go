@@ -6,6 +6,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/manifest-audit/audit/internal/derive"
@@ -45,7 +46,8 @@ func (d *Deriver) Derive(ctx context.Context, owner *manifest.Object, seen *deri
 	r := &release{Deriver: d, owner: owner, spec: toolkit.FieldOf(owner, "spec"), seen: seen}
 	r.chart = helm.Chart{
 		Release: r.name(), Namespace: r.namespace(), Remotes: d.Sources.Remotes, Library: d.Library,
-		SkipSchema: r.spec.Get("install", "disableSchemaValidation").IsTrue(), Owner: sync.OnceValue(toolkit.NameOf(owner).Locate),
+		SkipSchema: r.spec.Get("install", "disableSchemaValidation").IsTrue(),
+		Owner:      sync.OnceValue(toolkit.NameOf(owner).Locate), OwnsDependencies: true,
 	}
 	result, err := r.follow(ctx)
 	result.Destination = toolkit.Destination(owner)
@@ -124,7 +126,7 @@ func (r *release) reads() []string {
 		return nil
 	}
 	reads := r.chart.Reads()
-	paths := append(append([]string{}, reads.Charts...), reads.Files...)
+	paths := slices.Concat(reads.Charts, reads.Files)
 	if r.files == nil {
 		return paths
 	}

@@ -46,7 +46,7 @@ func (r *release) readValues() *toolkit.Obstacle {
 		}
 	}
 	v.merged = loader.MergeMaps(v.merged, v.own)
-	v.places = slices.Insert(v.places, v.aboveOwn, helm.Place{Values: own.Value, Origin: withinOrigin{own}, IsRemote: r.owner.IsRemoteAt(manifest.Spot{Path: own.Path})})
+	v.places = slices.Insert(v.places, v.aboveOwn, placeIn(r.owner, own.Value, withinOrigin{own}))
 	return nil
 }
 
@@ -58,7 +58,7 @@ func (r *release) readItem(item toolkit.Field) *toolkit.Obstacle {
 	key := cmp.Or(item.Get("valuesKey").Str(), helm.ValuesFile)
 	data := toolkit.ReadData(r.seen, item)
 	setting, found := data.Setting(key)
-	isUnknown := data.IsUnseen || setting.IsEncrypted || manifest.IsPlaceholder(item.Get("name").Text()) || manifest.IsPlaceholder(key)
+	isUnknown := data.IsUnseen || setting.IsEncrypted || manifest.IsPlaceholder(key)
 	hasTarget := item.Get("targetPath").Str() != ""
 	switch {
 	case manifest.IsPlaceholder(item.Get("targetPath").Str()), isUnknown && !hasTarget:
@@ -86,10 +86,9 @@ func labelOf(item toolkit.Field) string {
 	return manifest.Label(item.Get("kind").Text(), item.Object.Namespace, item.Get("name").Text())
 }
 
-// placeOf returns the place of the values that a setting gives.
-func placeOf(setting toolkit.Setting, values manifest.Value, origin manifest.Origin) helm.Place {
-	holder := setting.At.Object
-	return helm.Place{Values: values, Origin: origin, IsSecret: holder.Kind == "Secret", IsRemote: holder.IsRemoteAt(manifest.Spot{Path: setting.At.Path})}
+// placeIn returns the place of values that an object holds.
+func placeIn(holder *manifest.Object, values manifest.Value, origin manifest.Origin) helm.Place {
+	return helm.Place{Values: values, Origin: origin, IsSecret: holder.Kind == "Secret", IsRemote: holder.Remote, FilledSecrets: holder.FilledSecrets}
 }
 
 // merge lays the first document of a setting over the values so far.
@@ -118,7 +117,7 @@ func (r *release) merge(item toolkit.Field, setting toolkit.Setting) *toolkit.Ob
 	}
 	v := &r.values
 	v.merged = loader.MergeMaps(v.merged, helm.ValuesOf(given))
-	v.places = slices.Insert(v.places, v.aboveOwn, placeOf(setting, given, documents[0].Origin))
+	v.places = slices.Insert(v.places, v.aboveOwn, placeIn(setting.At.Object, given, documents[0].Origin))
 	return nil
 }
 
@@ -133,7 +132,7 @@ func (r *release) set(item toolkit.Field, setting toolkit.Setting) *toolkit.Obst
 		return r.invalid(item, "has under the key %q what helm --set cannot put at %s; for text with commas or brackets, set literal", setting.Key, item.Get("targetPath").Text())
 	}
 	given, _ := manifest.ValueOf(alone)
-	place := placeOf(setting, given, fieldOrigin{setting.At})
+	place := placeIn(setting.At.Object, given, fieldOrigin{setting.At})
 	if ownAfter, _ := manifest.ValueOf(v.own); ownAfter == ownBefore {
 		v.places = slices.Insert(v.places, v.aboveOwn, place)
 		return nil
@@ -184,4 +183,10 @@ func (o withinOrigin) Start() manifest.Location { return o.field.Object.Origin.S
 func (o withinOrigin) Locate(spot manifest.Spot) manifest.Location {
 	spot.Path = o.field.Path.With(spot.Path...)
 	return o.field.Object.Origin.Locate(spot)
+}
+
+// IsRemote implements manifest.MixedOrigin.
+func (o withinOrigin) IsRemote(spot manifest.Spot) bool {
+	spot.Path = o.field.Path.With(spot.Path...)
+	return o.field.Object.IsRemoteAt(spot)
 }
