@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -128,6 +129,7 @@ func labels(result derive.Result) string {
 	for _, o := range result.Objects {
 		all = append(all, o.Label())
 	}
+	slices.Sort(all)
 	return strings.Join(all, " ")
 }
 

@@ -141,16 +141,16 @@ const hooksAndCRDs = `
 `
 
 func TestWhatIsInstalled(t *testing.T) {
-	const crd, plain = "CustomResourceDefinition/shop/as.a.io ", "ConfigMap/shop/values Deployment/shop/web"
+	const plain, withCRD = "ConfigMap/shop/values Deployment/shop/web", "ConfigMap/shop/values CustomResourceDefinition/shop/as.a.io Deployment/shop/web"
 	const unhook = "  postRenderers: [{kustomize: {patches: [{target: {name: test}, patch: '- {op: remove, path: /metadata/annotations/helm.sh~1hook}'}]}}]\n"
-	const hooks = " Job/shop/pre-install Job/shop/post-upgrade"
+	const hooks = " Job/shop/post-upgrade Job/shop/pre-install"
 	for spec, want := range map[string]string{
-		"": crd + plain + hooks,
+		"": withCRD + hooks,
 		"  install: {crds: Skip, disableHooks: true}\n":                  plain + " Job/shop/post-upgrade",
 		"  install: {skipCRDs: true}\n  upgrade: {disableHooks: true}\n": plain + " Job/shop/pre-install",
-		unhook: crd + plain + hooks + " Job/shop/test",
-		unhook + "  postRenderStrategy: separate\n": crd + plain + hooks + " Job/shop/test",
-		unhook + "  postRenderStrategy: nohooks\n":  crd + plain + hooks,
+		unhook: withCRD + hooks + " Job/shop/test",
+		unhook + "  postRenderStrategy: separate\n": withCRD + hooks + " Job/shop/test",
+		unhook + "  postRenderStrategy: nohooks\n":  withCRD + hooks,
 	} {
 		result := follow(t, header+published+spec+hooksAndCRDs)
 		if got := labels(result); got != want {
