@@ -32,11 +32,13 @@ func (r *release) install(ctx context.Context, rendering *helm.Rendering) (deriv
 	case obstacle != nil:
 		return r.stoppedBy(obstacle), nil
 	}
-	objects = slices.Concat(
-		// https://github.com/fluxcd/helm-controller/blob/v1.6.3/internal/action/crds.go
-		slices.DeleteFunc(crds.Objects, func(o *manifest.Object) bool { return o.Type() != manifest.CRDType }),
-		slices.DeleteFunc(objects, r.isIdleHook),
-	)
+	objects = slices.DeleteFunc(objects, r.isIdleHook)
+	toolkit.Stamp(objects, r.owner)
+	// The files of crds pass no post-renderer, and commonMetadata is one.
+	// https://github.com/fluxcd/helm-controller/blob/v1.6.3/internal/action/crds.go
+	crds.Objects = slices.DeleteFunc(crds.Objects, func(o *manifest.Object) bool { return o.Type() != manifest.CRDType })
+	toolkit.StampOwner(crds.Objects, r.owner)
+	objects = slices.Concat(crds.Objects, objects)
 	secrets := rendering.FilledSecrets()
 	for _, o := range objects {
 		o.FilledSecrets = secrets
@@ -44,7 +46,6 @@ func (r *release) install(ctx context.Context, rendering *helm.Rendering) (deriv
 		o.IdleHook = false // A post-renderer may have taken the annotation away.
 	}
 	helm.QueueHooks(objects, r.namespace()+"/"+r.name())
-	toolkit.Stamp(objects, r.owner)
 	result := derive.Result{Input: manifest.Input{Objects: append(objects, rendering.Metadata...), Gaps: gaps}}
 	r.addProblems(&result, slices.Concat(crds.Problems, templates.Problems))
 	return result, nil

@@ -12,7 +12,13 @@ func OwnershipLabels(group string) (name, namespace string) {
 // Stamp sets an owner's commonMetadata, and then the labels that name it, on each object's own metadata.
 // https://github.com/fluxcd/pkg/blob/ssa/v0.60.0/ssa/utils/meta.go
 func Stamp(objects []*manifest.Object, owner *manifest.Object) {
-	common := FieldOf(owner, "spec", "commonMetadata")
+	stamp(objects, owner, FieldOf(owner, "spec", "commonMetadata"))
+}
+
+// StampOwner is Stamp without the commonMetadata.
+func StampOwner(objects []*manifest.Object, owner *manifest.Object) { stamp(objects, owner, Field{}) }
+
+func stamp(objects []*manifest.Object, owner *manifest.Object, common Field) {
 	group := owner.Group()
 	if owner.Type() == ResourceSet {
 		group = ResourceSetGroup
