@@ -211,7 +211,7 @@ func (trial *editTrial) run(ctx context.Context, c *client, e *engine.Engine, su
 		}
 		sides = append(sides, side)
 	}
-	trial.findings, err = e.AuditChange(ctx, sides[0], sides[1], nil)
+	trial.findings, err = e.AuditChange(ctx, sides[0], sides[1], engine.Whereabouts{})
 	isCaught := slices.ContainsFunc(trial.findings, func(f finding.Finding) bool { return f.Rule == finding.RuleUpdateRefused })
 	switch {
 	case isRefusal && isCaught:
