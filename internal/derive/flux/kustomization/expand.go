@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/fluxcd/pkg/envsubst"
 	"github.com/fluxcd/pkg/envsubst/parse"
@@ -51,6 +52,10 @@ func (e *expansion) value(v manifest.Value) (manifest.Value, error) {
 	text, err := e.text(string(written))
 	if err != nil {
 		return manifest.Value{}, err
+	}
+	// A substring is cut by bytes, and so perhaps within a character.
+	if !utf8.ValidString(text) {
+		return manifest.Value{}, errBrokenYAML
 	}
 	// The parser's own words could quote a Secret's value.
 	if v, err = document.ParseValue("", []byte(text)); err != nil || v.Kind() != manifest.Map {
