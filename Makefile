@@ -9,7 +9,7 @@ build:
 
 # The example is over its quota on purpose, so the expected exit code is 1.
 run: build
-	bin/audit fixtures/shop; [ $$? -eq 1 ]
+	cd fixtures/flux && ../../bin/audit --root . .; [ $$? -eq 1 ]
 
 install:
 	go install ./cmd/audit

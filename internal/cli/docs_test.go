@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"bytes"
 	"cmp"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -54,23 +56,54 @@ func TestDocumentedConfigurationIsValid(t *testing.T) {
 	}
 }
 
-func TestTheREADMEShowsTheRealExample(t *testing.T) {
+// failingAudit returns the report of a run that must have findings.
+func failingAudit(t *testing.T, args ...string) string {
+	t.Helper()
+	var output strings.Builder
+	if code := Run(args, strings.NewReader(""), &output, &output); code != exitFindings {
+		t.Errorf("%v: exit code %d", args, code)
+	}
+	return output.String()
+}
+
+func expectShown(t *testing.T, name, text, command, output string) {
+	t.Helper()
+	if block := "\n$ " + command + "\n" + output + "```\n"; !strings.Contains(text, block) {
+		t.Errorf("%s should show:%s", name, block)
+	}
+}
+
+func TestTheREADMEShowsTheRealExamples(t *testing.T) {
 	readme := page(t, "../README.md")
 	t.Chdir(testenv.Root(t))
-	const file = "fixtures/shop/web.yaml"
-	input, err := os.ReadFile(file)
-	if err != nil {
-		t.Fatal(err)
-	}
-	var output strings.Builder
-	if code := Run([]string{"--root", ".", "fixtures/shop"}, strings.NewReader(""), &output, &output); code != exitFindings {
-		t.Errorf("exit code %d", code)
-	}
-	for _, block := range []string{"# " + file + "\n" + string(input), "$ audit fixtures/shop\n" + output.String()} {
-		if !strings.Contains(readme, "\n"+block+"```\n") {
-			t.Errorf("README.md should show:\n%s", block)
+	expectShown(t, "README.md", readme, "audit fixtures/shop", failingAudit(t, "--root", ".", "fixtures/shop"))
+	t.Chdir("fixtures/flux")
+	expectShown(t, "README.md", readme, "audit", failingAudit(t, "--root", ".", "."))
+}
+
+func TestThePageOnFluxShowsTheRealExample(t *testing.T) {
+	text := page(t, "flux.md")
+	fixture := os.DirFS(filepath.Join(testenv.Root(t), "fixtures", "flux"))
+	t.Chdir(t.TempDir())
+	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
+	const overlay = "apps/production/web.yaml"
+	must := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
 		}
 	}
+	must(os.CopyFS(".", fixture))
+	scaledUp, err := os.ReadFile(overlay)
+	must(err)
+	must(os.WriteFile(overlay, bytes.Replace(scaledUp, []byte("replicaCount: 8"), []byte("replicaCount: 2"), 1), 0o600))
+	for _, args := range []string{"init --initial-branch=main", "add --all", "-c user.name=test -c user.email=test@example.com commit --message=first"} {
+		must(exec.CommandContext(t.Context(), testenv.Tool(t, "git"), strings.Fields(args)...).Run())
+	}
+	must(os.WriteFile(overlay, scaledUp, 0o600))
+	expectShown(t, "flux.md", text, "audit", failingAudit(t, "."))
+	start, _, _ := strings.Cut(failingAudit(t, "--base", "main", "."), "  --> apps/base/namespace.yaml")
+	expectShown(t, "flux.md", text, "audit --base main", start+"...\n")
 }
 
 func TestLinksBetweenPagesLeadSomewhere(t *testing.T) {
