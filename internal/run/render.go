@@ -27,21 +27,22 @@ type renderedTarget struct {
 	report  audited
 }
 
-// Render reads and renders the job's targets.
+// Render reads and renders the job's targets. What no cluster deploys is left out.
 func (j *Job) Render(ctx context.Context, eng *engine.Engine) (*Rendering, error) {
 	if err := j.checkPaths(); err != nil {
 		return nil, err
 	}
 	targets, err := eachCluster(ctx, j, func(c cluster) (renderedTarget, error) {
-		objects, report, err := eng.Render(ctx, c.Target)
-		if err == nil && c.isUndeployed {
-			quieten(report)
+		if c.isUndeployed {
+			return renderedTarget{}, nil
 		}
+		objects, report, err := eng.Render(ctx, c.Target)
 		return renderedTarget{c.Name, objects, audited{Report: report, emptiness: c.emptiness}}, err
 	})
 	if err != nil {
 		return nil, err
 	}
+	targets = slices.DeleteFunc(targets, func(t renderedTarget) bool { return t.name == "" })
 	parts := make([]audited, len(targets))
 	for i, t := range targets {
 		parts[i] = t.report
