@@ -26,6 +26,9 @@ type Comparison struct {
 	PoolChanges []SumChange `json:"poolChanges"`
 	// RemovedTargets are the earlier targets that have no counterpart. Nothing in them is a change or is fixed.
 	RemovedTargets []string `json:"removedTargets"`
+	// Regrouped are the targets whose files were divided by following Flux on one side only, so that their sums are of
+	// other objects than before.
+	Regrouped []string `json:"regrouped,omitempty"`
 	// Fixed are the earlier findings that are gone.
 	Fixed []Finding `json:"fixed"`
 	// Unchecked are the earlier findings that are gone although their cause is not.

@@ -20,15 +20,15 @@ type change struct {
 	sum *finding.SumChange
 	// repeats says that the change before it has the same reason.
 	repeats bool
-	// isUndeployed says that it is of a sum that no cluster has.
-	isUndeployed bool
+	// isAside says that it is of a sum that no cluster has, or that was of other objects before.
+	isAside bool
 }
 
 // minor says that c is of a key that nothing limits, and is an object count, one more figure that went out of sight, or
-// in no cluster.
+// aside.
 func (c change) minor() bool {
 	return c.sum != nil && c.sum.Limit == "" && c.sum.LimitBefore == "" &&
-		(c.isUndeployed || strings.HasPrefix(c.sum.Key, "count/") || c.repeats && vanished(c.sum))
+		(c.isAside || strings.HasPrefix(c.sum.Key, "count/") || c.repeats && vanished(c.sum))
 }
 
 // changesOf words all that moved but the findings: targets, sums, constraints and sidecars, each with the worst first.
@@ -42,6 +42,10 @@ func changesOf(r *finding.Report) []change {
 	}
 	slices.SortStableFunc(constraints, func(a, b change) int { return cmp.Compare(b.tone.rank(), a.tone.rank()) })
 	var changes []change
+	if len(r.Regrouped) > 0 {
+		text := "Flux's clusters were found on only one side, so the sums are of other objects than before; if that is a baseline, write it again"
+		changes = append(changes, change{text: text, tone: doubt})
+	}
 	for _, name := range r.RemovedTargets {
 		changes = append(changes, change{text: "target " + short(name) + " is no longer audited; nothing in it counts as saved or fixed", tone: doubt})
 	}
@@ -139,7 +143,8 @@ func sumChanges(r *finding.Report) []change {
 		if !repeats {
 			text, previous = text+why, name+why
 		}
-		changes = append(changes, change{text, c.Target, sumTone(c), c, repeats, r.IsUndeployed(c.Target)})
+		isAside := r.IsUndeployed(c.Target) || slices.Contains(r.Regrouped, c.Target)
+		changes = append(changes, change{text, c.Target, sumTone(c), c, repeats, isAside})
 	}
 	return changes
 }

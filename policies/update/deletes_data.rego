@@ -50,7 +50,8 @@ target_findings contains object.union(_placed(item), {"message": message, "subje
 target_findings contains {"at": _name_of(move.item), "message": message, "subject": "moved", "help": _move_help} if {
 	some move in removals.at_risk
 	moves := $"{move.moved.label} moves from {move.from.label} to {move.moved.moved_to.label}"
-	message := $"{moves}; if the first prunes before the second has applied, that deletes {move.item._audit.label} with {move.lost}"
+	deletion := $"that deletes {move.item._audit.label} with {move.lost}"
+	message := $"{moves}; if the first prunes before the second has applied, {deletion}"
 }
 
 _move_help := concat(" ", [

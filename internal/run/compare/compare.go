@@ -71,6 +71,9 @@ func Compare(name string, before, after State) {
 			p.unseen = NewlyUnseen(before.Report, other, r, target)
 		}
 		p.meetRelatives(before, after, was, is)
+		if p.isRegrouped {
+			r.Regrouped = append(r.Regrouped, target)
+		}
 		p.findings()
 		p.sums()
 		p.pools()

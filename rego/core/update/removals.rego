@@ -15,7 +15,10 @@ found := [removal | some removal in _losing; not namespace_of(removal.item) in n
 at_risk := [move | some move in _moving; not namespace_of(move.item) in namespaces]
 
 # The names of the Namespaces among both.
-namespaces := {each.item.metadata.name | some each in array.concat(_losing, _moving); each.item._audit.type == "Namespace"}
+namespaces := {each.item.metadata.name |
+	some each in array.concat(_losing, _moving)
+	each.item._audit.type == "Namespace"
+}
 
 _moving := [{"item": item, "lost": lost, "moved": links[i], "from": links[i + 1]} |
 	some type in _holding_data
