@@ -101,8 +101,15 @@ func (d drawing) bootstrap() {
 	d.files["clusters/prod/settings.yaml"] = streamOf(
 		manifestOf("source.toolkit.fluxcd.io/v1", "HelmRepository", "flux-system", "charts", fields{"spec": fields{"interval": "1h", "url": "https://charts.example.com"}}),
 		manifestOf("v1", "ConfigMap", "flux-system", "settings", fields{"data": d.variables()}),
-		manifestOf("v1", "Secret", "flux-system", "settings", fields{"stringData": d.variables()}))
+		manifestOf("v1", "Secret", "flux-system", "settings", fields{"data": d.secretVariables()}))
 }
+
+// secretVariables are too short for audit render to hide them where they are used.
+func (d drawing) secretVariables() fields {
+	return d.addSome(fields{}, 2, fields{"COUNT": encoded(d.word("5", "6\n")), "TAG": encoded(d.word("1.20", "v8")), "WORD": encoded(d.word("hush", "no"))})
+}
+
+func encoded(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
 
 func (d drawing) variables() fields {
 	return d.addSome(fields{}, 2, fields{
@@ -324,6 +331,13 @@ func (d drawing) values() fields {
 	return d.addSome(values, 60, fields{"refuse": true})
 }
 
+// secretValues are as short as secretVariables.
+func (d drawing) secretValues() fields {
+	return d.addSome(fields{"replicas": d.oneOf(6, nil)}, 2, fields{
+		"image": fields{"tag": "8.0"}, "settings": fields{"mode": d.oneOf("hush", nil), "nested": fields{"depth": 8}}, "cache": fields{"enabled": true},
+	})
+}
+
 // release returns a HelmRelease, with the objects that it takes values from. Only the first has the chart's CRD.
 func (d drawing) release(number int) []fields {
 	name := fmt.Sprint("r", number, d.word("", "", strings.Repeat("-long", 9), strings.Repeat("-long", 11)))
@@ -360,6 +374,6 @@ func (d drawing) release(number int) []fields {
 		manifestOf("v1", "ConfigMap", "shop", name, fields{"data": fields{
 			"values.yaml": streamOf(d.values()), "more.yaml": streamOf(d.values()), "one": d.word("7", "true", "text", "{a,b}", "1.5", "null"),
 		}}),
-		manifestOf("v1", "Secret", "shop", name, fields{"data": fields{"values.yaml": base64.StdEncoding.EncodeToString([]byte(streamOf(d.values())))}}),
+		manifestOf("v1", "Secret", "shop", name, fields{"data": fields{"values.yaml": encoded(streamOf(d.secretValues()))}}),
 	}
 }

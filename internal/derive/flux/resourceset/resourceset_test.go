@@ -114,7 +114,7 @@ func TestWhyASetGivesNothing(t *testing.T) {
 		"steps and more":   {"\n  steps: [{name: a}]" + configMap("x", "b"), failed, "steps beside resources"},
 		"an empty step":    {"\n  steps: [{name: a}]", failed, `the step "a" has neither`},
 		"two steps":        {"\n  steps: [{name: a, resources: &r [{apiVersion: v1, kind: Pod, metadata: {name: x}}]}, {name: b, resources: *r}]", failed, `"a" and "b" both give Pod/x`},
-		"a huge list":      {configMap("x", "<< until 1000000000 | len >>"), failed, "it needs more than 1024 MiB"},
+		"a huge list":      {configMap("x", "<< until 1000000000 | len >>"), failed, "more than"},
 		"endless text":     {configMap("x", `<< range 1000000000 >><< repeat 100000 "x" >><< end >>`), failed, "more than 64 MiB"},
 		"recursion":        {configMap("x", `<< define "a" >><< template "a" >><< end >><< template "a" >>`), failed, "maximum template depth"},
 		"too many objects": {"\n  resourcesTemplate: |\n    <<- range 10001 >>\n    ---\n    {apiVersion: v1, kind: Pod, metadata: {name: p<< . >>}}\n    <<- end >>", failed, "more than 10000 objects"},

@@ -19,7 +19,7 @@ const (
 
 // Task is the expansion of one ResourceSet. A template can loop for as long as it likes.
 func Task() worker.Task[request, response] {
-	return worker.Task[request, response]{Name: "resourceset", Run: serve, MaxTime: 10 * time.Second, MaxMemory: 1 << 30}
+	return worker.Task[request, response]{Name: "resourceset", Run: serve, MaxTime: 20 * time.Second, MaxMemory: 1 << 30}
 }
 
 // A request has each template run for each of the inputs.
