@@ -15,10 +15,11 @@ import (
 // chartsOf returns a target's configured charts.
 func (j *Job) chartsOf(t config.Target) []helm.Chart {
 	charts := make([]helm.Chart, len(t.Charts))
+	library := new(helm.Library)
 	for i, c := range t.Charts {
 		charts[i] = helm.Chart{
 			Tree: j.tree.From(c.Path.Name), Path: c.Path.Name, Remotes: j.remotes, Values: helm.ReadLayers(j.tree, config.Names(c.Values)...),
-			Release: c.Release, Namespace: cmp.Or(c.Namespace, j.Namespace, t.Namespace),
+			Release: c.Release, Namespace: cmp.Or(c.Namespace, j.Namespace, t.Namespace), Library: library,
 		}
 	}
 	return charts

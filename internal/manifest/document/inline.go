@@ -23,7 +23,10 @@ type inlineOrigin struct {
 	at           manifest.Path
 }
 
-func (o inlineOrigin) Start() manifest.Location { return o.outer.Start() }
+func (o inlineOrigin) Start() manifest.Location {
+	at := o.outer.Locate(manifest.Spot{Path: o.at})
+	return manifest.Location{File: at.File, Line: at.Line, Source: at.Source}
+}
 
 func (o inlineOrigin) Locate(spot manifest.Spot) manifest.Location {
 	inner := o.inner.Locate(spot)

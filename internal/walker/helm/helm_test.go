@@ -15,6 +15,7 @@ import (
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/manifest/document"
 	"github.com/manifest-audit/audit/internal/parallel/worker"
+	"github.com/manifest-audit/audit/internal/walker/remote"
 	"github.com/manifest-audit/audit/internal/walker/source"
 )
 
@@ -156,6 +157,26 @@ func TestTextThatIsPassedToTplSeesWhatATemplateSees(t *testing.T) {
 	const asks = "-- asks.txt --\n{{ .Capabilities.APIVersions.Has \"a.io/v1\" -}}\n"
 	if got := evaluate(t, `tpl (.Files.Get "asks.txt") .`, asks, inCluster); got != "true" {
 		t.Errorf("a file that asks for an API got %q", got)
+	}
+}
+
+func TestBuildMetadataEndsTheVersion(t *testing.T) {
+	if got := evaluate(t, ".Chart.Version", "", func(c *Chart) { c.BuildMetadata = "0123456789ab" }); got != "1.0.0+0123456789ab" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestOnlyAPublishedChartMayLackWhatItsLicenseLinksTo(t *testing.T) {
+	c := chartIn(t, shop+"{{/* .Files */}}\n")
+	if err := os.Symlink("../../LICENSE", filepath.Join(c.Path, "LICENSE")); err != nil {
+		t.Skip(err)
+	}
+	if in := render(t, c); len(in.Problems) != 1 {
+		t.Errorf("the repository's own chart gave %+v", in)
+	}
+	c.Content = new(remote.Content)
+	if in := render(t, c); len(in.Objects) != 1 {
+		t.Errorf("a stand-in gave %+v", in)
 	}
 }
 

@@ -3,6 +3,7 @@ package helm
 import (
 	"fmt"
 	"math/rand/v2"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -26,14 +27,15 @@ func TestSplitAgreesWithHelm(t *testing.T) {
 	for round := range 400 {
 		texts := map[string]string{}
 		for file := range 3 {
-			text := pick([]string{"", "---\n", "  ---\n"})
+			parts := []string{pick([]string{"", "---\n", "  ---\n"})}
 			for range random.IntN(4) {
-				text += pick(pieces) + pick(separators)
+				parts = append(parts, pick(pieces), pick(separators))
 			}
-			if text += pick(pieces); round%10 == file {
-				text += "\n---\n" + pick(broken)
+			parts = append(parts, pick(pieces))
+			if round%10 == file {
+				parts = append(parts, "\n---\n", pick(broken))
 			}
-			texts[fmt.Sprint("chart/templates/", file)] = text
+			texts[fmt.Sprint("chart/templates/", file)] = strings.Join(parts, "")
 		}
 		hooks, manifests, wantErr := releaseutil.SortManifests(texts, nil, releaseutil.InstallOrder)
 		var want []output

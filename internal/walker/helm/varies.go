@@ -24,7 +24,7 @@ func (l *loadedChart) markVarying(enabled *chart.Chart, documents []output) {
 		if document.Kind != "Job" && document.Kind != "Pod" {
 			continue
 		}
-		documents[i].Varies = l.varying.Get(pathsOf(enabled)+document.Template, func() bool {
+		documents[i].Varies = l.varying.Get(pathsOf(enabled)+" "+document.Template, func() bool {
 			return templatesOf(enabled).reach(document.Template, varying, map[string]bool{})
 		})
 	}
@@ -32,11 +32,11 @@ func (l *loadedChart) markVarying(enabled *chart.Chart, documents []output) {
 
 // pathsOf tells the copies of a chart apart by the dependencies that are switched on.
 func pathsOf(c *chart.Chart) string {
-	paths := c.ChartFullPath() + " "
+	paths := []string{c.ChartFullPath()}
 	for _, dependency := range c.Dependencies() {
-		paths += pathsOf(dependency)
+		paths = append(paths, pathsOf(dependency))
 	}
-	return paths
+	return strings.Join(paths, " ")
 }
 
 // templateTexts holds the text of each template file and named template.

@@ -19,11 +19,15 @@ type node struct {
 // parse returns the documents of a text, whatever their shape, up to the first that cannot be read.
 func parse(reader *document.Reader, name, text string) ([]node, error) {
 	documents, err := reader.Documents(document.File{Name: name, Text: text})
+	return nodesOf(documents), err
+}
+
+func nodesOf(documents []document.Document) []node {
 	nodes := make([]node, len(documents))
 	for i, d := range documents {
 		nodes[i] = node{Value: d.Value, origin: d.Origin}
 	}
-	return nodes, err
+	return nodes
 }
 
 // at follows keys and indexes.
@@ -71,27 +75,8 @@ func (n node) start() manifest.Location {
 
 // inline returns the documents written in a string, located in the file that holds the string.
 func (n node) inline() []node {
-	nodes, _ := parse(new(document.Reader), "", n.Str())
-	for i := range nodes {
-		nodes[i].origin = inlineOrigin{outer: n, inner: nodes[i].origin}
-	}
-	return nodes
-}
-
-type inlineOrigin struct {
-	outer node
-	inner manifest.Origin
-}
-
-func (o inlineOrigin) Start() manifest.Location { return o.outer.start() }
-
-func (o inlineOrigin) Locate(spot manifest.Spot) manifest.Location {
-	inner := o.inner.Locate(spot)
-	location := o.outer.within(inner.Line, max(inner.Column, 1), max(inner.EndColumn-inner.Column, 1))
-	if inner.Excerpt == "" {
-		location.Excerpt = ""
-	}
-	return location
+	documents, _ := document.Inline(n.Str(), n.origin, n.path)
+	return nodesOf(documents)
 }
 
 // within locates a span on one line of a string value.
