@@ -65,9 +65,14 @@ func asRendered(objects map[string]fields) map[string]fields {
 // admit gives amounts their canonical form, and a limit without a request that request.
 func admit(resources fields) {
 	if limits := resources.mapping("limits"); len(limits) > 0 {
-		requests := maps.Clone(limits)
+		requests := map[string]any{}
 		maps.Copy(requests, resources.mapping("requests"))
-		resources["requests"] = map[string]any(requests)
+		for key, limit := range limits {
+			if requests[key] == nil {
+				requests[key] = limit
+			}
+		}
+		resources["requests"] = requests
 	}
 	for _, amounts := range []fields{resources.mapping("requests"), resources.mapping("limits")} {
 		for key, amount := range amounts {

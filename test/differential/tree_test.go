@@ -1,6 +1,7 @@
 package differential
 
 import (
+	"cmp"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
@@ -212,6 +213,18 @@ func (d drawing) images() []any {
 	return images
 }
 
+// fillImages gives each item a name and a version. Flux 2.8 replaces a kustomization's item of the same name, and audit
+// merges the two as Flux 2.9 does, so only such items mean the same to both.
+func fillImages(images []any) {
+	for _, item := range images {
+		image := item.(fields)
+		image["newName"] = cmp.Or(image.text("newName"), "mirror.example.com/filled")
+		if image["digest"] == nil {
+			image["newTag"] = cmp.Or(image.text("newTag"), "filled")
+		}
+	}
+}
+
 func (d drawing) commonMetadata() fields {
 	return d.addSome(fields{}, 2, fields{"labels": fields{"team": "common", "stage": "prod"}, "annotations": fields{"example.com/note": "${WORD}"}})
 }
@@ -229,7 +242,8 @@ func (d drawing) app(name string) fields {
 	components := func() []any {
 		return d.someOf(2, "../../components/scale", "../../components/label", "../../components/image")
 	}
-	if d.oneIn(2) {
+	hasKustomization := d.oneIn(2)
+	if hasKustomization {
 		d.files["bases/"+name+".yaml"] = streamOf(d.deployment(d.namespace(), name+"-base"))
 		d.files[dir+"/"+d.word("kustomization.yaml", "kustomization.yaml", "Kustomization")] = streamOf(d.addSome(
 			fields{"resources": append(resources, d.someOf(2, "../../bases/"+name+".yaml")...)}, 3, fields{
@@ -242,6 +256,9 @@ func (d drawing) app(name string) fields {
 		"targetNamespace": "target", "namePrefix": "flux-", "nameSuffix": "-flux", "patches": d.patches(name), "images": d.images(),
 		"components": components(), "commonMetadata": d.commonMetadata(),
 	})
+	if images, _ := spec["images"].([]any); hasKustomization {
+		fillImages(images)
+	}
 	if d.oneIn(15) {
 		spec["components"] = append(components(), "../../components/absent")
 		spec["ignoreMissingComponents"] = !d.oneIn(3)
