@@ -49,11 +49,15 @@ func (f *Follower) declaredEntries(ctx context.Context) []*Entry {
 	return entries
 }
 
-// entryOf returns nil unless the declaration's directory exists and lies within the paths.
+// entryOf returns nil unless the declaration's directory exists and lies within the paths. It notes a cluster that has lost its path.
 func (f *Follower) entryOf(d declaration, file string) *Entry {
 	sources := f.sourcesFor(file, d.path)
 	dir := sources.Tree.RealPath(within(sources.Root, d.path))
-	if !sources.Tree.IsDir(dir) || !f.Listing.Covers(dir) {
+	exists := sources.Tree.IsDir(dir)
+	if home, isBootstrapped := strings.CutSuffix(file, string(filepath.Separator)+filepath.Join(toolkit.System, SyncFile)); isBootstrapped && !exists {
+		f.misdeclared = append(f.misdeclared, home)
+	}
+	if !exists || !f.Listing.Covers(dir) {
 		return nil
 	}
 	sources.Entry = d.source

@@ -33,6 +33,8 @@ type Follower struct {
 	Charts    []helm.Chart
 
 	library helm.Library
+	// misdeclared holds each directory that was bootstrapped, and whose gotk-sync.yaml names a path that is not there.
+	misdeclared []string
 }
 
 // Entry is where one cluster starts.

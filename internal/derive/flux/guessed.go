@@ -14,6 +14,7 @@ import (
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/parallel"
 	"github.com/manifest-audit/audit/internal/walker"
+	"github.com/manifest-audit/audit/internal/walker/dirs"
 )
 
 // Many clusters are bootstrapped from outside their repository, so that no file says where they start.
@@ -167,8 +168,12 @@ func (f *Follower) groups(holders []*holder, hasDeclared bool) map[string][]*hol
 	return groups
 }
 
-// clusterDir returns the directory clusters/NAME that a real path is in, or "".
+// clusterDir returns the directory that a real path is in and that is taken for a cluster's, or "". That is a misdeclared
+// one, which would otherwise pass for undeployed, or else clusters/NAME.
 func (f *Follower) clusterDir(dir string) string {
+	if i := slices.IndexFunc(f.misdeclared, func(home string) bool { return dirs.Contains(home, dir) }); i >= 0 {
+		return f.misdeclared[i]
+	}
 	root := f.rootOf(dir)
 	relative, _ := filepath.Rel(root, dir) // Both are absolute.
 	names := strings.Split(relative, string(filepath.Separator))

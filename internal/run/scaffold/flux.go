@@ -32,6 +32,8 @@ func (s *survey) draftForFlux(ctx context.Context, dir string) (*Draft, error) {
 		if file := repository.Entries[i].DeclaredIn; file != "" && !under(dirs[i], s.relative(file)) {
 			t.Paths = append(t.Paths, s.relative(file))
 		}
+		// A cluster within this one's directory has a target of its own.
+		t.Exclude = slices.DeleteFunc(slices.Clone(dirs), func(other string) bool { return other == dirs[i] || !under(dirs[i], other) })
 		draft.Targets = append(draft.Targets, t)
 	}
 	for _, o := range repository.Context {

@@ -30,9 +30,9 @@ type Draft struct {
 
 // Target is a proposed target.
 type Target struct {
-	Name             string
-	Paths, Snapshots []string
-	Charts           []Chart
+	Name                      string
+	Paths, Exclude, Snapshots []string
+	Charts                    []Chart
 }
 
 // Chart is a chart with at most one values file.

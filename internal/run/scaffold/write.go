@@ -49,6 +49,11 @@ func (d *Draft) YAML() string {
 	for _, t := range d.Targets {
 		fmt.Fprintf(&b, "    - name: %s\n", quote(t.Name))
 		list("paths", t.Paths)
+		var globs []string
+		for _, name := range t.Exclude {
+			globs = append(globs, literal.Replace(name))
+		}
+		list("exclude", globs)
 		list("snapshots", t.Snapshots)
 		if len(t.Charts) > 0 {
 			b.WriteString("      charts:\n")
