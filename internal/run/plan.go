@@ -212,7 +212,7 @@ func (j *Job) pickTargets() error {
 	for _, name := range j.Only {
 		switch {
 		case len(names) == 0:
-			return fmt.Errorf("unknown target %q: no %s with targets was found", name, config.FileName)
+			return fmt.Errorf("unknown target %q: no %s with targets was found; name its directory as a path, or run 'audit init'", name, config.FileName)
 		case !slices.Contains(names, name):
 			return fmt.Errorf("unknown target %q%s", name, suggest.Hint(name, names))
 		}
