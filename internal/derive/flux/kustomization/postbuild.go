@@ -32,13 +32,20 @@ func (r *reconciliation) postBuild(built []*manifest.Object) ([]*manifest.Object
 			return nil, nil, obstacle
 		}
 		for _, name := range undefined {
-			if !reported[name] {
+			if !reported[name] && !isOwnDefinition(o) {
 				reported[name] = true
 				problems = append(problems, r.undefinedVariable(name, o, vars))
 			}
 		}
 	}
 	return objects, problems, r.twins(objects)
+}
+
+// isOwnDefinition reports whether an object is the CRD of Kustomizations, whose descriptions have ${var} as an example.
+// That harms nothing before Flux 2.9, and from then on the CRD is annotated so that substitution skips it.
+// https://github.com/fluxcd/kustomize-controller/blob/main/config/crd/bases/kustomize.toolkit.fluxcd.io_kustomizations.yaml
+func isOwnDefinition(o *manifest.Object) bool {
+	return o.Kind == "CustomResourceDefinition" && o.Name == "kustomizations."+toolkit.KustomizeGroup
 }
 
 // substitutes reports whether Flux substitutes at all. With no variable it does not even fill in a default.
