@@ -18,9 +18,11 @@ func (r *run) secretTexts() []string {
 	var values []string
 	for id := 0; r.env.Inventory.ByID(id) != nil; id++ {
 		values = append(values, r.env.Inventory.ByID(id).SecretValues(false)...)
+		values = append(values, r.env.Inventory.ByID(id).FilledSecrets...)
 	}
 	for id := -1; r.env.Base != nil && r.env.Base.ByID(id) != nil; id-- {
 		values = append(values, r.env.Base.ByID(id).SecretValues(false)...)
+		values = append(values, r.env.Base.ByID(id).FilledSecrets...)
 	}
 	return printedForms(values)
 }

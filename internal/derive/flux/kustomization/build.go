@@ -29,6 +29,7 @@ func (r *reconciliation) build(ctx context.Context, k *kustomize.Kustomization) 
 		return o.Kind == "Kustomization" && o.Group() == manifest.KustomizeGroup
 	})
 	r.decrypt(objects)
+	r.handDownSecrets(objects)
 	objects, undefined, obstacle := r.postBuild(objects)
 	if obstacle != nil {
 		return derive.Result{}, obstacle, nil
@@ -47,6 +48,19 @@ func (r *reconciliation) build(ctx context.Context, k *kustomize.Kustomization) 
 		result.Gaps = append(result.Gaps, gap)
 	}
 	return result, nil, nil
+}
+
+// handDownSecrets marks the objects if the Kustomization's patches, or its other edits, hold a value of a Secret.
+func (r *reconciliation) handDownSecrets(objects []*manifest.Object) {
+	if len(r.owner.FilledSecrets) == 0 {
+		return
+	}
+	edits := r.spec.With(manifest.Path{"postBuild"}, manifest.Value{})
+	if slices.ContainsFunc(r.owner.FilledSecrets, edits.MayContain) {
+		for _, o := range objects {
+			toolkit.Inherit(o, r.owner)
+		}
+	}
 }
 
 // failure returns the obstacle among the problems of a build, if any.

@@ -166,10 +166,28 @@ func (e *expansion) expression(n *parse.FuncNode) (string, error) {
 // secretsIn returns what a variable's value holds of any Secret.
 func secretsIn(setting toolkit.Setting) []string {
 	if setting.At.Object.ResemblesSecret() {
-		// YAML takes quotes off a value that stands alone.
-		return []string{setting.Text, strings.Trim(setting.Text, `"' `)}
+		secrets := []string{setting.Text, strings.Trim(setting.Text, `"' `)}
+		// The value is read as YAML, which may drop a comment, undo escapes, or find a list or a mapping in it.
+		if strings.ContainsAny(setting.Text, `#"'[{`) {
+			read, _ := document.ParseValue("", []byte(setting.Text)) // What is no YAML stays as it is.
+			secrets = appendScalars(secrets, read)
+		}
+		return secrets
 	}
 	return slices.DeleteFunc(slices.Clone(setting.At.Object.FilledSecrets), func(secret string) bool { return !strings.Contains(setting.Text, secret) })
+}
+
+func appendScalars(texts []string, v manifest.Value) []string {
+	if v.Kind() < manifest.List {
+		return append(texts, v.Text())
+	}
+	for _, item := range v.Items() {
+		texts = appendScalars(texts, item)
+	}
+	for _, field := range v.Entries() {
+		texts = appendScalars(texts, field)
+	}
+	return texts
 }
 
 // call has envsubst apply an operator, such as ^^ or //, to a value.

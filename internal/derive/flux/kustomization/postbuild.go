@@ -14,6 +14,9 @@ import (
 	"github.com/manifest-audit/audit/internal/manifest"
 )
 
+// maxAddedBytes bounds what substitution adds to all the objects of one build.
+const maxAddedBytes = 64 << 20
+
 // postBuild returns the objects with their variables filled in, and the problems of those that have no definition.
 func (r *reconciliation) postBuild(built []*manifest.Object) ([]*manifest.Object, []manifest.Problem, *toolkit.Obstacle) {
 	vars, obstacle := r.settledVariables(built)
@@ -24,19 +27,28 @@ func (r *reconciliation) postBuild(built []*manifest.Object) ([]*manifest.Object
 		return nil, nil, r.invalidName(*vars.misnamed)
 	}
 	objects := make([]*manifest.Object, len(built))
-	var problems []manifest.Problem
-	reported := map[string]bool{}
+	// users holds the objects that use each variable with no definition.
+	users := map[string][]*manifest.Object{}
+	added := 0
 	for i, o := range built {
 		var undefined []string
 		if objects[i], undefined, obstacle = r.substitute(o, vars); obstacle != nil {
 			return nil, nil, obstacle
 		}
-		for _, name := range undefined {
-			if !reported[name] && !isOwnDefinition(o) {
-				reported[name] = true
-				problems = append(problems, r.undefinedVariable(name, o, vars))
-			}
+		if added += objects[i].Value.Size() - o.Value.Size(); added > maxAddedBytes {
+			return nil, nil, r.failedAt(o.Origin.Start(), fmt.Sprintf("with %s, substitution has added more than %d MiB", o.Label(), maxAddedBytes>>20))
 		}
+		if isOwnDefinition(o) {
+			continue
+		}
+		for _, name := range slices.Compact(slices.Sorted(slices.Values(undefined))) {
+			users[name] = append(users[name], o)
+		}
+	}
+	var problems []manifest.Problem
+	for _, name := range slices.Sorted(maps.Keys(users)) {
+		first := slices.MinFunc(users[name], func(a, b *manifest.Object) int { return compareLines(a.Origin.Start(), b.Origin.Start()) })
+		problems = append(problems, r.undefinedVariable(name, first, vars))
 	}
 	return objects, problems, r.twins(objects)
 }
@@ -124,7 +136,7 @@ func (r *reconciliation) substitute(o *manifest.Object, vars *variables) (*manif
 	origin := &substitutedOrigin{Relayed: manifest.Relayed{Origin: o.Origin}, before: o.Value, after: value, vars: vars, hasUnknown: e.hasUnknown}
 	filled := manifest.NewObject(value, origin)
 	filled.Remote = o.Remote
-	filled.FilledSecrets = slices.Compact(slices.Sorted(slices.Values(e.secrets)))
+	filled.FilledSecrets = slices.Compact(slices.Sorted(slices.Values(append(e.secrets, o.FilledSecrets...))))
 	return filled, e.undefined, nil
 }
 
@@ -160,9 +172,7 @@ func (r *reconciliation) undefinedVariable(name string, o *manifest.Object, vars
 	}
 	first := o.Origin.Start()
 	if len(uses) > 0 {
-		first = slices.MinFunc(uses, func(a, b manifest.Location) int {
-			return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
-		})
+		first = slices.MinFunc(uses, compareLines)
 	}
 	p := manifest.Problem{
 		Rule: toolkit.RuleUndefinedVariable, Object: r.owner, Subject: name, Location: first,
@@ -174,6 +184,10 @@ func (r *reconciliation) undefinedVariable(name string, o *manifest.Object, vars
 		p.Help = fmt.Sprintf("Did you mean ${%s}?", names[i])
 	}
 	return p
+}
+
+func compareLines(a, b manifest.Location) int {
+	return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
 }
 
 // expandable yields the keys and strings of an object that substitution may change.

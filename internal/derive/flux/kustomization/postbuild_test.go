@@ -80,6 +80,24 @@ func TestUndefinedVariable(t *testing.T) {
 	}
 }
 
+func TestUndefinedVariableIsAtItsFirstUse(t *testing.T) {
+	follow(t, `
+  postBuild: {substitute: {A: b}}
+-- app/a.yaml --
+{apiVersion: v1, kind: ConfigMap, metadata: {name: z, namespace: shop}, data: {a: "x${U}"}}
+-- app/z.yaml --
+{apiVersion: v1, kind: ConfigMap, metadata: {name: a, namespace: shop}, data: {a: "x${U}"}}
+`).expectProblem(t, "flux/undefined-variable app/a.yaml:1", "${U}")
+}
+
+func TestSubstitutionIsBoundedForAWholeBuild(t *testing.T) {
+	archive := "  postBuild: {substitute: {A: " + strings.Repeat("x", 1<<20) + "}}\n-- app/a.yaml --\n"
+	for _, name := range []string{"a", "b", "c", "d", "e"} {
+		archive += "---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: " + name + "}, data: {a: '" + strings.Repeat("${A}", 13) + "'}}\n"
+	}
+	follow(t, archive).expectProblem(t, "input/build-failed sync.yaml:6", "more than 64 MiB")
+}
+
 func TestOwnVariables(t *testing.T) {
 	own := func(env string) string {
 		return `  postBuild: {substituteFrom: [{kind: ConfigMap, name: vars}]}

@@ -41,6 +41,7 @@ func fillCopy(o *manifest.Object, seen *derive.Lookup) *failure {
 		o.Value = o.Value.With(manifest.Path{"type"}, source.Value.Get("type"))
 	}
 	o.Origin = copied
+	toolkit.Inherit(o, source)
 	return nil
 }
 

@@ -71,6 +71,7 @@ func (s *set) result(expanded response, seen *derive.Lookup) derive.Result {
 		for _, y := range r.Objects {
 			o := manifest.NewObject(y.Value, out.originOf(y))
 			o.Remote = s.owner.Remote
+			toolkit.Inherit(o, s.owner, s.inputs[r.Input].at.Object)
 			result.Objects = append(result.Objects, o)
 		}
 		if r.Dropped > 0 {
