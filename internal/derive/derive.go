@@ -2,13 +2,11 @@
 package derive
 
 import (
-	"cmp"
 	"context"
-	"runtime"
 	"slices"
 
 	"github.com/manifest-audit/audit/internal/manifest"
-	"github.com/manifest-audit/audit/internal/parallel"
+	"github.com/manifest-audit/audit/internal/walker/remote"
 )
 
 // A Deriver knows what the objects of some types deploy.
@@ -58,6 +56,8 @@ type Outcome struct {
 	Results []Result
 
 	known *index
+	// lookups are those that the results were made with.
+	lookups []*Lookup
 }
 
 // Run derives from each of the objects that a deriver knows, and from what that gives. Each identity is followed once on a
@@ -67,12 +67,10 @@ func Run(ctx context.Context, derivers []Deriver, start Start) (Outcome, error) 
 	for {
 		g.arrange()
 		stale := g.stale()
-		if len(stale) == 0 {
+		if len(stale) == 0 || g.isFull {
 			return g.outcome(), nil
 		}
-		errs := make([]error, len(stale))
-		parallel.For(runtime.GOMAXPROCS(0), len(stale), func(i int) { errs[i] = g.derive(ctx, stale[i]) })
-		if err := cmp.Or(errs...); err != nil {
+		if err := g.deriveEach(ctx, stale); err != nil {
 			return Outcome{}, err
 		}
 	}
@@ -81,6 +79,13 @@ func Run(ctx context.Context, derivers []Deriver, start Start) (Outcome, error) 
 // Seen returns the objects that a cluster ends up with. The one that Run started from is "".
 func (o Outcome) Seen(cluster string) *Lookup {
 	return &Lookup{known: o.known, cluster: cluster}
+}
+
+// AskFor has `audit fetch` download the remotes that the results opened. What only an earlier round wanted is left out.
+func (o Outcome) AskFor(remotes *remote.Resolver) {
+	for _, seen := range o.lookups {
+		seen.AskFor(remotes)
+	}
 }
 
 // Reads returns those of all results.

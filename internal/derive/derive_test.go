@@ -119,6 +119,27 @@ func TestAParentThatBreaksItselfStaysBroken(t *testing.T) {
 	}, "fails")
 }
 
+func TestAParentThatFailsByWhatItDeploysKeepsThat(t *testing.T) {
+	expect(t, objects("App/root"), func(_ *manifest.Object, seen *Lookup) Result {
+		if seen.Get("Source", "default", "own") == nil {
+			return gives("Source/own")
+		}
+		return Result{NotFollowed: true, Input: manifest.Input{Problems: []manifest.Problem{{Message: "fails"}}}}
+	}, "root: Source/own", "fails")
+}
+
+func TestAParentThatFailsByALateObjectYieldsNothing(t *testing.T) {
+	expect(t, objects("App/web", "App/infra"), func(app *manifest.Object, seen *Lookup) Result {
+		switch {
+		case app.Name == "infra":
+			return gives("Source/late")
+		case seen.Get("Source", "default", "late") == nil:
+			return gives("Pod/web")
+		}
+		return Result{NotFollowed: true, Input: manifest.Input{Problems: []manifest.Problem{{Message: "fails"}}}}
+	}, "fails", "infra: Source/late")
+}
+
 func TestOfTwoOwnersTheLastByNameWins(t *testing.T) {
 	expect(t, objects("App/z", "App/a"), func(app *manifest.Object, _ *Lookup) Result {
 		if app.Name == "shared" {
@@ -231,6 +252,12 @@ func TestLimits(t *testing.T) {
 		},
 		"more than 32 levels of owners":             func(app *manifest.Object, _ *Lookup) Result { return gives("App/" + app.Name + "a") },
 		"more than 5000 objects that deploy others": func(app *manifest.Object, _ *Lookup) Result { return many("App/"+app.Name, 3) },
+		"more than 20000 objects that deploy others": func(*manifest.Object, *Lookup) Result {
+			return Result{Input: manifest.Input{Objects: slices.Repeat(objects("App/b"), maxYieldedParents+1)}}
+		},
+		"more than 1024 MiB of objects": func(*manifest.Object, *Lookup) Result {
+			return Result{Input: manifest.Input{Objects: slices.Repeat(objects("Pod/a="+strings.Repeat("x", 1<<20)), 1<<10)}}
+		},
 		"more than 500000 objects are deployed": func(app *manifest.Object, _ *Lookup) Result {
 			return Result{Input: manifest.Input{Objects: append(objects("App/"+app.Name+"a"), pods...)}}
 		},

@@ -3,10 +3,12 @@ package derive
 import (
 	"cmp"
 	"context"
+	"runtime"
 	"slices"
-	"sync/atomic"
+	"sync"
 
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/parallel"
 )
 
 // A graph holds a node for each parent that has been met. Parents may deploy each other, and themselves.
@@ -20,8 +22,9 @@ type graph struct {
 	// active are the nodes that the start leads to today, parents first. known holds the start and what they give.
 	active []*node
 	known  *index
-	// yielded counts the objects of the active nodes.
-	yielded atomic.Int64
+	// load is that of the active nodes. isFull says that one more result would have passed a limit, which ends the work.
+	load   load
+	isFull bool
 	// excess is the result of the first parent past a limit. Those after it are not followed.
 	excess *node
 }
@@ -50,6 +53,9 @@ type node struct {
 	// seen holds what the result was made from. It is nil while there is no result for this parent.
 	seen    *Lookup
 	changes int
+	// standing is the last result that had objects, and lost holds those that it had before it last failed.
+	standing Result
+	lost     []*manifest.Object
 }
 
 func newGraph(derivers []Deriver, start Start) *graph {
@@ -67,13 +73,13 @@ func newGraph(derivers []Deriver, start Start) *graph {
 func (g *graph) arrange() {
 	g.active = nil
 	g.excess = nil
-	g.yielded.Store(0)
+	g.load = load{}
 	g.known = newIndex(g.start)
 	g.meet(g.start.Objects, nil)
 	g.meet(g.start.Overrides, nil)
 	for i := 0; i < len(g.active); i++ {
 		n := g.active[i]
-		g.yielded.Add(int64(len(n.result.Objects)))
+		g.load = g.load.plus(g.loadOf(n.result))
 		g.meet(n.result.Objects, n)
 	}
 	g.known.nodes = g.active
@@ -156,27 +162,87 @@ func (g *graph) stale() []*node {
 	return nil
 }
 
-// derive replaces a node's result.
-func (g *graph) derive(ctx context.Context, n *node) error {
-	parent := g.known.placed(n.parent)
-	seen := &Lookup{known: g.known, cluster: n.cluster, asker: n}
-	var result Result
-	var err error
-	if g.yielded.Load() <= maxYielded {
-		result, err = g.derivers[n.stage].Derive(ctx, parent, seen)
+// A draft is what a deriver gave for a node in this round.
+type draft struct {
+	Result
+	seen *Lookup
+	// growth is what it adds to the target.
+	growth load
+	err    error
+}
+
+// deriveEach replaces the results of the nodes, in order, until the target is full.
+func (g *graph) deriveEach(ctx context.Context, nodes []*node) error {
+	drafts := make([]*draft, len(nodes))
+	var mu sync.Mutex
+	expected := g.load
+	// grow reports whether there is still room, so that no work is done far past a limit.
+	grow := func(by load) bool {
+		mu.Lock()
+		defer mu.Unlock()
+		expected = expected.plus(by)
+		return expected.limitPassed() == ""
 	}
-	if g.yielded.Add(int64(len(result.Objects)-len(n.result.Objects))) > maxYielded {
-		result = tooMuch(parent, yieldedLimit())
-		n.changes = maxRounds + 1
-	} else if !slices.EqualFunc(result.Objects, n.result.Objects, haveOneValue) {
+	parallel.For(runtime.GOMAXPROCS(0), len(nodes), func(i int) {
+		if i == 0 || grow(load{}) {
+			drafts[i] = g.draft(ctx, nodes[i])
+			grow(drafts[i].growth)
+		}
+	})
+	for i, n := range nodes {
+		// One that was passed over is still stale in the next round.
+		if drafts[i] == nil || g.isFull {
+			break
+		}
+		if drafts[i].err != nil {
+			return drafts[i].err
+		}
+		g.accept(n, drafts[i])
+	}
+	return nil
+}
+
+func (g *graph) draft(ctx context.Context, n *node) *draft {
+	seen := &Lookup{known: g.known, cluster: n.cluster, asker: n}
+	result, err := g.derivers[n.stage].Derive(ctx, g.known.placed(n.parent), seen)
+	return &draft{Result: result, seen: seen.closed(), growth: g.loadOf(result).minus(g.loadOf(n.result)), err: err}
+}
+
+// accept replaces a node's result.
+func (g *graph) accept(n *node, d *draft) {
+	result := d.Result
+	g.load = g.load.plus(d.growth)
+	hasFallen := len(result.Objects) == 0 && !result.IsFollowed() && len(n.result.Objects) > 0
+	switch limit := g.load.limitPassed(); {
+	case limit != "":
+		result = tooMuch(g.known.placed(n.parent), limit)
+		g.isFull = true
+	case hasFallen && slices.EqualFunc(n.result.Objects, n.lost, haveOneValue):
+		result = stalled(n.standing, result)
+	case !slices.EqualFunc(result.Objects, n.result.Objects, haveOneValue):
 		n.changes++
 		if n.changes > maxRounds {
-			result = unsettled(parent, result)
+			result = unsettled(g.known.placed(n.parent), result)
 		}
 	}
+	if hasFallen {
+		n.lost = n.result.Objects
+	}
+	if len(d.Objects) > 0 {
+		n.standing = d.Result
+	}
 	n.result = result
-	n.seen = seen.closed()
-	return err
+	n.seen = d.seen
+}
+
+// stalled is the result of a parent that fails by what it deploys, such as its own source, and works again without that.
+// As in a cluster, what it has deployed stays.
+func stalled(last, failed Result) Result {
+	last.Problems = slices.Concat(last.Problems, failed.Problems)
+	last.Gaps = slices.Concat(last.Gaps, failed.Gaps)
+	last.Reads = slices.Concat(last.Reads, failed.Reads)
+	last.NotFollowed = true
+	return last
 }
 
 func haveOneValue(a, b *manifest.Object) bool { return a.Value == b.Value }
@@ -189,8 +255,14 @@ func (g *graph) outcome() Outcome {
 	}
 	results := make([]Result, len(nodes))
 	added := map[key]bool{}
+	var lookups []*Lookup
 	for i, n := range nodes {
 		result := n.result
+		if n.seen == nil {
+			result.NotFollowed = true
+		} else {
+			lookups = append(lookups, n.seen)
+		}
 		result.Cluster = n.cluster
 		result.Destination = n.destination()
 		result.Parent = g.known.placed(n.parent)
@@ -215,5 +287,5 @@ func (g *graph) outcome() Outcome {
 		}
 		results[i] = result
 	}
-	return Outcome{Results: results, known: g.known}
+	return Outcome{Results: results, known: g.known, lookups: lookups}
 }

@@ -13,6 +13,9 @@ const (
 	maxRounds   = 10
 	maxFollowed = 5_000
 	maxYielded  = 500_000
+	// maxYieldedParents ends parents that multiply. Up to it, the first maxFollowed are still followed.
+	maxYieldedParents = 20_000
+	maxYieldedBytes   = 1 << 30
 )
 
 // limitPassedBy says which limit one more parent would pass, or returns "".
@@ -26,8 +29,37 @@ func (g *graph) limitPassedBy(n *node) string {
 	return ""
 }
 
-func yieldedLimit() string {
-	return fmt.Sprintf("more than %d objects are deployed to the target", maxYielded)
+// A load measures the objects of some results.
+type load struct{ objects, parents, bytes int }
+
+func (g *graph) loadOf(result Result) load {
+	l := load{objects: len(result.Objects)}
+	for _, o := range result.Objects {
+		l.bytes += o.Value.Size()
+		if _, isParent := g.stages[o.Type()]; isParent {
+			l.parents++
+		}
+	}
+	return l
+}
+
+func (l load) plus(m load) load {
+	return load{l.objects + m.objects, l.parents + m.parents, l.bytes + m.bytes}
+}
+
+func (l load) minus(m load) load { return l.plus(load{-m.objects, -m.parents, -m.bytes}) }
+
+// limitPassed says which limit a target's load is past, or returns "".
+func (l load) limitPassed() string {
+	switch {
+	case l.objects > maxYielded:
+		return fmt.Sprintf("more than %d objects are deployed to the target", maxYielded)
+	case l.parents > maxYieldedParents:
+		return fmt.Sprintf("more than %d objects that deploy others are deployed to the target", maxYieldedParents)
+	case l.bytes > maxYieldedBytes:
+		return fmt.Sprintf("more than %d MiB of objects are deployed to the target", maxYieldedBytes>>20)
+	}
+	return ""
 }
 
 func tooMuch(parent *manifest.Object, limit string) Result {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/walker/helm"
+	"github.com/manifest-audit/audit/internal/walker/remote"
 )
 
 // Lookup finds the objects that are known so far on one cluster, the parent's own included. It remembers each question,
@@ -17,6 +18,8 @@ type Lookup struct {
 	asker   *node
 	// questions each report whether their answer is the same in a later index.
 	questions []func(*index) bool
+	// opened are the remotes that the result needs.
+	opened []remote.Request
 }
 
 // Cluster names the cluster that the parent is on. The one that Run started from is "".
@@ -72,8 +75,21 @@ func (l *Lookup) Template(ctx context.Context, chart helm.Chart, destination str
 	return rendering, nil
 }
 
+// Open returns a remote. It counts as asked for only if the result stands in the end: see Outcome.AskFor.
+func (l *Lookup) Open(remotes *remote.Resolver, request remote.Request) (*remote.Content, *remote.Missing) {
+	l.opened = append(l.opened, request)
+	return remotes.Peek(request)
+}
+
+// AskFor has `audit fetch` download the remotes that were opened.
+func (l *Lookup) AskFor(remotes *remote.Resolver) {
+	for _, request := range l.opened {
+		remotes.Ask(request)
+	}
+}
+
 // closed returns what is left of a Lookup once it has served. It does not keep its index in memory.
-func (l *Lookup) closed() *Lookup { return &Lookup{questions: l.questions} }
+func (l *Lookup) closed() *Lookup { return &Lookup{questions: l.questions, opened: l.opened} }
 
 // holdsIn reports whether every question has the same answer in a later index. That of a nil Lookup has not.
 func (l *Lookup) holdsIn(later *index) bool {

@@ -159,14 +159,14 @@ func (r *repository) expectPods(want string, args ...string) {
 	var report struct {
 		Findings     []struct{ Rule string }
 		Reservations []struct {
-			Namespace string
-			Total     map[string]string
+			Target, Namespace string
+			Total             map[string]string
 		}
 	}
 	r.check(json.Unmarshal([]byte(p.stdout.String()), &report))
 	got := ""
 	for _, row := range report.Reservations {
-		if row.Namespace == "shop" {
+		if row.Namespace == "shop" && row.Target != "undeployed" {
 			got = row.Total["pods"]
 		}
 	}

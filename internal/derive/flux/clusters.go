@@ -40,6 +40,7 @@ func (r *Repository) Clusters() []Cluster {
 func (f *Follower) FollowPartial(ctx context.Context, found *walker.Found, divide func() []walker.Cluster) ([]Cluster, error) {
 	for {
 		var clusters []Cluster
+		var outcomes []derive.Outcome
 		read := walker.PathSet{}
 		for _, walked := range divide() {
 			objects := walked.Input.Objects
@@ -52,6 +53,7 @@ func (f *Follower) FollowPartial(ctx context.Context, found *walker.Found, divid
 			if err != nil {
 				return nil, err
 			}
+			outcomes = append(outcomes, outcome)
 			read.Add(outcome.Reads()...)
 			cluster := assemble(walked.Input, outcome, manifest.Input{})
 			cluster.Part = walked.Part
@@ -60,6 +62,9 @@ func (f *Follower) FollowPartial(ctx context.Context, found *walker.Found, divid
 		// A file that deploys itself is still where its target starts.
 		isTaken := func(part walker.Part) bool { return read.HasPart(part) && !f.startsFollowing(part) }
 		if len(read) == 0 || found.Take(isTaken).IsEmpty() {
+			for _, outcome := range outcomes {
+				outcome.AskFor(f.Remotes)
+			}
 			return clusters, nil
 		}
 	}

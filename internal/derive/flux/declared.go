@@ -122,6 +122,8 @@ func byKustomization(spec toolkit.Field, beside []*manifest.Object) []declaratio
 		if o.Type() == d.source.Type && o.Name == d.source.Name {
 			source := *o
 			source.Namespace = cmp.Or(o.Namespace, d.source.Namespace)
+			// What it includes is not known until this build has deployed it, along with the source as it is written.
+			source.Value = o.Value.With(manifest.Path{"spec", "include"}, manifest.Value{})
 			d.written = append(d.written, &source)
 			d.url = o.Value.Get("spec", "url").Text()
 			d.branch = cmp.Or(o.Value.Get("spec", "ref", "branch").Text(), branchOf(o.Value.Get("spec", "ref", "name")))

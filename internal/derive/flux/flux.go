@@ -100,6 +100,9 @@ func (f *Follower) Divide(ctx context.Context) (*Repository, error) {
 		}
 		stale = r.omitReads()
 	}
+	for _, e := range r.Entries {
+		e.outcome.AskFor(f.Remotes)
+	}
 	return r, nil
 }
 

@@ -89,7 +89,7 @@ func (r *Resolver) unpack(request Request, pin Pin, depth int) (*source.Memory, 
 
 func (r *Resolver) addSubmodule(top *source.Memory, parent Request, s submodule, depth int) error {
 	request := Request{Kind: Git, URL: submoduleURL(parent.URL, s.url), Revision: Revision{ByCommit, s.commit}, Submodules: true}
-	r.note([]Request{request})
+	r.Ask(request)
 	pin, found := r.Pin(request)
 	if !found {
 		return &Missing{Request: request, Cause: errNotPinned, command: r.Command}

@@ -72,6 +72,12 @@ func (r *Resolver) Unrecorded() *Resolver {
 
 // Open returns the first of the alternatives that is to be had. Otherwise it says why not.
 func (r *Resolver) Open(alternatives ...Request) (*Content, *Missing) {
+	r.Ask(alternatives...)
+	return r.Peek(alternatives...)
+}
+
+// Peek is Open for a remote that may turn out not to be needed. It does not count as asking.
+func (r *Resolver) Peek(alternatives ...Request) (*Content, *Missing) {
 	if r == nil {
 		return nil, &Missing{Request: alternatives[0], Cause: errNotPinned}
 	}
@@ -80,7 +86,6 @@ func (r *Resolver) Open(alternatives ...Request) (*Content, *Missing) {
 			return content, nil
 		}
 	}
-	r.note(alternatives)
 	request := alternatives[max(slices.IndexFunc(alternatives, r.isPinned), 0)]
 	content, err := r.fetched.Get(request, func() (*Content, error) { return r.load(request) })
 	if err == nil {
@@ -122,7 +127,11 @@ func (r *Resolver) OpenReference(reference Reference) (*Content, string, *Missin
 	return content, filepath.Join(content.Path, filepath.FromSlash(reference.Within)), nil
 }
 
-func (r *Resolver) note(alternatives []Request) {
+// Ask has `audit fetch` download a remote, unless it has a stand-in.
+func (r *Resolver) Ask(alternatives ...Request) {
+	if r == nil || slices.ContainsFunc(alternatives, func(request Request) bool { return r.StandIn(request) != nil }) {
+		return
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.asked == nil {

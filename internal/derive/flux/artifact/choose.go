@@ -44,8 +44,10 @@ func (o *opening) choose(ctx context.Context, reference toolkit.Reference, objec
 		return nil, o.notFollowed("has a URL that is not known")
 	case slices.ContainsFunc([]string{request.Revision.Text, request.Filter, request.MediaType}, manifest.IsPlaceholder):
 		return nil, o.notFollowed("asks for a revision that is not known")
+	case toolkit.HoldsSecret(request, object):
+		return nil, o.notFollowed(toolkit.SecretInRequest)
 	}
-	content, missing := o.Remotes.Open(request)
+	content, missing := o.seen.Open(o.Remotes, request)
 	if missing != nil {
 		return nil, toolkit.NotFetched(o.at, missing)
 	}

@@ -112,6 +112,7 @@ func (f *fixture) try(label, asked string, objects ...string) (*Files, string) {
 	f.t.Helper()
 	spec, seen := f.target(label, asked, objects...)
 	files, obstacle := f.Open(f.t.Context(), seen, toolkit.SourceReference(spec.Field("sourceRef")), asked)
+	seen.AskFor(f.Remotes)
 	if obstacle == nil && !files.Tree.IsDir(files.Path(asked)) {
 		obstacle = files.NotFound(spec.Field("path"), "path", files.Path(asked))
 	}

@@ -127,7 +127,10 @@ func (r *release) findInRepository(spec toolkit.Field, from toolkit.Reference, a
 	}
 	request := remote.ChartRequest(url.Text(), spec.Get("chart").Text(), version)
 	request.PlainHTTP = request.Kind == remote.OCI && repository.Value.Get("spec", "insecure").IsTrue()
-	content, missing := r.Sources.Remotes.Open(request)
+	if toolkit.HoldsSecret(request, repository, spec.Object) && r.Sources.Remotes.StandIn(request) == nil {
+		return toolkit.NotFollowed(asker, "its chart "+toolkit.SecretInRequest)
+	}
+	content, missing := r.seen.Open(r.Sources.Remotes, request)
 	if missing != nil {
 		return toolkit.NotFetched(asker, missing)
 	}
