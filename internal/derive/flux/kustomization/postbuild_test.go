@@ -91,11 +91,11 @@ func TestUndefinedVariableIsAtItsFirstUse(t *testing.T) {
 }
 
 func TestSubstitutionIsBoundedForAWholeBuild(t *testing.T) {
-	archive := "  postBuild: {substitute: {A: " + strings.Repeat("x", 1<<20) + "}}\n-- app/a.yaml --\n"
+	parts := []string{"  postBuild: {substitute: {A: " + strings.Repeat("x", 1<<20) + "}}\n-- app/a.yaml --"}
 	for _, name := range []string{"a", "b", "c", "d", "e"} {
-		archive += "---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: " + name + "}, data: {a: '" + strings.Repeat("${A}", 13) + "'}}\n"
+		parts = append(parts, "{apiVersion: v1, kind: ConfigMap, metadata: {name: "+name+"}, data: {a: '"+strings.Repeat("${A}", 13)+"'}}")
 	}
-	follow(t, archive).expectProblem(t, "input/build-failed sync.yaml:6", "more than 64 MiB")
+	follow(t, strings.Join(parts, "\n---\n")).expectProblem(t, "input/build-failed sync.yaml:6", "more than 64 MiB")
 }
 
 func TestOwnVariables(t *testing.T) {
