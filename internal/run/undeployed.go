@@ -35,8 +35,13 @@ func needsDeploying(rule string) bool {
 	return slices.Contains([]string{walker.RuleSeveralClusters, document.RuleUnrendered, "input/unresolved-value", "quota/incomplete"}, rule)
 }
 
+// isBetweenFiles reports whether a finding is about copies of one object in two files, which no cluster gets both of.
+func isBetweenFiles(f finding.Finding) bool {
+	return f.Rule == "input/duplicate-object" && slices.ContainsFunc(f.Related, func(r manifest.Related) bool { return r.Location.File != f.Location.File })
+}
+
 // quieten takes out of the report on what is not deployed all that would only matter if it were.
 func quieten(r *finding.Report) {
-	r.Findings = slices.DeleteFunc(r.Findings, func(f finding.Finding) bool { return needsDeploying(f.Rule) })
+	r.Findings = slices.DeleteFunc(r.Findings, func(f finding.Finding) bool { return needsDeploying(f.Rule) || isBetweenFiles(f) })
 	r.Deployers = nil
 }

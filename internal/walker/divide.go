@@ -13,6 +13,7 @@ import (
 	"github.com/manifest-audit/audit/internal/manifest/document"
 	"github.com/manifest-audit/audit/internal/parallel"
 	"github.com/manifest-audit/audit/internal/walker/dirs"
+	"github.com/manifest-audit/audit/internal/walker/helm"
 )
 
 // A deployer's own objects say which files go to which cluster. These methods let it divide what a walk finds.
@@ -71,6 +72,23 @@ func (f *file) readSmall(buffer *bytes.Buffer) bool {
 	buffer.Reset()
 	size, err := buffer.ReadFrom(io.LimitReader(handle, limit))
 	return err == nil && size < limit
+}
+
+// BuildsOf returns what each root that reads a file gives. Nothing is fetched for it.
+func (l *Listing) BuildsOf(ctx context.Context, path string) ([]manifest.Input, error) {
+	all, isRoot := l.loadKustomizations(l.options.Remotes.Unrecorded())
+	var builds []manifest.Input
+	for _, k := range all {
+		if !isRoot[k] || !slices.Contains(k.Files(), path) {
+			continue
+		}
+		built, err := k.BuildFor(ctx, helm.Cluster{})
+		if err != nil {
+			return nil, err
+		}
+		builds = append(builds, built.Input)
+	}
+	return builds, nil
 }
 
 // PathSet holds real paths, each with all that is below it.

@@ -12,6 +12,7 @@ import (
 	"github.com/manifest-audit/audit/internal/walker/dirs"
 	"github.com/manifest-audit/audit/internal/walker/helm"
 	"github.com/manifest-audit/audit/internal/walker/kustomize"
+	"github.com/manifest-audit/audit/internal/walker/remote"
 	"github.com/manifest-audit/audit/internal/walker/source"
 )
 
@@ -124,12 +125,12 @@ func (l *Listing) nameOf(resolved string) string {
 }
 
 // loadKustomizations returns all that were found, and which of them to build: those that were named, and the roots.
-func (l *Listing) loadKustomizations() (all []*kustomize.Kustomization, build map[*kustomize.Kustomization]bool) {
+func (l *Listing) loadKustomizations(remotes *remote.Resolver) (all []*kustomize.Kustomization, build map[*kustomize.Kustomization]bool) {
 	build = map[*kustomize.Kustomization]bool{}
 	loaders := map[*source.Tree]*kustomize.Loader{}
 	for _, f := range l.kustomizations {
 		if loaders[f.tree] == nil {
-			loaders[f.tree] = kustomize.NewLoader(f.tree, l.nameOf).WithRemotes(l.options.Remotes)
+			loaders[f.tree] = kustomize.NewLoader(f.tree, l.nameOf).WithRemotes(remotes)
 		}
 		k := loaders[f.tree].Load(filepath.Dir(f.path))
 		if _, seen := build[k]; k != nil && !seen {
@@ -145,7 +146,7 @@ func (l *Listing) loadKustomizations() (all []*kustomize.Kustomization, build ma
 
 // claim returns the kustomizations to build, and takes the files that belong to any kustomization off the listing.
 func (l *Listing) claim() []*kustomize.Kustomization {
-	all, build := l.loadKustomizations()
+	all, build := l.loadKustomizations(l.options.Remotes)
 	all = l.passOverStandIns(all, build)
 	all = l.passOverOldCharts(all)
 	// reasons holds why each claimed file is skipped, which is "" if a build reads it.

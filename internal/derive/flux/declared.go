@@ -11,6 +11,7 @@ import (
 	"github.com/manifest-audit/audit/internal/derive/flux/toolkit"
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/walker"
+	"github.com/manifest-audit/audit/internal/walker/dirs"
 )
 
 // SyncFile is where `flux bootstrap` writes a cluster's source and first Kustomization.
@@ -28,22 +29,60 @@ type declaration struct {
 }
 
 // declaredEntries returns the entries that the files declare as they are written, each directory once.
-func (f *Follower) declaredEntries(ctx context.Context) []*Entry {
+func (f *Follower) declaredEntries(ctx context.Context) ([]*Entry, error) {
 	var entries []*Entry
 	files := f.Listing.Written(ctx, SyncFile,
 		[]string{toolkit.KustomizeGroup, toolkit.System}, []string{"FluxInstance"}, []string{toolkit.HelmGroup, "instance", "sync"})
 	for _, file := range files {
-		for _, d := range f.declarationsIn(file) {
-			e := f.entryOf(d, file.Path)
-			if e == nil {
-				continue
-			}
+		declared, err := f.entriesOf(ctx, file)
+		if err != nil {
+			return nil, err
+		}
+		for _, e := range declared {
 			switch i := slices.IndexFunc(entries, func(other *Entry) bool { return other.Dir == e.Dir }); {
 			case i < 0:
 				entries = append(entries, e)
-			case entries[i].seeds[0].Implied && !d.kustomization.Implied:
+			case entries[i].seeds[0].Implied && !e.seeds[0].Implied:
 				entries[i] = e
 			}
+		}
+	}
+	return entries, nil
+}
+
+// entriesOf returns the entries of one file. A file that is not in its cluster's own flux-system may be a base, whose path
+// the overlay of each cluster replaces.
+func (f *Follower) entriesOf(ctx context.Context, file walker.Part) ([]*Entry, error) {
+	written := f.entriesIn(file.Path, file.Input)
+	mayBeBase := func(e *Entry) bool { return e.Dir == e.sources.Root || !dirs.Contains(e.Dir, file.Path) }
+	if len(written) != 1 || !mayBeBase(written[0]) || filepath.Dir(file.Path) == filepath.Join(written[0].Dir, toolkit.System) {
+		return written, nil
+	}
+	builds, err := f.Listing.BuildsOf(ctx, file.Path)
+	var built []*Entry
+	for _, build := range builds {
+		if objects := sameNamed(file.Input.Objects, build.Objects); len(objects) > 0 {
+			built = append(built, f.entriesIn(file.Path, manifest.Input{Objects: objects})...)
+		}
+	}
+	if len(built) == 0 || slices.ContainsFunc(built, func(e *Entry) bool { return e.Dir == written[0].Dir }) {
+		return written, err
+	}
+	return built, err
+}
+
+// sameNamed returns those of the built objects that have the type and name of a written one.
+func sameNamed(written, built []*manifest.Object) []*manifest.Object {
+	return slices.DeleteFunc(slices.Clone(built), func(o *manifest.Object) bool {
+		return !slices.ContainsFunc(written, func(w *manifest.Object) bool { return w.Name == o.Name && w.Type() == o.Type() })
+	})
+}
+
+func (f *Follower) entriesIn(file string, content manifest.Input) []*Entry {
+	var entries []*Entry
+	for _, d := range f.declarationsIn(walker.Part{Path: file, Input: content}) {
+		if e := f.entryOf(d, file); e != nil {
+			entries = append(entries, e)
 		}
 	}
 	return entries

@@ -67,12 +67,15 @@ type Repository struct {
 
 // Divide reads the listing, finds the entries, and follows them. Its errors are those of walker.Read.
 func (f *Follower) Divide(ctx context.Context) (*Repository, error) {
-	r := &Repository{Entries: f.declaredEntries(ctx), common: &walker.Found{}}
+	declared, err := f.declaredEntries(ctx)
+	if err != nil {
+		return nil, err
+	}
+	r := &Repository{Entries: declared, common: &walker.Found{}}
 	if err := f.followEach(ctx, r, r.Entries); err != nil {
 		return nil, err
 	}
 	f.Listing.Omit(r.reads())
-	var err error
 	if r.Rest, err = f.Listing.Read(ctx); err != nil {
 		return nil, err
 	}
