@@ -40,7 +40,10 @@ func (r *Rendering) Redact(message string) string {
 	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) })
 	for _, secret := range secrets {
 		quoted := strconv.Quote(secret)
-		message = strings.NewReplacer(secret, "***", quoted[1:len(quoted)-1], "***").Replace(message)
+		quoted = quoted[1 : len(quoted)-1]
+		// A schema's validator puts a value in single quotes.
+		bySchema := strings.NewReplacer(`\"`, `"`, `'`, `\'`).Replace(quoted)
+		message = strings.NewReplacer(secret, "***", quoted, "***", bySchema, "***").Replace(message)
 	}
 	return message
 }

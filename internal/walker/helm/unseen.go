@@ -6,29 +6,69 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"helm.sh/helm/v4/pkg/chart/common"
 )
 
 var (
 	asksForObject       = regexp.MustCompile(`[\s({|-]lookup\b`)
 	asksForCapabilities = regexp.MustCompile(`\.Capabilities\b`)
-	asksForAPIs         = regexp.MustCompile(`\.Capabilities\b($|[^.]|\.APIVersions)`)
+	readsListOfAPIs     = regexp.MustCompile(`\.APIVersions($|[^.])`)
 )
 
-// unseenBehind returns what a template that Helm's complaint names asks of the cluster, or "". What a snapshot tells is
-// not unseen.
-func (r request) unseenBehind(complaint string, texts templateTexts) string {
-	capabilities := asksForCapabilities
-	if r.KubeVersion != "" {
-		capabilities = asksForAPIs
+// unseenBehind returns what a template that failed asks of the cluster, or "" if no answer could have helped. To mention it
+// is not enough: a chart may render everything from one line, which then reaches all that its library does.
+func (r request) unseenBehind(l *loadedChart, complaint string, texts templateTexts, lookedUp bool) string {
+	mentions := func(pattern *regexp.Regexp) bool {
+		return slices.ContainsFunc(templateLine.FindAllStringSubmatch(complaint, -1), func(match []string) bool {
+			number, _ := strconv.Atoi(match[2])
+			return texts.mentionAt(match[1], number, pattern)
+		})
 	}
-	for _, match := range templateLine.FindAllStringSubmatch(complaint, -1) {
-		number, _ := strconv.Atoi(match[2])
-		switch {
-		case texts.mentionAt(match[1], number, asksForObject):
-			return "lookup"
-		case texts.mentionAt(match[1], number, capabilities):
-			return ".Capabilities"
-		}
+	switch {
+	case lookedUp && mentions(asksForObject):
+		return "lookup"
+	case mentions(readsListOfAPIs), mentions(asksForCapabilities) && r.dependsOnCluster(l, complaint):
+		return ".Capabilities"
+	}
+	return ""
+}
+
+// dependsOnCluster reports whether a complaint goes away in a cluster that serves every API, or that has another version.
+// The version that a snapshot tells is not in doubt.
+func (r request) dependsOnCluster(l *loadedChart, complaint string) bool {
+	if r.complaintWithEveryAPI(l) != complaint {
+		return true
+	}
+	return r.KubeVersion == "" && slices.ContainsFunc([]string{"v1.99.0", "v1.32.0", "v1.29.0", "v1.24.0"}, func(version string) bool {
+		other := r
+		other.KubeVersion = version
+		return other.complaintWithEveryAPI(l) == ""
+	})
+}
+
+// everyAPI is a list of APIs that claims to have any.
+type everyAPI []string
+
+func (everyAPI) Has(string) bool { return true }
+
+// complaintWithEveryAPI renders again, and returns why that fails, or "". It starts anew, since templates change their values.
+func (r request) complaintWithEveryAPI(l *loadedChart) string {
+	enabled, values, err := r.prepare(l.chart)
+	if err != nil {
+		return err.Error()
+	}
+	scope, err := r.scopeOf(l, enabled, values)
+	if err != nil {
+		return err.Error()
+	}
+	actual := scope["Capabilities"].(*common.Capabilities)
+	scope["Capabilities"] = struct {
+		*common.Capabilities
+		APIVersions everyAPI
+	}{actual, everyAPI(actual.APIVersions)}
+	if _, _, err := r.execute(enabled, scope); err != nil {
+		return err.Error()
 	}
 	return ""
 }

@@ -104,9 +104,7 @@ func (r request) answer(l *loadedChart) response {
 	if absences := absencesIn(enabled); len(absences) > 0 {
 		return response{Absences: absences}
 	}
-	options := common.ReleaseOptions{Name: r.Release, Namespace: r.Namespace, Revision: 1, IsInstall: true}
-	const skipSchemas = true // Helm's validator downloads and reads what a schema refers to.
-	scope, err := commonutil.ToRenderValuesWithSchemaValidation(enabled, values, options, r.capabilities(l.ownAPIs(enabled)), skipSchemas)
+	scope, err := r.scopeOf(l, enabled, values)
 	if err != nil {
 		return response{Failure: err.Error(), ByValues: true}
 	}
@@ -116,6 +114,13 @@ func (r request) answer(l *loadedChart) response {
 		return response{Values: value}
 	}
 	return r.render(l, enabled, scope)
+}
+
+// scopeOf returns what templates see as their dot.
+func (r request) scopeOf(l *loadedChart, enabled *chart.Chart, values map[string]any) (common.Values, error) {
+	options := common.ReleaseOptions{Name: r.Release, Namespace: r.Namespace, Revision: 1, IsInstall: true}
+	const skipSchemas = true // Helm's validator downloads and reads what a schema refers to.
+	return commonutil.ToRenderValuesWithSchemaValidation(enabled, values, options, r.capabilities(l.ownAPIs(enabled)), skipSchemas)
 }
 
 var errDependencies = errors.New("chart dependencies processing failed")
@@ -182,13 +187,13 @@ func (r request) render(l *loadedChart, enabled *chart.Chart, scope common.Value
 			return response{Failure: "values don't meet the specifications of the schema(s) in the following chart(s):\n" + err.Error(), ByValues: true}
 		}
 	}
-	documents, err := r.execute(enabled, scope)
+	documents, lookedUp, err := r.execute(enabled, scope)
 	switch {
 	case err == nil:
 	case strings.HasPrefix(err.Error(), "parse error"):
 		return response{Failure: err.Error()}
 	default:
-		return response{Failure: err.Error(), ByValues: true, Unseen: r.unseenBehind(err.Error(), templatesOf(enabled))}
+		return response{Failure: err.Error(), ByValues: true, Unseen: r.unseenBehind(l, err.Error(), templatesOf(enabled), lookedUp)}
 	}
 	l.markVarying(enabled, documents)
 	out := response{Release: r.Release}
@@ -204,11 +209,18 @@ func (r request) render(l *loadedChart, enabled *chart.Chart, scope common.Value
 	return out
 }
 
-func (r request) execute(enabled *chart.Chart, scope common.Values) ([]output, error) {
-	texts, err := engine.Engine{CustomTemplateFuncs: repeatableFuncs(r.Namespace + "/" + r.Release)}.RenderWithContext(context.Background(), enabled, scope)
+// execute runs the templates, and says whether any called lookup.
+func (r request) execute(enabled *chart.Chart, scope common.Values) (documents []output, lookedUp bool, err error) {
+	funcs := repeatableFuncs(r.Namespace + "/" + r.Release)
+	funcs["lookup"] = func(_, _, _, _ string) map[string]any {
+		lookedUp = true
+		return map[string]any{}
+	}
+	texts, err := engine.Engine{CustomTemplateFuncs: funcs}.RenderWithContext(context.Background(), enabled, scope)
 	if err != nil {
-		return nil, err
+		return nil, lookedUp, err
 	}
 	maps.DeleteFunc(texts, func(name, _ string) bool { return strings.HasSuffix(name, "NOTES.txt") })
-	return split(texts)
+	documents, err = split(texts)
+	return documents, lookedUp, err
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/fluxcd/pkg/envsubst/parse"
 
+	"github.com/manifest-audit/audit/internal/derive"
 	"github.com/manifest-audit/audit/internal/derive/flux/toolkit"
 	"github.com/manifest-audit/audit/internal/manifest"
 )
@@ -32,6 +33,18 @@ func substitutionOf(origin manifest.Origin) *substitutedOrigin {
 			return nil
 		}
 	}
+}
+
+// IsSettled reports whether a ${...} in an object of a whole cluster is only text: the Kustomization that deploys it is seen,
+// and left no variable unfilled. Its patches may hold one that its own parent left.
+func IsSettled(o *manifest.Object, seen *derive.Lookup) bool {
+	if filled := substitutionOf(o.Origin); filled != nil && filled.hasUnknown {
+		return false
+	}
+	name, namespace := toolkit.OwnershipLabels(toolkit.KustomizeGroup)
+	labels := o.Value.Get("metadata", "labels")
+	parent := seen.Get(toolkit.Kustomization, labels.Get(namespace).Str(), labels.Get(name).Str())
+	return parent != nil && !parent.Implied && !parent.Value.Get("spec").MayContain("${")
 }
 
 // Locate implements manifest.Origin.

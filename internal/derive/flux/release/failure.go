@@ -63,7 +63,7 @@ func (r *release) postRenderFailed(item toolkit.Field, refusal *kustomize.Refusa
 	if obstacle := r.excuse("a post-renderer fails", refusal.Cause); obstacle != nil {
 		return obstacle
 	}
-	if variable.MatchString(item.String()) || item.MayContain("ENC[") {
+	if variable.MatchString(item.String()) && r.mayHoldVariables(r.owner) || item.MayContain("ENC[") {
 		return toolkit.NotFollowed(item, "a post-renderer with values that are not known fails: "+refusal.Cause)
 	}
 	at := refusal.At

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/manifest-audit/audit/internal/derive/flux/kustomization"
 	"github.com/manifest-audit/audit/internal/derive/flux/toolkit"
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/walker/helm"
@@ -35,6 +36,12 @@ func (u unknown) locate() manifest.Location {
 	return at
 }
 
+// mayHoldVariables reports whether an object has a ${...} that may be something else in the cluster.
+func (r *release) mayHoldVariables(o *manifest.Object) bool {
+	// That of a Secret may be encoded.
+	return (o.Kind == "Secret" || o.Value.MayContain("${")) && (!r.IsWhole || !kustomization.IsSettled(o, r.seen))
+}
+
 // unknowns returns those that the chart is given.
 func (v *values) unknowns() []unknown {
 	merged, _ := manifest.ValueOf(v.merged) // It holds only what JSON and strvals give.
@@ -51,7 +58,8 @@ func (v *values) unknowns() []unknown {
 			search(item, path.With(i))
 		}
 		u := unknown{text: value.Str(), path: path}
-		if i := slices.IndexFunc(v.places, func(p helm.Place) bool { return p.Values.At(path).Str() == u.text }); i >= 0 && (u.isWhole() || variable.MatchString(u.text)) {
+		isUnknown := strings.HasPrefix(u.text, "ENC[") || v.hasVariables && (u.isWhole() || variable.MatchString(u.text))
+		if i := slices.IndexFunc(v.places, func(p helm.Place) bool { return p.Values.At(path).Str() == u.text }); i >= 0 && isUnknown {
 			u.place = v.places[i]
 			found = append(found, u)
 		}

@@ -28,6 +28,8 @@ type values struct {
 	aboveOwn int
 	// unseen are the items of valuesFrom that they lack.
 	unseen []toolkit.Field
+	// hasVariables says that a ${...} in them may stand for something else.
+	hasVariables bool
 }
 
 // readValues merges valuesFrom and spec.values. The maps that only one side has are shared and not copied, which is
@@ -40,6 +42,7 @@ func (r *release) readValues() *toolkit.Obstacle {
 	}
 	v.merged = map[string]any{}
 	v.own = helm.ValuesOf(own.Value)
+	v.hasVariables = r.mayHoldVariables(r.owner)
 	for item := range r.spec.Field("valuesFrom").Elements() {
 		if obstacle := r.readItem(item); obstacle != nil {
 			return obstacle
@@ -59,6 +62,7 @@ func (r *release) readItem(item toolkit.Field) *toolkit.Obstacle {
 	data := toolkit.ReadData(r.seen, item)
 	setting, found := data.Setting(key)
 	isUnknown := data.IsUnseen || setting.IsEncrypted || manifest.IsPlaceholder(key)
+	r.values.hasVariables = r.values.hasVariables || isUnknown || found && r.mayHoldVariables(data.Object)
 	hasTarget := item.Get("targetPath").Str() != ""
 	switch {
 	case manifest.IsPlaceholder(item.Get("targetPath").Str()), isUnknown && !hasTarget:
@@ -99,7 +103,7 @@ func (r *release) merge(item toolkit.Field, setting toolkit.Setting) *toolkit.Ob
 	case isMapping:
 	case len(documents) == 0 && !isBroken:
 		return nil
-	case strings.Contains(setting.Text, "${"):
+	case strings.Contains(setting.Text, "${") && r.mayHoldVariables(setting.At.Object):
 		// It may be YAML once the variable is replaced.
 		r.values.unseen = append(r.values.unseen, item)
 		return nil
