@@ -47,12 +47,20 @@ target_findings contains object.union(_placed(item), {"message": message, "subje
 	message := $"{item._audit.label} is removed, and pruning deletes it with {removal.lost}"
 }
 
-target_findings contains {"at": _name_of(move.item), "message": message, "subject": "moved", "help": _move_help} if {
+target_findings contains {"at": _name_of(_edited_by(move)), "message": message, "subject": "moved", "help": _move_help} if {
 	some move in removals.at_risk
 	moves := $"{move.moved.label} moves from {move.from.label} to {move.moved.moved_to.label}"
 	deletion := $"that deletes {move.item._audit.label} with {move.lost}"
 	message := $"{moves}; if the first prunes before the second has applied, {deletion}"
 }
+
+# A renamed owner is shown at its new name, which is a line of the change.
+_edited_by(move) := owner if {
+	not move.from.later
+	to := move.moved.moved_to
+	owner := inventory.get(to.type, to.namespace, to.name)
+	not update.earlier(owner)
+} else := move.item
 
 _move_help := concat(" ", [
 	"First merge a change that stops the earlier owner pruning it: prune: false on a Kustomization, or on the object",
