@@ -89,18 +89,23 @@ func TestWhatStopsOrMarksARelease(t *testing.T) {
 		published + "  values: {replicas: many}\n  install: {disableSchemaValidation: true}\n" + schema: "",
 
 		given: unseen,
-		given + configMap("  values.yaml: ENC[AES256_GCM,data:a]\n"):                                     unseen,
-		given + "  values: {refuse: x}\n":                                                                notFollowed(7),
-		given + more + "{{ if }}":                                                                        failed,
-		setByGiven:                                                                                       "",
-		strings.Replace(setByGiven, "Path: a", "Path: hidden", 1):                                        unseen,
-		published + "  values: {hidden: 'shop.${DOMAIN}', a: '${A}'}\n":                                  "",
-		published + "  values: {hidden: '${N}'}\n":                                                       unseen,
-		published + "  values: {hidden: ['ENC[AES256_GCM,data:a]']}\n":                                   unseen,
-		published + "  values:\n    replicas: ${N}\n" + schema:                                           notFollowed(7),
-		published + more + `{{ (lookup "v1" "Secret" "a" "b").data | required "gone" }}`:                 notFollowed(3),
-		published + more + `{{ include "asks" . }}` + helpers:                                            notFollowed(3),
-		published + more + `{{/* lookup */}}{{ fail "no" }}` + "\n" + `{{ include "asks" . }}` + helpers: failed,
+		given + configMap("  values.yaml: ENC[AES256_GCM,data:a]\n"):                                         unseen,
+		given + "  values: {refuse: x}\n":                                                                    notFollowed(7),
+		given + more + "{{ if }}":                                                                            failed,
+		setByGiven:                                                                                           "",
+		strings.Replace(setByGiven, "Path: a", "Path: hidden", 1):                                            unseen,
+		published + "  values: {hidden: 'shop.${DOMAIN}', a: '${A}'}\n":                                      "",
+		published + "  values: {hidden: '${N}'}\n":                                                           unseen,
+		published + "  values: {hidden: ['ENC[AES256_GCM,data:a]']}\n":                                       unseen,
+		published + "  values:\n    replicas: ${N}\n" + schema:                                               notFollowed(7),
+		published + more + `{{ (lookup "v1" "Secret" "a" "b").data | required "gone" }}`:                     notFollowed(3),
+		published + more + `{{ if .Values.none }}{{ lookup "v1" "Secret" "a" "b" }}{{ end }}{{ fail "no" }}`: failed,
+		published + more + `{{ .Capabilities.APIVersions.Has "a.io/v1" }}{{ .Capabilities.KubeVersion }}{{ required "give it" .Values.none }}`: failed,
+		published + more + `{{ if not (has "a.io/v1" .Capabilities.APIVersions) }}{{ fail "no" }}{{ end }}`:                                    notFollowed(3),
+		published + more + `{{ if semverCompare "<1.36-0" .Capabilities.KubeVersion.Version }}{{ fail "old" }}{{ end }}`:                       notFollowed(3),
+		published + more + `{{ if semverCompare ">1.30-0" .Capabilities.KubeVersion.Version }}{{ fail "new" }}{{ end }}`:                       notFollowed(3),
+		published + more + `{{ include "asks" . }}` + helpers:                                                                                  notFollowed(3),
+		published + more + `{{/* lookup */}}{{ fail "no" }}` + "\n" + `{{ include "asks" . }}` + helpers:                                       failed,
 	} {
 		if result := follow(t, header+spec); summary(result) != want || (len(result.Objects) == 0) != (len(result.Problems) > 0) {
 			t.Errorf("%s\ngave %d objects and %s, want %s: %+v", spec, len(result.Objects), summary(result), want, result.Problems)
@@ -269,6 +274,7 @@ func TestWhatASecretHoldsIsNeverShown(t *testing.T) {
 	const set = header + published + "  valuesFrom: [{kind: Secret, name: given, valuesKey: k, targetPath: refuse}]\n"
 	for _, text := range []string{
 		from + secret("  values.yaml: 'refuse: hunter2'\n"), from + secret("  values.yaml: 'a: *hunter2'\n"),
+		from + secret("  values.yaml: |\n    cpu: hunter2's \"a\\b\"\n") + "-- published/web/values.schema.json --\n" + `{"properties": {"cpu": {"pattern": "^1"}}}`,
 		set + secret("  k: hunter2\n"), set + secret("  k: a,hunter2\n"),
 	} {
 		if result := follow(t, text); len(result.Problems) != 1 || strings.Contains(fmt.Sprint(result.Problems[0].Message, result.Gaps), "hunter2") {
