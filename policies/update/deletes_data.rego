@@ -47,8 +47,10 @@ target_findings contains object.union(_placed(item), {"message": message, "subje
 	message := $"{item._audit.label} is removed, and pruning deletes it with {removal.lost}"
 }
 
-target_findings contains {"at": _name_of(_edited_by(move)), "message": message, "subject": "moved", "help": _move_help} if {
+target_findings contains {"at": at, "message": message, "subject": subject, "help": _move_help} if {
 	some move in removals.at_risk
+	at := _name_of(_edited_by(move))
+	subject := $"{move.item._audit.label} moved"
 	moves := $"{move.moved.label} moves from {move.from.label} to {move.moved.moved_to.label}"
 	deletion := $"that deletes {move.item._audit.label} with {move.lost}"
 	message := $"{moves}; if the first prunes before the second has applied, {deletion}"

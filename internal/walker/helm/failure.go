@@ -39,14 +39,19 @@ func (r *Rendering) problem() manifest.Problem {
 // templateLine matches a template in what Helm says, and then the number of a line if there is one.
 var templateLine = regexp.MustCompile(`([^\s("]+/templates/[^\s:)"]+)(?::(\d+))?`)
 
+// includeSteps matches all but the last step of the way to an error in a named template.
+var includeSteps = regexp.MustCompile(`(?s)^template: .*error calling include: template: `)
+
 // failure words what Helm said.
 func (r *Rendering) failure(complaint string) *Failure {
 	const maxLength = 600
 	// helm quotes the part of an object that it cannot convert, and that may be a Secret's.
 	complaint = regexp.MustCompile(`(?s)map\[.*|(unknown anchor) '.*|`+"`[^`]*`").ReplaceAllString(complaint, "$1...")
 	complaint = r.Redact(complaint)
+	// The cause comes last, after each include that led to it.
+	cause := includeSteps.ReplaceAllString(complaint, "")
 	f := &Failure{
-		Cause: shorten.To(strings.Join(strings.Fields(complaint), " "), maxLength),
+		Cause: shorten.To(strings.Join(strings.Fields(cause), " "), maxLength),
 		At:    r.chart.inRepository(line{r.gathering.root(), manifest.Location{File: r.gathering.placeOf("").name, Line: 1}}),
 		help:  "Fix the chart or its values.",
 	}

@@ -287,3 +287,11 @@ func TestWhatASecretHoldsIsNeverShown(t *testing.T) {
 		t.Errorf("%s, at %+v", web.WithoutSecrets(), at)
 	}
 }
+
+func TestAFailureDeepInIncludesNamesItsCause(t *testing.T) {
+	const deep = `{{ define "deep" }}{{ if lt . 20 }}{{ include "deep" (add1 .) }}{{ else }}{{ div 1 0 }}{{ end }}{{ end }}{{ include "deep" 0 }}`
+	result := follow(t, header+published+"-- published/web/templates/more.yaml --\n"+deep)
+	if len(result.Problems) != 1 || !strings.Contains(result.Problems[0].Message, "divide by zero") {
+		t.Errorf("%+v", result.Problems)
+	}
+}
