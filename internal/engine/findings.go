@@ -106,6 +106,10 @@ func (r *run) fromProblem(p manifest.Problem) finding.Finding {
 func (r *run) complete(f finding.Finding) finding.Finding {
 	rule := r.engine.rules[f.Rule]
 	f.Level, f.Help, f.Target = cmp.Or(rule.Level, finding.Error), cmp.Or(f.Help, rule.Help), r.target.Name
+	if f.Object != nil && f.Object.LacksValues && f.Level == finding.Error && strings.HasPrefix(f.Rule, "quota/") {
+		f.Level = finding.Warning
+		f.Notes = append(slices.Clip(f.Notes), "only a warning, since values that cannot be seen may change what the chart gives")
+	}
 	identity := f.Location.File
 	if use := f.Location.Use; use.File != "" {
 		at := manifest.Location{File: use.File, Line: use.Line, Column: use.Column}

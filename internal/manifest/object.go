@@ -46,6 +46,8 @@ type Object struct {
 	// Remote marks an object of a chart or repository that was fetched, which the user cannot edit. A misspelt field
 	// in it is only a warning, unless a figure depends on it.
 	Remote bool
+	// LacksValues marks an object of a chart that was rendered without values which cannot be seen.
+	LacksValues bool
 	// Followed marks an object that deploys others, when those are among the inputs because of it.
 	Followed bool
 	// Tried marks an object that was followed, or else has a problem or a gap that says why not.

@@ -42,6 +42,7 @@ func (r *release) install(ctx context.Context, rendering *helm.Rendering) (deriv
 	secrets := rendering.FilledSecrets()
 	for _, o := range objects {
 		o.FilledSecrets = secrets
+		o.LacksValues = len(gaps) > 0
 		o.Namespace = cmp.Or(o.Namespace, r.namespace())
 		o.IdleHook = false // A post-renderer may have taken the annotation away.
 	}
