@@ -40,7 +40,8 @@ func TestTargetsShareTheirRenders(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if renders := worker.JobsDone() - before; renders != 4 || report.Summary.Objects != 16 {
-		t.Errorf("%d renders gave %d objects", renders, report.Summary.Objects)
+	// A worker looks through each chart once, and renders it once.
+	if jobs := worker.JobsDone() - before; jobs != 2*4 || report.Summary.Objects != 16 {
+		t.Errorf("%d jobs gave %d objects", jobs, report.Summary.Objects)
 	}
 }
