@@ -112,7 +112,8 @@ func (f *Follower) Divide(ctx context.Context) (*Repository, error) {
 func (f *Follower) followEach(ctx context.Context, r *Repository, entries []*Entry) error {
 	overrides := slices.Concat(r.common.Objects(), r.Context)
 	errs := make([]error, len(entries))
-	parallel.For(runtime.GOMAXPROCS(0), len(entries), func(i int) {
+	// A cluster starts with one build, which keeps only one processor busy.
+	parallel.For(2*runtime.GOMAXPROCS(0), len(entries), func(i int) {
 		e := entries[i]
 		start := derive.Start{Objects: slices.Concat(e.seeds, e.walked.Objects()), Overrides: overrides, Skips: isDumpAmong(overrides)}
 		e.outcome, errs[i] = f.follow(ctx, e.setting, start, f.Charts)
