@@ -125,7 +125,8 @@ func (j *Job) state(ctx context.Context, eng *engine.Engine) (outcome, error) {
 
 func (j *Job) auditCluster(ctx context.Context, eng *engine.Engine, c cluster) (audited, error) {
 	part := audited{emptiness: c.emptiness, followed: c.followed}
-	unbuilt := c.Input.Unbuilt
+	// The engine copies the objects. Any use of c after that would keep the originals in memory too.
+	name, entry, isUndeployed, unbuilt := c.Name, c.entry, c.isUndeployed, c.Input.Unbuilt
 	var err error
 	if j.Base == "" {
 		part.Report, err = eng.Audit(ctx, c.Target)
@@ -136,12 +137,12 @@ func (j *Job) auditCluster(ctx context.Context, eng *engine.Engine, c cluster) (
 		return audited{}, err
 	}
 	noteUnbuilt(part.Findings, unbuilt)
-	if c.isUndeployed {
+	if isUndeployed {
 		quieten(part.Report)
-		part.Undeployed = []finding.UndeployedTarget{{Target: c.Name, Objects: part.Summary.Objects}}
+		part.Undeployed = []finding.UndeployedTarget{{Target: name, Objects: part.Summary.Objects}}
 	}
-	if c.entry != "" {
-		part.Entries = map[string]string{c.Name: c.entry}
+	if entry != "" {
+		part.Entries = map[string]string{name: entry}
 	}
 	part.idleQuotas = idleQuotas(part.Report)
 	if j.Base == "" && j.Baseline == "" {
