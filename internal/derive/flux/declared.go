@@ -200,16 +200,10 @@ func implied(dir string, source manifest.Identity, at toolkit.Field) declaration
 		"metadata":   map[string]any{"name": source.Name, "namespace": source.Namespace},
 		"spec":       map[string]any{"path": dir, "prune": true, "sourceRef": map[string]any{"kind": path.Base(source.Type), "name": source.Name}},
 	})
-	kustomization := manifest.NewObject(value, onePlace{at})
+	kustomization := manifest.NewObject(value, at.Origin())
 	kustomization.Implied = true
 	return declaration{path: dir, source: source, kustomization: kustomization}
 }
-
-type onePlace struct{ at toolkit.Field }
-
-func (o onePlace) Start() manifest.Location { return o.at.Object.Origin.Start() }
-
-func (o onePlace) Locate(manifest.Spot) manifest.Location { return o.at.Locate() }
 
 // fileStart locates everything at the first line of the file with this report path.
 type fileStart string

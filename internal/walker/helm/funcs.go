@@ -21,11 +21,16 @@ import (
 // repeatableFuncs replaces those of Sprig's functions that give another result each time, so that the same input gives
 // the same bytes. https://masterminds.github.io/sprig/
 func repeatableFuncs(seed string) template.FuncMap {
-	funcs := template.FuncMap{"keys": sortedKeys, "values": sortedValues}
+	funcs := SortingFuncs()
 	maps.Copy(funcs, randomFuncs(seed))
 	maps.Copy(funcs, clockFuncs())
 	maps.Copy(funcs, cryptoFuncs())
 	return funcs
+}
+
+// SortingFuncs replaces Sprig's keys and values, whose order is random.
+func SortingFuncs() template.FuncMap {
+	return template.FuncMap{"keys": sortedKeys, "values": sortedValues}
 }
 
 func sortedKeys(dicts ...map[string]any) []string {

@@ -148,12 +148,5 @@ func (r *release) createdNamespace() []*manifest.Object {
 	value, _ := manifest.ValueOf(map[string]any{ // It holds only strings.
 		"apiVersion": "v1", "kind": "Namespace", "metadata": map[string]any{"name": target.Str(), "labels": map[string]any{"name": target.Str()}},
 	})
-	return []*manifest.Object{manifest.NewObject(value, fieldOrigin{target})}
+	return []*manifest.Object{manifest.NewObject(value, target.Origin())}
 }
-
-// A fieldOrigin locates everything at one field.
-type fieldOrigin struct{ field toolkit.Field }
-
-func (o fieldOrigin) Start() manifest.Location { return o.field.Object.Origin.Start() }
-
-func (o fieldOrigin) Locate(manifest.Spot) manifest.Location { return o.field.Locate() }

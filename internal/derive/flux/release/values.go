@@ -136,7 +136,7 @@ func (r *release) set(item toolkit.Field, setting toolkit.Setting) *toolkit.Obst
 		return r.invalid(item, "has under the key %q what helm --set cannot put at %s; for text with commas or brackets, set literal", setting.Key, item.Get("targetPath").Text())
 	}
 	given, _ := manifest.ValueOf(alone)
-	place := placeIn(setting.At.Object, given, fieldOrigin{setting.At})
+	place := placeIn(setting.At.Object, given, setting.At.Origin())
 	if ownAfter, _ := manifest.ValueOf(v.own); ownAfter == ownBefore {
 		v.places = slices.Insert(v.places, v.aboveOwn, place)
 		return nil

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"text/template"
@@ -16,6 +15,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/walker/helm"
 )
 
 // A program is a parsed template that tells which of its parts wrote each line.
@@ -58,28 +58,11 @@ func (p *program) functions() template.FuncMap {
 			return string(text), err
 		},
 		// These would differ from run to run.
-		"keys":    sortedKeys,
-		"values":  sortedValues,
 		"randInt": func(least, _ int) int { return least },
 		"ago":     func(any) string { return "0s" },
 	})
+	maps.Copy(functions, helm.SortingFuncs())
 	return functions
-}
-
-func sortedKeys(dicts ...map[string]any) []string {
-	keys := []string{}
-	for _, dict := range dicts {
-		keys = append(keys, slices.Sorted(maps.Keys(dict))...)
-	}
-	return keys
-}
-
-func sortedValues(dict map[string]any) []any {
-	values := []any{}
-	for _, key := range sortedKeys(dict) {
-		values = append(values, dict[key])
-	}
-	return values
 }
 
 // yamlOf writes an item of resources as the operator does before it runs it: with sorted keys, and long lines folded.

@@ -38,6 +38,15 @@ func (f Field) Elements() iter.Seq[Field] {
 // Locate returns the place to edit. It may parse a file again, so it is for findings only.
 func (f Field) Locate() manifest.Location { return f.Object.Origin.Locate(manifest.Spot{Path: f.Path}) }
 
+// Origin returns that of an object which nobody wrote, and which is located wholly at this field.
+func (f Field) Origin() manifest.Origin { return fieldOrigin{f} }
+
+type fieldOrigin struct{ field Field }
+
+func (o fieldOrigin) Start() manifest.Location { return o.field.Object.Origin.Start() }
+
+func (o fieldOrigin) Locate(manifest.Spot) manifest.Location { return o.field.Locate() }
+
 // Reference names another object.
 type Reference struct {
 	manifest.Identity
