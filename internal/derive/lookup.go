@@ -25,9 +25,6 @@ type Lookup struct {
 // Cluster names the cluster that the parent is on. The one that Run started from is "".
 func (l *Lookup) Cluster() string { return l.cluster }
 
-// Namespace returns that of the objects which have none.
-func (l *Lookup) Namespace() string { return l.known.start.Namespace }
-
 // Get returns one object, or nil. A kind that is built in and has no namespace is found under "".
 func (l *Lookup) Get(typ, namespace, name string) *manifest.Object {
 	id := key{cluster: l.cluster, Identity: manifest.Identity{Type: typ, Namespace: namespace, Name: name}}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/manifest-audit/audit/internal/derive/flux/artifact"
 	"github.com/manifest-audit/audit/internal/derive/flux/toolkit"
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/walker"
@@ -91,7 +92,7 @@ func (f *Follower) entriesIn(file string, content manifest.Input) []*Entry {
 // entryOf returns nil unless the declaration's directory exists and lies within the paths. It notes a cluster that has lost its path.
 func (f *Follower) entryOf(d declaration, file string) *Entry {
 	sources := f.sourcesFor(file, d.path)
-	dir := sources.Tree.RealPath(within(sources.Root, d.path))
+	dir := sources.Tree.RealPath(artifact.Within(sources.Root, d.path))
 	exists := sources.Tree.IsDir(dir)
 	if home, isBootstrapped := strings.CutSuffix(file, string(filepath.Separator)+filepath.Join(toolkit.System, SyncFile)); isBootstrapped && !exists {
 		f.misdeclared = append(f.misdeclared, home)

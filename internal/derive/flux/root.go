@@ -1,7 +1,6 @@
 package flux
 
 import (
-	"path"
 	"path/filepath"
 	"slices"
 
@@ -20,7 +19,7 @@ func (f *Follower) sourcesFor(start string, asked ...string) *artifact.Sources {
 		roots = slices.Insert(roots, 1, dir)
 	}
 	hasAny := func(root string) bool {
-		return tree.IsDir(root) && slices.ContainsFunc(asked, func(name string) bool { return tree.IsDir(within(root, name)) })
+		return tree.IsDir(root) && slices.ContainsFunc(asked, func(name string) bool { return tree.IsDir(artifact.Within(root, name)) })
 	}
 	root := roots[max(slices.IndexFunc(roots, hasAny), 0)]
 	return &artifact.Sources{Tree: tree, Root: root, Remotes: f.Remotes, Checkouts: f.Checkouts, Cache: f.Artifacts}
@@ -40,9 +39,4 @@ func (f *Follower) rootOf(start string) string {
 		}
 	}
 	return f.Tree.Root()
-}
-
-// within returns where the path of a Flux object leads. It cannot leave the root.
-func within(root, name string) string {
-	return filepath.Join(root, filepath.FromSlash(path.Clean("/"+name)))
 }

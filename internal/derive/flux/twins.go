@@ -2,7 +2,6 @@ package flux
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/manifest-audit/audit/internal/derive/flux/toolkit"
 	"github.com/manifest-audit/audit/internal/manifest"
@@ -52,10 +51,7 @@ func isOnlyCreated(o *manifest.Object) bool {
 	if template := manifest.TemplateOf(o.Origin); template != nil && template.InstalledOnce {
 		return true
 	}
-	const policy = toolkit.KustomizeGroup + "/ssa"
-	metadata := o.Value.Get("metadata")
-	return strings.EqualFold(metadata.Get("annotations", policy).Text(), "IfNotPresent") ||
-		strings.EqualFold(metadata.Get("labels", policy).Text(), "IfNotPresent")
+	return toolkit.HasMarker(o, toolkit.SSAKey, "IfNotPresent")
 }
 
 // withoutOwner returns a copy that lacks the labels which name its owner.

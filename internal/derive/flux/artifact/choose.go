@@ -2,7 +2,6 @@ package artifact
 
 import (
 	"context"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -73,7 +72,7 @@ func (s *Sources) requestFor(identity manifest.Identity, object *manifest.Object
 // hasAny reports whether this repository has one of the paths. Its root proves nothing, since every source has one.
 func (s *Sources) hasAny(paths []string) bool {
 	return slices.ContainsFunc(paths, func(name string) bool {
-		_, err := s.Tree.Stat(filepath.Join(s.Root, filepath.FromSlash(clean(name))))
+		_, err := s.Tree.Stat(Within(s.Root, name))
 		return clean(name) != "." && err == nil
 	})
 }

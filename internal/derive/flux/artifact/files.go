@@ -44,10 +44,11 @@ func newFiles(run *source.Tree, l *layout) *Files {
 	return f
 }
 
-// Path returns where a path of a Flux object leads. It cannot leave the source.
-func (f *Files) Path(name string) string {
-	return filepath.Join(f.Top, filepath.FromSlash(clean(name)))
-}
+// Within returns where a path of a Flux object leads from the top of its source, which it cannot leave.
+func Within(top, name string) string { return filepath.Join(top, filepath.FromSlash(clean(name))) }
+
+// Path is Within for this source.
+func (f *Files) Path(name string) string { return Within(f.Top, name) }
 
 // nameOf returns the name in the source of a path of Tree. It starts with .. if that lies outside.
 func (f *Files) nameOf(resolved string) string {

@@ -16,15 +16,8 @@ const (
 	substituteKey = toolkit.KustomizeGroup + "/substitute"
 	decryptKey    = toolkit.KustomizeGroup + "/decrypt"
 	reconcileKey  = toolkit.KustomizeGroup + "/reconcile"
-	ssaKey        = toolkit.KustomizeGroup + "/ssa"
 	disabled      = "disabled"
 )
-
-// marks returns the values of an object's label and annotation with a key.
-func marks(o *manifest.Object, key string) []string {
-	metadata := o.Value.Get("metadata")
-	return []string{metadata.Get("labels", key).Str(), metadata.Get("annotations", key).Str()}
-}
 
 func (r *reconciliation) decrypts() bool { return r.spec.Get("decryption").IsSet() }
 
@@ -84,10 +77,7 @@ func (r *reconciliation) missingNamespaces(objects []*manifest.Object) []manifes
 
 // isNotApplied reports whether Flux passes an object over, and so never asks the cluster about it.
 func isNotApplied(o *manifest.Object) bool {
-	has := func(key, value string) bool {
-		return slices.ContainsFunc(marks(o, key), func(mark string) bool { return strings.EqualFold(mark, value) })
-	}
-	return has(reconcileKey, disabled) || has(ssaKey, "Ignore")
+	return toolkit.HasMarker(o, reconcileKey, disabled) || toolkit.HasMarker(o, toolkit.SSAKey, "Ignore")
 }
 
 // isKnownNamespaced reports whether an object's kind has a namespace, going by Kubernetes, by Flux or by a CRD of the target.

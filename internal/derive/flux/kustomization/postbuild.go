@@ -125,7 +125,7 @@ func (r *reconciliation) ownSource(item toolkit.Field, built []*manifest.Object)
 
 // substitute returns an object with its variables filled in, and the names of those that have no definition.
 func (r *reconciliation) substitute(o *manifest.Object, vars *variables) (*manifest.Object, []string, *toolkit.Obstacle) {
-	if !mayChange(o.Value) || slices.Contains(marks(o, substituteKey), disabled) {
+	if !mayChange(o.Value) || slices.Contains(toolkit.Markers(o, substituteKey), disabled) {
 		return o, nil, nil
 	}
 	e := &expansion{vars: vars}
