@@ -29,8 +29,10 @@ type Result struct {
 	Destination string
 	// Reads are the real paths of the files and directories that it was made from, which are no loose manifests.
 	Reads []string
-	// Dir is the real path of the directory that the parent names, if that is in the run's repository.
-	Dir string
+	// Dirs are the real paths of the directories that the parent names in the run's repository.
+	Dirs []string
+	// FarGaps are gaps that need not be in the cluster of its objects.
+	FarGaps []FarGap
 	// NotFollowed says that some or all of what the parent deploys was left out. A result with no objects, and with a
 	// problem that is Lost or a gap, need not set it.
 	NotFollowed bool
@@ -38,6 +40,14 @@ type Result struct {
 	// Parent is the copy that was followed, and Cluster the one that it is on. Run sets both.
 	Parent  *manifest.Object
 	Cluster string
+}
+
+// FarGap is a gap in the cluster of a name or, if Clusters is set, in each that passes that test.
+type FarGap struct {
+	manifest.Gap
+	// Cluster is as Result.Destination is.
+	Cluster  string
+	Clusters func(name string) bool
 }
 
 // Start is what is known of a cluster before anything is derived.
@@ -48,6 +58,10 @@ type Start struct {
 	Namespace string
 	// Skips, if set, says which parents are not followed. Those of a snapshot never are.
 	Skips func(*manifest.Object) bool
+	// Snapshots, if set, returns the objects that describe another cluster. Only charts see them.
+	Snapshots func(cluster string) []*manifest.Object
+	// MaxFollowed replaces the limit on the parents that are followed.
+	MaxFollowed int
 }
 
 // Outcome is all that follows from a Start.

@@ -10,7 +10,7 @@ import (
 // objects beside a loss or a gap mean that the deriver could not tell.
 func (r Result) IsFollowed() bool {
 	hasLoss := slices.ContainsFunc(r.Problems, func(p manifest.Problem) bool { return p.Lost })
-	failed := len(r.Objects) == 0 && (hasLoss || len(r.Gaps) > 0)
+	failed := len(r.Objects) == 0 && (hasLoss || len(r.Gaps)+len(r.FarGaps) > 0)
 	return !r.NotFollowed && !failed
 }
 

@@ -60,6 +60,7 @@ type node struct {
 
 func newGraph(derivers []Deriver, start Start) *graph {
 	start.Namespace = cmp.Or(start.Namespace, "default")
+	start.MaxFollowed = cmp.Or(start.MaxFollowed, maxFollowed)
 	g := &graph{derivers: derivers, stages: map[string]int{}, start: start, nodes: map[key]*node{}}
 	for stage, d := range derivers {
 		for _, typ := range d.Types() {
@@ -181,7 +182,7 @@ func (g *graph) deriveEach(ctx context.Context, nodes []*node) error {
 		mu.Lock()
 		defer mu.Unlock()
 		expected = expected.plus(by)
-		return expected.limitPassed() == ""
+		return g.limitPassed(expected) == ""
 	}
 	parallel.For(runtime.GOMAXPROCS(0), len(nodes), func(i int) {
 		if i == 0 || grow(load{}) {
@@ -213,7 +214,7 @@ func (g *graph) accept(n *node, d *draft) {
 	result := d.Result
 	g.load = g.load.plus(d.growth)
 	hasFallen := len(result.Objects) == 0 && !result.IsFollowed() && len(n.result.Objects) > 0
-	switch limit := g.load.limitPassed(); {
+	switch limit := g.limitPassed(g.load); {
 	case limit != "":
 		result = tooMuch(g.known.placed(n.parent), limit)
 		g.isFull = true

@@ -108,7 +108,11 @@ type chartView struct {
 func (known *index) clusterFor(cluster string, asker *node) helm.Cluster {
 	view := known.charts.Get(cluster, func() chartView {
 		var view chartView
-		view.KubeVersion = serverVersion(func(typ string) []*manifest.Object { return known.all(cluster, typ) })
+		if cluster != "" && known.start.Snapshots != nil {
+			view.Cluster = ClusterOf(known.start.Snapshots(cluster))
+			view.owners = make([]*node, len(view.CustomAPIs))
+		}
+		view.KubeVersion = cmp.Or(view.KubeVersion, serverVersion(func(typ string) []*manifest.Object { return known.all(cluster, typ) }))
 		for _, crd := range known.shelves()[shelf{cluster, manifest.CRDType}] {
 			apis := helm.APIsOf([]*manifest.Object{crd.Object})
 			view.CustomAPIs = append(view.CustomAPIs, apis...)

@@ -13,8 +13,8 @@ const (
 	maxRounds   = 10
 	maxFollowed = 5_000
 	maxYielded  = 500_000
-	// maxYieldedParents ends parents that multiply. Up to it, the first maxFollowed are still followed.
-	maxYieldedParents = 20_000
+	// maxYieldedParents, times the parents that are followed, ends parents that multiply.
+	maxYieldedParents = 4
 	maxYieldedBytes   = 1 << 30
 )
 
@@ -23,8 +23,8 @@ func (g *graph) limitPassedBy(n *node) string {
 	switch {
 	case n.depth > maxDepth:
 		return fmt.Sprintf("it is more than %d levels of owners deep", maxDepth)
-	case len(g.active) >= maxFollowed:
-		return fmt.Sprintf("the target has more than %d objects that deploy others", maxFollowed)
+	case len(g.active) >= g.start.MaxFollowed:
+		return fmt.Sprintf("the target has more than %d objects that deploy others", g.start.MaxFollowed)
 	}
 	return ""
 }
@@ -50,12 +50,12 @@ func (l load) plus(m load) load {
 func (l load) minus(m load) load { return l.plus(load{-m.objects, -m.parents, -m.bytes}) }
 
 // limitPassed says which limit a target's load is past, or returns "".
-func (l load) limitPassed() string {
+func (g *graph) limitPassed(l load) string {
 	switch {
 	case l.objects > maxYielded:
 		return fmt.Sprintf("more than %d objects are deployed to the target", maxYielded)
-	case l.parents > maxYieldedParents:
-		return fmt.Sprintf("more than %d objects that deploy others are deployed to the target", maxYieldedParents)
+	case l.parents > maxYieldedParents*g.start.MaxFollowed:
+		return fmt.Sprintf("more than %d objects that deploy others are deployed to the target", maxYieldedParents*g.start.MaxFollowed)
 	case l.bytes > maxYieldedBytes:
 		return fmt.Sprintf("more than %d MiB of objects are deployed to the target", maxYieldedBytes>>20)
 	}

@@ -51,7 +51,7 @@ func (j *Job) Render(ctx context.Context, eng *engine.Engine) (*Rendering, error
 	// A sum over its limit or a failed constraint takes nothing away from the objects.
 	problems.Findings = slices.DeleteFunc(problems.Findings, func(f finding.Finding) bool {
 		area, _, _ := strings.Cut(f.Rule, "/")
-		isAboutInput := area == "input" || area == "source" || area == "flux"
+		isAboutInput := slices.Contains([]string{"input", "source", "flux", "argocd"}, area)
 		return f.Level == finding.Note || !isAboutInput && (f.Level != finding.Error || !slices.Contains([]string{"engine", "graph", "sidecar"}, area))
 	})
 	problems.Tables = finding.Tables{Graphs: problems.Graphs}

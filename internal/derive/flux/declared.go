@@ -113,7 +113,7 @@ func (f *Follower) declarationsIn(file walker.Part) []declaration {
 	isSyncFile := filepath.Base(file.Path) == SyncFile
 	if isSyncFile && len(file.Input.Objects)+len(file.Input.Problems) == 0 {
 		dir, _ := filepath.Rel(f.sourcesFor(file.Path).Root, filepath.Dir(filepath.Dir(file.Path))) // Both are absolute.
-		at := toolkit.Field{Object: &manifest.Object{Origin: fileStart(f.Listing.Name(file.Path))}}
+		at := manifest.Field{Object: &manifest.Object{Origin: fileStart(f.Listing.Name(file.Path))}}
 		return []declaration{implied(filepath.ToSlash(dir), systemSource(""), at)}
 	}
 	var found []declaration
@@ -121,7 +121,7 @@ func (f *Follower) declarationsIn(file walker.Part) []declaration {
 		if o.Value.Get("status", "conditions").Len() > 0 {
 			continue
 		}
-		switch spec := toolkit.FieldOf(o, "spec"); o.Type() {
+		switch spec := manifest.FieldOf(o, "spec"); o.Type() {
 		case toolkit.Kustomization:
 			if isSyncFile || o.Name == toolkit.System {
 				found = append(found, byKustomization(spec, file.Input.Objects)...)
@@ -146,7 +146,7 @@ func (f *Follower) declarationsIn(file walker.Part) []declaration {
 
 // byKustomization reads the spec of a cluster's first Kustomization. One with no source is a patch, which declares an
 // entry only if it sets the path.
-func byKustomization(spec toolkit.Field, beside []*manifest.Object) []declaration {
+func byKustomization(spec manifest.Field, beside []*manifest.Object) []declaration {
 	dir := spec.Field("path")
 	switch {
 	case spec.Get("sourceRef", "name").IsSet():
@@ -157,7 +157,7 @@ func byKustomization(spec toolkit.Field, beside []*manifest.Object) []declaratio
 	}
 	first := *spec.Object
 	first.Namespace = cmp.Or(first.Namespace, toolkit.System)
-	d := declaration{path: dir.Text(), source: toolkit.SourceReference(toolkit.FieldOf(&first, "spec", "sourceRef")).Identity, kustomization: &first}
+	d := declaration{path: dir.Text(), source: toolkit.SourceReference(manifest.FieldOf(&first, "spec", "sourceRef")).Identity, kustomization: &first}
 	for _, o := range beside {
 		if o.Type() == d.source.Type && o.Name == d.source.Name {
 			source := *o
@@ -174,7 +174,7 @@ func byKustomization(spec toolkit.Field, beside []*manifest.Object) []declaratio
 
 // bySync reads the sync of a FluxInstance.
 // https://fluxoperator.dev/docs/crd/fluxinstance/#sync-configuration
-func bySync(sync toolkit.Field, source manifest.Identity) declaration {
+func bySync(sync manifest.Field, source manifest.Identity) declaration {
 	d := implied(sync.Get("path").Text(), source, sync.Field("path"))
 	d.url = sync.Get("url").Text()
 	d.branch = branchOf(sync.Get("ref"))
@@ -194,7 +194,7 @@ func systemSource(kind string) manifest.Identity {
 
 // implied declares a path that a Kustomization which is in no file builds. That is named as its source, and every one of
 // its fields is located at the same place.
-func implied(dir string, source manifest.Identity, at toolkit.Field) declaration {
+func implied(dir string, source manifest.Identity, at manifest.Field) declaration {
 	value, _ := manifest.ValueOf(map[string]any{ // It holds only what ValueOf knows.
 		"apiVersion": toolkit.KustomizeGroup + "/v1",
 		"kind":       "Kustomization",

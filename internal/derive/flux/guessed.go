@@ -36,9 +36,7 @@ func reachOf(outcome derive.Outcome) reach {
 	r := reach{read: walker.PathSet{}, built: walker.PathSet{}}
 	for _, result := range outcome.Results {
 		r.read.Add(result.Reads...)
-		if result.Dir != "" {
-			r.built.Add(result.Dir)
-		}
+		r.built.Add(result.Dirs...)
 	}
 	return r
 }

@@ -40,14 +40,7 @@ func NewWorkspace(controller Controller, tree *source.Tree, contentOf func(path 
 	return &Workspace{loader: loader}
 }
 
-// Field is a value that one of a controller's objects gives, with the place where that object has it.
-type Field struct {
-	manifest.Value
-	Object *manifest.Object
-	Path   manifest.Path
-}
-
-func (f Field) node() node { return node{f.Value, f.Object.Origin, f.Path} }
+func nodeOfField(f manifest.Field) node { return node{f.Value, f.Object.Origin, f.Path} }
 
 // pinnedOrigin locates every field at one node.
 type pinnedOrigin struct{ at node }
@@ -59,7 +52,7 @@ func (o pinnedOrigin) Locate(manifest.Spot) manifest.Location { return o.at.loca
 // untracedOrigin is that of an object whose source is not found.
 func (t *tree) untracedOrigin() manifest.Origin {
 	if asker := t.root.asker; asker != nil {
-		return pinnedOrigin{asker.node()}
+		return pinnedOrigin{nodeOfField(*asker)}
 	}
 	return manifest.RenderedFrom(t.root.file.name)
 }
@@ -70,7 +63,7 @@ func (t *tree) failedDraft(b blamed) manifest.Input {
 	at := t.entryOfFault(b)
 	switch {
 	case t.root.isGenerated:
-		at = asker.node().locate()
+		at = nodeOfField(*asker).locate()
 	case b.in == nil && b.at.File != "":
 		// The cause is in no file of the build, so it is in what the controller added.
 		at = b.at

@@ -26,12 +26,12 @@ type Draft struct {
 
 // Draft starts on the kustomization in dir, an absolute path that the asker names. It returns nil if there is none, and the
 // controller generates none.
-func (w *Workspace) Draft(dir string, asker Field) *Draft {
+func (w *Workspace) Draft(dir string, asker manifest.Field) *Draft {
 	l := w.loader
 	dir = l.source.RealPath(dir)
 	k := l.unresolved(dir, l.controller.IsLenient)
 	if k == nil && l.controller.Generates {
-		k = l.generate(dir, asker.node())
+		k = l.generate(dir, nodeOfField(asker))
 	}
 	if k == nil {
 		return nil
@@ -51,19 +51,19 @@ func (d *Draft) IsGenerated() bool { return d.k.isGenerated }
 func (d *Draft) Get(field string) manifest.Value { return d.value.Get(field) }
 
 // Set replaces what is at a path, or for a Field with no value removes it.
-func (d *Draft) Set(at manifest.Path, to Field) {
+func (d *Draft) Set(at manifest.Path, to manifest.Field) {
 	d.value = d.value.With(at, to.Value)
-	d.origin.grafts = append(d.origin.grafts, graft{at, to.node()})
+	d.origin.grafts = append(d.origin.grafts, graft{at, nodeOfField(to)})
 }
 
 // Append adds items to the end of a list. A patch under patchesStrategicMerge or patchesJson6902 need not be a string.
-func (d *Draft) Append(field string, items ...Field) {
+func (d *Draft) Append(field string, items ...manifest.Field) {
 	if len(items) == 0 {
 		return
 	}
 	list := itemsOf(d.Get(field))
 	for _, item := range items {
-		d.origin.grafts = append(d.origin.grafts, graft{manifest.Path{field, len(list)}, item.node()})
+		d.origin.grafts = append(d.origin.grafts, graft{manifest.Path{field, len(list)}, nodeOfField(item)})
 		list = append(list, item.Value)
 	}
 	d.value = d.value.With(manifest.Path{field}, listOf(list))

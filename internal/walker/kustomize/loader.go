@@ -91,7 +91,7 @@ type Kustomization struct {
 	unparsed bool
 	loading  bool
 	// asker is set on what a Draft gave, and names Dir. isGenerated says that its file does not exist.
-	asker       *Field
+	asker       *manifest.Field
 	isGenerated bool
 	// edited, if not nil, is given to kustomize in place of the file's text. It is what the edits make of that.
 	edited []byte

@@ -40,7 +40,7 @@ func (k *Kustomization) tree() *tree {
 	}
 	t.fromOrigin = func(path string) string { return filepath.Join(k.Dir, path) }
 	if k.asker != nil {
-		t.noteOwner(k.file, k.asker.node())
+		t.noteOwner(k.file, nodeOfField(*k.asker))
 	}
 	t.add(k, node{})
 	return t

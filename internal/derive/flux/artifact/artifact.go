@@ -80,7 +80,7 @@ func (s *Sources) git() *gitrev.Checkouts { return cmp.Or(s.Checkouts, &s.ownChe
 
 // Open returns the files of a GitRepository, OCIRepository, Bucket or ExternalArtifact. Asked is the path that the referrer
 // wants of it. An obstacle is at the reference's name, unless the source itself has a mistake.
-func (s *Sources) Open(ctx context.Context, seen *derive.Lookup, reference toolkit.Reference, asked string) (*Files, *toolkit.Obstacle) {
+func (s *Sources) Open(ctx context.Context, seen *derive.Lookup, reference toolkit.Reference, asked string) (*Files, *derive.Obstacle) {
 	o := &opening{Sources: s, seen: seen, at: reference.At.Field("name")}
 	l, obstacle := o.open(ctx, reference, []string{asked})
 	if obstacle != nil {
@@ -100,19 +100,19 @@ type opening struct {
 	*Sources
 	seen *derive.Lookup
 	// at is the name in the owner's reference.
-	at toolkit.Field
+	at manifest.Field
 	// way holds the references that are being opened, the owner's first.
 	way   []toolkit.Reference
 	parts int
 }
 
 // open returns a source of which some paths are wanted.
-func (o *opening) open(ctx context.Context, reference toolkit.Reference, asked []string) (*layout, *toolkit.Obstacle) {
+func (o *opening) open(ctx context.Context, reference toolkit.Reference, asked []string) (*layout, *derive.Obstacle) {
 	if i := slices.IndexFunc(o.way, func(r toolkit.Reference) bool { return r.Identity == reference.Identity }); i >= 0 {
 		return nil, loopOf(append(slices.Clone(o.way[i+1:]), reference))
 	}
 	if o.parts++; o.parts > maxParts {
-		return nil, toolkit.Mistake(manifest.RuleBuildFailed, o.at, "%s is made of more than %d includes and copies", o.way[0].Label(), maxParts)
+		return nil, derive.Mistake(manifest.RuleBuildFailed, o.at, "%s is made of more than %d includes and copies", o.way[0].Label(), maxParts)
 	}
 	o.way = append(o.way, reference)
 	defer func() { o.way = o.way[:len(o.way)-1] }()
@@ -133,7 +133,7 @@ func (o *opening) open(ctx context.Context, reference toolkit.Reference, asked [
 }
 
 // notFollowed says what keeps the source that is being opened from being seen.
-func (o *opening) notFollowed(predicate string) *toolkit.Obstacle {
+func (o *opening) notFollowed(predicate string) *derive.Obstacle {
 	subject := "its source " + o.way[0].Label()
 	if len(o.way) > 1 {
 		subject += " needs " + o.way[len(o.way)-1].Label() + ", which"
@@ -142,8 +142,8 @@ func (o *opening) notFollowed(predicate string) *toolkit.Obstacle {
 }
 
 // openEach opens the parts of a source. It goes on past one that is not fetched, so that one round of fetching gets them all.
-func (o *opening) openEach(ctx context.Context, parts []part) ([]*layout, *toolkit.Obstacle) {
-	var first *toolkit.Obstacle
+func (o *opening) openEach(ctx context.Context, parts []part) ([]*layout, *derive.Obstacle) {
+	var first *derive.Obstacle
 	layouts := make([]*layout, len(parts))
 	for i, p := range parts {
 		l, obstacle := o.open(ctx, p.Reference, p.asked)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/manifest-audit/audit/internal/derive"
 	"github.com/manifest-audit/audit/internal/derive/flux/toolkit"
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/walker/remote"
@@ -21,7 +22,7 @@ func isUnknown(r toolkit.Reference) bool {
 
 // choose decides where a source's files are: in a stand-in, in this repository or in a remote. The object is nil unless it
 // is in the target.
-func (o *opening) choose(ctx context.Context, reference toolkit.Reference, object *manifest.Object, asked []string) (*layout, *toolkit.Obstacle) {
+func (o *opening) choose(ctx context.Context, reference toolkit.Reference, object *manifest.Object, asked []string) (*layout, *derive.Obstacle) {
 	request := o.requestFor(reference.Identity, object)
 	isGit := reference.Type == toolkit.GitRepository
 	if content := o.Remotes.StandIn(request); content != nil {
@@ -48,7 +49,7 @@ func (o *opening) choose(ctx context.Context, reference toolkit.Reference, objec
 	}
 	content, missing := o.seen.Open(o.Remotes, request)
 	if missing != nil {
-		return nil, toolkit.NotFetched(o.at, missing)
+		return nil, derive.NotFetched(o.at, missing)
 	}
 	return o.remote(ctx, content), nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/manifest-audit/audit/internal/derive"
 	"github.com/manifest-audit/audit/internal/derive/flux/toolkit"
 	"github.com/manifest-audit/audit/internal/manifest"
 )
@@ -68,12 +69,12 @@ func copyAll(steps []step, sources []*layout) (*node, *refusal) {
 }
 
 // A failure words why a step fails, at the step's from.
-type failure = func(from toolkit.Field) *toolkit.Obstacle
+type failure = func(from manifest.Field) *derive.Obstacle
 
 func (a *staging) copyNamed(s step, source *layout) failure {
 	taken := source.top.get(s.from)
 	if taken == nil {
-		return func(from toolkit.Field) *toolkit.Obstacle { return source.require(from, "from", s.from) }
+		return func(from manifest.Field) *derive.Obstacle { return source.require(from, "from", s.from) }
 	}
 	if !taken.isDir() && s.excluded(s.from, taken) != nil {
 		return nil
@@ -90,7 +91,7 @@ func (a *staging) copyMatches(s step, source *layout) failure {
 	matches := glob(source.top, s.from)
 	kept := slices.DeleteFunc(slices.Clone(matches), func(name string) bool { return s.excluded(name, nil) != nil })
 	if len(kept) == 0 {
-		return func(from toolkit.Field) *toolkit.Obstacle {
+		return func(from manifest.Field) *derive.Obstacle {
 			if obstacle := source.require(from, "from", s.fixedPrefix()); obstacle != nil {
 				return obstacle
 			}
@@ -98,7 +99,7 @@ func (a *staging) copyMatches(s step, source *layout) failure {
 			if len(matches) > 0 {
 				format = "the from %q of %s matches only what it excludes in %s"
 			}
-			return toolkit.Mistake(toolkit.RulePathNotFound, from, format, from.Text(), from.Object.Label(), source.label())
+			return derive.Mistake(toolkit.RulePathNotFound, from, format, from.Text(), from.Object.Label(), source.label())
 		}
 	}
 	// Only the contents of a directory lose the way to them.
@@ -147,8 +148,8 @@ func (a *staging) put(s step, name string, taken *node, to string) failure {
 		if earlier := union(a.layers...).get(to); earlier != nil {
 			var err error
 			if taken, err = merge(earlier, taken); err != nil {
-				return func(from toolkit.Field) *toolkit.Obstacle {
-					return toolkit.Mistake(manifest.RuleBuildFailed, from, "%s cannot merge %s into @artifact/%s: %v", from.Object.Label(), name, to, err)
+				return func(from manifest.Field) *derive.Obstacle {
+					return derive.Mistake(manifest.RuleBuildFailed, from, "%s cannot merge %s into @artifact/%s: %v", from.Object.Label(), name, to, err)
 				}
 			}
 		}

@@ -16,7 +16,7 @@ import (
 var capture = regexp.MustCompile(`\{\w+\}`)
 
 // recipeOf returns the item of an ArtifactGenerator that makes an ExternalArtifact, or that may.
-func recipeOf(seen *derive.Lookup, artifact manifest.Identity) (recipe toolkit.Field, found bool) {
+func recipeOf(seen *derive.Lookup, artifact manifest.Identity) (recipe manifest.Field, found bool) {
 	makesIt := func(generator *manifest.Object) bool {
 		_, found := recipeIn(generator, artifact)
 		return found
@@ -29,11 +29,11 @@ func recipeOf(seen *derive.Lookup, artifact manifest.Identity) (recipe toolkit.F
 	return recipe, found
 }
 
-func recipeIn(generator *manifest.Object, artifact manifest.Identity) (toolkit.Field, bool) {
+func recipeIn(generator *manifest.Object, artifact manifest.Identity) (manifest.Field, bool) {
 	if generator.Namespace != artifact.Namespace {
-		return toolkit.Field{}, false
+		return manifest.Field{}, false
 	}
-	for recipe := range toolkit.FieldOf(generator, "spec", "artifacts").Elements() {
+	for recipe := range manifest.FieldOf(generator, "spec", "artifacts").Elements() {
 		name := recipe.Get("name").Text()
 		matches := name == artifact.Name
 		if hasPathPattern(generator) {
@@ -43,7 +43,7 @@ func recipeIn(generator *manifest.Object, artifact manifest.Identity) (toolkit.F
 			return recipe, true
 		}
 	}
-	return toolkit.Field{}, false
+	return manifest.Field{}, false
 }
 
 func hasPathPattern(generator *manifest.Object) bool {
@@ -51,7 +51,7 @@ func hasPathPattern(generator *manifest.Object) bool {
 }
 
 // generate returns an ExternalArtifact.
-func (o *opening) generate(ctx context.Context, reference toolkit.Reference) (*layout, *toolkit.Obstacle) {
+func (o *opening) generate(ctx context.Context, reference toolkit.Reference) (*layout, *derive.Obstacle) {
 	recipe, found := recipeOf(o.seen, reference.Identity)
 	switch {
 	case !found:
@@ -88,13 +88,13 @@ func (o *opening) generate(ctx context.Context, reference toolkit.Reference) (*l
 // A refusal is why one copy fails. It has no place, since equal generators of several clusters share it.
 type refusal struct {
 	step     int
-	obstacle func(from toolkit.Field) *toolkit.Obstacle
+	obstacle func(from manifest.Field) *derive.Obstacle
 }
 
 // stepsOf reads the copies of a generator's artifact.
-func stepsOf(recipe toolkit.Field) ([]step, *toolkit.Obstacle) {
+func stepsOf(recipe manifest.Field) ([]step, *derive.Obstacle) {
 	sources := map[string]toolkit.Reference{}
-	for item := range toolkit.FieldOf(recipe.Object, "spec", "sources").Elements() {
+	for item := range manifest.FieldOf(recipe.Object, "spec", "sources").Elements() {
 		sources["@"+item.Get("alias").Text()] = toolkit.SourceReference(item)
 	}
 	var steps []step
@@ -110,10 +110,10 @@ func stepsOf(recipe toolkit.Field) ([]step, *toolkit.Obstacle) {
 		case manifest.IsPlaceholder(item.Get("from").Text()) || manifest.IsPlaceholder(item.Get("to").Text()):
 			s.from = item.Get("from").Text()
 		case !hasPath || !hasAlias:
-			return nil, toolkit.Mistake(toolkit.RuleInvalidObject, item.Field("from"),
+			return nil, derive.Mistake(toolkit.RuleInvalidObject, item.Field("from"),
 				"%s copies from %q, which does not start with @ALIAS/ for one of its sources", recipe.Object.Label(), item.Get("from").Text())
 		case !isInArtifact:
-			return nil, toolkit.Mistake(toolkit.RuleInvalidObject, item.Field("to"),
+			return nil, derive.Mistake(toolkit.RuleInvalidObject, item.Field("to"),
 				"%s copies to %q, which does not start with @artifact/", recipe.Object.Label(), item.Get("to").Text())
 		}
 		steps = append(steps, s)

@@ -94,7 +94,7 @@ func object(label, spec string) string {
 }
 
 // target returns the spec of a Kustomization that asks a source "Kind/name" for a path, and the objects beside it.
-func (f *fixture) target(label, asked string, objects ...string) (toolkit.Field, *derive.Lookup) {
+func (f *fixture) target(label, asked string, objects ...string) (manifest.Field, *derive.Lookup) {
 	f.t.Helper()
 	kind, name, _ := strings.Cut(label, "/")
 	owner := object("Kustomization/apps", fmt.Sprintf("path: %q, sourceRef: {kind: %s, name: %q}", asked, kind, name))
@@ -104,7 +104,7 @@ func (f *fixture) target(label, asked string, objects ...string) (toolkit.Field,
 	}
 	outcome, err := derive.Run(f.t.Context(), nil, derive.Start{Objects: in.Objects})
 	must(f.t, err)
-	return toolkit.FieldOf(in.Objects[0], "spec"), outcome.Seen("")
+	return manifest.FieldOf(in.Objects[0], "spec"), outcome.Seen("")
 }
 
 // try opens a source as a Kustomization does, and returns its files or what stops it.

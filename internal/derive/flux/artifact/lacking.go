@@ -43,7 +43,7 @@ func partsBehind(seen *derive.Lookup, source manifest.Identity) (parts []part, e
 	}
 	object := seen.Get(source.Type, source.Namespace, source.Name)
 	if object != nil && source.Type == toolkit.GitRepository {
-		parts = includesOf(toolkit.FieldOf(object, "spec"))
+		parts = includesOf(manifest.FieldOf(object, "spec"))
 	}
 	return parts, object != nil
 }

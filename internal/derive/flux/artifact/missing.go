@@ -8,7 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/manifest-audit/audit/internal/derive"
 	"github.com/manifest-audit/audit/internal/derive/flux/toolkit"
+	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/manifest/suggest"
 	"github.com/manifest-audit/audit/internal/walker/kustomize"
 	"github.com/manifest-audit/audit/internal/walker/remote"
@@ -17,7 +19,7 @@ import (
 
 // NotFound is the obstacle of a path of Tree that does not exist, or is a file where a directory is wanted. At names it,
 // and what says what it was to be, such as "path" or "values file". It is no mistake if only this checkout lacks it.
-func (f *Files) NotFound(at toolkit.Field, what, resolved string) *toolkit.Obstacle {
+func (f *Files) NotFound(at manifest.Field, what, resolved string) *derive.Obstacle {
 	name := f.nameOf(resolved)
 	switch info, err := f.Tree.Stat(resolved); {
 	case err == nil && info.IsDir():
@@ -33,12 +35,12 @@ func (f *Files) NotFound(at toolkit.Field, what, resolved string) *toolkit.Obsta
 	return notFound(at, what, "cannot be read")
 }
 
-func notFound(at toolkit.Field, what, predicate string) *toolkit.Obstacle {
-	return toolkit.Mistake(toolkit.RulePathNotFound, at, "the %s %q of %s %s", what, at.Text(), at.Object.Label(), predicate)
+func notFound(at manifest.Field, what, predicate string) *derive.Obstacle {
+	return derive.Mistake(toolkit.RulePathNotFound, at, "the %s %q of %s %s", what, at.Text(), at.Object.Label(), predicate)
 }
 
 // Unseen returns the obstacle of an owner that needs paths of Tree, if one of them is missing only from this checkout.
-func (f *Files) Unseen(at toolkit.Field, paths ...string) *toolkit.Obstacle {
+func (f *Files) Unseen(at manifest.Field, paths ...string) *derive.Obstacle {
 	if !f.layout.isPartial() {
 		return nil
 	}
@@ -52,7 +54,7 @@ func (f *Files) Unseen(at toolkit.Field, paths ...string) *toolkit.Obstacle {
 }
 
 // require returns nil if the source has a name.
-func (l *layout) require(at toolkit.Field, what, name string) *toolkit.Obstacle {
+func (l *layout) require(at manifest.Field, what, name string) *derive.Obstacle {
 	deepest, rest := l.top.find(name)
 	switch _, err := (nodeFS{l.top}).find(name); {
 	case err == nil:

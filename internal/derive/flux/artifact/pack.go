@@ -6,19 +6,20 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/manifest-audit/audit/internal/derive"
 	"github.com/manifest-audit/audit/internal/derive/flux/toolkit"
 	"github.com/manifest-audit/audit/internal/manifest"
 )
 
 // pack returns what source-controller keeps of a checkout. The object is nil unless it is in the target.
 // https://github.com/fluxcd/source-controller/blob/39b711b111fa/internal/controller/gitrepository_controller.go
-func (o *opening) pack(ctx context.Context, l *layout, typ string, object *manifest.Object) (*layout, *toolkit.Obstacle) {
-	var spec toolkit.Field
+func (o *opening) pack(ctx context.Context, l *layout, typ string, object *manifest.Object) (*layout, *derive.Obstacle) {
+	var spec manifest.Field
 	if object != nil {
-		spec = toolkit.FieldOf(object, "spec")
+		spec = manifest.FieldOf(object, "spec")
 	}
 	if object != nil && typ == toolkit.GitRepository {
-		var obstacle *toolkit.Obstacle
+		var obstacle *derive.Obstacle
 		if l, obstacle = o.clone(l, spec); obstacle != nil {
 			return nil, obstacle
 		}
@@ -39,7 +40,7 @@ func (s *Sources) filtered(l *layout, step id, filter func(top *node) *node) *la
 }
 
 // clone applies the options of a GitRepository that say what is checked out.
-func (o *opening) clone(l *layout, spec toolkit.Field) (*layout, *toolkit.Obstacle) {
+func (o *opening) clone(l *layout, spec manifest.Field) (*layout, *derive.Obstacle) {
 	if l.checkouts[0].hasSubmodules && !spec.Get("recurseSubmodules").IsTrue() {
 		l = o.filtered(l, idOf("submodules"), withoutSubmodules)
 	}
@@ -69,7 +70,7 @@ func (o *opening) clone(l *layout, spec toolkit.Field) (*layout, *toolkit.Obstac
 }
 
 // includesOf returns the GitRepositories that the spec of another includes, each with its fromPath.
-func includesOf(spec toolkit.Field) []part {
+func includesOf(spec manifest.Field) []part {
 	var parts []part
 	for item := range spec.Field("include").Elements() {
 		at := item.Field("repository")
@@ -80,7 +81,7 @@ func includesOf(spec toolkit.Field) []part {
 }
 
 // include adds the artifacts of other GitRepositories to a checkout.
-func (o *opening) include(ctx context.Context, l *layout, spec toolkit.Field) (*layout, *toolkit.Obstacle) {
+func (o *opening) include(ctx context.Context, l *layout, spec manifest.Field) (*layout, *derive.Obstacle) {
 	parts := includesOf(spec)
 	if len(parts) == 0 {
 		return l, nil
@@ -101,7 +102,7 @@ func (o *opening) include(ctx context.Context, l *layout, spec toolkit.Field) (*
 		}
 		taken := other.top.get(from)
 		if to == "." && !taken.isDir() {
-			return nil, toolkit.Mistake(toolkit.RuleInvalidObject, item.Field("toPath"), "%s includes a file in place of its root", spec.Object.Label())
+			return nil, derive.Mistake(toolkit.RuleInvalidObject, item.Field("toPath"), "%s includes a file in place of its root", spec.Object.Label())
 		}
 		layers = append(layers, taken.at(to))
 	}
@@ -112,7 +113,7 @@ func (o *opening) include(ctx context.Context, l *layout, spec toolkit.Field) (*
 
 // loopOf is the obstacle of references that each lead to the source which holds the next. It is the same wherever the loop
 // is entered.
-func loopOf(loop []toolkit.Reference) *toolkit.Obstacle {
+func loopOf(loop []toolkit.Reference) *derive.Obstacle {
 	first := slices.MinFunc(loop, func(a, b toolkit.Reference) int {
 		return cmp.Or(cmp.Compare(a.At.Object.Label(), b.At.Object.Label()), cmp.Compare(a.Label(), b.Label()))
 	})
@@ -121,6 +122,6 @@ func loopOf(loop []toolkit.Reference) *toolkit.Obstacle {
 	for _, r := range slices.Concat(loop[start:], loop[:start]) {
 		labels = append(labels, r.Label())
 	}
-	return toolkit.Mistake(toolkit.RuleDependencyCycle, first.At.Field("name"),
+	return derive.Mistake(toolkit.RuleDependencyCycle, first.At.Field("name"),
 		"%s is made from itself, so it never becomes ready: %s", labels[0], strings.Join(labels, " -> "))
 }

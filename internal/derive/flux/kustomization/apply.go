@@ -48,9 +48,9 @@ func (r *reconciliation) missingDecryption(objects []*manifest.Object) []manifes
 		return nil
 	}
 	return []manifest.Problem{{
-		Rule: toolkit.RuleMissingDecryption, Object: r.owner, Location: toolkit.NameOf(r.owner).Locate(),
+		Rule: toolkit.RuleMissingDecryption, Object: r.owner, Location: manifest.NameOf(r.owner).Locate(),
 		Message: fmt.Sprintf("%s has no spec.decryption, so Flux refuses %s, which is encrypted with SOPS", r.owner.Label(), objects[i].Label()),
-		Related: []manifest.Related{{Message: "the encrypted Secret", Location: toolkit.NameOf(objects[i]).Locate()}},
+		Related: []manifest.Related{{Message: "the encrypted Secret", Location: manifest.NameOf(objects[i]).Locate()}},
 	}}
 }
 
@@ -67,7 +67,7 @@ func (r *reconciliation) missingNamespaces(objects []*manifest.Object) []manifes
 		}
 		if isNamespaced[o.Type()] {
 			problems = append(problems, manifest.Problem{
-				Rule: toolkit.RuleMissingNamespace, Object: o, Location: toolkit.NameOf(o).Locate(),
+				Rule: toolkit.RuleMissingNamespace, Object: o, Location: manifest.NameOf(o).Locate(),
 				Message: fmt.Sprintf("%s has no namespace, and %s sets none, so Flux refuses it", o.Label(), r.owner.Label()),
 			})
 		}

@@ -13,7 +13,7 @@ import (
 )
 
 // build runs kustomize on the edited kustomization, and does to its objects what the controller does before it applies them.
-func (r *reconciliation) build(ctx context.Context, k *kustomize.Kustomization) (derive.Result, *toolkit.Obstacle, error) {
+func (r *reconciliation) build(ctx context.Context, k *kustomize.Kustomization) (derive.Result, *derive.Obstacle, error) {
 	if obstacle := r.invalidSubstitute(); obstacle != nil {
 		return derive.Result{}, obstacle, nil
 	}
@@ -64,7 +64,7 @@ func (r *reconciliation) handDownSecrets(objects []*manifest.Object) {
 }
 
 // failure returns the obstacle among the problems of a build, if any.
-func (r *reconciliation) failure(k *kustomize.Kustomization, problems []manifest.Problem) *toolkit.Obstacle {
+func (r *reconciliation) failure(k *kustomize.Kustomization, problems []manifest.Problem) *derive.Obstacle {
 	for _, p := range problems {
 		switch p.Rule {
 		case document.RuleNotAManifest:
@@ -78,7 +78,7 @@ func (r *reconciliation) failure(k *kustomize.Kustomization, problems []manifest
 			if k.IsGenerated() {
 				p.Help += " With no kustomization file there, it takes every .yaml and .yml below the path for a manifest, unless .sourceignore lists it."
 			}
-			return &toolkit.Obstacle{Problem: p, Reason: manifest.GapBuildFailed}
+			return &derive.Obstacle{Problem: p, Reason: manifest.GapBuildFailed}
 		}
 	}
 	return nil
@@ -87,8 +87,8 @@ func (r *reconciliation) failure(k *kustomize.Kustomization, problems []manifest
 const failureHelp = "Flux applies nothing of this Kustomization until the cause is fixed."
 
 // failedAt is the obstacle of what goes wrong after kustomize has run.
-func (r *reconciliation) failedAt(cause manifest.Location, text string) *toolkit.Obstacle {
-	obstacle := toolkit.Mistake(manifest.RuleBuildFailed, r.spec.Field("path"), "%s cannot be built: %s:%d: %s",
+func (r *reconciliation) failedAt(cause manifest.Location, text string) *derive.Obstacle {
+	obstacle := derive.Mistake(manifest.RuleBuildFailed, r.spec.Field("path"), "%s cannot be built: %s:%d: %s",
 		r.owner.Label(), cause.File, cause.Line, text)
 	obstacle.Problem.Related = []manifest.Related{{Message: text, Location: cause}}
 	obstacle.Problem.Help = failureHelp
@@ -96,14 +96,14 @@ func (r *reconciliation) failedAt(cause manifest.Location, text string) *toolkit
 }
 
 // unknownPatch finds a patch with a variable that a parent fills in, and whose value is not known. The build may fail only for that.
-func (r *reconciliation) unknownPatch() (toolkit.Field, bool) {
+func (r *reconciliation) unknownPatch() (manifest.Field, bool) {
 	if r.isWhole && !r.holdsUnknown() {
-		return toolkit.Field{}, false
+		return manifest.Field{}, false
 	}
 	for patch := range r.spec.Field("patches").Elements() {
 		if patch.MayContain("${") {
 			return patch, true
 		}
 	}
-	return toolkit.Field{}, false
+	return manifest.Field{}, false
 }

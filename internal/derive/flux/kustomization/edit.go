@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/manifest-audit/audit/internal/derive"
 	"github.com/manifest-audit/audit/internal/derive/flux/artifact"
-	"github.com/manifest-audit/audit/internal/derive/flux/toolkit"
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/walker/kustomize"
 	"github.com/manifest-audit/audit/internal/walker/remote"
@@ -21,13 +21,13 @@ func (r *reconciliation) edit(draft *kustomize.Draft) {
 	}
 	for _, names := range [][2]string{{"targetNamespace", "namespace"}, {"namePrefix", "namePrefix"}, {"nameSuffix", "nameSuffix"}} {
 		if field := r.spec.Field(names[0]); isGiven(field.Value) {
-			draft.Set(manifest.Path{names[1]}, kustomize.Field(field))
+			draft.Set(manifest.Path{names[1]}, field)
 		}
 	}
 	draft.Append("patches", patchesIn(r.spec.Field("patches"))...)
 	if strings.Contains(r.owner.APIVersion, "beta") {
 		for patch := range r.spec.Field("patchesStrategicMerge").Elements() {
-			draft.Append("patchesStrategicMerge", kustomize.Field(patch))
+			draft.Append("patchesStrategicMerge", patch)
 		}
 		draft.Append("patchesJson6902", patchesIn(r.spec.Field("patchesJson6902"))...)
 	}
@@ -35,14 +35,14 @@ func (r *reconciliation) edit(draft *kustomize.Draft) {
 		mergeImage(draft, image)
 	}
 	if field := r.spec.Field("buildMetadata"); field.Len() > 0 {
-		draft.Set(manifest.Path{"buildMetadata"}, kustomize.Field(field))
+		draft.Set(manifest.Path{"buildMetadata"}, field)
 	}
 }
 
 // fillEmpty does what Flux does so that kustomize takes a kustomization with no resources. It shows on what generators and
 // components add.
 func (r *reconciliation) fillEmpty(draft *kustomize.Draft) {
-	filler := kustomize.Field(r.spec.Field("path"))
+	filler := r.spec.Field("path")
 	if draft.IsGenerated() {
 		filler.Value = manifest.StringValue("_placeholder")
 		draft.Set(manifest.Path{"namespace"}, filler)
@@ -55,8 +55,8 @@ func (r *reconciliation) fillEmpty(draft *kustomize.Draft) {
 // isGiven reports whether the controller sees a field. To it, an empty string is no value.
 func isGiven(v manifest.Value) bool { return v.IsSet() && !v.Equal(manifest.StringValue("")) }
 
-func patchesIn(list toolkit.Field) []kustomize.Field {
-	var patches []kustomize.Field
+func patchesIn(list manifest.Field) []manifest.Field {
+	var patches []manifest.Field
 	for patch := range list.Elements() {
 		patches = append(patches, only(patch, "patch", "target"))
 	}
@@ -64,8 +64,8 @@ func patchesIn(list toolkit.Field) []kustomize.Field {
 }
 
 // only returns a mapping without the keys that kustomize knows and Flux does not.
-func only(mapping toolkit.Field, keys ...string) kustomize.Field {
-	kept := kustomize.Field(mapping)
+func only(mapping manifest.Field, keys ...string) manifest.Field {
+	kept := mapping
 	for key := range mapping.Entries() {
 		if !slices.Contains(keys, key) {
 			kept.Value = kept.With(manifest.Path{key}, manifest.Value{})
@@ -75,7 +75,7 @@ func only(mapping toolkit.Field, keys ...string) kustomize.Field {
 }
 
 // mergeImage merges an item of images into the first of its name. A tag or a digest replaces both.
-func mergeImage(draft *kustomize.Draft, image toolkit.Field) {
+func mergeImage(draft *kustomize.Draft, image manifest.Field) {
 	for i, item := range draft.Get("images").Items() {
 		if item.Get("name").Text() != image.Get("name").Text() {
 			continue
@@ -83,7 +83,7 @@ func mergeImage(draft *kustomize.Draft, image toolkit.Field) {
 		for _, keys := range [][]string{{"newName"}, {"newTag", "digest"}} {
 			if slices.ContainsFunc(keys, func(key string) bool { return isGiven(image.Get(key)) }) {
 				for _, key := range keys {
-					draft.Set(manifest.Path{"images", i, key}, kustomize.Field(image.Field(key)))
+					draft.Set(manifest.Path{"images", i, key}, image.Field(key))
 				}
 			}
 		}
@@ -93,8 +93,8 @@ func mergeImage(draft *kustomize.Draft, image toolkit.Field) {
 }
 
 // addComponents adds those that can be added, and returns the obstacle of the first other one, if any.
-func (r *reconciliation) addComponents(draft *kustomize.Draft, files *artifact.Files, dir string) *toolkit.Obstacle {
-	var obstacles []*toolkit.Obstacle
+func (r *reconciliation) addComponents(draft *kustomize.Draft, files *artifact.Files, dir string) *derive.Obstacle {
+	var obstacles []*derive.Obstacle
 	for component := range r.spec.Field("components").Elements() {
 		name := component.Text()
 		path := filepath.Join(dir, filepath.FromSlash(name))
@@ -102,12 +102,12 @@ func (r *reconciliation) addComponents(draft *kustomize.Draft, files *artifact.F
 		case manifest.IsPlaceholder(name):
 			obstacles = append(obstacles, unknownAt(component))
 		case strings.HasPrefix(name, "/") || remote.IsReference(name):
-			refused := toolkit.Mistake(manifest.RuleBuildFailed, component, "%s cannot be built: Flux takes only a relative path for a component", r.owner.Label())
+			refused := derive.Mistake(manifest.RuleBuildFailed, component, "%s cannot be built: Flux takes only a relative path for a component", r.owner.Label())
 			refused.Problem.Location.Excerpt = "" // A URL may hold a token.
 			refused.Problem.Help = "List it under components in the kustomization file instead."
 			obstacles = append(obstacles, refused)
 		case err == nil:
-			draft.Append("components", kustomize.Field(component))
+			draft.Append("components", component)
 		case !r.spec.Get("ignoreMissingComponents").IsTrue():
 			obstacles = append(obstacles, files.NotFound(component, "component", path))
 		default:

@@ -90,7 +90,7 @@ func followFrom(tb testing.TB, start string, files *txtar.Archive, isWhole bool)
 }
 
 // field finds "Kind/name path.to.field", in which C stands for the first container.
-func (o outcome) field(tb testing.TB, query string) toolkit.Field {
+func (o outcome) field(tb testing.TB, query string) manifest.Field {
 	tb.Helper()
 	prefix, dotted, _ := strings.Cut(query, " ")
 	var path manifest.Path
@@ -103,11 +103,11 @@ func (o outcome) field(tb testing.TB, query string) toolkit.Field {
 	}
 	for _, object := range o.Objects {
 		if strings.HasPrefix(object.Kind+"/"+object.Name, prefix) {
-			return toolkit.FieldOf(object, path...)
+			return manifest.FieldOf(object, path...)
 		}
 	}
 	tb.Fatalf("no %s among %d objects; problems: %q", prefix, len(o.Objects), o.problems())
-	return toolkit.Field{}
+	return manifest.Field{}
 }
 
 // problems writes each as its rule, its place and its message.

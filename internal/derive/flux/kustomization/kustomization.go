@@ -36,14 +36,14 @@ func (*Deriver) Types() []string { return []string{toolkit.Kustomization} }
 // A reconciliation is the work on one Kustomization.
 type reconciliation struct {
 	owner   *manifest.Object
-	spec    toolkit.Field
+	spec    manifest.Field
 	seen    *derive.Lookup
 	isWhole bool
 }
 
 // Derive implements derive.Deriver.
 func (d *Deriver) Derive(ctx context.Context, owner *manifest.Object, seen *derive.Lookup) (derive.Result, error) {
-	r := &reconciliation{owner: owner, spec: toolkit.FieldOf(owner, "spec"), seen: seen, isWhole: d.IsWhole && seen.Cluster() == ""}
+	r := &reconciliation{owner: owner, spec: manifest.FieldOf(owner, "spec"), seen: seen, isWhole: d.IsWhole && seen.Cluster() == ""}
 	ref, path := r.spec.Field("sourceRef"), r.spec.Field("path")
 	if !ref.IsSet() {
 		return r.withoutSource(), nil
@@ -58,7 +58,8 @@ func (d *Deriver) Derive(ctx context.Context, owner *manifest.Object, seen *deri
 	dir := files.Path(path.Text())
 	result, err := r.deploy(ctx, files, d.workspace(files, r.decrypts()), dir)
 	if files.IsRepository {
-		result.Dir = cmp.Or(files.Originals(files.Tree.RealPath(dir))...)
+		originals := files.Originals(files.Tree.RealPath(dir))
+		result.Dirs = originals[:min(len(originals), 1)]
 	}
 	return result, err
 }
@@ -79,7 +80,7 @@ func (r *reconciliation) deploy(ctx context.Context, files *artifact.Files, work
 	if !files.Tree.IsDir(dir) {
 		return r.stopped(files.NotFound(path, "path", dir)), nil
 	}
-	draft := workspace.Draft(dir, kustomize.Field(path))
+	draft := workspace.Draft(dir, path)
 	r.edit(draft)
 	obstacle := r.addComponents(draft, files, dir)
 	k := draft.Finish()
@@ -108,13 +109,13 @@ func (r *reconciliation) deploy(ctx context.Context, files *artifact.Files, work
 }
 
 // stopped returns the result of a Kustomization that yields nothing.
-func (r *reconciliation) stopped(obstacle *toolkit.Obstacle) derive.Result {
-	return obstacle.Result(r.owner, r.spec.Get("targetNamespace").Str())
+func (r *reconciliation) stopped(obstacle *derive.Obstacle) derive.Result {
+	return toolkit.Stopped(obstacle, r.owner, r.spec.Get("targetNamespace").Str())
 }
 
 // withoutSource is a mistake only in a whole cluster. Elsewhere a parent may patch the source in.
 func (r *reconciliation) withoutSource() derive.Result {
-	result := r.stopped(toolkit.Mistake(toolkit.RuleInvalidObject, r.spec, "%s has no sourceRef", r.owner.Label()))
+	result := r.stopped(derive.Mistake(toolkit.RuleInvalidObject, r.spec, "%s has no sourceRef", r.owner.Label()))
 	if !r.isWhole {
 		result.Problems = nil
 		result.Gaps[0].Reason = manifest.GapNotFollowed
@@ -124,14 +125,14 @@ func (r *reconciliation) withoutSource() derive.Result {
 }
 
 // firstUnknown returns the obstacle of the first field that holds a variable or is encrypted, or nil.
-func firstUnknown(fields ...toolkit.Field) *toolkit.Obstacle {
-	i := slices.IndexFunc(fields, func(f toolkit.Field) bool { return manifest.IsPlaceholder(f.Str()) })
+func firstUnknown(fields ...manifest.Field) *derive.Obstacle {
+	i := slices.IndexFunc(fields, func(f manifest.Field) bool { return manifest.IsPlaceholder(f.Str()) })
 	if i < 0 {
 		return nil
 	}
 	return unknownAt(fields[i])
 }
 
-func unknownAt(field toolkit.Field) *toolkit.Obstacle {
+func unknownAt(field manifest.Field) *derive.Obstacle {
 	return toolkit.NotFollowed(field, fmt.Sprintf("%s holds a value that is not known", field.Path))
 }

@@ -181,7 +181,7 @@ func TestYieldsNothing(t *testing.T) {
 			got := follow(t, c.archive)
 			got.expectProblem(t, c.start, c.text)
 			result, dir := got.results[0], filepath.Join(got.root, "app")
-			if len(got.Objects) > 0 || len(got.Gaps) != 1 || result.Problems[0].Lost || result.Dir != dir {
+			if len(got.Objects) > 0 || len(got.Gaps) != 1 || result.Problems[0].Lost || !slices.Equal(result.Dirs, []string{dir}) {
 				t.Errorf("the result is %+v", result)
 			}
 			if name != "no path" && (!slices.Contains(result.Reads, dir) || result.Problems[0].Digest == "") {

@@ -152,11 +152,11 @@ func spanBefore(spot manifest.Spot, before, after string) (manifest.Spot, string
 }
 
 // definition returns that of the variable whose value is all that a text became.
-func (o *substitutedOrigin) definition(text string) (toolkit.Field, bool) {
+func (o *substitutedOrigin) definition(text string) (manifest.Field, bool) {
 	root, _ := parseText(text) // A text that does not parse is no variable.
 	n, isExpression := root.(*parse.FuncNode)
 	if !isExpression {
-		return toolkit.Field{}, false
+		return manifest.Field{}, false
 	}
 	setting, isDefined := o.vars.defined[n.Param]
 	return setting.At, isDefined && !setting.IsEncrypted && (n.Name == "" || hasDefault(n) && setting.Text != "")

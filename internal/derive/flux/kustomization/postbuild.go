@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/manifest-audit/audit/internal/derive"
 	"github.com/manifest-audit/audit/internal/derive/flux/toolkit"
 	"github.com/manifest-audit/audit/internal/manifest"
 )
@@ -18,7 +19,7 @@ import (
 const maxAddedBytes = 64 << 20
 
 // postBuild returns the objects with their variables filled in, and the problems of those that have no definition.
-func (r *reconciliation) postBuild(built []*manifest.Object) ([]*manifest.Object, []manifest.Problem, *toolkit.Obstacle) {
+func (r *reconciliation) postBuild(built []*manifest.Object) ([]*manifest.Object, []manifest.Problem, *derive.Obstacle) {
 	vars, obstacle := r.settledVariables(built)
 	if obstacle != nil || !r.substitutes(vars) {
 		return built, nil, obstacle
@@ -70,10 +71,10 @@ const maxOwnRounds = 10
 
 // settledVariables returns the variables once the sources that the Kustomization deploys itself have stopped changing. Those
 // are taken from the build and not from the cluster, which lacks them again whenever the substitution fails.
-func (r *reconciliation) settledVariables(built []*manifest.Object) (*variables, *toolkit.Obstacle) {
+func (r *reconciliation) settledVariables(built []*manifest.Object) (*variables, *derive.Obstacle) {
 	// own holds the latest form of each such object, by its form in the build.
 	own := map[*manifest.Object]*manifest.Object{}
-	dataOf := func(item toolkit.Field) toolkit.Data {
+	dataOf := func(item manifest.Field) toolkit.Data {
 		switch o := r.ownSource(item, built); {
 		case o == nil:
 			return toolkit.ReadData(r.seen, item)
@@ -110,7 +111,7 @@ func (r *reconciliation) settledVariables(built []*manifest.Object) (*variables,
 }
 
 // ownSource returns the built object that an item of substituteFrom names, or nil. An input that nothing deploys may replace it.
-func (r *reconciliation) ownSource(item toolkit.Field, built []*manifest.Object) *manifest.Object {
+func (r *reconciliation) ownSource(item manifest.Field, built []*manifest.Object) *manifest.Object {
 	id := manifest.Identity{Type: item.Get("kind").Text(), Namespace: r.owner.Namespace, Name: item.Get("name").Text()}
 	i := slices.IndexFunc(built, func(o *manifest.Object) bool { return o.Name == id.Name && o.Identity() == id })
 	if i < 0 || toolkit.Destination(r.owner) != "" {
@@ -124,7 +125,7 @@ func (r *reconciliation) ownSource(item toolkit.Field, built []*manifest.Object)
 }
 
 // substitute returns an object with its variables filled in, and the names of those that have no definition.
-func (r *reconciliation) substitute(o *manifest.Object, vars *variables) (*manifest.Object, []string, *toolkit.Obstacle) {
+func (r *reconciliation) substitute(o *manifest.Object, vars *variables) (*manifest.Object, []string, *derive.Obstacle) {
 	if !mayChange(o.Value) || slices.Contains(toolkit.Markers(o, substituteKey), disabled) {
 		return o, nil, nil
 	}
@@ -141,7 +142,7 @@ func (r *reconciliation) substitute(o *manifest.Object, vars *variables) (*manif
 }
 
 // failedSubstitution finds the value that fails by itself, if there is one.
-func (r *reconciliation) failedSubstitution(o *manifest.Object, vars *variables, err error) *toolkit.Obstacle {
+func (r *reconciliation) failedSubstitution(o *manifest.Object, vars *variables, err error) *derive.Obstacle {
 	cause := o.Origin.Start()
 	for spot, text := range expandable(o.Value) {
 		alone := manifest.Value{}.With(manifest.Path{"value"}, manifest.StringValue(text))
@@ -231,7 +232,7 @@ func onLine(spot manifest.Spot, text, prefix string, test func(line string) bool
 }
 
 // twins returns the obstacle of two objects that substitution has given one identity, if any.
-func (r *reconciliation) twins(objects []*manifest.Object) *toolkit.Obstacle {
+func (r *reconciliation) twins(objects []*manifest.Object) *derive.Obstacle {
 	type identity struct{ apiVersion, label string }
 	seen := make(map[identity]*manifest.Object, len(objects))
 	for _, o := range objects {

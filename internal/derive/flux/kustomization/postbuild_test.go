@@ -153,7 +153,7 @@ func TestExpansionMatchesEnvsubst(t *testing.T) {
 	values := map[string]string{"A": "ab/Ab.c", "B": "", "N": "2"}
 	known := &variables{defined: map[string]toolkit.Setting{}}
 	for name, text := range values {
-		known.define(toolkit.Setting{Key: name, Text: text, At: toolkit.Field{Object: &manifest.Object{}}})
+		known.define(toolkit.Setting{Key: name, Text: text, At: manifest.Field{Object: &manifest.Object{}}})
 	}
 	forms := []string{
 		"${%[1]s}", "${#%[1]s}", "${%[1]s^}", "${%[1]s,,}", "${%s=%s}", "${%s:=%s%s}", "${%s:-%s}", "${%s:+%s}", "${%s:?%s}", "${%s:%s}", "${%s:%s:%s}",

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/manifest-audit/audit/internal/derive"
 	"github.com/manifest-audit/audit/internal/derive/flux/toolkit"
 	"github.com/manifest-audit/audit/internal/manifest"
 )
@@ -23,7 +24,7 @@ type variables struct {
 var variableName = regexp.MustCompile(`^[_A-Za-z][_A-Za-z0-9]*$`)
 
 // variables reads the sources in order. dataOf finds the ConfigMap or Secret that an item of substituteFrom names.
-func (r *reconciliation) variables(dataOf func(item toolkit.Field) toolkit.Data) *variables {
+func (r *reconciliation) variables(dataOf func(item manifest.Field) toolkit.Data) *variables {
 	vars := &variables{defined: map[string]toolkit.Setting{}}
 	if r.holdsUnknown() {
 		vars.handedDown = r.spec.With(manifest.Path{"postBuild"}, manifest.Value{})
@@ -79,11 +80,11 @@ func (r *reconciliation) holdsUnknown() bool {
 }
 
 // invalidSubstitute returns the obstacle of a value under substitute for which the API server refuses the Kustomization.
-func (r *reconciliation) invalidSubstitute() *toolkit.Obstacle {
+func (r *reconciliation) invalidSubstitute() *derive.Obstacle {
 	inline := r.spec.Field("postBuild", "substitute")
 	for name, value := range inline.Entries() {
 		if value.IsSet() && value.Kind() != manifest.String {
-			obstacle := toolkit.Mistake(toolkit.RuleInvalidObject, inline.Field(name),
+			obstacle := derive.Mistake(toolkit.RuleInvalidObject, inline.Field(name),
 				"%s is refused: the variable %q is %s, and must be a string", r.owner.Label(), name, value.Kind())
 			obstacle.Problem.Help = "Put the value in quotes."
 			if filled := substitutionOf(r.owner.Origin); filled != nil && mayChange(filled.before.At(inline.Field(name).Path)) {
@@ -96,8 +97,8 @@ func (r *reconciliation) invalidSubstitute() *toolkit.Obstacle {
 }
 
 // invalidName is the obstacle of a variable whose name Flux refuses.
-func (r *reconciliation) invalidName(setting toolkit.Setting) *toolkit.Obstacle {
-	obstacle := toolkit.Mistake(toolkit.RuleInvalidObject, setting.At, "%s cannot be built: Flux refuses %q as the name of a variable", r.owner.Label(), setting.Key)
+func (r *reconciliation) invalidName(setting toolkit.Setting) *derive.Obstacle {
+	obstacle := derive.Mistake(toolkit.RuleInvalidObject, setting.At, "%s cannot be built: Flux refuses %q as the name of a variable", r.owner.Label(), setting.Key)
 	obstacle.Problem.Object = r.owner
 	obstacle.Problem.Location = setting.At.Object.Origin.Locate(manifest.Spot{Path: setting.At.Path, Key: true})
 	obstacle.Problem.Help = "Use only letters, digits and _, and start with no digit. Every key of a ConfigMap or Secret under substituteFrom is a variable."

@@ -22,9 +22,9 @@ func (c *cluster) checkGeneratedNames() {
 		return
 	}
 	for _, owner := range c.owners {
-		items := toolkit.FieldOf(owner.Parent, "spec", "valuesFrom")
+		items := manifest.FieldOf(owner.Parent, "spec", "valuesFrom")
 		if owner.Parent.Type() == toolkit.Kustomization {
-			items = toolkit.FieldOf(owner.Parent, "spec", "postBuild", "substituteFrom")
+			items = manifest.FieldOf(owner.Parent, "spec", "postBuild", "substituteFrom")
 		}
 		for item := range items.Elements() {
 			id := manifest.Identity{Type: item.Get("kind").Text(), Namespace: owner.Parent.Namespace, Name: item.Get("name").Text()}

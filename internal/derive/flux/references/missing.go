@@ -49,7 +49,7 @@ func (c *cluster) checkMissing(sources *artifact.Sources, blind *blindSpots) {
 // dependenciesOf returns the items of dependsOn, which name objects of the owner's own kind.
 func dependenciesOf(owner *manifest.Object) []toolkit.Reference {
 	var refs []toolkit.Reference
-	for item := range toolkit.FieldOf(owner, "spec", "dependsOn").Elements() {
+	for item := range manifest.FieldOf(owner, "spec", "dependsOn").Elements() {
 		if name := item.Get("name"); name.IsSet() {
 			namespace := cmp.Or(item.Get("namespace").Str(), owner.Namespace)
 			refs = append(refs, toolkit.Reference{At: item, Identity: manifest.Identity{Type: owner.Type(), Namespace: namespace, Name: name.Text()}})
@@ -69,7 +69,7 @@ func (c *cluster) isAbsent(id manifest.Identity) bool {
 type lack struct {
 	sources []toolkit.Reference
 	// names are those of the references on the way to them, where the owner's deriver has left a note.
-	names []toolkit.Field
+	names []manifest.Field
 }
 
 func (c *cluster) lackOf(owner *derive.Result, sources *artifact.Sources) lack {
@@ -77,7 +77,7 @@ func (c *cluster) lackOf(owner *derive.Result, sources *artifact.Sources) lack {
 		return lack{}
 	}
 	at, asked := sourceOf(owner.Parent)
-	names := []toolkit.Field{at.Field("name")}
+	names := []manifest.Field{at.Field("name")}
 	if id := toolkit.SourceReference(at).Identity; id.Type == toolkit.HelmChart && c.get(id) != nil {
 		at, asked = sourceOf(c.get(id))
 		names = append(names, at.Field("name"))
@@ -89,8 +89,8 @@ func (c *cluster) lackOf(owner *derive.Result, sources *artifact.Sources) lack {
 }
 
 // sourceOf returns the reference to the source of a Kustomization, HelmRelease or HelmChart, and the path that it wants.
-func sourceOf(o *manifest.Object) (at toolkit.Field, asked string) {
-	spec := toolkit.FieldOf(o, "spec")
+func sourceOf(o *manifest.Object) (at manifest.Field, asked string) {
+	spec := manifest.FieldOf(o, "spec")
 	switch {
 	case o.Type() == toolkit.Kustomization:
 		return spec.Field("sourceRef"), spec.Get("path").Str()

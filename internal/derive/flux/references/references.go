@@ -89,9 +89,9 @@ func report(owner *derive.Result, problem manifest.Problem) {
 }
 
 // dropNotes removes the flux/not-followed notes at some fields, since a warning says why. Their gaps stay.
-func dropNotes(owner *derive.Result, fields ...toolkit.Field) {
+func dropNotes(owner *derive.Result, fields ...manifest.Field) {
 	owner.Problems = slices.DeleteFunc(slices.Clone(owner.Problems), func(p manifest.Problem) bool {
-		isAt := func(field toolkit.Field) bool { return field.Locate().String() == p.Location.String() }
+		isAt := func(field manifest.Field) bool { return field.Locate().String() == p.Location.String() }
 		return p.Rule == toolkit.RuleNotFollowed && slices.ContainsFunc(fields, isAt)
 	})
 }

@@ -29,7 +29,7 @@ func (stub) Types() []string {
 func (stub) Derive(_ context.Context, owner *manifest.Object, seen *derive.Lookup) (derive.Result, error) {
 	if at, asked := sourceOf(owner); at.IsSet() && asked != "here" {
 		if ref := toolkit.SourceReference(at); ref.Type == toolkit.HelmChart || seen.Get(ref.Type, ref.Namespace, ref.Name) == nil {
-			return toolkit.NotFollowed(at.Field("name"), "no source").Result(owner, ""), nil
+			return toolkit.Stopped(toolkit.NotFollowed(at.Field("name"), "no source"), owner, ""), nil
 		}
 	}
 	result := derive.Result{Destination: toolkit.Destination(owner)}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/manifest-audit/audit/internal/derive"
 	"github.com/manifest-audit/audit/internal/derive/flux/artifact"
 	"github.com/manifest-audit/audit/internal/derive/flux/toolkit"
 	"github.com/manifest-audit/audit/internal/manifest"
@@ -19,7 +20,7 @@ import (
 )
 
 // findChart says where the release's chart is, and what replaces its values.
-func (r *release) findChart(ctx context.Context) *toolkit.Obstacle {
+func (r *release) findChart(ctx context.Context) *derive.Obstacle {
 	template, reference := r.spec.Field("chart"), r.spec.Field("chartRef")
 	switch {
 	case template.IsSet() && reference.IsSet():
@@ -41,29 +42,29 @@ func (r *release) findChart(ctx context.Context) *toolkit.Obstacle {
 		if chart == nil {
 			return notInTarget(to)
 		}
-		return r.findBySpec(ctx, toolkit.FieldOf(chart, "spec"), name)
+		return r.findBySpec(ctx, manifest.FieldOf(chart, "spec"), name)
 	}
 	return r.malformed(reference.Field("kind"), "has a chartRef to no OCIRepository, HelmChart or ExternalArtifact")
 }
 
 // malformed is the obstacle of a HelmRelease that the API server refuses. In a partial target a patch may yet mend it.
-func (r *release) malformed(at toolkit.Field, predicate string) *toolkit.Obstacle {
+func (r *release) malformed(at manifest.Field, predicate string) *derive.Obstacle {
 	if !r.IsWhole || r.seen.Cluster() != "" {
 		return toolkit.NotFollowed(at, "it "+predicate)
 	}
-	return toolkit.Mistake(toolkit.RuleInvalidObject, at, "%s %s", r.owner.Label(), predicate)
+	return derive.Mistake(toolkit.RuleInvalidObject, at, "%s %s", r.owner.Label(), predicate)
 }
 
-func unknownIn(reference toolkit.Field) *toolkit.Obstacle {
+func unknownIn(reference manifest.Field) *derive.Obstacle {
 	return unknownAmong(reference.Field("kind"), reference.Field("name"), reference.Field("namespace"))
 }
 
-func notInTarget(reference toolkit.Reference) *toolkit.Obstacle {
+func notInTarget(reference toolkit.Reference) *derive.Obstacle {
 	return toolkit.NotFollowed(reference.At.Field("name"), "its source "+reference.Label()+" is not in the target")
 }
 
 // findBySpec reads the spec of a HelmChart, or the template of one. A remote that is missing is reported at asker.
-func (r *release) findBySpec(ctx context.Context, spec, asker toolkit.Field) *toolkit.Obstacle {
+func (r *release) findBySpec(ctx context.Context, spec, asker manifest.Field) *derive.Obstacle {
 	from := toolkit.SourceReference(spec.Field("sourceRef"))
 	if spec.Object != r.owner {
 		from.Namespace = spec.Object.Namespace
@@ -93,7 +94,7 @@ func (r *release) findBySpec(ctx context.Context, spec, asker toolkit.Field) *to
 }
 
 // askedAt moves the problem of a remote that is not at hand to the line that names the chart.
-func askedAt(asker toolkit.Field, obstacle *toolkit.Obstacle) *toolkit.Obstacle {
+func askedAt(asker manifest.Field, obstacle *derive.Obstacle) *derive.Obstacle {
 	if obstacle.Problem.Rule == manifest.RuleNotFetched {
 		obstacle.Problem.Location = asker.Locate()
 		obstacle.Problem.Location.Excerpt = ""
@@ -102,22 +103,22 @@ func askedAt(asker toolkit.Field, obstacle *toolkit.Obstacle) *toolkit.Obstacle 
 }
 
 // take has the release render the directory or archive at a path of a source, which a field names.
-func (r *release) take(files *artifact.Files, path string, at toolkit.Field) *toolkit.Obstacle {
+func (r *release) take(files *artifact.Files, path string, at manifest.Field) *derive.Obstacle {
 	if metadata := filepath.Join(path, helm.ChartFile); files.Tree.IsDir(path) && !files.Tree.IsFile(metadata) {
 		return cmp.Or(files.Unseen(at, metadata),
-			toolkit.Mistake(toolkit.RulePathNotFound, at, "the chart %q of %s has no %s", at.Text(), r.owner.Label(), helm.ChartFile))
+			derive.Mistake(toolkit.RulePathNotFound, at, "the chart %q of %s has no %s", at.Text(), r.owner.Label(), helm.ChartFile))
 	}
 	r.files = files
 	r.chart.Tree, r.chart.Path, r.chart.Content = files.Tree, path, files.ContentOf(path)
 	return files.Unseen(at, path, filepath.Join(path, "templates"), filepath.Join(path, "charts"))
 }
 
-func (r *release) findInRepository(spec toolkit.Field, from toolkit.Reference, asker toolkit.Field) *toolkit.Obstacle {
+func (r *release) findInRepository(spec manifest.Field, from toolkit.Reference, asker manifest.Field) *derive.Obstacle {
 	repository := r.seen.Get(from.Type, from.Namespace, from.Name)
 	if repository == nil {
 		return notInTarget(from)
 	}
-	url := toolkit.FieldOf(repository, "spec", "url")
+	url := manifest.FieldOf(repository, "spec", "url")
 	if obstacle := unknownAmong(spec.Field("version"), url); obstacle != nil {
 		return obstacle
 	}
@@ -132,14 +133,14 @@ func (r *release) findInRepository(spec toolkit.Field, from toolkit.Reference, a
 	}
 	content, missing := r.seen.Open(r.Sources.Remotes, request)
 	if missing != nil {
-		return toolkit.NotFetched(asker, missing)
+		return derive.NotFetched(asker, missing)
 	}
 	r.chart.Tree, r.chart.Path, r.chart.Content = content.Tree, content.Path, content
 	return r.readValuesFiles(spec, r.valuesInChart)
 }
 
 // findInArtifact finds the chart that an artifact is, or has as its one top directory.
-func (r *release) findInArtifact(ctx context.Context, from toolkit.Reference) *toolkit.Obstacle {
+func (r *release) findInArtifact(ctx context.Context, from toolkit.Reference) *derive.Obstacle {
 	files, obstacle := r.Sources.Open(ctx, r.seen, from, "")
 	if obstacle != nil {
 		return obstacle
@@ -161,11 +162,11 @@ func (r *release) findInArtifact(ctx context.Context, from toolkit.Reference) *t
 }
 
 // A valuesReader reads the values file that an item names. If that does not exist, it returns an obstacle and says so.
-type valuesReader func(item toolkit.Field) (layer helm.Layer, isMissing bool, obstacle *toolkit.Obstacle)
+type valuesReader func(item manifest.Field) (layer helm.Layer, isMissing bool, obstacle *derive.Obstacle)
 
 // readValuesFiles reads those that replace the chart's values.yaml.
 // https://github.com/fluxcd/source-controller/blob/v1.9.0/internal/helm/chart/builder_local.go
-func (r *release) readValuesFiles(spec toolkit.Field, read valuesReader) *toolkit.Obstacle {
+func (r *release) readValuesFiles(spec manifest.Field, read valuesReader) *derive.Obstacle {
 	items := slices.Collect(spec.Field("valuesFiles").Elements())
 	if older := spec.Field("valuesFile"); older.Str() != "" && isBeta(spec.Object) {
 		items = slices.Insert(items, 0, older)
@@ -176,7 +177,7 @@ func (r *release) readValuesFiles(spec toolkit.Field, read valuesReader) *toolki
 	}
 	// The defaults are gone even if every file is missing.
 	r.chart.OwnValues = []helm.Layer{{}}
-	var first *toolkit.Obstacle
+	var first *derive.Obstacle
 	for _, item := range items {
 		switch layer, isMissing, obstacle := read(item); {
 		case manifest.IsPlaceholder(item.Text()):
@@ -190,7 +191,7 @@ func (r *release) readValuesFiles(spec toolkit.Field, read valuesReader) *toolki
 	return first
 }
 
-func (r *release) valuesInSource(item toolkit.Field) (helm.Layer, bool, *toolkit.Obstacle) {
+func (r *release) valuesInSource(item manifest.Field) (helm.Layer, bool, *derive.Obstacle) {
 	file := r.files.Path(item.Text())
 	layer, err := r.chart.Library.ReadLayer(r.files.Tree, file)
 	if err != nil {
@@ -201,7 +202,7 @@ func (r *release) valuesInSource(item toolkit.Field) (helm.Layer, bool, *toolkit
 	return layer, false, nil
 }
 
-func (r *release) valuesInChart(item toolkit.Field) (helm.Layer, bool, *toolkit.Obstacle) {
+func (r *release) valuesInChart(item manifest.Field) (helm.Layer, bool, *derive.Obstacle) {
 	layer, err := r.chart.ReadLayer(item.Text())
 	isMissing := errors.Is(err, fs.ErrNotExist)
 	if err == nil || isMissing && path.Clean(item.Text()) == helm.ValuesFile {
@@ -211,7 +212,7 @@ func (r *release) valuesInChart(item toolkit.Field) (helm.Layer, bool, *toolkit.
 	if isMissing {
 		predicate = "is not in its chart"
 	}
-	return layer, isMissing, toolkit.Mistake(toolkit.RulePathNotFound, item, "the values file %q of %s %s", item.Text(), item.Object.Label(), predicate)
+	return layer, isMissing, derive.Mistake(toolkit.RulePathNotFound, item, "the values file %q of %s %s", item.Text(), item.Object.Label(), predicate)
 }
 
 // isBeta reports whether an object has a version that only controllers from before Helm 4 serve.

@@ -11,9 +11,9 @@ import (
 )
 
 // stoppedBy returns the result of a release that yields nothing.
-func (r *release) stoppedBy(obstacle *toolkit.Obstacle) derive.Result {
+func (r *release) stoppedBy(obstacle *derive.Obstacle) derive.Result {
 	obstacle.Problem.Digest = r.digest()
-	return obstacle.Result(r.owner, r.namespace())
+	return toolkit.Stopped(obstacle, r.owner, r.namespace())
 }
 
 // lacking returns the result of a chart whose dependencies are not at hand.
@@ -43,12 +43,12 @@ func (r *release) digest() string {
 }
 
 // renderFailed returns the obstacle of a chart that Helm refuses. It is no mistake if what cannot be seen may be the cause.
-func (r *release) renderFailed(f *helm.Failure) *toolkit.Obstacle {
+func (r *release) renderFailed(f *helm.Failure) *derive.Obstacle {
 	if obstacle := r.excuse("its chart does not render", f.Cause); obstacle != nil && f.ByValues {
 		return obstacle
 	}
 	if f.Unseen != "" {
-		return toolkit.NotFollowed(toolkit.NameOf(r.owner), fmt.Sprintf("a template that asks the cluster with %s does not render without one: %s", f.Unseen, f.Cause))
+		return toolkit.NotFollowed(manifest.NameOf(r.owner), fmt.Sprintf("a template that asks the cluster with %s does not render without one: %s", f.Unseen, f.Cause))
 	}
 	obstacle := r.failed(f.Cause)
 	obstacle.Problem.Related = f.Related
@@ -59,7 +59,7 @@ func (r *release) renderFailed(f *helm.Failure) *toolkit.Obstacle {
 }
 
 // postRenderFailed is renderFailed for an item of postRenderers.
-func (r *release) postRenderFailed(item toolkit.Field, refusal *kustomize.Refusal) *toolkit.Obstacle {
+func (r *release) postRenderFailed(item manifest.Field, refusal *kustomize.Refusal) *derive.Obstacle {
 	if obstacle := r.excuse("a post-renderer fails", refusal.Cause); obstacle != nil {
 		return obstacle
 	}
@@ -77,8 +77,8 @@ func (r *release) postRenderFailed(item toolkit.Field, refusal *kustomize.Refusa
 	return obstacle
 }
 
-func (r *release) failed(cause string) *toolkit.Obstacle {
-	obstacle := toolkit.Mistake(manifest.RuleBuildFailed, toolkit.NameOf(r.owner), "%s cannot be rendered: %s", r.owner.Label(), cause)
+func (r *release) failed(cause string) *derive.Obstacle {
+	obstacle := derive.Mistake(manifest.RuleBuildFailed, manifest.NameOf(r.owner), "%s cannot be rendered: %s", r.owner.Label(), cause)
 	obstacle.Problem.Help = "Fix the chart or its values."
 	return obstacle
 }

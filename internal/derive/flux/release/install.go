@@ -64,7 +64,7 @@ func isHook(o *manifest.Object) bool { return document.HookEvents(o) != "" }
 
 // postRender runs postRenderers over the objects, with the hooks among them, apart from them or left out.
 // https://fluxcd.io/flux/components/helm/helmreleases/#post-renderers
-func (r *release) postRender(ctx context.Context, objects []*manifest.Object, redact func(string) string) ([]*manifest.Object, *toolkit.Obstacle, error) {
+func (r *release) postRender(ctx context.Context, objects []*manifest.Object, redact func(string) string) ([]*manifest.Object, *derive.Obstacle, error) {
 	strategy := r.spec.Get("postRenderStrategy").Str()
 	if isBeta(r.owner) {
 		strategy = "nohooks"
@@ -80,7 +80,7 @@ func (r *release) postRender(ctx context.Context, objects []*manifest.Object, re
 	return append(manifests, hooks...), obstacle, err
 }
 
-func (r *release) runPostRenderers(ctx context.Context, objects []*manifest.Object, redact func(string) string) ([]*manifest.Object, *toolkit.Obstacle, error) {
+func (r *release) runPostRenderers(ctx context.Context, objects []*manifest.Object, redact func(string) string) ([]*manifest.Object, *derive.Obstacle, error) {
 	for item := range r.spec.Field("postRenderers").Elements() {
 		fields := item.Field("kustomize")
 		renderer := kustomize.PostRenderer{Fields: fields.Value, Origin: r.owner.Origin, Path: fields.Path}

@@ -32,7 +32,7 @@ func (*Deriver) Types() []string { return []string{toolkit.HelmRelease} }
 type release struct {
 	*Deriver
 	owner *manifest.Object
-	spec  toolkit.Field
+	spec  manifest.Field
 	seen  *derive.Lookup
 
 	chart  helm.Chart
@@ -43,11 +43,11 @@ type release struct {
 
 // Derive implements derive.Deriver.
 func (d *Deriver) Derive(ctx context.Context, owner *manifest.Object, seen *derive.Lookup) (derive.Result, error) {
-	r := &release{Deriver: d, owner: owner, spec: toolkit.FieldOf(owner, "spec"), seen: seen}
+	r := &release{Deriver: d, owner: owner, spec: manifest.FieldOf(owner, "spec"), seen: seen}
 	r.chart = helm.Chart{
 		Release: r.name(), Namespace: r.namespace(), Remotes: d.Sources.Remotes, Library: d.Library,
 		SkipSchema: r.spec.Get("install", "disableSchemaValidation").IsTrue(),
-		Owner:      sync.OnceValue(toolkit.NameOf(owner).Locate), OwnsDependencies: true,
+		Owner:      sync.OnceValue(manifest.NameOf(owner).Locate), OwnsDependencies: true,
 	}
 	result, err := r.follow(ctx)
 	result.Destination = toolkit.Destination(owner)
@@ -103,15 +103,15 @@ func (r *release) fullName() string {
 }
 
 // unknownName returns the obstacle of a release whose name or namespace holds a variable.
-func (r *release) unknownName() *toolkit.Obstacle {
+func (r *release) unknownName() *derive.Obstacle {
 	if !manifest.IsPlaceholder(r.fullName()) && !manifest.IsPlaceholder(r.namespace()) {
 		return nil
 	}
-	return unknownAmong(r.spec.Field("targetNamespace"), r.spec.Field("releaseName"), toolkit.NameOf(r.owner), toolkit.FieldOf(r.owner, "metadata", "namespace"))
+	return unknownAmong(r.spec.Field("targetNamespace"), r.spec.Field("releaseName"), manifest.NameOf(r.owner), manifest.FieldOf(r.owner, "metadata", "namespace"))
 }
 
 // unknownAmong returns the obstacle of the first field that holds a variable or is encrypted, or nil.
-func unknownAmong(fields ...toolkit.Field) *toolkit.Obstacle {
+func unknownAmong(fields ...manifest.Field) *derive.Obstacle {
 	for _, field := range fields {
 		if manifest.IsPlaceholder(field.Str()) {
 			return toolkit.NotFollowed(field, fmt.Sprintf("%s of %s is not known", field.Path, field.Object.Label()))

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/manifest-audit/audit/internal/derive"
 	"github.com/manifest-audit/audit/internal/derive/flux/kustomization"
 	"github.com/manifest-audit/audit/internal/derive/flux/toolkit"
 	"github.com/manifest-audit/audit/internal/manifest"
@@ -95,7 +96,7 @@ func (r *release) unseenValues(at manifest.Location, format string, args ...any)
 
 // excuse returns the obstacle of a release that fails here with values that cannot be seen, or nil if all can. Failure
 // starts its sentence.
-func (r *release) excuse(failure, cause string) *toolkit.Obstacle {
+func (r *release) excuse(failure, cause string) *derive.Obstacle {
 	if len(r.values.unseen) > 0 {
 		item := r.values.unseen[0]
 		return toolkit.NotFollowed(item.Field("name"), fmt.Sprintf("%s without the values of %s, which cannot be seen: %s", failure, labelOf(item), cause))
@@ -105,7 +106,7 @@ func (r *release) excuse(failure, cause string) *toolkit.Obstacle {
 		return nil
 	}
 	u := unknowns[max(slices.IndexFunc(unknowns, unknown.isWhole), 0)]
-	obstacle := toolkit.NotFollowed(toolkit.NameOf(r.owner), fmt.Sprintf("%s, and the value %s is not known: %s", failure, u.path, cause))
+	obstacle := toolkit.NotFollowed(manifest.NameOf(r.owner), fmt.Sprintf("%s, and the value %s is not known: %s", failure, u.path, cause))
 	obstacle.Problem.Location = u.locate()
 	return obstacle
 }

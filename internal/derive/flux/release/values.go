@@ -12,6 +12,7 @@ import (
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	"helm.sh/helm/v4/pkg/strvals"
 
+	"github.com/manifest-audit/audit/internal/derive"
 	"github.com/manifest-audit/audit/internal/derive/flux/toolkit"
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/manifest/document"
@@ -27,7 +28,7 @@ type values struct {
 	places   []helm.Place
 	aboveOwn int
 	// unseen are the items of valuesFrom that they lack.
-	unseen []toolkit.Field
+	unseen []manifest.Field
 	// hasVariables says that a ${...} in them may stand for something else.
 	hasVariables bool
 }
@@ -35,10 +36,10 @@ type values struct {
 // readValues merges valuesFrom and spec.values. The maps that only one side has are shared and not copied, which is
 // how a targetPath can beat spec.values.
 // https://github.com/fluxcd/pkg/blob/chartutil/v1.24.0/chartutil/values.go
-func (r *release) readValues() *toolkit.Obstacle {
+func (r *release) readValues() *derive.Obstacle {
 	own, v := r.spec.Field("values"), &r.values
 	if own.IsSet() && own.Kind() != manifest.Map {
-		return cmp.Or(unknownAmong(own), toolkit.Mistake(toolkit.RuleInvalidObject, own, "the values of %s are %s, not a mapping", r.owner.Label(), own.Kind()))
+		return cmp.Or(unknownAmong(own), derive.Mistake(toolkit.RuleInvalidObject, own, "the values of %s are %s, not a mapping", r.owner.Label(), own.Kind()))
 	}
 	v.merged = map[string]any{}
 	v.own = helm.ValuesOf(own.Value)
@@ -53,10 +54,10 @@ func (r *release) readValues() *toolkit.Obstacle {
 	return nil
 }
 
-func (r *release) readItem(item toolkit.Field) *toolkit.Obstacle {
+func (r *release) readItem(item manifest.Field) *derive.Obstacle {
 	kind := item.Field("kind")
 	if kind.Text() != "ConfigMap" && kind.Text() != "Secret" {
-		return cmp.Or(unknownAmong(kind), toolkit.Mistake(toolkit.RuleInvalidObject, kind, "%s takes values from something that is no ConfigMap or Secret", r.owner.Label()))
+		return cmp.Or(unknownAmong(kind), derive.Mistake(toolkit.RuleInvalidObject, kind, "%s takes values from something that is no ConfigMap or Secret", r.owner.Label()))
 	}
 	key := cmp.Or(item.Get("valuesKey").Str(), helm.ValuesFile)
 	data := toolkit.ReadData(r.seen, item)
@@ -81,12 +82,12 @@ func (r *release) readItem(item toolkit.Field) *toolkit.Obstacle {
 }
 
 // invalid is the obstacle of an item whose ConfigMap or Secret Flux refuses.
-func (r *release) invalid(item toolkit.Field, format string, args ...any) *toolkit.Obstacle {
-	return toolkit.Mistake(toolkit.RuleInvalidObject, item.Field("name"), "%s takes values from %s, which %s", r.owner.Label(), labelOf(item), fmt.Sprintf(format, args...))
+func (r *release) invalid(item manifest.Field, format string, args ...any) *derive.Obstacle {
+	return derive.Mistake(toolkit.RuleInvalidObject, item.Field("name"), "%s takes values from %s, which %s", r.owner.Label(), labelOf(item), fmt.Sprintf(format, args...))
 }
 
 // labelOf names the object of an item of valuesFrom.
-func labelOf(item toolkit.Field) string {
+func labelOf(item manifest.Field) string {
 	return manifest.Label(item.Get("kind").Text(), item.Object.Namespace, item.Get("name").Text())
 }
 
@@ -96,7 +97,7 @@ func placeIn(holder *manifest.Object, values manifest.Value, origin manifest.Ori
 }
 
 // merge lays the first document of a setting over the values so far.
-func (r *release) merge(item toolkit.Field, setting toolkit.Setting) *toolkit.Obstacle {
+func (r *release) merge(item manifest.Field, setting toolkit.Setting) *derive.Obstacle {
 	documents, err := document.Inline(setting.Text, setting.At.Object.Origin, setting.At.Path)
 	broken, isBroken := errors.AsType[*document.Error](err)
 	switch isMapping := len(documents) > 0 && documents[0].Value.Kind() == manifest.Map; {
@@ -126,7 +127,7 @@ func (r *release) merge(item toolkit.Field, setting toolkit.Setting) *toolkit.Ob
 }
 
 // set gives the value at an item's targetPath.
-func (r *release) set(item toolkit.Field, setting toolkit.Setting) *toolkit.Obstacle {
+func (r *release) set(item manifest.Field, setting toolkit.Setting) *derive.Obstacle {
 	v := &r.values
 	v.merged = loader.MergeMaps(v.merged, v.own)
 	ownBefore, _ := manifest.ValueOf(v.own) // It holds only what JSON and strvals give.
@@ -147,7 +148,7 @@ func (r *release) set(item toolkit.Field, setting toolkit.Setting) *toolkit.Obst
 }
 
 // assign does what helm --set does, or for a literal or quoted text --set-string.
-func assign(values map[string]any, item toolkit.Field, text string) error {
+func assign(values map[string]any, item manifest.Field, text string) error {
 	isQuotedBy := func(quote string) bool { return strings.HasPrefix(text, quote) && strings.HasSuffix(text, quote) }
 	parse := strvals.ParseIntoString
 	switch {
@@ -180,7 +181,7 @@ func itemsMadeBy(expression string) int {
 }
 
 // A withinOrigin locates what is within a field.
-type withinOrigin struct{ field toolkit.Field }
+type withinOrigin struct{ field manifest.Field }
 
 func (o withinOrigin) Start() manifest.Location { return o.field.Object.Origin.Start() }
 

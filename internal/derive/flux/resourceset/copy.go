@@ -13,7 +13,7 @@ import (
 // fillCopy gives a ConfigMap or Secret the data of the one that its copyFrom annotation names. If that is not in the
 // target it is left with no data, which toolkit.DataOf takes to be unseen.
 func fillCopy(o *manifest.Object, seen *derive.Lookup) *failure {
-	from := toolkit.FieldOf(o, "metadata", "annotations", toolkit.CopyFrom)
+	from := manifest.FieldOf(o, "metadata", "annotations", toolkit.CopyFrom)
 	if !from.IsSet() || o.Type() != "ConfigMap" && o.Type() != "Secret" {
 		return nil
 	}

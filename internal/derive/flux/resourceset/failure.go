@@ -21,7 +21,7 @@ func (s *set) failed(f *failure) derive.Result {
 	if f.at.File != "" {
 		cause = fmt.Sprintf("%s:%d: %s", f.at.File, f.at.Line, cause)
 	}
-	obstacle := toolkit.Mistake(manifest.RuleBuildFailed, toolkit.NameOf(s.owner), "%s cannot be built: %s", s.owner.Label(), cause)
+	obstacle := derive.Mistake(manifest.RuleBuildFailed, manifest.NameOf(s.owner), "%s cannot be built: %s", s.owner.Label(), cause)
 	obstacle.Problem.Help = f.help
 	obstacle.Problem.Digest = s.digest()
 	if f.at.File != "" {
@@ -29,7 +29,7 @@ func (s *set) failed(f *failure) derive.Result {
 		f.at.Excerpt = ""
 		obstacle.Problem.Related = []manifest.Related{{Message: "the cause", Location: f.at}}
 	}
-	return obstacle.Result(s.owner, "")
+	return toolkit.Stopped(obstacle, s.owner, "")
 }
 
 // faulted returns the result of a set whose template failed. That is no mistake if an input's value is not known.

@@ -23,12 +23,12 @@ import (
 type input struct {
 	// values are what the function inputs returns, and at is where they were written.
 	values manifest.Value
-	at     toolkit.Field
+	at     manifest.Field
 }
 
 // inputsOf returns the inline input sets, and then those of the providers in the order of their names.
-func inputsOf(owner *manifest.Object, seen *derive.Lookup, isWhole bool) ([]input, *toolkit.Obstacle) {
-	spec := toolkit.FieldOf(owner, "spec")
+func inputsOf(owner *manifest.Object, seen *derive.Lookup, isWhole bool) ([]input, *derive.Obstacle) {
+	spec := manifest.FieldOf(owner, "spec")
 	if strategy := spec.Field("inputStrategy", "name"); strategy.IsSet() && strategy.Text() != "Flatten" {
 		return nil, toolkit.NotFollowed(strategy, fmt.Sprintf("its inputStrategy is %q, and only Flatten is modelled", strategy.Text()))
 	}
@@ -50,13 +50,13 @@ func inputsOf(owner *manifest.Object, seen *derive.Lookup, isWhole bool) ([]inpu
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(providers)) {
-		inputs = append(inputs, newInput(toolkit.FieldOf(providers[name], "spec", "defaultValues")))
+		inputs = append(inputs, newInput(manifest.FieldOf(providers[name], "spec", "defaultValues")))
 	}
 	return inputs, nil
 }
 
 // newInput adds the built-in fields. A provider's id comes from its UID in a cluster, so here it is only stable.
-func newInput(at toolkit.Field) input {
+func newInput(at manifest.Field) input {
 	o := at.Object
 	provider, _ := manifest.ValueOf(map[string]any{ // It holds only strings.
 		"apiVersion": o.APIVersion, "kind": o.Kind, "name": o.Name, "namespace": o.Namespace,
@@ -70,7 +70,7 @@ func newInput(at toolkit.Field) input {
 }
 
 // providersOf returns those that an item of inputsFrom names or selects, if all of them are Static.
-func providersOf(item toolkit.Field, seen *derive.Lookup, isWhole bool) ([]*manifest.Object, *toolkit.Obstacle) {
+func providersOf(item manifest.Field, seen *derive.Lookup, isWhole bool) ([]*manifest.Object, *derive.Obstacle) {
 	namespace := item.Object.Namespace
 	var providers []*manifest.Object
 	at := item.Field("name")
@@ -102,9 +102,9 @@ func providersOf(item toolkit.Field, seen *derive.Lookup, isWhole bool) ([]*mani
 	return providers, nil
 }
 
-func selectorOf(at toolkit.Field) (labels.Selector, *toolkit.Obstacle) {
+func selectorOf(at manifest.Field) (labels.Selector, *derive.Obstacle) {
 	if !at.IsSet() {
-		return nil, toolkit.Mistake(toolkit.RuleInvalidObject, at, "an item of the inputsFrom of %s has neither a name nor a selector", at.Object.Label())
+		return nil, derive.Mistake(toolkit.RuleInvalidObject, at, "an item of the inputsFrom of %s has neither a name nor a selector", at.Object.Label())
 	}
 	if manifest.IsPlaceholder(at.String()) {
 		return nil, toolkit.NotFollowed(at, "its selector holds a variable whose value is not known")
@@ -113,7 +113,7 @@ func selectorOf(at toolkit.Field) (labels.Selector, *toolkit.Obstacle) {
 	unreadable := json.Unmarshal([]byte(at.String()), &written)
 	selector, invalid := metav1.LabelSelectorAsSelector(&written)
 	if err := cmp.Or(unreadable, invalid); err != nil {
-		return nil, toolkit.Mistake(toolkit.RuleInvalidObject, at, "a selector in the inputsFrom of %s is not valid: %v", at.Object.Label(), err)
+		return nil, derive.Mistake(toolkit.RuleInvalidObject, at, "a selector in the inputsFrom of %s is not valid: %v", at.Object.Label(), err)
 	}
 	return selector, nil
 }
@@ -135,11 +135,11 @@ func (in input) describe(owner *manifest.Object) string {
 }
 
 // unknownsFor returns the values that are wholly a variable or encrypted, under the keys that the templates mention.
-func (in input) unknownsFor(templates []templateField) []toolkit.Field {
+func (in input) unknownsFor(templates []templateField) []manifest.Field {
 	if !in.at.MayContain("${") && !in.at.MayContain("ENC[") {
 		return nil
 	}
-	var unknowns []toolkit.Field
+	var unknowns []manifest.Field
 	for key := range in.at.Entries() {
 		if slices.ContainsFunc(templates, func(t templateField) bool { return t.MayContain(key) }) {
 			unknowns = appendUnknowns(unknowns, in.at.Field(key))
@@ -148,7 +148,7 @@ func (in input) unknownsFor(templates []templateField) []toolkit.Field {
 	return unknowns
 }
 
-func appendUnknowns(unknowns []toolkit.Field, at toolkit.Field) []toolkit.Field {
+func appendUnknowns(unknowns []manifest.Field, at manifest.Field) []manifest.Field {
 	text := at.Str()
 	if strings.HasPrefix(text, "ENC[") || strings.HasPrefix(text, "${") && strings.Index(text, "}") == len(text)-1 {
 		return append(unknowns, at)
@@ -164,7 +164,7 @@ func appendUnknowns(unknowns []toolkit.Field, at toolkit.Field) []toolkit.Field 
 
 // swallowedUnknown finds an unknown value that is nowhere in what its input gave. A template may have made a 0 of it, or
 // taken a branch by it.
-func (s *set) swallowedUnknown(runs []run) (toolkit.Field, bool) {
+func (s *set) swallowedUnknown(runs []run) (manifest.Field, bool) {
 	texts := make([][]string, len(s.inputs))
 	for _, r := range runs {
 		texts[r.Input] = append(texts[r.Input], r.Text)
@@ -180,5 +180,5 @@ func (s *set) swallowedUnknown(runs []run) (toolkit.Field, bool) {
 			}
 		}
 	}
-	return toolkit.Field{}, false
+	return manifest.Field{}, false
 }

@@ -5,7 +5,6 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	"github.com/manifest-audit/audit/internal/derive/flux/toolkit"
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/manifest/document"
 )
@@ -72,7 +71,7 @@ func (o origin) inOwner(spot manifest.Spot) manifest.Spot {
 // lineOfOutput returns the part of a resourcesTemplate that began a line of its output, or else the set's name.
 func (t templateField) lineOfOutput(lines []int32, line int) manifest.Spot {
 	if line < 1 || line > len(lines) {
-		return manifest.Spot{Path: toolkit.NameOf(t.Object).Path}
+		return manifest.Spot{Path: manifest.NameOf(t.Object).Path}
 	}
 	return t.lineAt(int(lines[line-1]))
 }
@@ -105,7 +104,7 @@ func (t templateField) locateFault(f *fault) manifest.Location {
 }
 
 // firstWith returns the first string at or below a field that holds a text.
-func firstWith(at toolkit.Field, text string) (toolkit.Field, bool) {
+func firstWith(at manifest.Field, text string) (manifest.Field, bool) {
 	for key, value := range at.Entries() {
 		if value.MayContain(text) {
 			return firstWith(at.Field(key), text)

@@ -36,7 +36,7 @@ func (d *Deriver) Derive(ctx context.Context, owner *manifest.Object, seen *deri
 	if s.templates, fault = templatesOf(owner); fault != nil {
 		return s.failed(fault), nil
 	}
-	var obstacle *toolkit.Obstacle
+	var obstacle *derive.Obstacle
 	if s.inputs, obstacle = inputsOf(owner, seen, d.IsWhole && seen.Cluster() == ""); obstacle != nil {
 		return s.stoppedBy(obstacle), nil
 	}
@@ -97,8 +97,8 @@ func (s *set) result(expanded response, seen *derive.Lookup) derive.Result {
 }
 
 // stoppedBy returns the result of a set whose inputs are not known.
-func (s *set) stoppedBy(obstacle *toolkit.Obstacle) derive.Result {
-	result := obstacle.Result(s.owner, "")
+func (s *set) stoppedBy(obstacle *derive.Obstacle) derive.Result {
+	result := toolkit.Stopped(obstacle, s.owner, "")
 	result.Gaps[0].Pattern = namespacesIn(s.templates)
 	result.Problems[0].Digest = s.digest()
 	return result

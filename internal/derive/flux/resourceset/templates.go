@@ -6,13 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/manifest-audit/audit/internal/derive/flux/toolkit"
 	"github.com/manifest-audit/audit/internal/manifest"
 )
 
 // A templateField is an item of resources, or else a resourcesTemplate.
 type templateField struct {
-	toolkit.Field
+	manifest.Field
 	isResource bool
 	// step is the name of the step that holds it, if any.
 	step string
@@ -20,7 +19,7 @@ type templateField struct {
 
 // templatesOf returns a set's templates in the order in which they are run.
 func templatesOf(owner *manifest.Object) ([]templateField, *failure) {
-	spec := toolkit.FieldOf(owner, "spec")
+	spec := manifest.FieldOf(owner, "spec")
 	if fault := checkTypes(spec); fault != nil {
 		return nil, fault
 	}
@@ -44,7 +43,7 @@ func templatesOf(owner *manifest.Object) ([]templateField, *failure) {
 }
 
 // checkTypes finds a field of a spec or step that the API server would refuse, and that would else read as empty.
-func checkTypes(holder toolkit.Field) *failure {
+func checkTypes(holder manifest.Field) *failure {
 	kinds := map[string]manifest.Kind{
 		"inputs": manifest.List, "inputsFrom": manifest.List, "resources": manifest.List, "steps": manifest.List, "resourcesTemplate": manifest.String,
 	}
@@ -66,11 +65,11 @@ func checkTypes(holder toolkit.Field) *failure {
 	return nil
 }
 
-func wrongType(field toolkit.Field, want manifest.Kind) *failure {
+func wrongType(field manifest.Field, want manifest.Kind) *failure {
 	return &failure{cause: fmt.Sprintf("%s is %s, not %s", field.Path, field.Kind(), want), at: field.Locate(), help: "Correct the field."}
 }
 
-func templatesIn(holder toolkit.Field, step string) []templateField {
+func templatesIn(holder manifest.Field, step string) []templateField {
 	var templates []templateField
 	for item := range holder.Field("resources").Elements() {
 		templates = append(templates, templateField{Field: item, isResource: true, step: step})

@@ -30,11 +30,11 @@ type Setting struct {
 	// Text is decoded. It is empty if the value is encrypted.
 	Text        string
 	IsEncrypted bool
-	At          Field
+	At          manifest.Field
 }
 
 // ReadData finds the ConfigMap or Secret that an item of substituteFrom or valuesFrom names.
-func ReadData(seen *derive.Lookup, item Field) Data {
+func ReadData(seen *derive.Lookup, item manifest.Field) Data {
 	kind, namespace, name := item.Get("kind").Text(), item.Object.Namespace, item.Get("name").Text()
 	if o := seen.Get(kind, namespace, name); o != nil {
 		return DataOf(o)
@@ -50,9 +50,9 @@ func DataOf(o *manifest.Object) Data {
 	data := Data{Object: o}
 	isSecret := o.Kind == "Secret"
 	if isSecret {
-		data.add(FieldOf(o, "stringData"), false)
+		data.add(manifest.FieldOf(o, "stringData"), false)
 	}
-	data.add(FieldOf(o, "data"), isSecret)
+	data.add(manifest.FieldOf(o, "data"), isSecret)
 	// The sort is stable, so stringData wins as it does in the API server.
 	slices.SortStableFunc(data.Settings, func(a, b Setting) int { return cmp.Compare(a.Key, b.Key) })
 	data.Settings = slices.CompactFunc(data.Settings, func(a, b Setting) bool { return a.Key == b.Key })
@@ -64,7 +64,7 @@ func AwaitsCopy(o *manifest.Object) bool {
 	return o.Value.Get("metadata", "annotations", CopyFrom).IsSet() && o.Value.Get("data").Len()+o.Value.Get("stringData").Len() == 0
 }
 
-func (d *Data) add(mapping Field, isBase64 bool) {
+func (d *Data) add(mapping manifest.Field, isBase64 bool) {
 	for key, value := range mapping.Entries() {
 		setting := Setting{Key: key, Text: value.Text(), At: mapping.Field(key)}
 		var err error

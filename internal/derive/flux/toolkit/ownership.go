@@ -12,13 +12,15 @@ func OwnershipLabels(group string) (name, namespace string) {
 // Stamp sets an owner's commonMetadata, and then the labels that name it, on each object's own metadata.
 // https://github.com/fluxcd/pkg/blob/ssa/v0.60.0/ssa/utils/meta.go
 func Stamp(objects []*manifest.Object, owner *manifest.Object) {
-	stamp(objects, owner, FieldOf(owner, "spec", "commonMetadata"))
+	stamp(objects, owner, manifest.FieldOf(owner, "spec", "commonMetadata"))
 }
 
 // StampOwner is Stamp without the commonMetadata.
-func StampOwner(objects []*manifest.Object, owner *manifest.Object) { stamp(objects, owner, Field{}) }
+func StampOwner(objects []*manifest.Object, owner *manifest.Object) {
+	stamp(objects, owner, manifest.Field{})
+}
 
-func stamp(objects []*manifest.Object, owner *manifest.Object, common Field) {
+func stamp(objects []*manifest.Object, owner *manifest.Object, common manifest.Field) {
 	group := owner.Group()
 	if owner.Type() == ResourceSet {
 		group = ResourceSetGroup
@@ -46,7 +48,7 @@ func stamp(objects []*manifest.Object, owner *manifest.Object, common Field) {
 // stampedOrigin locates a label or annotation at the commonMetadata that sets it.
 type stampedOrigin struct {
 	manifest.Relayed
-	common Field
+	common manifest.Field
 }
 
 func (o stampedOrigin) Locate(spot manifest.Spot) manifest.Location {
