@@ -16,6 +16,7 @@ type Checkouts struct {
 	leftOut    once.Results[string, []string]
 	ignored    once.Map[string, map[string]bool]
 	remoteURLs once.Map[string, []string]
+	branches   once.Map[string, string]
 }
 
 // Ignored returns the real paths that git ignores in the work tree around dir. A directory stands for all that is in it.
@@ -31,6 +32,31 @@ func (c *Checkouts) Ignored(ctx context.Context, dir string) map[string]bool {
 			paths[filepath.Join(top, name)] = true
 		}
 		return paths
+	})
+}
+
+// IgnoredBelow is Ignored for a repository whose top is a real directory. Git has no say in one that was unpacked or
+// generated where it does not look.
+func (c *Checkouts) IgnoredBelow(ctx context.Context, top string) map[string]bool {
+	ignored := c.Ignored(ctx, top)
+	for dir := top; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if ignored[dir] {
+			return nil
+		}
+	}
+	return ignored
+}
+
+// DefaultBranch returns the one that origin/HEAD names in the work tree around dir, or "".
+func (c *Checkouts) DefaultBranch(ctx context.Context, dir string) string {
+	top, found := source.WorkTree(dir)
+	if !found {
+		return ""
+	}
+	return c.branches.Get(top, func() string {
+		const origin = "refs/remotes/origin/"
+		ref, _ := Repo{top}.line(ctx, "symbolic-ref", "--quiet", origin+"HEAD") // Many checkouts of CI have none.
+		return strings.TrimPrefix(ref, origin)
 	})
 }
 
@@ -60,6 +86,22 @@ func (c *Checkouts) LeftOut(ctx context.Context, dir string) ([]string, error) {
 		return nil, nil
 	}
 	return c.leftOut.Get(top, func() ([]string, error) { return Repo{top}.leftOut(ctx) })
+}
+
+// LeftOutBelow returns, for each real directory at or below top, the names in it that are or hold a file of LeftOut.
+func (c *Checkouts) LeftOutBelow(ctx context.Context, top string) map[string]map[string]bool {
+	paths, _ := c.LeftOut(ctx, top) // The walk reports a checkout that git cannot tell about.
+	byDir := map[string]map[string]bool{}
+	for _, name := range paths {
+		for ; strings.HasPrefix(name, top+string(filepath.Separator)); name = filepath.Dir(name) {
+			dir := filepath.Dir(name)
+			if byDir[dir] == nil {
+				byDir[dir] = map[string]bool{}
+			}
+			byDir[dir][filepath.Base(name)] = true
+		}
+	}
+	return byDir
 }
 
 func (r Repo) leftOut(ctx context.Context) ([]string, error) {

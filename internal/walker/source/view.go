@@ -28,6 +28,9 @@ func (t *Tree) Lstat(resolved string) (fs.FileInfo, error) {
 	return info, Cause(err)
 }
 
+// LinkTarget returns what the link at a path that ReadDir gave says, or "".
+func (t *Tree) LinkTarget(resolved string) string { return t.linkTarget(resolved) }
+
 // IsUntracked reports whether a real path is among those of Options.Hide.
 func (t *Tree) IsUntracked(resolved string) bool { return t.hidden[resolved] }
 

@@ -11,7 +11,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/manifest-audit/audit/internal/walker/dirs"
 	"github.com/manifest-audit/audit/internal/walker/gitrev"
 	"github.com/manifest-audit/audit/internal/walker/helm"
 	"github.com/manifest-audit/audit/internal/walker/remote"
@@ -38,13 +37,7 @@ func (c *checkout) isElsewhere() bool { return c.content != nil && c.content.IsE
 func (s *Sources) repository(ctx context.Context, top string, isGit bool) *layout {
 	return s.layout(idOf(fmt.Sprintf("%p", s.Tree), top, isGit), func() *layout {
 		workTree, isInGit := source.WorkTree(top)
-		c := &checkout{tree: s.Tree, top: top, isGit: isGit && isInGit, leftOut: s.leftOutBelow(ctx, top), ignored: s.git().Ignored(ctx, top)}
-		for dir := top; dir != workTree && dirs.Contains(workTree, dir); dir = filepath.Dir(dir) {
-			// Git has no say in a repository that was unpacked or generated where it does not look.
-			if c.ignored[dir] {
-				c.ignored = nil
-			}
-		}
+		c := &checkout{tree: s.Tree, top: top, isGit: isGit && isInGit, leftOut: s.git().LeftOutBelow(ctx, top), ignored: s.git().IgnoredBelow(ctx, top)}
 		return c.layout(gitrev.Submodules(s.Tree, workTree))
 	})
 }
@@ -62,25 +55,10 @@ func (s *Sources) remote(ctx context.Context, content *remote.Content) *layout {
 			return &layout{dir: c.top, checkouts: []*checkout{c}, isChart: true}
 		}
 		if !content.IsFetched {
-			c.leftOut = s.leftOutBelow(ctx, c.top)
+			c.leftOut = s.git().LeftOutBelow(ctx, c.top)
 		}
 		return c.layout(gitrev.Submodules(c.tree, c.top))
 	})
-}
-
-func (s *Sources) leftOutBelow(ctx context.Context, top string) map[string]map[string]bool {
-	paths, _ := s.git().LeftOut(ctx, top) // The walk reports a checkout that git cannot tell about.
-	byDir := map[string]map[string]bool{}
-	for _, name := range paths {
-		for ; strings.HasPrefix(name, top+string(filepath.Separator)); name = filepath.Dir(name) {
-			dir := filepath.Dir(name)
-			if byDir[dir] == nil {
-				byDir[dir] = map[string]bool{}
-			}
-			byDir[dir][filepath.Base(name)] = true
-		}
-	}
-	return byDir
 }
 
 func (c *checkout) layout(submodules map[string]int) *layout {

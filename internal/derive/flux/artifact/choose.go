@@ -44,8 +44,8 @@ func (o *opening) choose(ctx context.Context, reference toolkit.Reference, objec
 		return nil, o.notFollowed("has a URL that is not known")
 	case slices.ContainsFunc([]string{request.Revision.Text, request.Filter, request.MediaType}, manifest.IsPlaceholder):
 		return nil, o.notFollowed("asks for a revision that is not known")
-	case toolkit.HoldsSecret(request, object):
-		return nil, o.notFollowed(toolkit.SecretInRequest)
+	case derive.HoldsSecret(request, object):
+		return nil, o.notFollowed(derive.SecretInRequest)
 	}
 	content, missing := o.seen.Open(o.Remotes, request)
 	if missing != nil {

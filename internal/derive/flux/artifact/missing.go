@@ -2,11 +2,8 @@ package artifact
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/manifest-audit/audit/internal/derive"
 	"github.com/manifest-audit/audit/internal/derive/flux/toolkit"
@@ -89,14 +86,7 @@ func (l *layout) label() string {
 
 // hint suggests a path as it would be written, if the way on from a directory exists but for a slip in its first step.
 func hint(written string, dir *node, rest string) string {
-	wrong, below, _ := strings.Cut(rest, "/")
-	names := slices.DeleteFunc(dir.names(), func(name string) bool { return dir.get(path.Join(name, below)) == nil })
-	right := suggest.Closest(wrong, names)
-	at := strings.LastIndex("/"+written+"/", "/"+rest+"/")
-	if right == "" || at < 0 {
-		return ""
-	}
-	return fmt.Sprintf("; did you mean %q?", written[:at]+right+written[at+len(wrong):])
+	return suggest.Path(written, rest, dir.names(), func(name string) bool { return dir.get(name) != nil })
 }
 
 // isPartial reports whether Flux may have files that the checkouts lack.

@@ -128,8 +128,8 @@ func (r *release) findInRepository(spec manifest.Field, from toolkit.Reference, 
 	}
 	request := remote.ChartRequest(url.Text(), spec.Get("chart").Text(), version)
 	request.PlainHTTP = request.Kind == remote.OCI && repository.Value.Get("spec", "insecure").IsTrue()
-	if toolkit.HoldsSecret(request, repository, spec.Object) && r.Sources.Remotes.StandIn(request) == nil {
-		return toolkit.NotFollowed(asker, "its chart "+toolkit.SecretInRequest)
+	if derive.HoldsSecret(request, repository, spec.Object) && r.Sources.Remotes.StandIn(request) == nil {
+		return toolkit.NotFollowed(asker, "its chart "+derive.SecretInRequest)
 	}
 	content, missing := r.seen.Open(r.Sources.Remotes, request)
 	if missing != nil {
