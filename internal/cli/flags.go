@@ -27,7 +27,7 @@ func inputFlags(flags *pflag.FlagSet, req *run.Request) {
 	flags.Var((*listFlag)(&req.Exclude), "exclude", "`GLOB` of files or directories that a walk leaves out, such as '**/tests' (repeatable)")
 	flags.Var((*sourcesFlag)(&req.Sources), "source", "read a remote from a checkout or copy of it, as `URL=PATH` (repeatable)")
 	flags.Var(textFlag{&req.Cache}, "cache", "`DIR` of what audit fetch downloads (default: $AUDIT_CACHE, else the user's cache directory)")
-	flags.VarPF(negatedFlag{&req.NoFollow}, "follow", "", "audit what Flux's objects deploy; --follow=false audits only the files").NoOptDefVal = "true"
+	flags.VarPF(negatedFlag{&req.NoFollow}, "follow", "", "audit what Flux and Argo CD deploy; --follow=false audits only the files").NoOptDefVal = "true"
 	flags.BoolVar(&req.Tracked, "tracked", false, "leave out the files that git neither tracks nor ignores, as a commit would")
 	flags.StringVar(&req.StdinName, "stdin-filename", "", "`NAME` to report for standard input")
 	flags.StringVar(&req.SourceDir, "source-dir", "", "`DIR` of the kustomization or chart that standard input was rendered from")

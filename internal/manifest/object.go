@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 )
 
@@ -101,6 +102,16 @@ func (o *Object) RootCreator() *Object {
 		o = o.Creator()
 	}
 	return o
+}
+
+// StandingFor returns a copy of o which knows what deploys a twin that is dropped.
+func (o *Object) StandingFor(dropped *Object) *Object {
+	both := *o
+	both.OtherDeployers = slices.Concat(o.OtherDeployers, dropped.OtherDeployers)
+	if deployer := dropped.Derivation.Parent; deployer != nil {
+		both.OtherDeployers = append(both.OtherDeployers, deployer)
+	}
+	return &both
 }
 
 // Deployers returns the objects that deploy o or its creator, the nearest first. What stands for a configured chart has

@@ -92,6 +92,7 @@ func (j *Job) earlierTargets(was *config.Config) []config.Target {
 		// A new target was only its snapshots.
 		t.Paths = nil
 		t.Charts = nil
+		t.Destination = nil
 		added = append(added, t)
 	}
 	// A target may have been renamed together with its directory, which only its content can tell.

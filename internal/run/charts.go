@@ -28,9 +28,13 @@ func (j *Job) chartsOf(t config.Target) []helm.Chart {
 // addCharts adds to what was found the objects of the target's charts.
 func (j *Job) addCharts(ctx context.Context, t config.Target, found *walker.Found) error {
 	results, err := j.renderCharts(ctx, t, found)
-	for _, result := range results {
+	for i, result := range results {
 		found.Drop(result.Reads)
-		found.Add(result.Input)
+		chart := walker.Part{Path: j.tree.RealPath(t.Charts[i].Path.Name), Input: result.Input}
+		for _, values := range t.Charts[i].Values {
+			chart.Reads = append(chart.Reads, j.tree.RealPath(values.Name))
+		}
+		found.Add(chart)
 	}
 	return err
 }

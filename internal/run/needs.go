@@ -36,6 +36,7 @@ type Place struct {
 func (j *Job) Needs(ctx context.Context, pins func(remote.Request) (remote.Pin, bool)) (Needs, error) {
 	j.remotes = j.remotes.Afresh(pins)
 	j.snapshots = &snapshotCache{}
+	j.fetches = true
 	parts, err := eachCluster(ctx, j, func(c cluster) (Needs, error) { return needsOf(c), nil })
 	all := Needs{Asked: j.remotes.Asked()}
 	for _, part := range parts {

@@ -40,7 +40,7 @@ type Request struct {
 	AllowPaths []string
 	// Tracked leaves out the files that git neither tracks nor ignores.
 	Tracked bool
-	// NoFollow leaves the objects of Flux as they are, and does not look for what they deploy.
+	// NoFollow leaves the objects of Flux and Argo CD as they are, and does not look for what they deploy.
 	NoFollow bool
 	// Snapshots add to those of the configuration. Namespace and Criteria override its targets'.
 	Snapshots []string
@@ -84,6 +84,8 @@ type Job struct {
 	// remotes finds what the repository names and does not hold, at the versions that lock pins.
 	remotes *remote.Resolver
 	lock    remote.Lock
+	// fetches says that the job reads its inputs to learn which remotes they need.
+	fetches bool
 	// ownFiles lists the run's reports and baseline, which a walk must not take for manifests.
 	ownFiles []string
 	// split names the targets whose kustomizations are audited apart, even if they could be one cluster.

@@ -30,7 +30,7 @@ func (j *Job) read(ctx context.Context, t config.Target) ([]cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	divide := j.divideByFlux
+	divide := j.divideByDeployers
 	if j.NoFollow {
 		divide = j.divideByFiles
 	}
@@ -42,6 +42,9 @@ func (j *Job) read(ctx context.Context, t config.Target) ([]cluster, error) {
 	for _, group := range groups {
 		part := t
 		part.Name = j.nameOf(compare.Target{Family: t.Name, Part: group.Part})
+		if group.IsAway {
+			part.Snapshots = nil
+		}
 		c, err := j.cluster(ctx, part, group.Input)
 		if err != nil {
 			return nil, err

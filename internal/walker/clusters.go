@@ -61,6 +61,8 @@ type Cluster struct {
 	Followed bool
 	// Entry is the report path of the directory at which following starts, if it does at one.
 	Entry string
+	// IsAway says that another cluster deploys to it, and that the target's snapshots describe that one.
+	IsAway bool
 	// IsUndeployed says that it is no cluster, and holds what the deployer of the others does not read.
 	IsUndeployed bool
 }

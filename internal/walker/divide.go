@@ -14,6 +14,7 @@ import (
 	"github.com/manifest-audit/audit/internal/parallel"
 	"github.com/manifest-audit/audit/internal/walker/dirs"
 	"github.com/manifest-audit/audit/internal/walker/helm"
+	"github.com/manifest-audit/audit/internal/walker/source"
 )
 
 // A deployer's own objects say which files go to which cluster. These methods let it divide what a walk finds.
@@ -37,6 +38,22 @@ func (l *Listing) Covers(path string) bool {
 
 // Name returns the report path of a real one.
 func (l *Listing) Name(path string) string { return l.nameOf(path) }
+
+// RootOf returns the root of the repository that a real path is in. Outside any, it is the directory that the user named.
+func (l *Listing) RootOf(start string) string {
+	if dirs.Contains(l.options.Tree.Root(), start) {
+		return l.options.Tree.Root()
+	}
+	if top, found := source.WorkTree(start); found {
+		return top
+	}
+	for _, named := range l.Named() {
+		if dirs.Contains(named, start) && l.options.Tree.From(named).IsDir(named) {
+			return named
+		}
+	}
+	return l.options.Tree.Root()
+}
 
 // Written returns the objects, as they are written, of each regular file that has the given name or holds all the texts of one set.
 // What is wrong with such a file is for its reader to report.
@@ -129,6 +146,21 @@ func (l *Listing) Omit(read PathSet) {
 
 // Parts returns the loose files, and then the builds.
 func (p *Found) Parts() []Part { return slices.Concat(p.loose, p.roots) }
+
+// UnrenderedCharts returns the real directory of each chart that was walked, and that nothing has rendered.
+func (p *Found) UnrenderedCharts() []string {
+	paths := make([]string, len(p.charts))
+	for i, chart := range p.charts {
+		paths[i] = chart.Path
+	}
+	return paths
+}
+
+// ConfiguredCharts returns what Add was given.
+func (p *Found) ConfiguredCharts() []Part { return p.derived }
+
+// TakeCharts removes the ConfiguredCharts, and returns them.
+func (p *Found) TakeCharts() []Part { return move(&p.derived, func(Part) bool { return true }) }
 
 // IsBuild reports whether a part is that of a kustomization.
 func (part Part) IsBuild() bool { return part.Kustomization != "" }

@@ -16,11 +16,11 @@ import (
 	"github.com/manifest-audit/audit/internal/walker/source"
 )
 
-// Part is one thing that gives objects: a loose file, or the build of a kustomization.
+// Part is one thing that gives objects: a loose file, the build of a kustomization, or the render of a chart.
 type Part struct {
-	// Path is the file, or the kustomization's directory: absolute, with links resolved.
+	// Path is the file, or the directory: absolute, with links resolved.
 	Path string
-	// Reads holds the files that a build read, in the same form. It is nil for a loose file.
+	// Reads holds the files that a build read, or a chart's values files, in the same form. It is nil for a loose file.
 	Reads []string
 	// Kustomization is the report path of a build's kustomization.
 	Kustomization string
@@ -38,7 +38,7 @@ type Found struct {
 	loose, roots []Part
 	// builds holds one for each root.
 	builds []build
-	// derived holds what other objects deploy.
+	// derived holds the configured charts.
 	derived []Part
 	// unread holds what the walk met and could not take as it stands.
 	unread []Part
@@ -198,8 +198,8 @@ func (l *Listing) claim() []*kustomize.Kustomization {
 // Objects returns all that was read or built.
 func (p *Found) Objects() []*manifest.Object { return p.Together().Objects }
 
-// Add adds what an object deploys, which counts as a loose file does.
-func (p *Found) Add(derived manifest.Input) { p.derived = append(p.derived, Part{Input: derived}) }
+// Add adds a configured chart, which counts as a loose file does.
+func (p *Found) Add(chart Part) { p.derived = append(p.derived, chart) }
 
 // Drop forgets the charts at these real paths, and the files at or below them that the user did not name.
 func (p *Found) Drop(paths []string) {

@@ -49,7 +49,7 @@ func (f *Follower) FollowPartial(ctx context.Context, found *walker.Found, divid
 				continue
 			}
 			s := setting{sources: f.sourcesFor(f.start(), askedPaths(objects)...)}
-			outcome, err := f.follow(ctx, s, derive.Start{Objects: objects, Skips: isDumpAmong(objects)}, nil)
+			outcome, err := f.follow(ctx, s, derive.Start{Objects: objects, Skips: IsDumpAmong(objects)}, nil)
 			if err != nil {
 				return nil, err
 			}
@@ -98,11 +98,11 @@ func assemble(before manifest.Input, outcome derive.Outcome, after manifest.Inpu
 	}
 	c.Input.Files = files
 	c.Input.Append(after)
-	c.Input.Objects = outcome.MarkFollowed("", withoutTwins(c.Input.Objects))
+	c.Input.Objects = outcome.MarkFollowed("", WithoutTwins(c.Input.Objects))
 	c.Input.MayBeEmpty = c.Input.MayBeEmpty || len(c.Others)+len(c.Input.Gaps) > 0
 	for i := range c.Others {
 		other := &c.Others[i]
-		other.Input.Objects = outcome.MarkFollowed(other.Part, withoutTwins(other.Input.Objects))
+		other.Input.Objects = outcome.MarkFollowed(other.Part, WithoutTwins(other.Input.Objects))
 	}
 	return c
 }

@@ -90,7 +90,7 @@ func (f *Follower) Divide(ctx context.Context) (*Repository, error) {
 	slices.SortStableFunc(r.Entries, func(a, b *Entry) int { return cmp.Compare(a.Name, b.Name) })
 	r.common = r.Rest.Take(f.namedBesideEntries(r.Entries).HasPart)
 	if len(r.Entries) == 1 {
-		r.Context = r.Rest.TakeObjects(describesCluster)
+		r.Context = r.Rest.TakeObjects(DescribesCluster)
 	}
 	stale := guessed
 	if len(r.common.Objects())+len(r.Context) > 0 {
@@ -115,7 +115,7 @@ func (f *Follower) followEach(ctx context.Context, r *Repository, entries []*Ent
 	// A cluster starts with one build, which keeps only one processor busy.
 	parallel.For(2*runtime.GOMAXPROCS(0), len(entries), func(i int) {
 		e := entries[i]
-		start := derive.Start{Objects: slices.Concat(e.seeds, e.walked.Objects()), Overrides: overrides, Skips: isDumpAmong(overrides)}
+		start := derive.Start{Objects: slices.Concat(e.seeds, e.walked.Objects()), Overrides: overrides, Skips: IsDumpAmong(overrides)}
 		e.outcome, errs[i] = f.follow(ctx, e.setting, start, f.Charts)
 	})
 	return cmp.Or(errs...)
@@ -159,8 +159,8 @@ func (f *Follower) namedBesideEntries(entries []*Entry) walker.PathSet {
 	return beside
 }
 
-// describesCluster reports whether an object is one that people keep beside their manifests for an audit to read.
-func describesCluster(o *manifest.Object) bool {
+// DescribesCluster reports whether an object is one that people keep beside their manifests for an audit to read.
+func DescribesCluster(o *manifest.Object) bool {
 	isKindless := o.Kindless == manifest.KubectlVersion || o.Kindless == manifest.Measurements
 	return isKindless || manifest.IsAICR(o.Group()) || o.Group() == "audit.k8s.local"
 }

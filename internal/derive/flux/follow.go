@@ -52,9 +52,9 @@ func isOwner(o *manifest.Object) bool {
 	return false
 }
 
-// isDumpAmong returns the test for an owner whose objects are counted in another way: the inputs show what it made, or
+// IsDumpAmong returns the test for an owner whose objects are counted in another way: the inputs show what it made, or
 // it is an application with a declared reservation.
-func isDumpAmong(inputs []*manifest.Object) func(*manifest.Object) bool {
+func IsDumpAmong(inputs []*manifest.Object) func(*manifest.Object) bool {
 	owners := map[manifest.Identity]bool{}
 	for _, o := range inputs {
 		labels := o.Value.Get("metadata", "labels")

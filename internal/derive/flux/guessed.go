@@ -133,7 +133,7 @@ func (f *Follower) explore(ctx context.Context, h *holder) error {
 	objects := objectsOf(h)
 	s := setting{sources: f.sourcesFor(h.dir, askedPaths(objects)...)}
 	s.sources.Remotes = f.Remotes.Unrecorded()
-	start := derive.Start{Objects: slices.Concat(f.Snapshots, objects), Namespace: f.Namespace, Skips: isDumpAmong(nil)}
+	start := derive.Start{Objects: slices.Concat(f.Snapshots, objects), Namespace: f.Namespace, Skips: IsDumpAmong(nil)}
 	outcome, err := derive.Run(ctx, s.builders(), start)
 	h.reach = reachOf(outcome)
 	return err
@@ -172,7 +172,7 @@ func (f *Follower) clusterDir(dir string) string {
 	if i := slices.IndexFunc(f.misdeclared, func(home string) bool { return dirs.Contains(home, dir) }); i >= 0 {
 		return f.misdeclared[i]
 	}
-	root := f.rootOf(dir)
+	root := f.Listing.RootOf(dir)
 	relative, _ := filepath.Rel(root, dir) // Both are absolute.
 	names := strings.Split(relative, string(filepath.Separator))
 	i := slices.Index(names, "clusters")

@@ -8,9 +8,9 @@ import (
 	"github.com/manifest-audit/audit/internal/manifest/inventory"
 )
 
-// withoutTwins keeps one of the copies of an identity that do not overwrite each other. The others are left for the
+// WithoutTwins keeps one of the copies of an identity that do not overwrite each other. The others are left for the
 // inventory to report.
-func withoutTwins(objects []*manifest.Object) []*manifest.Object {
+func WithoutTwins(objects []*manifest.Object) []*manifest.Object {
 	objects = slices.Clone(objects)
 	latest := make(map[manifest.Identity]int, len(objects))
 	for i, o := range objects {
@@ -24,26 +24,16 @@ func withoutTwins(objects []*manifest.Object) []*manifest.Object {
 			continue
 		case !seen || o.Derivation.Parent == objects[k].Derivation.Parent:
 		case isOnlyCreated(o):
-			objects[k] = standingFor(objects[k], o)
+			objects[k] = objects[k].StandingFor(o)
 			objects[i] = nil
 			continue
 		case isOnlyCreated(objects[k]) || !inventory.Differ(withoutOwner(objects[k]), withoutOwner(o)):
-			objects[i] = standingFor(o, objects[k])
+			objects[i] = o.StandingFor(objects[k])
 			objects[k] = nil
 		}
 		latest[id] = i
 	}
 	return slices.DeleteFunc(objects, func(o *manifest.Object) bool { return o == nil })
-}
-
-// standingFor returns a copy of the twin that is kept, which knows what deploys the other.
-func standingFor(kept, dropped *manifest.Object) *manifest.Object {
-	both := *kept
-	both.OtherDeployers = slices.Concat(kept.OtherDeployers, dropped.OtherDeployers)
-	if deployer := dropped.Derivation.Parent; deployer != nil {
-		both.OtherDeployers = append(both.OtherDeployers, deployer)
-	}
-	return &both
 }
 
 // isOnlyCreated reports whether an object's owner leaves one that exists as it is.

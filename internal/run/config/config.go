@@ -120,6 +120,8 @@ type Target struct {
 	Snapshots []Path
 	Charts    []Chart
 	Criteria  map[string]string
+	// Destination, if set, makes the target one of the clusters that Argo CD deploys to.
+	Destination *Destination
 }
 
 // Chart is a Helm chart to render.

@@ -123,11 +123,12 @@ func (d *decoder) target(n node, names map[string]bool) Target {
 			}
 			names[t.Name] = true
 		},
-		"namespace": func(n node) { t.Namespace = d.namespace(n) },
-		"paths":     func(n node) { t.Paths = d.paths(n) },
-		"exclude":   func(n node) { t.Exclude = d.exclusions(n) },
-		"snapshots": func(n node) { t.Snapshots = d.snapshots(n) },
-		"charts":    func(n node) { d.items(n, func(n node) { t.Charts = append(t.Charts, d.chart(n)) }) },
+		"namespace":   func(n node) { t.Namespace = d.namespace(n) },
+		"paths":       func(n node) { t.Paths = d.paths(n) },
+		"exclude":     func(n node) { t.Exclude = d.exclusions(n) },
+		"snapshots":   func(n node) { t.Snapshots = d.snapshots(n) },
+		"charts":      func(n node) { d.items(n, func(n node) { t.Charts = append(t.Charts, d.chart(n)) }) },
+		"destination": func(n node) { t.Destination = d.destination(n) },
 		"criteria": func(n node) {
 			t.Criteria = map[string]string{}
 			d.entries(n, func(key string, n node) {
