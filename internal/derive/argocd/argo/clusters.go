@@ -48,7 +48,7 @@ func ClustersIn(objects []*manifest.Object) []Cluster {
 		}
 		metadata := o.Value.Get("metadata")
 		c := Cluster{
-			Name: secretText(o, "name"), Server: secretText(o, "server"), Project: secretText(o, "project"),
+			Name: SecretText(o, "name"), Server: SecretText(o, "server"), Project: SecretText(o, "project"),
 			Labels: textsOf(metadata.Get("labels")), Annotations: textsOf(metadata.Get("annotations")),
 		}
 		// It holds the credentials too, and a template may print every annotation.
@@ -60,8 +60,8 @@ func ClustersIn(objects []*manifest.Object) []Cluster {
 	return slices.SortedFunc(maps.Values(byName), func(a, b Cluster) int { return cmp.Compare(a.Name, b.Name) })
 }
 
-// secretText returns "" for a key that is missing or encrypted.
-func secretText(secret *manifest.Object, key string) string {
+// SecretText returns the value of a Secret's key, and "" for one that is missing or encrypted.
+func SecretText(secret *manifest.Object, key string) string {
 	text := secret.Value.Get("stringData", key)
 	decoded, err := base64.StdEncoding.DecodeString(secret.Value.Get("data", key).Str())
 	switch {
