@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/walker/kustomize"
 	"github.com/manifest-audit/audit/internal/walker/remote"
 )
 
@@ -23,7 +24,7 @@ type Deriver interface {
 type Result struct {
 	// Input holds the objects, what is wrong as its problems, and what stays unknown as its gaps.
 	manifest.Input
-	// IfAbsent are added to the objects in the end, unless the cluster has one of their identity.
+	// IfAbsent are added to the objects in the end, unless the cluster has one of their identity. Of several, the largest counts.
 	IfAbsent []*manifest.Object
 	// Destination names the cluster that it goes to, unless that is the parent's.
 	Destination string
@@ -31,6 +32,8 @@ type Result struct {
 	Reads []string
 	// Dirs are the real paths of the directories that the parent names in the run's repository.
 	Dirs []string
+	// Flags are those that the kustomize command would need for its builds.
+	Flags []kustomize.Flag
 	// FarGaps are gaps that need not be in the cluster of its objects.
 	FarGaps []FarGap
 	// NotFollowed says that some or all of what the parent deploys was left out. A result with no objects, and with a

@@ -248,6 +248,21 @@ func stalled(last, failed Result) Result {
 
 func haveOneValue(a, b *manifest.Object) bool { return a.Value == b.Value }
 
+// absent chooses an IfAbsent object for each identity that its cluster lacks. One that only names a Namespace gives way
+// to one that labels it.
+func (g *graph) absent(nodes []*node) map[key]*manifest.Object {
+	chosen := map[key]*manifest.Object{}
+	for _, n := range nodes {
+		for _, o := range n.result.IfAbsent {
+			id := g.known.keyOf(n.destination(), o)
+			if _, present := g.known.winners()[id]; !present && (chosen[id] == nil || o.Value.Size() > chosen[id].Value.Size()) {
+				chosen[id] = o
+			}
+		}
+	}
+	return chosen
+}
+
 // outcome links each object to its parent, and each parent to the one above it, so that every chain ends.
 func (g *graph) outcome() Outcome {
 	nodes := g.active
@@ -255,7 +270,7 @@ func (g *graph) outcome() Outcome {
 		nodes = append(slices.Clip(nodes), g.excess)
 	}
 	results := make([]Result, len(nodes))
-	added := map[key]bool{}
+	absent := g.absent(nodes)
 	var lookups []*Lookup
 	for i, n := range nodes {
 		result := n.result
@@ -272,9 +287,7 @@ func (g *graph) outcome() Outcome {
 			result.Parent.Derivation = manifest.Derivation{Parent: results[n.above.position].Parent, How: manifest.Deployed}
 		}
 		for _, o := range result.IfAbsent {
-			id := g.known.keyOf(result.Destination, o)
-			if _, present := g.known.winners()[id]; !present && !added[id] {
-				added[id] = true
+			if absent[g.known.keyOf(result.Destination, o)] == o {
 				o.IfAbsent = true
 				result.Objects = append(slices.Clip(result.Objects), o)
 			}

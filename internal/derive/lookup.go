@@ -1,6 +1,7 @@
 package derive
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -58,18 +59,26 @@ func (l *Lookup) Select(typ string, test func(*manifest.Object) bool) []*manifes
 
 // Template renders a chart for the version and the CRDs of a cluster, which for "" is the parent's.
 func (l *Lookup) Template(ctx context.Context, chart helm.Chart, destination string) (*helm.Rendering, error) {
-	if destination == "" {
-		destination = l.cluster
-	}
-	cluster := l.known.clusterFor(destination, l.asker)
+	cluster := l.Capabilities(destination)
 	chart.Cluster = cluster
 	rendering, err := chart.Template(ctx)
 	if err != nil {
 		return nil, err
 	}
-	asks, asker := rendering.Asks, l.asker
-	l.questions = append(l.questions, func(later *index) bool { return !asks.TellApart(cluster, later.clusterFor(destination, asker)) })
+	asks := rendering.Asks
+	l.Requires(destination, func(later helm.Cluster) bool { return !asks.TellApart(cluster, later) })
 	return rendering, nil
+}
+
+// Capabilities returns what a chart can tell about a cluster, which for "" is the parent's. See Requires.
+func (l *Lookup) Capabilities(destination string) helm.Cluster {
+	return l.known.clusterFor(cmp.Or(destination, l.cluster), l.asker)
+}
+
+// Requires has the parent derived again if the Capabilities of a cluster come to fail a test.
+func (l *Lookup) Requires(destination string, holdsFor func(helm.Cluster) bool) {
+	cluster, asker := cmp.Or(destination, l.cluster), l.asker
+	l.questions = append(l.questions, func(later *index) bool { return holdsFor(later.clusterFor(cluster, asker)) })
 }
 
 // Open returns a remote. It counts as asked for only if the result stands in the end: see Outcome.AskFor.

@@ -23,6 +23,8 @@ type Controller struct {
 	BuiltinsOnly bool
 	// Decrypts says that it decrypts patches and the files of Secret generators with SOPS.
 	Decrypts bool
+	// TellsVersion says that the cluster's version, if it is known, replaces the kubeVersion of a chart's entry.
+	TellsVersion bool
 }
 
 // Workspace holds the files of one source for a controller. It reads each once, and is safe for concurrent use.
@@ -87,6 +89,9 @@ func (k *Kustomization) refuseExtension(entry node, what string) {
 
 // IsGenerated reports whether a controller wrote k, for a directory that has no kustomization.
 func (k *Kustomization) IsGenerated() bool { return k.isGenerated }
+
+// IsEdited reports whether k is more than what its file says, to the kustomize command.
+func (k *Kustomization) IsEdited() bool { return k.isEdited }
 
 // Digest stands for every file of a build of k.
 func (k *Kustomization) Digest() string { return k.tree().digest() }

@@ -50,6 +50,11 @@ func (d *Draft) IsGenerated() bool { return d.k.isGenerated }
 // Get returns a field as it stands.
 func (d *Draft) Get(field string) manifest.Value { return d.value.Get(field) }
 
+// Field is Get with the means to find its line. Its items keep their places if they are added again.
+func (d *Draft) Field(name string) manifest.Field {
+	return manifest.FieldOf(&manifest.Object{Value: d.value, Origin: d.origin}, name)
+}
+
 // Set replaces what is at a path, or for a Field with no value removes it.
 func (d *Draft) Set(at manifest.Path, to manifest.Field) {
 	d.value = d.value.With(at, to.Value)
@@ -75,6 +80,7 @@ func (d *Draft) Finish() *Kustomization {
 	if k.unparsed {
 		return k
 	}
+	k.isEdited = len(d.origin.grafts) > 0 || k.isGenerated || k.loader.controller.IsLenient
 	k.top = node{Value: d.value, origin: d.origin}
 	k.spec = types.Kustomization{}
 	if err := json.Unmarshal([]byte(withPatchesAsText(d.value).String()), &k.spec); err != nil {

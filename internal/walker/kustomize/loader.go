@@ -93,6 +93,8 @@ type Kustomization struct {
 	// asker is set on what a Draft gave, and names Dir. isGenerated says that its file does not exist.
 	asker       *manifest.Field
 	isGenerated bool
+	// isEdited says that a Draft has changed spec, or has read the file as kustomize would not.
+	isEdited bool
 	// edited, if not nil, is given to kustomize in place of the file's text. It is what the edits make of that.
 	edited []byte
 	edits  []edit

@@ -135,6 +135,9 @@ func (r *release) render(ctx context.Context, cluster helm.Cluster) error {
 	c.Release = cmp.Or(args.ReleaseName, helm.UnnamedRelease)
 	c.NameTemplate = args.NameTemplate
 	c.Cluster = helm.Cluster{KubeVersion: cmp.Or(args.KubeVersion, cluster.KubeVersion), CustomAPIs: cluster.CustomAPIs}
+	if r.in.loader.controller.TellsVersion {
+		c.KubeVersion = cmp.Or(cluster.KubeVersion, args.KubeVersion)
+	}
 	c.APIVersions = args.ApiVersions
 	rendering, err := c.Template(ctx)
 	if err != nil {

@@ -14,7 +14,7 @@ type edit func(spec *types.Kustomization)
 
 // rewrite makes the text that kustomize is given, if that is not the file's.
 func (k *Kustomization) rewrite() {
-	if len(k.edits) == 0 && k.asker == nil {
+	if len(k.edits) == 0 && !k.isEdited {
 		return
 	}
 	spec := k.spec
