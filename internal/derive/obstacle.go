@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/walker/helm"
 	"github.com/manifest-audit/audit/internal/walker/remote"
 )
 
@@ -27,6 +28,11 @@ func NotFollowed(rule string, at manifest.Field, why string) *Obstacle {
 // NotFetched is the obstacle of a remote that is not at hand. At is the field that asks for it.
 func NotFetched(at manifest.Field, missing *remote.Missing) *Obstacle {
 	return &Obstacle{Reason: manifest.GapNotFetched, Problem: missing.Problem(at.Locate()), cause: missing.Error()}
+}
+
+// LacksDependency is NotFetched for a dependency of a chart.
+func LacksDependency(missing helm.Missing) *Obstacle {
+	return &Obstacle{Reason: manifest.GapNotFetched, Problem: missing.Problem, cause: missing.Gap.Message}
 }
 
 // Mistake is the obstacle of what the deployer refuses too.

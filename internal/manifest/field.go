@@ -40,3 +40,19 @@ type fieldOrigin struct{ field Field }
 func (o fieldOrigin) Start() Location { return o.field.Object.Origin.Start() }
 
 func (o fieldOrigin) Locate(Spot) Location { return o.field.Locate() }
+
+// Within returns the origin of the field's value by itself, in which a path starts at the field.
+func (f Field) Within() Origin { return withinOrigin{fieldOrigin{f}} }
+
+type withinOrigin struct{ fieldOrigin }
+
+func (o withinOrigin) Locate(spot Spot) Location {
+	spot.Path = o.field.Path.With(spot.Path...)
+	return o.field.Object.Origin.Locate(spot)
+}
+
+// IsRemote implements MixedOrigin.
+func (o withinOrigin) IsRemote(spot Spot) bool {
+	spot.Path = o.field.Path.With(spot.Path...)
+	return o.field.Object.IsRemoteAt(spot)
+}

@@ -2,6 +2,7 @@ package helm
 
 import (
 	"bytes"
+	"cmp"
 	_ "embed"
 	"maps"
 	"regexp"
@@ -10,6 +11,7 @@ import (
 
 	"helm.sh/helm/v4/pkg/chart/common"
 	chart "helm.sh/helm/v4/pkg/chart/v2"
+	kubeversion "k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/manifest/document"
@@ -76,8 +78,28 @@ func (r request) capabilities(own []string) *common.Capabilities {
 	}
 	capabilities := common.DefaultCapabilities.Copy()
 	capabilities.KubeVersion = *version
-	capabilities.APIVersions = slices.Concat(BuiltinAPIs(), r.CustomAPIs, own)
+	if r.Command.SkipCRDs {
+		own = nil
+	}
+	served := r.Command.APIVersions
+	if len(served) == 0 {
+		served = slices.Concat(BuiltinAPIs(), r.CustomAPIs, own)
+	}
+	if r.Command.IsTemplate {
+		// https://github.com/helm/helm/blob/v4.3.2/pkg/action/install.go
+		served = slices.Concat(common.DefaultVersionSet, served)
+	}
+	capabilities.APIVersions = served
 	return capabilities
+}
+
+// kubeVersion returns the one that Helm is given, or "".
+func (c Chart) kubeVersion() string {
+	text := cmp.Or(c.Command.KubeVersion, c.KubeVersion)
+	if numbers, err := kubeversion.ParseGeneric(text); err == nil && c.Command.IsTemplate {
+		return numbers.String()
+	}
+	return text
 }
 
 // Questions says which custom APIs could change what a chart renders.

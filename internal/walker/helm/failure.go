@@ -21,9 +21,11 @@ type Failure struct {
 	Related []manifest.Related
 	// ByValues says that other values might render. It is not so for a chart that cannot be read or loaded.
 	ByValues bool
-	// Unseen, if set, is what the template that failed asks of a cluster: "lookup" or ".Capabilities". A real one may well
-	// give an answer that it accepts.
+	// Unseen, if set, is what the template that failed asks of a cluster: UnseenLookup or UnseenCapabilities. A real one may
+	// well give an answer that it accepts.
 	Unseen string
+	// Refused, if not 0, is the number of the layer of Values that Helm cannot take. The first is 1.
+	Refused int
 
 	help string
 }

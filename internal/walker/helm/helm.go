@@ -53,12 +53,26 @@ type Chart struct {
 	Cluster
 	// APIVersions are added to the cluster's, as by Helm's --api-versions.
 	APIVersions []string
+	// Command is set for a deployer that runs helm template.
+	Command Command
 	// HooksInTurn says that Helm itself runs the hooks, one after another. Whoever only applies its output does not.
 	HooksInTurn bool
 	// ReleaseSecret says that Helm keeps its record of the release in the release's namespace.
 	ReleaseSecret bool
 	// MaxTime replaces the limit on the time of a render.
 	MaxTime time.Duration
+}
+
+// Command is how a deployer calls helm template for a cluster.
+type Command struct {
+	// IsTemplate says that it does. Helm then adds every API version that it knows to the cluster's, and is given only the
+	// numbers of the cluster's version.
+	IsTemplate bool
+	// KubeVersion and APIVersions, if set, replace the cluster's. The chart's own kubeVersion must admit the first.
+	KubeVersion string
+	APIVersions []string
+	// SkipCRDs leaves out the files of crds.
+	SkipCRDs bool
 }
 
 // Render returns the objects of Template. A chart that does not render gives an input/build-failed problem, or
@@ -90,6 +104,7 @@ func (c Chart) Template(ctx context.Context) (*Rendering, error) {
 		rendering.Failure = rendering.failure(rendered.Failure)
 		rendering.Failure.ByValues = rendered.ByValues
 		rendering.Failure.Unseen = rendered.Unseen
+		rendering.Failure.Refused = rendered.Refused
 	case len(rendered.Absences) > 0:
 		for _, number := range rendered.Absences {
 			rendering.lacks(g.absences[number])
@@ -115,9 +130,12 @@ func (r *Rendering) render(ctx context.Context) (response, error) {
 	r.Asks = Questions{chart: inspected.Mentions, values: mentionsInValues(c.layers(), inspected.Mentions)}
 	r.request = request{
 		Chart: attachment.Key, Values: sent(c.Values), OwnValues: sent(c.OwnValues), SkipSchema: c.SkipSchema, BuildMetadata: c.BuildMetadata,
-		Release: c.Release, NameTemplate: c.NameTemplate, Namespace: c.namespace(), KubeVersion: c.KubeVersion,
+		Release: c.Release, NameTemplate: c.NameTemplate, Namespace: c.namespace(), KubeVersion: c.kubeVersion(), Command: c.Command,
 		// Most charts ask for no custom API, and so are rendered once for all clusters.
 		CustomAPIs: slices.Concat(c.APIVersions, r.Asks.among(c.CustomAPIs)),
+	}
+	if len(c.Command.APIVersions) > 0 {
+		r.request.CustomAPIs = nil
 	}
 	if c.Release == "" {
 		r.request.Release = defaultRelease(c.Tree, c.Path)

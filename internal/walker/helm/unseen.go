@@ -10,6 +10,12 @@ import (
 	"helm.sh/helm/v4/pkg/chart/common"
 )
 
+// What a template can ask of a cluster.
+const (
+	UnseenLookup       = "lookup"
+	UnseenCapabilities = ".Capabilities"
+)
+
 var (
 	asksForObject       = regexp.MustCompile(`[\s({|-]lookup\b`)
 	asksForCapabilities = regexp.MustCompile(`\.Capabilities\b`)
@@ -26,10 +32,10 @@ func (r request) unseenBehind(l *loadedChart, complaint string, texts templateTe
 		})
 	}
 	switch {
+	case len(r.Command.APIVersions) == 0 && mentions(readsListOfAPIs), mentions(asksForCapabilities) && r.dependsOnCluster(l, complaint):
+		return UnseenCapabilities
 	case lookedUp && mentions(asksForObject):
-		return "lookup"
-	case mentions(readsListOfAPIs), mentions(asksForCapabilities) && r.dependsOnCluster(l, complaint):
-		return ".Capabilities"
+		return UnseenLookup
 	}
 	return ""
 }
@@ -62,11 +68,13 @@ func (r request) complaintWithEveryAPI(l *loadedChart) string {
 	if err != nil {
 		return err.Error()
 	}
-	actual := scope["Capabilities"].(*common.Capabilities)
-	scope["Capabilities"] = struct {
-		*common.Capabilities
-		APIVersions everyAPI
-	}{actual, everyAPI(actual.APIVersions)}
+	// A list that was given by hand is not in doubt.
+	if actual := scope["Capabilities"].(*common.Capabilities); len(r.Command.APIVersions) == 0 {
+		scope["Capabilities"] = struct {
+			*common.Capabilities
+			APIVersions everyAPI
+		}{actual, everyAPI(actual.APIVersions)}
+	}
 	if _, _, err := r.execute(enabled, scope); err != nil {
 		return err.Error()
 	}

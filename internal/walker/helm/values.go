@@ -22,9 +22,9 @@ import (
 // ValuesFile holds a chart's own values.
 const ValuesFile = "values.yaml"
 
-// Layer is values as Helm is given them in one file.
+// Layer is values as Helm is given them in one file, or by one Flag.
 type Layer struct {
-	// Name is the file's report path.
+	// Name is the file's report path, or the key that a Flag sets.
 	Name string
 	Text []byte
 	// Content is the remote that holds the file, if any.
@@ -34,6 +34,7 @@ type Layer struct {
 	// Path is real, and is set for a file that was read by itself.
 	Path string
 
+	flag              Flag
 	isPacked, isExact bool
 	err               error
 }
@@ -50,6 +51,11 @@ type Place struct {
 
 	// under is the path of the subchart whose own values these are.
 	under manifest.Path
+}
+
+// PlaceIn returns the place of values that an object holds.
+func PlaceIn(holder *manifest.Object, values manifest.Value, origin manifest.Origin) Place {
+	return Place{Values: values, Origin: origin, IsSecret: holder.Kind == "Secret", IsRemote: holder.Remote, FilledSecrets: holder.FilledSecrets}
 }
 
 // ReadLayers reads values files that the user named. A render reports those that cannot be read.
@@ -216,20 +222,33 @@ type sentLayer struct {
 	Name    string
 	Text    []byte
 	IsExact bool
+	Flag    Flag
 }
 
 func sent(layers []Layer) []sentLayer {
 	var all []sentLayer
 	for _, layer := range layers {
-		all = append(all, sentLayer{layer.Name, layer.Text, layer.isExact})
+		all = append(all, sentLayer{layer.Name, layer.Text, layer.isExact, layer.flag})
 	}
 	return all
+}
+
+// A layerError says which of some layers Helm refuses.
+type layerError struct {
+	index int
+	error
 }
 
 // merge runs in a worker.
 func merge(layers []sentLayer) (map[string]any, error) {
 	merged := map[string]any{}
-	for _, layer := range layers {
+	for i, layer := range layers {
+		if layer.Flag != "" {
+			if err := layer.Flag.Assign(merged, layer.Name, string(layer.Text)); err != nil {
+				return nil, layerError{i, fmt.Errorf("%s %s does not fit the values before it: %w", layer.Flag, layer.Name, err)}
+			}
+			continue
+		}
 		var values map[string]any
 		var err error
 		if layer.IsExact {
@@ -238,7 +257,7 @@ func merge(layers []sentLayer) (map[string]any, error) {
 			values, err = loader.LoadValues(bytes.NewReader(layer.Text))
 		}
 		if err != nil {
-			return nil, fmt.Errorf("failed to parse %s: %w", layer.Name, err)
+			return nil, layerError{i, fmt.Errorf("failed to parse %s: %w", layer.Name, err)}
 		}
 		merged = loader.MergeMaps(merged, values)
 	}

@@ -40,6 +40,7 @@ type request struct {
 	Release, NameTemplate  string
 	Namespace, KubeVersion string
 	CustomAPIs             []string
+	Command                Command
 }
 
 // A want says what a response is to hold.
@@ -61,9 +62,10 @@ type response struct {
 	Release  string
 	// Absences are the numbers of the dependencies that are switched on and were not sent. Nothing is rendered then.
 	Absences []int
-	// ByValues and Unseen are as in Failure.
+	// ByValues, Unseen and Refused are as in Failure.
 	Failure, Unseen string
 	ByValues        bool
+	Refused         int
 
 	// Values are those that templates see.
 	Values   manifest.Value
@@ -98,6 +100,9 @@ func (r request) answer(l *loadedChart) response {
 		return response{Failure: err.Error()}
 	}
 	enabled, values, err := r.prepare(l.chart)
+	if refused, isLayer := errors.AsType[layerError](err); isLayer {
+		return response{Failure: err.Error(), Refused: refused.index + 1}
+	}
 	if err != nil {
 		return response{Failure: err.Error(), ByValues: errors.Is(err, errDependencies)}
 	}
@@ -134,7 +139,7 @@ func (r request) prepare(loaded *chart.Chart) (*chart.Chart, map[string]any, err
 	enabled := copyOf(loaded)
 	if len(r.OwnValues) > 0 {
 		if enabled.Values, err = merge(r.OwnValues); err != nil {
-			return nil, nil, err
+			return nil, nil, errors.New(err.Error()) // Its index is none of Values.
 		}
 	}
 	if version, err := semver.NewVersion(enabled.Metadata.Version); err == nil && r.BuildMetadata != "" {
@@ -169,6 +174,9 @@ func (r request) checkInstallable(loaded *chart.Chart) error {
 	if err := chartutil.ValidateReleaseName(r.Release); err != nil {
 		return fmt.Errorf("release name %q: %w", r.Release, err)
 	}
+	if wanted := loaded.Metadata.KubeVersion; wanted != "" && r.Command.KubeVersion != "" && !chartutil.IsCompatibleRange(wanted, r.KubeVersion) {
+		return fmt.Errorf("the chart requires kubeVersion %s, and is given %s", wanted, r.KubeVersion)
+	}
 	var missing []string
 	for _, wanted := range loaded.Metadata.Dependencies {
 		if !slices.ContainsFunc(loaded.Dependencies(), func(sub *chart.Chart) bool { return sub.Name() == wanted.Name }) {
@@ -197,10 +205,11 @@ func (r request) render(l *loadedChart, enabled *chart.Chart, scope common.Value
 	}
 	l.markVarying(enabled, documents)
 	out := response{Release: r.Release}
-	if i := slices.IndexFunc(enabled.Raw, func(f *common.File) bool { return f.Name == ChartFile }); i >= 0 && enabled.Metadata.KubeVersion != "" {
+	isUnchecked := enabled.Metadata.KubeVersion != "" && r.Command.KubeVersion == ""
+	if i := slices.IndexFunc(enabled.Raw, func(f *common.File) bool { return f.Name == ChartFile }); i >= 0 && isUnchecked {
 		out.Metadata = enabled.Raw[i].Data
 	}
-	if r.Wants == wantAll {
+	if r.Wants == wantAll && !r.Command.SkipCRDs {
 		for _, crd := range enabled.CRDObjects() {
 			out.Documents = append(out.Documents, output{Template: filepath.ToSlash(crd.Filename), Text: string(crd.File.Data), InCRDs: true})
 		}

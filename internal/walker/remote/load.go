@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"path"
@@ -42,6 +43,20 @@ func (r *Resolver) load(request Request) (*Content, error) {
 		content.Path = filepath.Join(content.Path, chartDir(top))
 	}
 	return content, nil
+}
+
+// Unpacked returns the files of a stand-in that is an archive, as if that had been fetched.
+func (c *Content) Unpacked() (*Content, error) {
+	packed, err := c.Tree.ReadFile(c.Path, MaxChartSize)
+	if err != nil {
+		return nil, err
+	}
+	unpacked, err := unpack(bytes.NewReader(packed), MaxUnpackedChart)
+	if err != nil {
+		return nil, err
+	}
+	tree, top := c.Tree.Attach(c.Path, c.Tree.ReportPath(c.Path), unpacked.top)
+	return &Content{Request: c.Request, Tree: tree, Path: filepath.Join(top, chartDir(unpacked.top)), IsFetched: true, IsElsewhere: true}, nil
 }
 
 // chartDir returns the directory that a packaged chart is wrapped in, or "" for any other archive.

@@ -11,12 +11,18 @@ import (
 
 // Glob returns, sorted, the paths below dir that match a pattern with forward slashes. ** follows no link.
 func (t *Tree) Glob(dir, pattern string) ([]string, error) {
+	matches, err := t.GlobAsFound(dir, pattern)
+	slices.Sort(matches)
+	return matches, err
+}
+
+// GlobAsFound is Glob in the order of doublestar: by name, but with ** the files of a directory before those below it.
+func (t *Tree) GlobAsFound(dir, pattern string) ([]string, error) {
 	below := subtree{t, dir}
 	matches, err := doublestar.Glob(below, pattern, doublestar.WithNoFollow())
 	for i, match := range matches {
 		matches[i] = below.path(match)
 	}
-	slices.Sort(matches)
 	return matches, err
 }
 

@@ -2,9 +2,12 @@ package repository
 
 import (
 	"context"
+	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
+	"github.com/manifest-audit/audit/internal/parallel/once"
 	"github.com/manifest-audit/audit/internal/walker/dirs"
 	"github.com/manifest-audit/audit/internal/walker/remote"
 	"github.com/manifest-audit/audit/internal/walker/source"
@@ -20,6 +23,7 @@ type Files struct {
 	Content *remote.Content
 
 	clone *clone
+	globs once.Results[string, []string]
 }
 
 // workTree returns the files that a commit of this repository would have, from a real directory down.
@@ -37,6 +41,10 @@ func (r *Repositories) FilesOf(ctx context.Context, content *remote.Content) *Fi
 		return r.workTree(ctx, content.Path)
 	}
 	return r.files.Get(place{content.Path, content.Request.Key()}, func() *Files {
+		// An archive that cannot be unpacked has no files, which is what its reader reports.
+		if unpacked, err := content.Unpacked(); err == nil {
+			content = unpacked
+		}
 		c := &clone{tree: content.Tree, top: content.Path, isWhole: content.IsFetched}
 		if !content.IsFetched {
 			c.leftOut = r.git().LeftOutBelow(ctx, c.top)
@@ -45,8 +53,23 @@ func (r *Repositories) FilesOf(ctx context.Context, content *remote.Content) *Fi
 	})
 }
 
-// Path returns the absolute path of a name that starts at the repository's top.
-func (f *Files) Path(name string) string { return filepath.Join(f.Root, filepath.FromSlash(name)) }
+// Path returns the absolute path of a name that starts at the repository's top. One that leaves the top does not come back,
+// since Argo CD's copy is not named as this one is.
+func (f *Files) Path(name string) string {
+	if name = path.Join(".", name); name == ".." || strings.HasPrefix(name, "../") {
+		return f.Tree.Nowhere(name)
+	}
+	return filepath.Join(f.Root, filepath.FromSlash(name))
+}
+
+// Name is the reverse of Path. It starts with .. for a path outside the repository.
+func (f *Files) Name(absolute string) string { return f.clone.nameOf(absolute) }
+
+// Glob returns the absolute paths that a doublestar pattern matches from the repository's top, in the order of that library.
+// The caller must not change them.
+func (f *Files) Glob(pattern string) ([]string, error) {
+	return f.globs.Get(pattern, func() ([]string, error) { return f.Tree.GlobAsFound(f.Root, pattern) })
+}
 
 // IsElsewhere reports whether the files are outside the run's repository, where no finding can point.
 func (f *Files) IsElsewhere() bool { return f.Content != nil && f.Content.IsElsewhere }
@@ -62,8 +85,8 @@ func (f *Files) Own(paths ...string) []string {
 	})
 }
 
-// label names the repository in a sentence.
-func (f *Files) label() string {
+// Label names the repository in a sentence.
+func (f *Files) Label() string {
 	switch {
 	case f.Content == nil:
 		return "this repository"

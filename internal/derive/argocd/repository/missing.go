@@ -49,11 +49,11 @@ func (f *Files) NotFound(at manifest.Field, what, absolute string) *derive.Obsta
 	case IsUnknown(at.Text()) && IsUnknown(absolute):
 		return argo.NotFollowed(at, fmt.Sprintf("its %s is not known", what))
 	case errors.Is(err, source.ErrOutsideSource):
-		return PathNotFound(at, what, "leads outside "+f.label())
+		return PathNotFound(at, what, "leads outside "+f.Label())
 	case hasCause || !errors.Is(err, fs.ErrNotExist):
 		return PathNotFound(at, what, source.Explain(err))
 	}
-	return PathNotFound(at, what, "is not in "+f.label()+f.hint(at.Text(), f.Tree.RealPath(absolute)))
+	return PathNotFound(at, what, "is not in "+f.Label()+f.hint(at.Text(), f.Tree.RealPath(absolute)))
 }
 
 // PathNotFound is the obstacle of a path that Argo CD refuses. The predicate completes a sentence about it.

@@ -4,13 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
-	"helm.sh/helm/v4/pkg/strvals"
 
 	"github.com/manifest-audit/audit/internal/derive"
 	"github.com/manifest-audit/audit/internal/derive/flux/toolkit"
@@ -50,7 +47,7 @@ func (r *release) readValues() *derive.Obstacle {
 		}
 	}
 	v.merged = loader.MergeMaps(v.merged, v.own)
-	v.places = slices.Insert(v.places, v.aboveOwn, placeIn(r.owner, own.Value, withinOrigin{own}))
+	v.places = slices.Insert(v.places, v.aboveOwn, helm.PlaceIn(r.owner, own.Value, own.Within()))
 	return nil
 }
 
@@ -91,11 +88,6 @@ func labelOf(item manifest.Field) string {
 	return manifest.Label(item.Get("kind").Text(), item.Object.Namespace, item.Get("name").Text())
 }
 
-// placeIn returns the place of values that an object holds.
-func placeIn(holder *manifest.Object, values manifest.Value, origin manifest.Origin) helm.Place {
-	return helm.Place{Values: values, Origin: origin, IsSecret: holder.Kind == "Secret", IsRemote: holder.Remote, FilledSecrets: holder.FilledSecrets}
-}
-
 // merge lays the first document of a setting over the values so far.
 func (r *release) merge(item manifest.Field, setting toolkit.Setting) *derive.Obstacle {
 	documents, err := document.Inline(setting.Text, setting.At.Object.Origin, setting.At.Path)
@@ -122,7 +114,7 @@ func (r *release) merge(item manifest.Field, setting toolkit.Setting) *derive.Ob
 	}
 	v := &r.values
 	v.merged = loader.MergeMaps(v.merged, helm.ValuesOf(given))
-	v.places = slices.Insert(v.places, v.aboveOwn, placeIn(setting.At.Object, given, documents[0].Origin))
+	v.places = slices.Insert(v.places, v.aboveOwn, helm.PlaceIn(setting.At.Object, given, documents[0].Origin))
 	return nil
 }
 
@@ -137,7 +129,7 @@ func (r *release) set(item manifest.Field, setting toolkit.Setting) *derive.Obst
 		return r.invalid(item, "has under the key %q what helm --set cannot put at %s; for text with commas or brackets, set literal", setting.Key, item.Get("targetPath").Text())
 	}
 	given, _ := manifest.ValueOf(alone)
-	place := placeIn(setting.At.Object, given, setting.At.Origin())
+	place := helm.PlaceIn(setting.At.Object, given, setting.At.Origin())
 	if ownAfter, _ := manifest.ValueOf(v.own); ownAfter == ownBefore {
 		v.places = slices.Insert(v.places, v.aboveOwn, place)
 		return nil
@@ -150,48 +142,14 @@ func (r *release) set(item manifest.Field, setting toolkit.Setting) *derive.Obst
 // assign does what helm --set does, or for a literal or quoted text --set-string.
 func assign(values map[string]any, item manifest.Field, text string) error {
 	isQuotedBy := func(quote string) bool { return strings.HasPrefix(text, quote) && strings.HasSuffix(text, quote) }
-	parse := strvals.ParseIntoString
+	flag := helm.SetString
 	switch {
 	case item.Get("literal").IsTrue():
 		text = strings.NewReplacer(`\`, `\\`, `,`, `\,`, `[`, `\[`, `]`, `\]`, `{`, `\{`, `}`, `\}`).Replace(text)
 	case isQuotedBy(`'`) || isQuotedBy(`"`):
 		text = strings.Trim(text, `'"`)
 	default:
-		parse = strvals.ParseInto
+		flag = helm.Set
 	}
-	expression := item.Get("targetPath").Str() + "=" + text
-	if itemsMadeBy(expression) > maxItems {
-		return errors.New("it makes too many items")
-	}
-	return parse(expression, values)
-}
-
-// maxItems bounds the lists that one expression makes. strvals fills each up to its index, and bounds only that.
-const maxItems = 1 << 18
-
-var listIndex = regexp.MustCompile(`\[\+?(\d+)\][.=\[]`)
-
-func itemsMadeBy(expression string) int {
-	items := 0
-	for _, match := range listIndex.FindAllStringSubmatch(strings.ReplaceAll(expression, "][", "].["), -1) {
-		index, _ := strconv.Atoi(match[1]) // One that is out of range gives the largest.
-		items += min(index, strvals.MaxIndex)
-	}
-	return items
-}
-
-// A withinOrigin locates what is within a field.
-type withinOrigin struct{ field manifest.Field }
-
-func (o withinOrigin) Start() manifest.Location { return o.field.Object.Origin.Start() }
-
-func (o withinOrigin) Locate(spot manifest.Spot) manifest.Location {
-	spot.Path = o.field.Path.With(spot.Path...)
-	return o.field.Object.Origin.Locate(spot)
-}
-
-// IsRemote implements manifest.MixedOrigin.
-func (o withinOrigin) IsRemote(spot manifest.Spot) bool {
-	spot.Path = o.field.Path.With(spot.Path...)
-	return o.field.Object.IsRemoteAt(spot)
+	return flag.Assign(values, item.Get("targetPath").Str(), text)
 }
