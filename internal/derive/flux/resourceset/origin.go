@@ -3,8 +3,8 @@ package resourceset
 import (
 	"strings"
 	"sync"
-	"unicode/utf8"
 
+	"github.com/manifest-audit/audit/internal/derive/traced"
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/manifest/document"
 )
@@ -73,15 +73,7 @@ func (t templateField) lineOfOutput(lines []int32, line int) manifest.Spot {
 	if line < 1 || line > len(lines) {
 		return manifest.Spot{Path: manifest.NameOf(t.Object).Path}
 	}
-	return t.lineAt(int(lines[line-1]))
-}
-
-// lineAt returns the line of a resourcesTemplate that holds a byte, without its indentation.
-func (t templateField) lineAt(offset int) manifest.Spot {
-	text := t.Text()
-	start := strings.LastIndexByte(text[:offset], '\n') + 1
-	line, _, _ := strings.Cut(text[start:], "\n")
-	return manifest.Spot{Path: t.Path, Offset: utf8.RuneCountInString(text[:start]), Length: utf8.RuneCountInString(line)}
+	return traced.LineAt(t.Field, int(lines[line-1]))
 }
 
 // locateFault returns the line that a fault is on, or else the template's first.
@@ -90,7 +82,7 @@ func (t templateField) locateFault(f *fault) manifest.Location {
 		return t.Locate()
 	}
 	if !t.isResource {
-		return t.Object.Origin.Locate(t.lineAt(f.Offset))
+		return t.Object.Origin.Locate(traced.LineAt(t.Field, f.Offset))
 	}
 	// A resource was run with its keys sorted, so only the action's own text leads back to its field.
 	text := yamlOf(t.Value)

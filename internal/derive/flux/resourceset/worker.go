@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/manifest-audit/audit/internal/derive/flux/toolkit"
+	"github.com/manifest-audit/audit/internal/derive/traced"
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/manifest/document"
 	"github.com/manifest-audit/audit/internal/parallel/worker"
@@ -64,7 +65,7 @@ type fault struct {
 }
 
 // The indexes that stand for none.
-const noInput, noItem, noOffset = -1, -1, -1
+const noInput, noItem, noOffset = -1, -1, traced.NoOffset
 
 // An expansion collects the objects of one request.
 type expansion struct {
