@@ -18,9 +18,9 @@ import (
 	"github.com/Masterminds/sprig/v3"
 )
 
-// repeatableFuncs replaces those of Sprig's functions that give another result each time, so that the same input gives
+// RepeatableFuncs replaces those of Sprig's functions that give another result each time, so that the same input gives
 // the same bytes. https://masterminds.github.io/sprig/
-func repeatableFuncs(seed string) template.FuncMap {
+func RepeatableFuncs(seed string) template.FuncMap {
 	funcs := SortingFuncs()
 	maps.Copy(funcs, randomFuncs(seed))
 	maps.Copy(funcs, clockFuncs())

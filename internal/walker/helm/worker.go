@@ -160,7 +160,7 @@ func (r request) releaseName() (string, error) {
 		return r.Release, nil
 	}
 	holder := &chart.Chart{Metadata: &chart.Metadata{Name: "name"}, Templates: []*common.File{{Name: "template", Data: []byte(r.NameTemplate)}}}
-	texts, err := engine.Engine{CustomTemplateFuncs: repeatableFuncs(r.Namespace)}.RenderWithContext(context.Background(), holder, common.Values{})
+	texts, err := engine.Engine{CustomTemplateFuncs: RepeatableFuncs(r.Namespace)}.RenderWithContext(context.Background(), holder, common.Values{})
 	return texts["name/template"], err
 }
 
@@ -220,7 +220,7 @@ func (r request) render(l *loadedChart, enabled *chart.Chart, scope common.Value
 
 // execute runs the templates, and says whether any called lookup.
 func (r request) execute(enabled *chart.Chart, scope common.Values) (documents []output, lookedUp bool, err error) {
-	funcs := repeatableFuncs(r.Namespace + "/" + r.Release)
+	funcs := RepeatableFuncs(r.Namespace + "/" + r.Release)
 	funcs["lookup"] = func(_, _, _, _ string) map[string]any {
 		lookedUp = true
 		return map[string]any{}
