@@ -54,19 +54,11 @@ func checkNamespaces(result *derive.Result, scopes argo.Scopes) {
 	obstacle := derive.Mistake(argo.RuleMissingNamespace, destination,
 		"%s no namespace, and the destination of %s has none, so Argo CD refuses to sync it", what, app.Label())
 	obstacle.Problem.Related = []manifest.Related{{Message: "the first object without one", Location: manifest.NameOf(first).Locate()}}
-	if app.Guessed {
-		obstacle = argo.NotFollowed(destination, what+" no namespace on the only cluster in sight")
-		result.NotFollowed = true
-	}
 	if strings.Contains(obstacle.Problem.Location.Excerpt, "@") {
 		obstacle.Problem.Location.Excerpt = "" // A URL may hold a token.
 	}
-	in := obstacle.Input(app, "")
-	in.Problems[0].Owner = app
-	result.Problems = append(result.Problems, in.Problems...)
-	if app.Guessed {
-		result.Gaps = append(result.Gaps, in.Gaps...)
-	}
+	obstacle.Problem.Owner = app
+	result.Problems = append(result.Problems, obstacle.Problem)
 }
 
 // buildOptions returns the fields that give flags to kustomize on a cluster, be they missing. The one to edit is last.

@@ -1,6 +1,7 @@
 package application
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"path"
@@ -32,9 +33,9 @@ type listingKey struct {
 // A listing holds the absolute paths that a directory source reads, in order.
 type listing struct {
 	manifests, jsonnet []string
-	// below are the directories that were entered, and unlisted those that could not be.
+	// below are the directories that were entered.
 	below    []string
-	unlisted []manifest.Problem
+	problems []manifest.Problem
 }
 
 // readDirectory gives the objects of a source's plain files.
@@ -53,7 +54,7 @@ func (r *refresh) readDirectory(s *appSource) output {
 		why := fmt.Sprintf("%q is jsonnet, which an audit does not evaluate", s.files.Tree.ReportPath(listed.jsonnet[0]))
 		out.obstacles = append(out.obstacles, argo.NotFollowed(at, why))
 	}
-	out.Problems = slices.Clone(listed.unlisted)
+	out.Problems = slices.Clone(listed.problems)
 	for _, name := range listed.manifests {
 		if file := (place{s.files, name}); s.files.Unseen(at, name) == nil {
 			out.Append(copied(r.manifests.Get(file, func() manifest.Input { return r.readManifests(file) })))
@@ -72,7 +73,7 @@ func (key listingKey) list() listing {
 	visit = func(dir, prefix string) {
 		entries, err := key.files.Tree.ReadDir(dir)
 		if err != nil {
-			l.unlisted = append(l.unlisted, unreadable(key.files.Tree.ReportPath(dir), err))
+			l.problems = append(l.problems, unreadable(key.files.Tree.ReportPath(dir), err))
 		}
 		for _, entry := range entries {
 			name, absolute := prefix+entry.Name(), filepath.Join(dir, entry.Name())
@@ -90,18 +91,22 @@ func (key listingKey) list() listing {
 	return l
 }
 
-// add takes a file, or a link to one. A link that leads nowhere is passed over, and one that leads outside is an error.
+// add takes a file, or a link to one. A link that leads nowhere is passed over, and one that leads outside or back
+// to itself is an error.
 func (l *listing) add(tree *source.Tree, absolute string, mode fs.FileMode) {
 	resolved := absolute
 	if mode&fs.ModeSymlink != 0 {
-		var err error
-		if resolved, err = tree.Resolve(absolute); err != nil {
-			l.unlisted = append(l.unlisted, unreadable(tree.ReportPathOf(absolute, absolute), err))
+		info, err := tree.Stat(absolute)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			l.problems = append(l.problems, unreadable(tree.ReportPathOf(absolute, absolute), err))
+		}
+		if err != nil {
 			return
 		}
+		resolved, mode = tree.RealPath(absolute), info.Mode()
 	}
 	switch {
-	case !mode.IsRegular() && !tree.IsFile(resolved):
+	case !mode.IsRegular():
 	case filepath.Ext(absolute) != ".jsonnet":
 		l.manifests = append(l.manifests, resolved)
 	default:

@@ -132,7 +132,9 @@ func (j *job) run(ctx context.Context, cluster helm.Cluster) (*build, error) {
 		if b.Built, err = k.BuildFor(ctx, cluster); err != nil {
 			return nil, err
 		}
-		b.obstacle = j.failure(k, b.Problems)
+		if b.obstacle, err = j.failure(ctx, k, b); err != nil {
+			return nil, err
+		}
 	}
 	b.isEdited = k.IsEdited()
 	b.flags = k.Flags()
@@ -146,18 +148,30 @@ func (j *job) run(ctx context.Context, cluster helm.Cluster) (*build, error) {
 }
 
 // failure returns the obstacle among the problems of a build, if any.
-func (j *job) failure(k *kustomize.Kustomization, problems []manifest.Problem) *derive.Obstacle {
-	i := slices.IndexFunc(problems, func(p manifest.Problem) bool { return p.Rule == manifest.RuleBuildFailed })
+func (j *job) failure(ctx context.Context, k *kustomize.Kustomization, b *build) (*derive.Obstacle, error) {
+	i := slices.IndexFunc(b.Problems, func(p manifest.Problem) bool { return p.Rule == manifest.RuleBuildFailed })
 	if i < 0 {
-		return nil
+		return nil, nil
 	}
-	if unseen := j.source.files.Unseen(j.source.Field("path"), k.Named()...); unseen != nil {
-		return unseen
+	path := j.source.Field("path")
+	if unseen := j.source.files.Unseen(path, k.Named()...); unseen != nil {
+		return unseen, nil
 	}
-	p := problems[i]
+	p := b.Problems[i]
 	p.Object = j.refresh.app
 	p.Help = failureHelp
-	return &derive.Obstacle{Problem: p, Reason: manifest.GapBuildFailed}
+	// Where no line explains the failure, the edits are to blame if the kustomization builds without them.
+	if isUnexplained := p.Location.Line == 1 && p.Location.Column == 0; isUnexplained && k.IsEdited() {
+		unedited, err := j.workspace.Draft(j.source.dir, path).Finish().BuildFor(ctx, b.cluster)
+		if err != nil {
+			return nil, err
+		}
+		if !unedited.Failed {
+			p.Location = j.source.Field("kustomize").Locate()
+			p.Location.Excerpt = "" // On one line, it may hold the patch of a Secret.
+		}
+	}
+	return &derive.Obstacle{Problem: p, Reason: manifest.GapBuildFailed}, nil
 }
 
 // expandedOptions stands for each text of the options in which variables are filled in.
