@@ -253,7 +253,7 @@ func TestLimits(t *testing.T) {
 		"more than 32 levels of owners":             func(app *manifest.Object, _ *Lookup) Result { return gives("App/" + app.Name + "a") },
 		"more than 5000 objects that deploy others": func(app *manifest.Object, _ *Lookup) Result { return many("App/"+app.Name, 3) },
 		"more than 20000 objects that deploy others": func(*manifest.Object, *Lookup) Result {
-			return Result{Input: manifest.Input{Objects: slices.Repeat(objects("App/b"), maxYieldedParents+1)}}
+			return Result{Input: manifest.Input{Objects: slices.Repeat(objects("App/b"), maxYieldedParents*maxFollowed+1)}}
 		},
 		"more than 1024 MiB of objects": func(*manifest.Object, *Lookup) Result {
 			return Result{Input: manifest.Input{Objects: slices.Repeat(objects("Pod/a="+strings.Repeat("x", 1<<20)), 1<<10)}}

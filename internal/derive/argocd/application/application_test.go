@@ -74,6 +74,9 @@ func TestWhatNeedsAProgramIsNotFollowed(t *testing.T) {
 
 	got := f.follow(t, app("web", "name: in-cluster", from("web", "directory: {include: '*.jsonnet'}")))
 	got.expectProblem(t, "argocd/not-followed apps.yaml:9", "web/main.jsonnet", "")
+	if want := filepath.Join(f.root, "web", "main.jsonnet"); !slices.Contains(got.results[0].Reads, want) {
+		t.Errorf("it read %q, so a walk would report %s again", got.results[0].Reads, want)
+	}
 	f.follow(t, app("web", toShop, from("web"))).expectObjects(t, "ConfigMap/shop/a")
 	f.follow(t, app("web", toShop, from("web", "directory: {exclude: main.*}"))).expect(t, nil)
 }
@@ -241,6 +244,22 @@ func TestOverrideFiles(t *testing.T) {
 	f.follow(t, app("two", toShop, source)).expect(t, map[string]string{"Deployment/shop/web-x C.image": `"web:2" at web/.argocd-source.yaml:3`})
 	f.follow(t, app("hlm", toShop, source)).expectProblem(t, "argocd/invalid-object apps.yaml:10", "both helm and kustomize", "shop")
 	f.follow(t, app("bad", toShop, source)).expectProblem(t, "input/build-failed web/.argocd-source-bad.yaml:2", "is a list", "shop")
+}
+
+func TestAChartWithOverridesAndHooks(t *testing.T) {
+	source := from("web", "helm:", "  parameters: [{name: a, value: dropped}]", "  valuesObject: {a: own, b: $ARGOCD_APP_NAME}")
+	got := follow(t, app("web", toShop, source), files{
+		"web/Chart.yaml":          "apiVersion: v2\nname: web\nversion: 1.0.0\n",
+		"web/.argocd-source.yaml": "helm:\n  parameters:\n    - name: c\n      value: $ARGOCD_APP_NAME\n",
+		"web/templates/a.yaml":    configMap("a") + "data:\n  a: {{ .Values.a }}\n  b: {{ .Values.b }}\n  c: {{ .Values.c }}\n",
+		"web/templates/test.yaml": configMap("test, annotations: {helm.sh/hook: test}"),
+	})
+	got.expectObjects(t, "ConfigMap/shop/a")
+	got.expect(t, map[string]string{
+		"ConfigMap/shop/a data.a": `"own" at apps.yaml:12`,
+		"ConfigMap/shop/a data.b": `"$ARGOCD_APP_NAME"`,
+		"ConfigMap/shop/a data.c": `"web" at web/.argocd-source.yaml:4`,
+	})
 }
 
 func TestAnOverrideOfHelmValues(t *testing.T) {

@@ -46,7 +46,7 @@ func (r *refresh) readDirectory(s *appSource) output {
 		include: argo.TextOf(options.Get("include")), exclude: argo.TextOf(options.Get("exclude")),
 	}
 	listed := r.listings.Get(key, key.list)
-	out := output{reads: s.files.Own(listed.manifests...)}
+	out := output{reads: s.files.Own(slices.Concat(listed.manifests, listed.jsonnet)...)}
 	if obstacle := s.files.Unseen(at, slices.Concat(listed.below, listed.manifests)...); obstacle != nil {
 		out.obstacles = append(out.obstacles, obstacle)
 	}
