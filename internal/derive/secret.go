@@ -15,5 +15,5 @@ const SecretInRequest = "has a Secret's value in its address or version, and so 
 func HoldsSecret(request remote.Request, from ...*manifest.Object) bool {
 	concealer := manifest.Concealer(from...)
 	isSecret := func(text string) bool { return concealer.Replace(text) != text }
-	return concealer != nil && slices.ContainsFunc([]string{request.URL, request.Name, request.Revision.Text, request.Filter, request.MediaType}, isSecret)
+	return concealer != nil && slices.ContainsFunc([]string{request.URL, request.Name, request.Revision.Text, request.Filter, request.TagPrefix, request.MediaType}, isSecret)
 }

@@ -29,11 +29,13 @@ type By string
 // The ways to ask for a revision. A Chart has only ByRange, and a File none.
 const (
 	// ByRange is a version as exact text, or failing that a range of versions.
-	ByRange  By = "range"
-	ByTag    By = "tag"
-	ByDigest By = "digest"
-	ByCommit By = "commit"
-	ByBranch By = "branch"
+	ByRange By = "range"
+	// ByVersions is a range in which a tag as short as v1.2 is a version too.
+	ByVersions By = "versions"
+	ByTag      By = "tag"
+	ByDigest   By = "digest"
+	ByCommit   By = "commit"
+	ByBranch   By = "branch"
 	// ByRef is the full name of a git ref, such as refs/pull/7/head.
 	ByRef By = "ref"
 	// ByName is HEAD, a commit, a ref, a tag or a branch: whichever git takes it for.
@@ -56,6 +58,8 @@ type Request struct {
 	Revision Revision
 	// Filter is a regular expression that the tags in an OCI range must match.
 	Filter string
+	// TagPrefix is what the tags of ByVersions have in front of their versions.
+	TagPrefix string
 	// MediaType picks an OCI layer.
 	MediaType string
 	// PlainHTTP says that an OCI registry is served without TLS.
@@ -101,6 +105,9 @@ func (r Request) ID() ID {
 	if r.Filter != "" {
 		id.Ask += " filter:" + r.Filter
 	}
+	if r.TagPrefix != "" {
+		id.Ask += " prefix:" + r.TagPrefix
+	}
 	return id
 }
 
@@ -117,7 +124,7 @@ func (r Request) String() string {
 	case OCI:
 		return "the artifact " + address + " at " + r.Revision.Text
 	case Git:
-		return "the repository " + address + " at " + r.Revision.Text
+		return "the repository " + address + " at " + r.TagPrefix + r.Revision.Text
 	}
 	return "the file " + address
 }

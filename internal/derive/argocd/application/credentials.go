@@ -23,8 +23,8 @@ func withoutCredentials(url string) string {
 // may be written on one line.
 func withoutQuotedCredentials(app *manifest.Object) *manifest.Object {
 	holdsToken := func(source manifest.Field) bool {
-		url := source.Get("repoURL").Text()
-		return withoutCredentials(url) != url
+		urls := append(argo.HelmFiles(source), source.Get("repoURL"))
+		return slices.ContainsFunc(urls, func(url manifest.Value) bool { return withoutCredentials(url.Text()) != url.Text() })
 	}
 	if !slices.ContainsFunc(argo.Sources(manifest.FieldOf(app, "spec")), holdsToken) {
 		return app

@@ -55,6 +55,18 @@ func Sources(spec manifest.Field) []manifest.Field {
 	return sources
 }
 
+// HelmFiles returns the paths or URLs of a source's values files and file parameters.
+func HelmFiles(source manifest.Field) []manifest.Value {
+	var paths []manifest.Value
+	for _, item := range source.Get("helm", "valueFiles").Items() {
+		paths = append(paths, item)
+	}
+	for _, item := range source.Get("helm", "fileParameters").Items() {
+		paths = append(paths, item.Get("path"))
+	}
+	return paths
+}
+
 // IsHook reports whether an object has either annotation that makes a hook.
 // https://github.com/argoproj/argo-cd/blob/master/gitops-engine/pkg/sync/hook/hook.go
 func IsHook(o *manifest.Object) bool {

@@ -115,7 +115,7 @@ func (r *release) readOptions() {
 	version := r.options.Field("kubeVersion")
 	r.chart = helm.Chart{
 		Release: argo.TextOf(name.Value), Namespace: argo.TextOf(namespace.Value), SkipSchema: r.options.Get("skipSchemaValidation").IsTrue(),
-		Command: helm.Command{IsTemplate: true, KubeVersion: writtenIn(version), SkipCRDs: r.options.Get("skipCrds").IsTrue()},
+		Command: helm.Command{IsTemplate: true, KubeVersion: repository.Version(version), SkipCRDs: r.options.Get("skipCrds").IsTrue()},
 		Remotes: r.Repositories.Remotes, Library: &r.library, Owner: sync.OnceValue(r.at.Locate), OwnsDependencies: true,
 	}
 	for api := range r.options.Field("apiVersions").Elements() {
@@ -138,14 +138,6 @@ func firstGiven(preferred, fallback manifest.Field) manifest.Field {
 		return preferred
 	}
 	return fallback
-}
-
-// writtenIn keeps the last zero of a version such as 1.30 that lacks its quotes.
-func writtenIn(field manifest.Field) string {
-	if !field.IsSet() {
-		return ""
-	}
-	return field.Written()
 }
 
 func isKubeVersion(text string) bool {

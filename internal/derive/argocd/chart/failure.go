@@ -81,7 +81,8 @@ func (r *release) faultIn(index int) manifest.Location {
 		return manifest.Location{File: layer.Name, Line: line}
 	case at.Path[len(at.Path)-1] == "values":
 		lines := strings.SplitAfter(at.Str(), "\n")
-		offset := utf8.RuneCountInString(strings.Join(lines[:min(line, len(lines))-1], ""))
+		rest := strings.TrimLeft(strings.Join(lines[min(line, len(lines))-1:], ""), " \t")
+		offset := utf8.RuneCountInString(strings.TrimSuffix(at.Str(), rest))
 		return at.Object.Origin.Locate(manifest.Spot{Path: at.Path, Offset: offset, Length: 1})
 	}
 	return at.Locate()

@@ -53,9 +53,9 @@ func (r *release) expand(t target, mayBeMissing bool) []target {
 		return []target{t}
 	}
 	matches, err := t.files.Glob(t.name)
-	// What is out of sight may hold matches.
+	// A submodule that is not checked out may hold matches.
 	fixed := t.name[:strings.LastIndex(t.name[:strings.IndexAny(t.name, "*?[{")], "/")+1]
-	switch unseen := t.files.BlindSpot(t.at, t.files.Path(fixed), false); {
+	switch unseen := t.files.Unseen(t.at, t.files.Path(fixed)); {
 	case err != nil:
 		r.stop(repository.PathNotFound(t.at, t.what, "is not a valid pattern"))
 	case len(matches) > 0:

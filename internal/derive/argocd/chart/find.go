@@ -45,5 +45,5 @@ func (r *release) request() remote.Request {
 	case !strings.Contains(url, "://"):
 		url = "oci://" + url
 	}
-	return remote.ChartRequest(url, name, writtenIn(r.source.Field.Field("targetRevision")))
+	return remote.ChartRequest(url, name, repository.Version(r.source.Field.Field("targetRevision")))
 }

@@ -136,20 +136,9 @@ func (r *release) hasAsked(files *repository.Files, ref string) bool {
 		return len(matches) > 0
 	}
 	for _, source := range append(argo.Sources(manifest.FieldOf(r.source.Application, "spec")), r.source.Field) {
-		if slices.ContainsFunc(pathsIn(source.Get("helm")), isThere) {
+		if slices.ContainsFunc(argo.HelmFiles(source), isThere) {
 			return true
 		}
 	}
 	return false
-}
-
-func pathsIn(options manifest.Value) []manifest.Value {
-	var paths []manifest.Value
-	for _, item := range options.Get("valueFiles").Items() {
-		paths = append(paths, item)
-	}
-	for _, item := range options.Get("fileParameters").Items() {
-		paths = append(paths, item.Get("path"))
-	}
-	return paths
 }

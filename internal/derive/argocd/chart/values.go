@@ -64,12 +64,14 @@ func (r *release) readParameters() {
 			typed = append(typed, item)
 		}
 	}
-	for _, item := range lastOfEachName(typed) {
-		r.assign(helm.Set, item, item.Field("value"), escapeCommas(r.source.Expand(writtenIn(item.Field("value")))))
+	assignEach := func(flag helm.Flag, items []manifest.Field) {
+		for _, item := range lastOfEachName(items) {
+			value := item.Field("value")
+			r.assign(flag, item, value, escapeCommas(r.source.Expand(argo.TextOf(value.Value))))
+		}
 	}
-	for _, item := range lastOfEachName(forced) {
-		r.assign(helm.SetString, item, item.Field("value"), escapeCommas(r.source.Expand(writtenIn(item.Field("value")))))
-	}
+	assignEach(helm.Set, typed)
+	assignEach(helm.SetString, forced)
 }
 
 // readFileParameters adds a layer for each of fileParameters. Their paths are no globs, and none may be missing.

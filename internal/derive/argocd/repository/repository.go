@@ -79,7 +79,7 @@ func (r *Repositories) Remote(seen *derive.Lookup, at manifest.Field, request re
 		return nil, notFollowed("it names a URL that is not known")
 	case IsUnknown(request.Name):
 		return nil, notFollowed("it names a chart that is not known")
-	case IsUnknown(request.Revision.Text):
+	case IsUnknown(request.TagPrefix + request.Revision.Text):
 		return nil, notFollowed("it asks for a revision that is not known")
 	case derive.HoldsSecret(request, at.Object):
 		return nil, notFollowed("its source " + derive.SecretInRequest)

@@ -30,7 +30,7 @@ func (g *git) resolve(ctx context.Context) (ref, error) {
 	by, text := g.request.Revision.By, strings.TrimSpace(g.request.Revision.Text)
 	id := strings.ToLower(text)
 	switch {
-	case by == remote.ByRange:
+	case by == remote.ByRange, by == remote.ByVersions:
 		return g.resolveRange(ctx, text)
 	case (by == remote.ByCommit || by == remote.ByName) && remote.IsCommit(id):
 		return refTo(id), nil
@@ -103,7 +103,7 @@ func (g *git) resolveRange(ctx context.Context, ask string) (ref, error) {
 		}
 	}
 	slices.Sort(tags)
-	tag, err := chooseTag(tags, ask, g.request.Filter)
+	tag, err := tagFor(g.request, tags, ask)
 	return listed["refs/tags/"+tag], err
 }
 

@@ -113,12 +113,12 @@ func (r *ociRepository) resolve(ctx context.Context) (remote.Pin, error) {
 			return remote.Pin{}, errors.New("its digest is not sha256: and 64 hexadecimal digits")
 		}
 		return remote.Pin{Digest: revision.Text}, nil
-	case remote.ByRange:
+	case remote.ByRange, remote.ByVersions:
 		tags, err := r.tags(ctx)
 		if err != nil {
 			return remote.Pin{}, r.client.explain(fmt.Errorf("for its tags, %w", err))
 		}
-		tag, err := chooseTag(tags, revision.Text, r.request.Filter)
+		tag, err := tagFor(r.request, tags, revision.Text)
 		return remote.Pin{Version: tag}, err
 	}
 	return remote.Pin{Version: tagOf(cmp.Or(revision.Text, "latest"))}, nil

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
+
+	"github.com/manifest-audit/audit/internal/walker/remote"
 )
 
 // chooseVersion picks among the versions of a chart in an index: the one that is written as asked, else the highest in
@@ -18,6 +20,24 @@ func chooseVersion(versions []string, ask string) (string, error) {
 		return ask, nil
 	}
 	return highest("version", versions, ask, semver.NewVersion)
+}
+
+// tagFor picks the tag in the range that a request asks for.
+func tagFor(request remote.Request, tags []string, ask string) (string, error) {
+	if request.Revision.By != remote.ByVersions {
+		return chooseTag(tags, ask, request.Filter)
+	}
+	// https://github.com/argoproj/argo-cd/blob/master/util/versions/tags.go
+	return highest("tag", tags, ask, func(tag string) (*semver.Version, error) {
+		version, hasPrefix := strings.CutPrefix(tag, request.TagPrefix)
+		if !hasPrefix {
+			return nil, errNoMatch
+		}
+		if request.Kind == remote.OCI {
+			version = strings.ReplaceAll(version, "_", "+")
+		}
+		return semver.NewVersion(version)
+	})
 }
 
 // chooseTag is chooseVersion for the tags of a registry or of git, which must also match the filter if there is one.
