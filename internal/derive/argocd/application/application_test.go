@@ -24,7 +24,7 @@ func TestWhatArgoRefusesYieldsNothing(t *testing.T) {
 		{good + "    - {repoURL: " + fleet + ", path: web, plugin: {}, directory: {recurse: true}}\n", "9", "both directory and plugin"},
 		{from("web", "helm: {valuesObject: {enabled: false}}", "kustomize: {namePrefix: a-}"), "11", "both helm and kustomize"},
 	} {
-		got := follow(t, app("web", toShop, c.spec), files{"web/web.yaml": deployment("web")})
+		got := follow(t, app("web", toShop, c.spec), files{"web/web.yaml": web})
 		got.expectProblem(t, "argocd/invalid-object apps.yaml:"+c.place, c.text, "shop")
 		got.expectObjects(t)
 	}
@@ -210,7 +210,7 @@ func TestAFileThatCannotBeReadMarksTheDestination(t *testing.T) {
 
 func TestFilesOfAnotherRepositoryAreReportedAtThePath(t *testing.T) {
 	f := newFixture(t, files{
-		"other/plain/web.yaml": deployment("web"), "other/built/web.yaml": deployment("web"), "other/built/kustomization.yaml": "resources: [web.yaml]\n",
+		"other/plain/web.yaml": web, "other/built/web.yaml": web, "other/built/kustomization.yaml": "resources: [web.yaml]\n",
 		"other/broken/a.yaml": configMap("a") + "data: [\n",
 	})
 	elsewhere := func(path string) string { return strings.Replace(from(path), fleet, other, 1) }
@@ -226,7 +226,7 @@ func TestFilesOfAnotherRepositoryAreReportedAtThePath(t *testing.T) {
 
 func TestOverrideFiles(t *testing.T) {
 	f := newFixture(t, files{
-		"web/web.yaml":                deployment("web"),
+		"web/web.yaml":                web,
 		"web/kustomization.yaml":      "resources: [web.yaml]\n",
 		"web/.argocd-source.yaml":     "path: elsewhere\nkustomize:\n  images: ['web:2']\n  commonAnnotations: {all: file}\n  nameSuffix: null\n",
 		"web/.argocd-source-one.yaml": "kustomize:\n  replicas:\n    - name: web\n      count: 5\n  images: ['web:3']\n",
@@ -275,7 +275,7 @@ func TestAnOverrideOfHelmValues(t *testing.T) {
 }
 
 func TestATokenInTheURLIsNeverShown(t *testing.T) {
-	f := newFixture(t, files{"web/web.yaml": deployment("web"), "web/kustomization.yaml": "resources: [web.yaml]\n"})
+	f := newFixture(t, files{"web/web.yaml": web, "web/kustomization.yaml": "resources: [web.yaml]\n"})
 	const source = "  source: {repoURL: 'https://bot:hunter2@git.example.com/fleet', path: %s, kustomize: {" +
 		"commonAnnotationsEnvsubst: true, commonAnnotations: {from: $ARGOCD_APP_SOURCE_REPO_URL}}}\n"
 	from := f.follow(t, app("web", toShop, fmt.Sprintf(source, "web"))).field(t, "Deployment/shop/web metadata.annotations.from")

@@ -52,10 +52,9 @@ func from(path string, options ...string) string {
 	return "  source:\n    repoURL: " + fleet + "\n    " + strings.Join(append([]string{"path: " + path}, options...), "\n    ") + "\n"
 }
 
-func deployment(name string) string {
-	return fmt.Sprintf(`apiVersion: apps/v1
+const web = `apiVersion: apps/v1
 kind: Deployment
-metadata: {name: %s}
+metadata: {name: web}
 spec:
   replicas: 2
   selector: {matchLabels: {app: web}}
@@ -65,8 +64,7 @@ spec:
       containers:
         - name: app
           image: web:1
-`, name)
-}
+`
 
 func configMap(name string) string {
 	return "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: " + name + "}\n"

@@ -18,7 +18,7 @@ func edited(t *testing.T, own string, options ...string) outcome {
 		lines = append(lines, "  "+option)
 	}
 	return follow(t, app("web", toShop, from("web", lines...)), files{
-		"web/web.yaml": deployment("web"), "web/kustomization.yaml": "resources: [web.yaml]\n" + own,
+		"web/web.yaml": web, "web/kustomization.yaml": "resources: [web.yaml]\n" + own,
 		"parts/cache/kustomization.yaml": "apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\nresources: [cache.yaml]\n",
 		"parts/cache/cache.yaml":         configMap("cache"),
 	})
@@ -115,12 +115,12 @@ func TestAFailureIsAtTheFieldThatCausesIt(t *testing.T) {
 			t.Errorf("%s: the failure has the digest %q, and read %q", c.text, got.Problems[0].Digest, result.Reads)
 		}
 	}
-	got := follow(t, app("web", toShop, from("web", "kustomize: {namespace: moved}")), files{"web/web.yaml": deployment("web")})
+	got := follow(t, app("web", toShop, from("web", "kustomize: {namespace: moved}")), files{"web/web.yaml": web})
 	got.expectProblem(t, "input/build-failed apps.yaml:9", "no kustomization file", "shop", "moved")
 }
 
 func TestABuildWithNoEditsIsThatOfTheWalk(t *testing.T) {
-	f := newFixture(t, files{"base/web.yaml": deployment("web"), "base/kustomization.yaml": "resources: [web.yaml]\n", "web/kustomization.yaml": "resources: [../base]\n"})
+	f := newFixture(t, files{"base/web.yaml": web, "base/kustomization.yaml": "resources: [web.yaml]\n", "web/kustomization.yaml": "resources: [../base]\n"})
 	tree := f.Repositories.Tree
 	if _, err := kustomize.NewLoader(tree, tree.ReportPath).Load(filepath.Join(f.root, "web")).BuildFor(t.Context(), helm.Cluster{}); err != nil {
 		t.Fatal(err)
@@ -134,7 +134,7 @@ func TestABuildWithNoEditsIsThatOfTheWalk(t *testing.T) {
 }
 
 func TestEqualEditsShareABuildAndKeepTheirLines(t *testing.T) {
-	f := newFixture(t, files{"web/web.yaml": deployment("web"), "web/kustomization.yaml": "resources: [web.yaml]\n"})
+	f := newFixture(t, files{"web/web.yaml": web, "web/kustomization.yaml": "resources: [web.yaml]\n"})
 	source := from("web", "kustomize: {replicas: [{name: web, count: 4}], commonLabels: {in: $ARGOCD_APP_NAMESPACE}}")
 	before := worker.JobsDone()
 	got := f.follow(t, app("a", toShop, source)+app("b", "name: far, namespace: shop", source)+app("c", "name: far, namespace: c", source))
