@@ -119,6 +119,10 @@ func clockFuncs() template.FuncMap {
 		}
 		return sprigs["dateInZone"].(func(string, any, string) string)(layout, timeOf(date), zone)
 	}
+	toDate := func(layout, text string) time.Time {
+		date, _ := time.ParseInLocation(layout, text, time.UTC) // Sprig gives the zero time too.
+		return date
+	}
 	durationRound := func(duration any) string {
 		if since, isDate := duration.(time.Time); isDate {
 			duration = int64(now.Sub(since))
@@ -129,6 +133,8 @@ func clockFuncs() template.FuncMap {
 		"now":            func() time.Time { return now },
 		"ago":            func(date any) string { return now.Sub(timeOf(date)).Round(time.Second).String() },
 		"durationRound":  durationRound,
+		"toDate":         toDate,
+		"mustToDate":     func(layout, text string) (time.Time, error) { return time.ParseInLocation(layout, text, time.UTC) },
 		"date":           func(layout string, date any) string { return dateInZone(layout, date, "UTC") },
 		"dateInZone":     dateInZone,
 		"date_in_zone":   dateInZone,

@@ -11,6 +11,7 @@ import (
 	"github.com/manifest-audit/audit/internal/derive/argocd/argo"
 	"github.com/manifest-audit/audit/internal/derive/argocd/repository"
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/parallel/once"
 	"github.com/manifest-audit/audit/internal/walker/source"
 )
 
@@ -19,32 +20,56 @@ type fileIn struct {
 	name  string
 }
 
-func (s *set) answer(ctx context.Context, q question) answer {
-	matches, obstacle := s.matchesOf(ctx, manifest.Field{Value: q.Generator, Object: s.owner, Path: q.At})
-	if obstacle != nil {
-		s.report(obstacle, s.branches[q.Branch])
-	}
-	return answer{Key: q.key(), Matches: matches, IsUnknown: obstacle != nil}
+// An opened is a repository, or why it cannot be read.
+type opened struct {
+	files    *repository.Files
+	obstacle *derive.Obstacle
 }
 
-func (s *set) matchesOf(ctx context.Context, generator manifest.Field) ([]match, *derive.Obstacle) {
-	patterns, isFiles := patternsOf(generator)
-	how := byDirectory
-	if isFiles {
-		how = s.fileSyntax()
+func (s *set) answers(ctx context.Context, questions []question) []answer {
+	byPlace := map[string][]manifest.Field{}
+	for _, q := range questions {
+		byPlace[q.place()] = append(byPlace[q.place()], s.generatorOf(q))
 	}
+	var repositories once.Map[string, opened]
+	answers := make([]answer, len(questions))
+	for i, q := range questions {
+		o := repositories.Get(q.place(), func() opened { return s.open(ctx, byPlace[q.place()]) })
+		answers[i].Key = q.key()
+		if o.obstacle == nil {
+			answers[i].Matches, o.obstacle = s.matchesIn(o.files, s.generatorOf(q))
+		}
+		if o.obstacle != nil {
+			answers[i].IsUnknown = true
+			s.report(o.obstacle, s.branches[q.Branch])
+		}
+	}
+	return answers
+}
+
+func (s *set) generatorOf(q question) manifest.Field {
+	return manifest.Field{Value: q.Generator, Object: s.owner, Path: q.At}
+}
+
+// open returns the repository of the forms that a matrix gives one generator. One match for any of them shows that it may
+// be the work tree.
+func (s *set) open(ctx context.Context, forms []manifest.Field) opened {
 	hasMatch := func(files *repository.Files) bool {
-		names, obstacle := s.namesIn(files, patterns, how)
-		return len(names) > 0 || obstacle != nil
+		return slices.ContainsFunc(forms, func(generator manifest.Field) bool {
+			names, obstacle := s.namesIn(files, generator)
+			return len(names) > 0 || obstacle != nil
+		})
 	}
-	files, obstacle := s.Repositories.Open(ctx, s.seen, generator.Field("repoURL"), generator.Field("revision"), hasMatch)
+	files, obstacle := s.Repositories.Open(ctx, s.seen, forms[0].Field("repoURL"), forms[0].Field("revision"), hasMatch)
+	return opened{files, obstacle}
+}
+
+func (s *set) matchesIn(files *repository.Files, generator manifest.Field) ([]match, *derive.Obstacle) {
+	names, obstacle := s.namesIn(files, generator)
 	if obstacle != nil {
 		return nil, obstacle
 	}
-	names, obstacle := s.namesIn(files, patterns, how)
-	if obstacle != nil {
-		return nil, obstacle
-	}
+	patterns, isFiles := patternsOf(generator)
 	matches := make([]match, len(names))
 	for i, name := range names {
 		matches[i].Name = name
@@ -58,10 +83,10 @@ func (s *set) matchesOf(ctx context.Context, generator manifest.Field) ([]match,
 	return matches, nil
 }
 
-// fileSyntax returns the one that the controller is set up for.
+// fileSyntaxIn returns the one that the controller is set up for.
 // https://argo-cd.readthedocs.io/en/stable/operator-manual/applicationset/Generators-Git-File-Globbing/
-func (s *set) fileSyntax() syntax {
-	for _, settings := range s.seen.Select("ConfigMap", func(o *manifest.Object) bool { return o.Name == "argocd-cmd-params-cm" }) {
+func fileSyntaxIn(seen *derive.Lookup) syntax {
+	for _, settings := range seen.Select("ConfigMap", func(o *manifest.Object) bool { return o.Name == "argocd-cmd-params-cm" }) {
 		setting := settings.Value.Get("data", "applicationsetcontroller.enable.new.git.file.globbing")
 		if isOn, _ := strconv.ParseBool(setting.Text()); isOn {
 			return byDoublestar
@@ -71,7 +96,12 @@ func (s *set) fileSyntax() syntax {
 }
 
 // namesIn returns what some pattern matches and no excluding one does, in order.
-func (s *set) namesIn(files *repository.Files, patterns manifest.Field, how syntax) ([]string, *derive.Obstacle) {
+func (s *set) namesIn(files *repository.Files, generator manifest.Field) ([]string, *derive.Obstacle) {
+	patterns, isFiles := patternsOf(generator)
+	how := byDirectory
+	if isFiles {
+		how = s.fileSyntax()
+	}
 	included, excluded := map[string]bool{}, map[string]bool{}
 	for item := range patterns.Elements() {
 		at, into := item.Field("path"), included

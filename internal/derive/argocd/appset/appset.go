@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/manifest-audit/audit/internal/derive"
 	"github.com/manifest-audit/audit/internal/derive/argocd/argo"
@@ -46,6 +47,8 @@ type set struct {
 	seen     *derive.Lookup
 	spec     manifest.Field
 	branches []branch
+	// fileSyntax looks at the cluster only if it is called.
+	fileSyntax func() syntax
 
 	request request
 	// read counts the bytes of the files in request.
@@ -60,8 +63,9 @@ func (d Deriver) Derive(ctx context.Context, owner *manifest.Object, seen *deriv
 	spec := manifest.FieldOf(owner, "spec")
 	s := &set{
 		Deriver: d, owner: owner, seen: seen, spec: spec, branches: branchesOf(spec),
-		request:  request{Spec: spec.Value, Namespace: owner.Namespace},
-		reported: map[string]bool{}, marked: map[string]bool{},
+		request:    request{Spec: spec.Value, Namespace: owner.Namespace},
+		fileSyntax: sync.OnceValue(func() syntax { return fileSyntaxIn(seen) }),
+		reported:   map[string]bool{}, marked: map[string]bool{},
 	}
 	s.describeClusters()
 	s.reportServices()
@@ -86,9 +90,7 @@ func (s *set) generate(ctx context.Context) (response, error) {
 		if err != nil || len(generated.Questions) == 0 {
 			return generated, err
 		}
-		for _, q := range generated.Questions {
-			s.request.Answers = append(s.request.Answers, s.answer(ctx, q))
-		}
+		s.request.Answers = append(s.request.Answers, s.answers(ctx, generated.Questions)...)
 	}
 }
 

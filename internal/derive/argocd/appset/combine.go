@@ -27,7 +27,7 @@ func (g *generation) child(item manifest.Field, with parameters) ([]parameters, 
 // interpolated templates a generator. Those of its values that need one of its own parameters stay as they are.
 // https://github.com/argoproj/argo-cd/blob/master/applicationset/utils/utils.go (RenderGeneratorParams)
 func (g *generation) interpolated(generator manifest.Field, p parameters) (manifest.Field, *fault) {
-	if len(p.values) == 0 || !generator.MayContain("{{") {
+	if len(p.values) == 0 {
 		return generator, nil
 	}
 	values := generator.Field("values")

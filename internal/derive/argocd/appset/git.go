@@ -10,6 +10,7 @@ import (
 
 	"github.com/manifest-audit/audit/internal/derive/argocd/repository"
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/walker/remote"
 )
 
 // A question is what a git generator asks of its repository.
@@ -21,6 +22,11 @@ type question struct {
 }
 
 func (q question) key() string { return fmt.Sprint(q.Branch, q.At, q.Generator) }
+
+// place is equal for the questions that one generator asks of one repository, with the parameters of a matrix.
+func (q question) place() string {
+	return fmt.Sprint(q.At, q.Generator.Get("repoURL"), q.Generator.Get("revision"))
+}
 
 // An answer has the directories or files of a question, by name.
 type answer struct {
@@ -57,7 +63,7 @@ func (g *generation) git(generator manifest.Field) ([]parameters, *fault) {
 		dir, file := m.Name, ""
 		if isFiles {
 			dir, file = path.Dir(m.Name), path.Base(m.Name)
-			if found, f = g.setsInFile(patterns, m); f != nil {
+			if found, f = g.setsInFile(generator, m); f != nil {
 				return nil, f
 			}
 		}
@@ -99,13 +105,14 @@ func (g *generation) ask(generator manifest.Field) ([]match, *fault) {
 }
 
 // setsInFile reads one set, which is empty for an empty file, or a list of them.
-func (g *generation) setsInFile(at manifest.Field, file match) ([]parameters, *fault) {
+func (g *generation) setsInFile(generator manifest.Field, file match) ([]parameters, *fault) {
 	mappings := []map[string]any{{}}
 	isList := yaml.Unmarshal([]byte(file.Text), &mappings[0]) != nil
 	if isList {
 		mappings = nil
 		if yaml.Unmarshal([]byte(file.Text), &mappings) != nil {
-			return nil, invalid(at, "the file %s is neither a mapping nor a list of mappings%s", file.Name, syntaxErrorIn(file.Text))
+			url := remote.Printable(generator.Get("repoURL").Str())
+			return nil, invalid(generator.Field("files"), "the file %s of %s is neither a mapping nor a list of mappings%s", file.Name, url, syntaxErrorIn(file.Text))
 		}
 	}
 	sets := make([]parameters, len(mappings))

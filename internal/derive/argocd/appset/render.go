@@ -59,7 +59,7 @@ func (t *textFault) at(field manifest.Field, p parameters) *fault {
 	case errors.Is(t.Err, errCountTooHigh):
 		f = pastLimit(field, "a template fails for %s: %s", p.from, t.Cause)
 	default:
-		f = invalid(field, "a template fails for %s: %s", p.from, withoutCredentials(t.Cause)).doubtIf(p.isGuess)
+		f = invalid(field, "a template fails for %s: %s", p.from, t.Cause).doubtIf(p.isGuess)
 	}
 	f.Offset = t.Offset
 	return f
@@ -180,7 +180,7 @@ func flatText(text string, p parameters) (traced.Output, *textFault) {
 // credentials are the user and password of a URL, and its query.
 var credentials = regexp.MustCompile(`(://)[^\s/"]*@|(://[^\s?"]*\?)[^\s"]*`)
 
-// withoutCredentials is for the errors of functions, which may repeat a parameter.
+// withoutCredentials is for the errors of libraries, which may repeat a parameter.
 func withoutCredentials(message string) string {
 	return credentials.ReplaceAllString(credentials.ReplaceAllString(message, "$1$2"), "$1$2")
 }

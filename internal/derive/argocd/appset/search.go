@@ -39,6 +39,8 @@ func (how syntax) refuses(at manifest.Field) *derive.Obstacle {
 		return nil
 	case strings.HasPrefix(pattern, ":"):
 		return argo.NotFollowed(at, "the path of its git generator has pathspec magic other than "+globMagic)
+	case strings.Contains(pattern, "[[:"):
+		return argo.NotFollowed(at, "the path of its git generator has a named class of characters")
 	case path.IsAbs(pattern) || strings.HasPrefix(path.Clean(pattern)+"/", "../"):
 		return derive.Mistake(argo.RuleInvalidObject, at, "%s cannot be generated: git refuses the path %q, which leads outside the repository", at.Object.Label(), pattern)
 	}
@@ -104,7 +106,8 @@ func (s search) matcher() matcher {
 	}
 	m := pathspecMatcher(s.pattern)
 	if pattern, isGlob := strings.CutPrefix(s.pattern, globMagic); isGlob {
-		m = globMatcher(pattern)
+		glob, dir := globMatcher(pattern), path.Clean(pattern)+"/"
+		m = matcher{matches: func(name string) bool { return glob.matches(name) || strings.HasPrefix(name, dir) }, enters: glob.enters}
 	}
 	// Git does not list the files of a submodule.
 	submodules := gitrev.Submodules(s.files.Tree, s.files.Root)

@@ -30,8 +30,11 @@ func newShapes() shapes {
 	return s
 }
 
-// firstMisfit returns the first field of a value that lacks its shape.
+// firstMisfit returns the first field of a mapping that lacks its shape.
 func (s shapes) firstMisfit(name string, value manifest.Value) (shape.Remark, bool) {
+	if value.IsSet() && value.Kind() != manifest.Map {
+		return shape.Remark{Code: shape.Invalid, Want: manifest.Map.String()}, true
+	}
 	for _, remark := range s[name].Read(value).Problems {
 		if remark.Code == shape.Invalid || remark.Code == shape.Missing {
 			return remark, true

@@ -69,7 +69,7 @@ type fault struct {
 
 func invalid(at manifest.Field, format string, args ...any) *fault {
 	const longestCause = 400
-	return &fault{At: at.Path, Offset: traced.NoOffset, Cause: shorten.To(fmt.Sprintf(format, args...), longestCause)}
+	return &fault{At: at.Path, Offset: traced.NoOffset, Cause: shorten.To(withoutCredentials(fmt.Sprintf(format, args...)), longestCause)}
 }
 
 func pastLimit(at manifest.Field, format string, args ...any) *fault {
