@@ -114,9 +114,10 @@ func TestWhatGeneratorsGive(t *testing.T) {
 
 func TestWhatStopsASet(t *testing.T) {
 	const invalid, limit = argo.RuleInvalidObject, manifest.RuleBuildFailed
-	doubling := `{{ template "40" }}{{ define "0" }}{{ end }}`
+	var doubling strings.Builder
+	doubling.WriteString(`{{ template "40" }}{{ define "0" }}{{ end }}`)
 	for i := range 40 {
-		doubling += fmt.Sprintf(`{{ define "%d" }}{{ template "%d" }}{{ template "%[2]d" }}{{ end }}`, i+1, i)
+		fmt.Fprintf(&doubling, `{{ define "%d" }}{{ template "%d" }}{{ template "%[2]d" }}{{ end }}`, i+1, i)
 	}
 	hundreds := "{list: {elements: [" + strings.Repeat("{a: x}, ", 101) + "]}}"
 	for name, test := range map[string]struct {
@@ -150,7 +151,7 @@ func TestWhatStopsASet(t *testing.T) {
 		"a patch that is no mapping": {flat(one, "a") + "\n  templatePatch: some words", invalid, "is a string, not a mapping", 7},
 		"an item that is no mapping": {flat("clusters", "a"), invalid, "generators[0] is a string, not a mapping", 5},
 		"a loop with no output":      {nested(one, "{{ range 1000000000000 }}{{ end }}"), limit, "steps", 6},
-		"templates that multiply":    {nested(one, doubling), limit, "steps", 6},
+		"templates that multiply":    {nested(one, doubling.String()), limit, "steps", 6},
 		"much output":                {nested(one, `{{ repeat 100000 "01234567890" }}`), limit, "more than 1 MiB", 6},
 		"much flat output":           {flat("{list: {elements: [{a: "+strings.Repeat("x", 2000)+"}]}}", strings.Repeat("{{a}}", 600)), limit, "more than 1 MiB", 6},
 		"until":                      {nested(one, "{{ until -100001 | len }}"), limit, "above 100000", 6},

@@ -142,7 +142,7 @@ func TestWhatASetLeavesIncomplete(t *testing.T) {
 		"{name: lab, namespace: shop}}}\n  templatePatch: 'spec: {destination: {namespace: {{a}} }}' #": `"lab" ^.*$`,
 	} {
 		result := fleet().follow(t, "\n  generators: [{pullRequest: {}}]\n  template: {spec: {destination: "+destination+"}}")
-		got := ""
+		var got strings.Builder
 		for _, gap := range result.FarGaps {
 			var clusters any = gap.Cluster
 			if gap.Clusters != nil {
@@ -154,13 +154,13 @@ func TestWhatASetLeavesIncomplete(t *testing.T) {
 				}
 				clusters = marked
 			}
-			got += fmt.Sprintf("%q %s", clusters, gap.Namespace)
+			fmt.Fprintf(&got, "%q %s", clusters, gap.Namespace)
 			if gap.Pattern != nil {
-				got += gap.Pattern.String()
+				got.WriteString(gap.Pattern.String())
 			}
 		}
-		if got != want || len(result.Gaps) > 0 {
-			t.Errorf("%s marks %s, want %s", destination, got, want)
+		if got.String() != want || len(result.Gaps) > 0 {
+			t.Errorf("%s marks %s, want %s", destination, &got, want)
 		}
 	}
 }
