@@ -20,9 +20,9 @@ test:
 
 # The race detector needs cgo, and so a C compiler. By default it waits a second whenever a program exits, and the
 # command-line tests run hundreds. The packaging tests are left out: they build and run a binary that has no detector. So
-# are three slow packages: config and report start no goroutine, and conformance takes the command-line tests' paths.
+# are some slow packages: config and report start no goroutine, and the rest take the command-line tests' paths.
 race:
-	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 go test -race -short -vet=off $$(go list ./... | grep -Ev '/(packaging|config|report|conformance)$$')
+	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 go test -race -short -vet=off $$(go list ./... | grep -Ev '/(packaging|config|report|conformance|differential|properties)$$')
 
 # golangci-lint's cache is keyed by a file's content but stores its path. Shared with another checkout, it replays that
 # one's findings, and cannot read their nolint comments once it is gone. So each checkout has a cache of its own.

@@ -37,7 +37,7 @@ func TestMain(m *testing.M) {
 func TestScript(t *testing.T) {
 	root := testenv.Root(t)
 	testscript.Run(t, testscript.Params{
-		Dir:                 "testdata/script",
+		Files:               scripts(t),
 		UpdateScripts:       *update,
 		RequireExplicitExec: true,
 		RequireUniqueNames:  true,
@@ -73,6 +73,27 @@ func TestScript(t *testing.T) {
 			"shared": func(ts *testscript.TestScript, _ bool, _ []string) { ts.Setenv("SHARED", testenv.Shared(testOf(ts))) },
 		},
 	})
+}
+
+// scripts returns all there are or, under -short, one or two for each part of a run that works in parallel.
+func scripts(t *testing.T) []string {
+	t.Helper()
+	patterns := []string{"*"}
+	if testing.Short() {
+		patterns = []string{
+			"argocd_*", "base_chart", "base_kustomize", "cli_stdin", "config_targets", "constraints", "flux_changes", "flux_entries",
+			"flux_sets", "flux_sources", "graph", "helm_late_crds", "kustomize_overlays", "policy_native", "update_targets",
+		}
+	}
+	var files []string
+	for _, pattern := range patterns {
+		matches, err := filepath.Glob(filepath.Join("testdata", "script", pattern+".txtar"))
+		if err != nil || len(matches) == 0 {
+			t.Fatalf("no script is called %s: %v", pattern, err)
+		}
+		files = append(files, matches...)
+	}
+	return files
 }
 
 type testKey struct{}

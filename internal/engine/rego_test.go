@@ -20,6 +20,7 @@ func newEngine(tb testing.TB) *Engine {
 
 // TestRego runs the Rego unit tests as `audit test` does. That can select some with --run.
 func TestRego(t *testing.T) {
+	testenv.Long(t)
 	t.Chdir(testenv.Root(t))
 	for _, paths := range [][]string{{"rego", "policies"}, {"fixtures/policies"}} {
 		report, err := Test(t.Context(), TestOptions{Policies: policy.Options{Paths: paths}})
@@ -35,6 +36,7 @@ func TestRego(t *testing.T) {
 }
 
 func TestEveryModulePassesTheTypeCheck(t *testing.T) {
+	testenv.Long(t)
 	lib := newEngine(t).library
 	if _, err := lib.compile(lib.modules, nil); err != nil {
 		t.Fatal(err)

@@ -18,6 +18,7 @@ import (
 	"github.com/manifest-audit/audit/internal/builtins"
 	"github.com/manifest-audit/audit/internal/engine/policy"
 	"github.com/manifest-audit/audit/internal/manifest/document"
+	"github.com/manifest-audit/audit/test/testenv"
 )
 
 func link(t *testing.T, target, name string) {
@@ -149,6 +150,7 @@ violation contains "x" if { input.kind == "Pod"; to_number("public") }`})
 
 // The engine would report a panic as a failed rule, but a builtin should know its own arguments better.
 func TestBuiltinsSurviveAnyArgument(t *testing.T) {
+	testenv.Long(t)
 	var values []*ast.Term
 	for _, text := range []string{
 		`null`, `true`, `0`, `1`, `3`, `-1`, `0.5`, `1e400`, `9223372036854775807`, `-9223372036854775808`, `""`, `"1"`, `"all"`, `"Pod"`, `"shop"`,
