@@ -68,7 +68,7 @@ func (s *survey) renderings(chart string) []*unit {
 	for _, file := range s.valuesFiles(chart) {
 		if name := environmentOfValues(file); !taken[name] && (s.isDeclared(name) || hasStage(name)) {
 			taken[name] = true
-			units = append(units, &unit{path: chart, isDir: true, chart: &Chart{chart, file}})
+			units = append(units, &unit{path: chart, isDir: true, chart: &Chart{Path: chart, Values: file}})
 		}
 	}
 	if len(units) == 0 {

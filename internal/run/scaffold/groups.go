@@ -156,29 +156,18 @@ func (s *survey) limitedNamespaces() map[string]bool {
 	return limited
 }
 
-// environments returns each environment with what it deploys, and the units that belong to none.
+// environments returns each environment, and the units that belong to none.
 func (s *survey) environments() (environments []*group, rest []*unit) {
 	byName := byEnvironment(s.units)
-	deployed := map[*unit]bool{}
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
 		if name == "" {
 			continue
 		}
 		g := newGroup(name, byName[name]...)
 		g.labels = g.units[0].labels
-		for i := 0; i < len(g.units); i++ {
-			for _, u := range s.deployedBy(name, g.units[i]) {
-				deployed[u] = deployed[u] || !g.member[u]
-				g.add(u)
-			}
-		}
 		environments = append(environments, g)
 	}
-	// An environment that is only ever a part of others is no cluster itself.
-	environments = slices.DeleteFunc(environments, func(g *group) bool {
-		return !slices.ContainsFunc(g.units, func(u *unit) bool { return !deployed[u] })
-	})
-	return environments, slices.DeleteFunc(byName[""], func(u *unit) bool { return deployed[u] })
+	return environments, byName[""]
 }
 
 func byEnvironment(units []*unit) map[string][]*unit {

@@ -81,16 +81,12 @@ func (s *survey) holdsRenderedChart(dir string) bool {
 	})
 }
 
-// keepWhatIsRead takes from the samples those that a unit outside them builds on or deploys.
+// keepWhatIsRead takes from the samples those that a unit outside them builds on.
 func (s *survey) keepWhatIsRead(samples map[string]bool) {
 	readers := slices.DeleteFunc(slices.Clone(s.units), func(u *unit) bool { return highest(samples, u.dir()) != "" })
 	for _, u := range readers {
-		read := deployedDirs(u, anyCluster)
 		for _, file := range u.Reads {
-			read = append(read, s.relative(file))
-		}
-		for _, name := range read {
-			for dir := range upwards(name) {
+			for dir := range upwards(s.relative(file)) {
 				delete(samples, dir)
 			}
 		}

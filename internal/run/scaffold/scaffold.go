@@ -33,10 +33,12 @@ type Target struct {
 	Name                      string
 	Paths, Exclude, Snapshots []string
 	Charts                    []Chart
+	// Unknown, if set, describes the clusters that it deploys to and that the repository does not define.
+	Unknown *UnknownClusters
 }
 
 // Chart is a chart with at most one values file.
-type Chart struct{ Path, Values string }
+type Chart struct{ Path, Values, Namespace string }
 
 // Exclusion is a file or directory that is taken not to be deployed.
 type Exclusion struct{ Path, Reason string }
@@ -83,6 +85,11 @@ func Survey(ctx context.Context, dir string, allow []string) (*Draft, error) {
 			return nil, err
 		}
 	}
+	if s.mayHaveArgoCD() {
+		if draft, err := s.draftForArgoCD(ctx, dir); draft != nil || err != nil {
+			return draft, err
+		}
+	}
 	s.excludeUnlisted()
 	if err := s.addCharts(ctx); err != nil {
 		return nil, err
@@ -96,8 +103,7 @@ func Survey(ctx context.Context, dir string, allow []string) (*Draft, error) {
 
 // walk replaces what is known with all that is not excluded.
 func (s *survey) walk(ctx context.Context, dir string) error {
-	isExcluded := func(resolved string) bool { return len(s.excluded) > 0 && s.excluded[s.relative(resolved)] != "" }
-	layout, err := walker.Survey(ctx, dir, walker.Options{Tree: s.tree, Excludes: isExcluded})
+	layout, err := walker.Survey(ctx, dir, s.walkOptions())
 	s.units = nil
 	s.unread = nil
 	s.charts = nil
@@ -121,6 +127,11 @@ func (s *survey) walk(ctx context.Context, dir string) error {
 	}
 	sortByPath(s.units)
 	return err
+}
+
+func (s *survey) walkOptions() walker.Options {
+	isExcluded := func(resolved string) bool { return len(s.excluded) > 0 && s.excluded[s.relative(resolved)] != "" }
+	return walker.Options{Tree: s.tree, Excludes: isExcluded}
 }
 
 func (s *survey) unitOf(part walker.Part) *unit {

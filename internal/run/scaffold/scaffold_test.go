@@ -18,9 +18,8 @@ func workload(name string, replicas int) string {
 	return fmt.Sprintf("{apiVersion: apps/v1, kind: Deployment, metadata: {name: %s}, spec: {replicas: %d, template: {}}}", name, replicas)
 }
 
-func application(dir string) string {
-	return fmt.Sprintf("{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: %s}, "+
-		"spec: {destination: {name: in-cluster}, source: {path: %s}}}", path.Base(dir), dir)
+func database(instances int) string {
+	return fmt.Sprintf("{apiVersion: example.com/v1, kind: Database, metadata: {name: db}, spec: {instances: %d}}", instances)
 }
 
 func kustomization(name, dir string) string {
@@ -115,18 +114,6 @@ func TestEnvironments(t *testing.T) {
 		{"regions of one environment", map[string]string{
 			"prod/eu/a.yaml": workload("web", 1), "prod/us/a.yaml": workload("web", 2), "apps/prod/a.yaml": workload("db", 1),
 		}, []string{"prod/eu: apps/prod prod/eu", "prod/us: apps/prod prod/us"}, ""},
-		{"clusters that share an environment's apps", map[string]string{
-			"clusters/prod-eu/a.yaml": application("./apps/prod"), "clusters/prod-us/a.yaml": application("./apps/prod"), "apps/prod/a.yaml": workload("web", 1),
-		}, []string{"prod-eu: apps/prod clusters/prod-eu", "prod-us: apps/prod clusters/prod-us"}, ""},
-		{"a hub does not add up what it deploys", map[string]string{
-			"clusters/hub/a.yaml": application("./apps/prod"), "clusters/hub/b.yaml": application("./apps/dev"),
-			"apps/prod/a.yaml": workload("a", 1), "apps/dev/a.yaml": workload("b", 1),
-		}, []string{"dev: apps/dev", "hub: clusters/hub", "prod: apps/prod"}, ""},
-		{"an Argo CD application", map[string]string{
-			"envs/qa/a.yaml": "{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: a}, " +
-				"spec: {destination: {name: in-cluster}, sources: [{path: shop}]}}",
-			"shop/a.yaml": workload("web", 1), "tools/a.yaml": in("tools", workload("tool", 1)),
-		}, []string{"qa: envs/qa shop", "default: tools"}, ""},
 		{"files named for environments", map[string]string{
 			"shop-dev.yaml": workload("a", 1), "shop-prod.yaml": workload("b", 1),
 		}, []string{"dev: shop-dev.yaml", "prod: shop-prod.yaml"}, ""},
@@ -265,9 +252,6 @@ func TestExclusions(t *testing.T) {
 			"templates/web/kustomization.yaml": uses, "templates/web/a.yaml": workload("web", 1),
 			"web/kustomization.yaml": "resources: [../templates/web]",
 		}, []string{"default: ."}, ""},
-		{"one that is deployed", map[string]string{
-			"sync.yaml": application("./examples/web"), "examples/web/a.yaml": workload("web", 1),
-		}, []string{"default: ."}, ""},
 		{"a base that only a sample uses", map[string]string{
 			"base/kustomization.yaml": uses, "base/a.yaml": workload("web", 1), "db.yaml": workload("db", 1),
 			"examples/kustomization.yaml": "resources: [../base]", "prod/a.yaml": workload("db", 2),
@@ -349,7 +333,7 @@ func TestAStrayCopyInALargeRepositoryIsNoCluster(t *testing.T) {
 			"teams.yaml": many.String(), "a.yaml": fmt.Sprintf(settings, "x"), "b.yaml": fmt.Sprintf(settings, "z"),
 		}, []string{"default: ."}, "plain files differ on ConfigMap/shop/a"},
 		{"unless it may make pods", map[string]string{
-			"teams.yaml": many.String(), "a.yaml": in("team-1", application("./x/web")), "b.yaml": in("team-1", application("./y/web")),
+			"teams.yaml": many.String(), "a.yaml": in("team-1", database(1)), "b.yaml": in("team-1", database(2)),
 		}, []string{"a.yaml: a.yaml teams.yaml", "b.yaml: b.yaml teams.yaml"}, ""},
 		{"unless a sum depends on it", map[string]string{
 			"teams.yaml": many.String(), "a.yaml": in("team-1", workload("web", 1)), "b.yaml": in("team-1", workload("web", 2)),
