@@ -3,13 +3,14 @@
 # description: >-
 #   A deployer that prunes deletes what is removed or renamed, and one that forces deletes what it cannot update. That
 #   loses data if it is a claim, a Namespace with claims, a CRD with instances, or a StatefulSet that takes its claims
-#   with it. So may a move from one Flux object to another, if the first prunes before the second has applied. Only a
-#   run with `--base` can see this.
+#   with it. So may a move from one Flux object or Argo CD Application to another, if the first prunes before the second
+#   has applied. Only a run with `--base` can see this.
 # custom:
 #   level: warning
 #   help: >-
 #     To keep the data, first merge a change that stops the object being pruned: kustomize.toolkit.fluxcd.io/prune:
-#     disabled, Argo CD's Prune=false, or helm.sh/resource-policy: keep. Or back it up, and waive this.
+#     disabled, Argo CD's Prune=false,Delete=false, or Helm's helm.sh/resource-policy: keep. Or back it up, and waive
+#     this.
 #   needs: [--base]
 #   example: |
 #     # at the base
@@ -26,6 +27,7 @@
 package audit.rules.update.deletes_data
 
 import data.audit.core.place
+import data.audit.core.update.deployer
 import data.audit.core.update.loss
 import data.audit.core.update.outcome
 import data.audit.core.update.refusals
@@ -47,7 +49,7 @@ target_findings contains object.union(_placed(item), {"message": message, "subje
 	message := $"{item._audit.label} is removed, and pruning deletes it with {removal.lost}"
 }
 
-target_findings contains {"at": at, "message": message, "subject": subject, "help": _move_help} if {
+target_findings contains {"at": at, "message": message, "subject": subject, "help": _move_help(move.from)} if {
 	some move in removals.at_risk
 	at := _name_of(_edited_by(move))
 	subject := $"{move.item._audit.label} moved"
@@ -64,7 +66,12 @@ _edited_by(move) := owner if {
 	not update.earlier(owner)
 } else := move.item
 
-_move_help := concat(" ", [
+_move_help(from) := concat(" ", [
+	"First merge a change that stops the earlier owner deleting it: argocd.argoproj.io/sync-options:",
+	"Prune=false,Delete=false on the object. Then move it.",
+]) if {
+	from.type in {deployer.application, deployer.application_set}
+} else := concat(" ", [
 	"First merge a change that stops the earlier owner pruning it: prune: false on a Kustomization, or on the object",
 	"kustomize.toolkit.fluxcd.io/prune: disabled or helm.sh/resource-policy: keep. Then move it.",
 ])

@@ -15,9 +15,11 @@ _makers contains {"namespace": _named(item, ["spec", "targetNamespace"], item.na
 	not releases.ids[item.id]
 }
 
-# An Application without a chart points at manifests, which can be audited themselves.
+# An Application that was tried has its own gap, if any. One without a chart points at manifests, which can be
+# audited themselves.
 _makers contains {"namespace": _named(item, ["spec", "destination", "namespace"], "default"), "item": item} if {
 	some item in shape.all("argoproj.io/Application")
+	not item.tried
 	some source in array.concat([object.get(item.spec, "source", {})], object.get(item.spec, "sources", []))
 	source.chart
 }

@@ -4,6 +4,10 @@
 #   its `tools`.
 package audit.core.update.deployer
 
+application := "argoproj.io/Application"
+
+application_set := "argoproj.io/ApplicationSet"
+
 kustomization := "kustomize.toolkit.fluxcd.io/Kustomization"
 
 helm_release := "helm.toolkit.fluxcd.io/HelmRelease"
@@ -27,7 +31,8 @@ _tools(links, i) := {_tool_of_type[links[i + 1].type]} if {
 } else := {"argocd", "flux", "flux-operator", "helm"}
 
 _tool_of_type := {
-	"argoproj.io/Application": "argocd",
+	application: "argocd",
+	application_set: "applicationset",
 	helm_release: "helm",
 	kustomization: "flux",
 	resource_set: "flux-operator",
@@ -57,12 +62,18 @@ _is_marked(link, key, value) if {
 # Whether Argo CD is given a sync option, such as Force=true.
 # https://github.com/argoproj/argo-cd/blob/v3.1.0/docs/user-guide/sync-options.md
 argocd(link, option) if {
-	written := link.metadata.annotations["argocd.argoproj.io/sync-options"]
-	is_string(written)
+	option in sync_options(link)
 	"argocd" in link.tools
-	some listed in split(written, ",")
-	trim_space(listed) == option
 }
+
+sync_options(link) := listed(link, "argocd.argoproj.io/sync-options")
+
+# The items of an annotation that Argo CD splits at its commas.
+listed(link, key) := [trim_space(item) |
+	written := link.metadata.annotations[key]
+	is_string(written)
+	some item in split(written, ",")
+]
 
 helm_keeps(link) if {
 	written := link.metadata.annotations["helm.sh/resource-policy"]
@@ -85,7 +96,12 @@ is_hook(link) if {
 
 is_hook(link) if {
 	link.metadata.annotations["helm.sh/hook"]
-	link.tools & {"argocd", "helm"} != set()
+	"helm" in link.tools
+}
+
+is_hook(link) if {
+	link.metadata.annotations["helm.sh/hook"] != "crd-install"
+	"argocd" in link.tools
 }
 
 # Nothing that happens to the manifest reaches the cluster.
@@ -95,7 +111,7 @@ leaves_alone(link) if flux(link, "reconcile", "disabled")
 
 leaves_alone(link) if helm_installs_once(link)
 
-# The object stays in the cluster when its manifest is removed.
+# The object stays in the cluster when its manifest is removed, and when its deployer is.
 keeps(link) if leaves_alone(link)
 
 keeps(link) if link.if_absent
@@ -103,10 +119,6 @@ keeps(link) if link.if_absent
 keeps(link) if flux(link, "prune", "disabled")
 
 keeps(link) if flux_operator(link, "prune", "disabled")
-
-keeps(link) if argocd(link, "Prune=false")
-
-keeps(link) if argocd(link, "Prune=confirm")
 
 keeps(link) if helm_keeps(link)
 

@@ -2,6 +2,7 @@
 # description: What comes of a change to `input` that the API server refuses. Its deployer may have a way round.
 package audit.core.update.outcome
 
+import data.audit.core.update.argocd
 import data.audit.core.update.deployer
 import data.audit.core.update.refusals
 import data.audit.lib.change
@@ -17,6 +18,7 @@ recreated_by := "Argo CD's Force=true" if {
 	_is_refused
 	some copy in _copies
 	deployer.argocd(copy, "Force=true")
+	not argocd.ignores_force(_copies, deployer.lineage(input))
 } else := _forced_by_flux if {
 	_is_refused
 
@@ -72,3 +74,12 @@ _not_updated if {
 }
 
 _not_updated if deployer.flux(_later, "ssa", "ifnotpresent")
+
+_not_updated if {
+	not update.provenance(input).created
+	every refusal in refusals.found {
+		some item in [input, change.before]
+		links := deployer.lineage(item)
+		argocd.may_ignore(links[1], links[0], refusal.field.path)
+	}
+}

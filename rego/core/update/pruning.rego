@@ -4,6 +4,7 @@
 #   links are its deployer.lineage.
 package audit.core.update.pruning
 
+import data.audit.core.update.argocd
 import data.audit.core.update.deployer
 
 # The positions of the links that are deleted first, and take with them all down to the object.
@@ -11,13 +12,15 @@ causes(links) := [i |
 	some i, _ in links
 	_is_pruned(links, i)
 	every link in array.slice(links, 0, i + 1) { not deployer.keeps(link) }
-	every owner in array.slice(links, 1, i + 1) { _takes_objects_with_it(owner) }
+	every k, owner in array.slice(links, 1, i + 1) { _takes_with_it(owner, links[k]) }
 ]
 
 # What deploys the last link is not known, and is taken to prune.
 _is_pruned(links, i) if {
 	i == count(links) - 1
 	not links[i].later
+	not deployer.argocd(links[i], "Prune=false")
+	not deployer.argocd(links[i], "Prune=confirm")
 }
 
 _is_pruned(links, i) if {
@@ -26,7 +29,7 @@ _is_pruned(links, i) if {
 
 	# An owner may see the new files before its own new spec, or after.
 	some copy in [owner.later, owner]
-	_prunes(copy)
+	_prunes(copy, links[i])
 }
 
 _is_dropped(link, _) if not link.later
@@ -53,15 +56,25 @@ _depends_on(owner, other) if {
 
 _source_of(owner) := [ref.kind, object.get(ref, "namespace", owner.namespace), ref.name] if ref := owner.spec.sourceRef
 
-_prunes(owner) if owner.type != deployer.kustomization
+_prunes(owner, link) if argocd.prunes(owner, link)
 
-_prunes(owner) if owner.spec.prune == true
+_prunes(owner, _) if _flux_prunes(owner)
+
+_flux_prunes(owner) if owner.type in {deployer.helm_release, deployer.resource_set}
+
+_flux_prunes(owner) if {
+	owner.type == deployer.kustomization
+	owner.spec.prune == true
+}
 
 # Both `flux bootstrap` and the operator make one that prunes.
-_prunes(owner) if owner.implied
+_flux_prunes(owner) if owner.implied
 
-# What deleting an owner does to its objects.
-_takes_objects_with_it(owner) if {
+# Whether deleting an owner deletes one of its objects.
+_takes_with_it(owner, link) if argocd.cascades(owner, link)
+
+_takes_with_it(owner, _) if {
+	not owner.type in {deployer.application, deployer.application_set}
 	not _is_paused(owner)
 	not _orphans(owner)
 }
@@ -79,7 +92,7 @@ _orphans(owner) if {
 }
 
 _orphans(owner) if {
-	not _prunes(owner)
+	not _flux_prunes(owner)
 	not _has_deleting_policy(owner)
 }
 
