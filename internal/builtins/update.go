@@ -27,9 +27,9 @@ type EarlierError struct {
 	Related []string `json:"related"`
 }
 
-// CompareWith lets the builtins see an earlier inventory. It sets the Change of base.
-func (env *Env) CompareWith(earlier *inventory.Inventory, base *Base) {
-	base.Change = update.NewChange(earlier, env.Inventory)
+// CompareWith lets the builtins see an earlier inventory. It sets the Change of base. Owners are those of manifest.Input.
+func (env *Env) CompareWith(earlier *inventory.Inventory, owners []*manifest.Object, base *Base) {
+	base.Change = update.NewChange(earlier, env.Inventory, owners)
 	env.Base = base
 }
 

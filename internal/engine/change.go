@@ -46,6 +46,11 @@ func (e *Engine) AuditSide(ctx context.Context, target Target) (*Side, error) {
 	return side, nil
 }
 
+// Emptied returns the later side of a cluster to which home no longer deploys anything.
+func (e *Engine) Emptied(ctx context.Context, name string, home *Side) (*Side, error) {
+	return e.AuditSide(ctx, Target{Name: name, Input: manifest.Input{Owners: home.run.target.Input.Owners, MayBeEmpty: true}})
+}
+
 func earlierError(f finding.Finding) builtins.EarlierError {
 	related := make([]string, len(f.Related))
 	for i, place := range f.Related {
@@ -81,7 +86,7 @@ func (e *Engine) AuditChange(ctx context.Context, earlier, later *Side, where Wh
 		before = earlier.run.env.Inventory
 		base.Errors = earlier.errors
 	}
-	r.env.CompareWith(before, base)
+	r.env.CompareWith(before, r.target.Input.Owners, base)
 	if where.IsUnseen != nil {
 		base.Removed = slices.DeleteFunc(base.Removed, where.IsUnseen)
 	}

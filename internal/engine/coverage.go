@@ -13,41 +13,66 @@ import (
 // deployers counts by kind the objects that deploy others: those of a type under "deployer" in rego/kinds.yaml, and any
 // other that was followed.
 func (r *run) deployers() []finding.Deployers {
-	byKind := map[string]finding.Deployers{}
-	inv := r.env.Inventory
+	rows := deployerRows{}
 	reasons := map[string]string{}
 	for _, gap := range r.target.Input.Gaps {
 		if gap.Reason != manifest.GapSecrets {
 			reasons[gap.Resource] = gap.Reason
 		}
 	}
+	// An Application counts in the cluster that it is on, and has its gaps in the one that it deploys to.
+	for _, o := range r.target.Input.Owners {
+		if reason := reasons[o.Label()]; reason != "" {
+			rows.markUnseen(o, reason)
+		}
+	}
+	inv := r.env.Inventory
 	for _, typ := range inv.Types() {
 		deploys := r.engine.library.matches([]string{"deployer"}, typ)
 		for _, o := range inv.OfType(typ) {
-			row := byKind[o.Kind]
-			switch {
-			case o.Followed:
-				row.Followed++
-			case deploys && isToFollow(o):
-				row.NotFollowed++
-			default:
-				continue
+			if o.Followed || deploys && isToFollow(o) {
+				rows.count(o, reasons[o.Label()])
 			}
-			if reason := reasons[o.Label()]; o.Tried && (reason != "" || !o.Followed) {
-				if row.Unseen == nil {
-					row.Unseen = map[string]string{}
-				}
-				row.Unseen[o.Label()] = cmp.Or(reason, manifest.GapNotFollowed)
-			}
-			row.Kind = o.Kind
-			byKind[o.Kind] = row
 		}
 	}
-	var rows []finding.Deployers
-	for _, kind := range slices.Sorted(maps.Keys(byKind)) {
-		rows = append(rows, byKind[kind])
+	for _, o := range r.target.Input.OwnersAway {
+		rows.count(o, reasons[o.Label()])
 	}
-	return rows
+	var sorted []finding.Deployers
+	for _, kind := range slices.Sorted(maps.Keys(rows)) {
+		sorted = append(sorted, *rows[kind])
+	}
+	return sorted
+}
+
+// deployerRows are by kind.
+type deployerRows map[string]*finding.Deployers
+
+func (rows deployerRows) of(o *manifest.Object) *finding.Deployers {
+	if rows[o.Kind] == nil {
+		rows[o.Kind] = &finding.Deployers{Kind: o.Kind}
+	}
+	return rows[o.Kind]
+}
+
+// count takes the reason of the object's gap, if it has one.
+func (rows deployerRows) count(o *manifest.Object, reason string) {
+	if o.Followed {
+		rows.of(o).Followed++
+	} else {
+		rows.of(o).NotFollowed++
+	}
+	if o.Tried && (reason != "" || !o.Followed) {
+		rows.markUnseen(o, cmp.Or(reason, manifest.GapNotFollowed))
+	}
+}
+
+func (rows deployerRows) markUnseen(o *manifest.Object, reason string) {
+	row := rows.of(o)
+	if row.Unseen == nil {
+		row.Unseen = map[string]string{}
+	}
+	row.Unseen[o.Label()] = reason
 }
 
 // isToFollow leaves out what is only context, and the HelmRelease of a Cozystack application, which counts by its declaration.

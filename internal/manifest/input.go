@@ -25,7 +25,10 @@ type Input struct {
 	Borrowed []*Object
 	// Implied are the objects that are so marked. They were not read, and are no part of Objects.
 	Implied []*Object
-	Skipped []Skip
+	// Owners are all the objects of an Argo CD that deploys to the cluster, on whichever cluster they are. OwnersAway count
+	// with this target, since theirs is not audited. Neither are part of Objects.
+	Owners, OwnersAway []*Object
+	Skipped            []Skip
 	// Unbuilt holds the report paths of the loose files below a kustomization's directory.
 	Unbuilt []string
 	// Files counts the files read.
@@ -44,6 +47,8 @@ func (in *Input) Append(other Input) {
 	in.Objects = append(in.Objects, other.Objects...)
 	in.Borrowed = append(in.Borrowed, other.Borrowed...)
 	in.Implied = append(in.Implied, other.Implied...)
+	in.Owners = append(in.Owners, other.Owners...)
+	in.OwnersAway = append(in.OwnersAway, other.OwnersAway...)
 	in.Problems = append(in.Problems, other.Problems...)
 	in.Gaps = append(in.Gaps, other.Gaps...)
 	in.Skipped = append(in.Skipped, other.Skipped...)

@@ -17,7 +17,7 @@ func remedies() map[string]cure {
 	return map[string]cure{
 		// What was not read.
 		"not-fetched":       {"a remote that is not fetched", "run audit fetch, or name a local copy with --source"},
-		"not-followed":      {"a Flux object that needs what only the cluster has", "pass that with --snapshot or --source, as its note says (-v shows notes)"},
+		"not-followed":      {"an object of Flux or Argo CD that could not be followed", "do as its note says (-v shows notes)"},
 		"unseen-values":     {"a chart with values that are encrypted or made elsewhere", "pass their ConfigMap or Secret with --snapshot, or leave room for them"},
 		"build-failed":      {"a build or a chart that failed", fixFinding},
 		"unrendered":        {"a plugin or a helmfile, which audit does not run", "render it yourself, and pipe the result into audit"},

@@ -93,8 +93,10 @@ func destinationOf(t config.Target) *argocd.Destination {
 func (j *Job) withOthers(t config.Target, clusters []flux.Cluster) []walker.Cluster {
 	var all []walker.Cluster
 	for _, c := range clusters {
+		argocd.LeaveUnfollowed(&c.Input)
 		all = append(all, c.Cluster)
 		for _, other := range c.Others {
+			argocd.LeaveUnfollowed(&other.Input)
 			if c.Entry != "" {
 				other.Entry = c.Entry + ":" + other.Part
 			}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"runtime"
 	"slices"
+	"sync"
 
 	"github.com/manifest-audit/audit/internal/engine"
 	"github.com/manifest-audit/audit/internal/finding"
@@ -14,36 +15,51 @@ import (
 	"github.com/manifest-audit/audit/internal/run/config"
 )
 
+// A change is all the targets of a run, at the base and now.
+type change struct {
+	before, after outcome
+	// counterparts maps each later target to its earlier one.
+	counterparts map[string]string
+}
+
 // auditChanges adds to the later report the findings of the rules that read the base, for each pair of targets.
 func auditChanges(ctx context.Context, eng *engine.Engine, base past, after outcome) error {
 	before, counterparts, err := base.splitLike(ctx, eng, after)
 	if err != nil {
 		return err
 	}
-	earlierOf := func(target string) *engine.Side { return before.sides[counterparts[target]] }
+	c := &change{before, after, counterparts}
 	targets := after.Report.Targets
-	isGained := func(o *manifest.Object) bool {
-		return slices.ContainsFunc(targets, func(target string) bool {
-			// A file that its deployer no longer reads is pruned like one that is deleted.
-			isDropped := len(o.Deployers()) > 0 && after.Report.IsUndeployed(target)
-			return !isDropped && after.sides[target].Deploys(o.Identity()) && !earlierOf(target).Deploys(o.Identity())
-		})
-	}
 	found := make([][]finding.Finding, len(targets))
 	errs := make([]error, len(targets))
 	parallel.For(runtime.GOMAXPROCS(0), len(targets), func(i int) {
-		target := targets[i]
-		where := engine.Whereabouts{
-			IsMoved: func(o *manifest.Object) bool {
-				return isGained(o) || after.Unaudited(target, o.RootCreator().Origin.Start().File)
-			},
-			IsUnseen: compare.NewlyUnseen(before.Report, counterparts[target], after.Report, target).Deploy,
-		}
-		found[i], errs[i] = eng.AuditChange(ctx, earlierOf(target), after.sides[target], where)
-		compare.FollowToEdits(before.Objects[counterparts[target]], after.Objects[target], found[i])
+		target, earlier := targets[i], counterparts[targets[i]]
+		found[i], errs[i] = eng.AuditChange(ctx, before.sides[earlier], after.sides[target], c.whereabouts(earlier, target))
+		compare.FollowToEdits(before.Objects[earlier], after.Objects[target], found[i])
 	})
-	after.Report.Findings = append(after.Report.Findings, slices.Concat(found...)...)
-	return cmp.Or(errs...)
+	vanished, err := c.auditVanished(ctx, eng)
+	after.Report.Findings = slices.Concat(after.Report.Findings, slices.Concat(found...), vanished)
+	return cmp.Or(cmp.Or(errs...), err)
+}
+
+// whereabouts tells what became of the objects of an earlier target that a later one does not have.
+func (c *change) whereabouts(earlier, target string) engine.Whereabouts {
+	isUnregistered := sync.OnceValue(func() bool { return c.isUnregistered(earlier) })
+	return engine.Whereabouts{
+		IsMoved: func(o *manifest.Object) bool {
+			return c.isGained(o) || c.after.Unaudited(target, o.RootCreator().Origin.Start().File) || isUnregistered()
+		},
+		IsUnseen: compare.NewlyUnseen(c.before.State, earlier, c.after.State, target).Deploy,
+	}
+}
+
+// isGained reports whether some target has an object that it did not have.
+func (c *change) isGained(o *manifest.Object) bool {
+	return slices.ContainsFunc(c.after.Report.Targets, func(target string) bool {
+		// A file that its deployer no longer reads is pruned like one that is deleted.
+		isDropped := len(o.Deployers()) > 0 && c.after.Report.IsUndeployed(target)
+		return !isDropped && c.after.sides[target].Deploys(o.Identity()) && !c.before.sides[c.counterparts[target]].Deploys(o.Identity())
+	})
 }
 
 // splitLike returns the base, and the counterpart there of each later target. A change that makes overlays disagree

@@ -85,7 +85,9 @@ func (in *Installation) inputs(also string) map[string]*manifest.Input {
 			}
 		}
 	}
+	owners := slices.Clip(in.owners())
 	for name, input := range inputs {
+		input.Owners = owners
 		shareOut(input, in.followed.Scopes(name))
 		input.Objects = in.followed.MarkFollowed(name, flux.WithoutTwins(input.Objects))
 	}

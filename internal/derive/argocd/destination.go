@@ -81,6 +81,7 @@ func (r *Repository) onlyCluster() walker.Cluster {
 			audited = ""
 		}
 		inputs := in.inputs(audited)
+		inputs[audited].OwnersAway = in.ownersAway(audited)
 		for _, cluster := range slices.Sorted(maps.Keys(inputs)) {
 			if cluster == audited {
 				all.Append(*inputs[cluster])

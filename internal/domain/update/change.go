@@ -32,8 +32,8 @@ type Change struct {
 	schemas   once.Map[schemaKey, *ruledSchema]
 }
 
-// NewChange pairs the objects of two states of a target.
-func NewChange(earlier, later *inventory.Inventory) *Change {
+// NewChange pairs the objects of two states of a target. Owners may deploy to it now, and need not be in it.
+func NewChange(earlier, later *inventory.Inventory, owners []*manifest.Object) *Change {
 	c := &Change{
 		earlier: earlier, later: later,
 		Redact: func(text string) string { return text },
@@ -49,7 +49,7 @@ func NewChange(earlier, later *inventory.Inventory) *Change {
 			c.live[o.Identity()] = o
 		}
 	}
-	c.indexDeployers()
+	c.indexDeployers(owners)
 	for _, o := range earlier.Objects() {
 		if !isDeployed(o) {
 			continue

@@ -27,19 +27,26 @@ type Link struct {
 // A deployment says that one object deploys another.
 type deployment struct{ by, of manifest.Identity }
 
-func (c *Change) indexDeployers() {
+func (c *Change) indexDeployers(owners []*manifest.Object) {
 	c.deployers = map[manifest.Identity]*manifest.Object{}
 	c.deployed = map[deployment]bool{}
+	for _, owner := range owners {
+		c.deployers[owner.Identity()] = owner
+		c.indexDeployersOf(owner)
+	}
 	for id := 0; c.later.ByID(id) != nil; id++ {
-		o := c.later.ByID(id).RootCreator()
-		for _, other := range o.OtherDeployers {
-			c.deployed[deployment{other.Identity(), o.Identity()}] = true
-		}
-		for _, deployer := range o.Deployers() {
-			c.deployers[deployer.Identity()] = deployer
-			c.deployed[deployment{deployer.Identity(), o.Identity()}] = true
-			o = deployer
-		}
+		c.indexDeployersOf(c.later.ByID(id).RootCreator())
+	}
+}
+
+func (c *Change) indexDeployersOf(o *manifest.Object) {
+	for _, other := range o.OtherDeployers {
+		c.deployed[deployment{other.Identity(), o.Identity()}] = true
+	}
+	for _, deployer := range o.Deployers() {
+		c.deployers[deployer.Identity()] = deployer
+		c.deployed[deployment{deployer.Identity(), o.Identity()}] = true
+		o = deployer
 	}
 }
 

@@ -68,7 +68,7 @@ func Compare(name string, before, after State) {
 		if other, found := earlier[target]; found {
 			p.before = was.of(other)
 			p.partedFrom = newSiblings(before, after, target, is, earlier)
-			p.unseen = NewlyUnseen(before.Report, other, r, target)
+			p.unseen = NewlyUnseen(before, other, after, target)
 		}
 		p.meetRelatives(before, after, was, is)
 		if p.isRegrouped {

@@ -32,7 +32,7 @@ func counterparts(before, after State, was, is sides) map[string]string {
 	for name, later := range families(after) {
 		former := cmp.Or(after.Formerly[name], name)
 		// The family's own name means the whole walk while that is one target, and only the loose files once it is split.
-		resplit := (len(later) == 1) != (len(earlier[former]) == 1)
+		resplit := (len(later) == 1) != (len(earlier[former]) == 1) && !isSameHome(before, earlier[former], after, later)
 		for _, target := range later {
 			part := after.Identify(target).Part
 			namesake := slices.IndexFunc(earlier[former], func(other string) bool { return before.Identify(other).Part == part })
@@ -50,6 +50,14 @@ func counterparts(before, after State, was, is sides) map[string]string {
 	// Clusters that only share a few objects are different clusters.
 	m.pairAlike(added, gone, 0.5)
 	return m.pairs
+}
+
+// isSameHome reports whether a family has on both sides a cluster that was followed and has no name of its own.
+func isSameHome(before State, earlier []string, after State, later []string) bool {
+	has := func(s State, targets []string) bool {
+		return slices.ContainsFunc(targets, func(target string) bool { return s.Identify(target).Part == "" && s.Report.Entries[target] != "" })
+	}
+	return has(before, earlier) && has(after, later)
 }
 
 // NewlySplit returns the earlier targets whose walks were whole, and are now several targets.

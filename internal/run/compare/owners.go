@@ -12,28 +12,76 @@ import (
 // Owners is a set of the labels of objects that deploy others.
 type Owners map[string]bool
 
+// HomeOf returns the target from which Argo CD or a kubeConfig deploys to another, and the name that the other has there.
+// Both are "" for a target that has none.
+func (s State) HomeOf(target string) (home, cluster string) {
+	entry := s.Report.Entries[target]
+	for _, other := range s.Report.Targets {
+		name, isBelow := strings.CutPrefix(entry, s.Report.Entries[other]+":")
+		isOutermost := home == "" || len(name) > len(cluster)
+		if isBelow && isOutermost && s.Identify(other).Family == s.Identify(target).Family {
+			home, cluster = other, name
+		}
+	}
+	return home, cluster
+}
+
 // NewlyUnseen returns the owners of which less is seen for a target than for its counterpart: they now fail, are not
-// fetched or followed, or lack values.
-func NewlyUnseen(before *finding.Report, counterpart string, after *finding.Report, target string) Owners {
-	was := unseenFor(before, counterpart)
+// fetched or followed, lack values, or may be in a file that can no longer be read.
+func NewlyUnseen(before State, counterpart string, after State, target string) Owners {
+	earlierHome, _ := before.HomeOf(counterpart)
+	home, _ := after.HomeOf(target)
+	if earlierHome != "" && home == "" && after.Counterparts[target] == earlierHome {
+		home = target // The counterpart has no target of its own any more.
+	}
+	was := unseenFor(before.Report, counterpart, earlierHome)
 	owners := Owners{}
-	for label, reason := range unseenFor(after, target) {
+	for label, reason := range unseenFor(after.Report, target, home) {
 		if was[label] != reason {
 			owners[label] = true
 		}
 	}
+	if earlierHome == "" || before.Objects == nil {
+		return owners
+	}
+	// Most of the owners at home deploy to other clusters.
+	deployers := deployersAmong(before.Objects[counterpart])
+	own := unseenFor(after.Report, target, "")
+	maps.DeleteFunc(owners, func(label string, _ bool) bool { return !deployers[label] && own[label] == "" })
+	if after.Lost[home] {
+		for _, o := range slices.Concat(after.Objects[home], after.Objects[target]) {
+			delete(deployers, o.Label())
+		}
+		maps.Copy(owners, deployers)
+	}
 	return owners
 }
 
-// unseenFor also takes those of the cluster that deploys to the target by a kubeConfig, whose name starts the target's.
-func unseenFor(r *finding.Report, target string) map[string]string {
-	unseen := map[string]string{}
+// unseenFor also takes those of the target's home. A cluster without an entry has one whose name starts its own.
+func unseenFor(r *finding.Report, target, home string) map[string]string {
+	unseen, own := map[string]string{}, map[string]string{}
 	for _, row := range r.Deployers {
-		if row.Target == target || strings.HasPrefix(target, row.Target+":") && !r.IsUndeployed(target) {
+		switch {
+		case row.Target == target:
+			maps.Copy(own, row.Unseen)
+		case row.Target == home || r.Entries[target] == "" && strings.HasPrefix(target, row.Target+":") && !r.IsUndeployed(target):
 			maps.Copy(unseen, row.Unseen)
 		}
 	}
+	maps.Copy(unseen, own)
 	return unseen
+}
+
+func deployersAmong(objects []*manifest.Object) Owners {
+	owners := Owners{}
+	met := map[*manifest.Object]bool{}
+	for _, o := range objects {
+		for owner := o.RootCreator().Derivation.Parent; owner != nil && !met[owner]; owner = owner.Derivation.Parent {
+			met[owner] = true
+			owners[owner.Label()] = true
+		}
+	}
+	return owners
 }
 
 // Deploy reports whether one of the owners deploys an object, at any level.
@@ -49,7 +97,7 @@ func (owners Owners) mayHide(f *finding.Finding) bool {
 	// It is raised only while nothing that is unseen could hold what is missing.
 	case f.Rule == "flux/missing-reference":
 		return true
-	case strings.HasPrefix(f.Rule, "flux/") && f.Resource != nil && owners[f.Resource.String()]:
+	case (strings.HasPrefix(f.Rule, "flux/") || strings.HasPrefix(f.Rule, "argocd/")) && f.Resource != nil && owners[f.Resource.String()]:
 		return true
 	}
 	return slices.ContainsFunc(f.Related, func(place manifest.Related) bool { return owners[place.Owner] })
