@@ -109,7 +109,7 @@ func (e *Engine) AuditChange(ctx context.Context, earlier, later *Side, where Wh
 // changeFindings runs our own rules that need a base, on the objects that changed.
 func (r *run) changeFindings(ctx context.Context) ([]finding.Finding, error) {
 	edited := r.env.Base.Edited
-	if len(edited)+len(r.env.Base.Removed) == 0 {
+	if len(edited)+len(r.env.Base.Removed) == 0 && !r.env.Base.HasMoves {
 		return nil, nil
 	}
 	modules := r.engine.library.modules

@@ -47,7 +47,7 @@ func (c *change) whereabouts(earlier, target string) engine.Whereabouts {
 	isUnregistered := sync.OnceValue(func() bool { return c.isUnregistered(earlier) })
 	return engine.Whereabouts{
 		IsMoved: func(o *manifest.Object) bool {
-			return c.isGained(o) || c.after.Unaudited(target, o.RootCreator().Origin.Start().File) || isUnregistered()
+			return c.isGained(o) || c.isAdopted(o) || c.after.Unaudited(target, o.RootCreator().Origin.Start().File) || isUnregistered()
 		},
 		IsUnseen: compare.NewlyUnseen(c.before.State, earlier, c.after.State, target).Deploy,
 	}
@@ -60,6 +60,18 @@ func (c *change) isGained(o *manifest.Object) bool {
 		isDropped := len(o.Deployers()) > 0 && c.after.Report.IsUndeployed(target)
 		return !isDropped && c.after.sides[target].Deploys(o.Identity()) && !c.before.sides[c.counterparts[target]].Deploys(o.Identity())
 	})
+}
+
+// isAdopted reports whether an object that nothing was seen to deploy is now deployed from the same file. The namespace that it
+// had was only a guess, unless it was written.
+func (c *change) isAdopted(o *manifest.Object) bool {
+	if len(o.Deployers()) > 0 || o.Value.Get("metadata", "namespace").IsSet() {
+		return false
+	}
+	isLaterCopy := func(later *manifest.Object) bool {
+		return later.Name == o.Name && later.Kind == o.Kind && len(later.Deployers()) > 0 && later.Origin.Start().File == o.Origin.Start().File
+	}
+	return slices.ContainsFunc(c.after.Report.Targets, func(target string) bool { return slices.ContainsFunc(c.after.Objects[target], isLaterCopy) })
 }
 
 // splitLike returns the base, and the counterpart there of each later target. A change that makes overlays disagree

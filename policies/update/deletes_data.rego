@@ -30,6 +30,7 @@ import data.audit.core.place
 import data.audit.core.update.deployer
 import data.audit.core.update.loss
 import data.audit.core.update.outcome
+import data.audit.core.update.pruning
 import data.audit.core.update.refusals
 import data.audit.core.update.removals
 import data.audit.lib.change
@@ -43,11 +44,20 @@ object_findings contains {"at": refusals.at, "message": message, "notes": refusa
 	help := "Undo the change. Or back up the data, and waive this."
 }
 
-target_findings contains object.union(_placed(item), {"message": message, "subject": item._audit.label}) if {
+target_findings contains object.union(placed, {"message": message, "subject": item._audit.label, "notes": notes}) if {
 	some removal in removals.found
 	item := removal.item
+	placed := _placed(item)
 	message := $"{item._audit.label} is removed, and pruning deletes it with {removal.lost}"
+	notes := array.concat(object.get(placed, "notes", []), _taken_along(deployer.lineage(item)))
 }
+
+# The object's own file may not have changed at all.
+_taken_along(links) := [$"{links[i].label} is removed, and deleting it deletes what it deploys" |
+	some i in array.slice(pruning.causes(links), 0, 1)
+	i > 0
+	not links[i].later
+]
 
 target_findings contains {"at": at, "message": message, "subject": subject, "help": _move_help(move.from)} if {
 	some move in removals.at_risk

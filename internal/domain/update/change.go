@@ -17,6 +17,8 @@ type Change struct {
 	Edited []*manifest.Object
 	// Removed are the earlier objects that the target no longer deploys.
 	Removed []*manifest.Object
+	// HasMoves says that an object that is not edited has other deployers than it had.
+	HasMoves bool
 	// Redact is applied to each value that a report will repeat. A chart can put one value in a Secret and in a Job.
 	Redact func(string) string
 
@@ -60,6 +62,8 @@ func NewChange(earlier, later *inventory.Inventory, owners []*manifest.Object) *
 			c.Removed = append(c.Removed, asEarlier(o))
 		case isDeployed(now) && inventory.Differ(o, now):
 			c.Edited = append(c.Edited, now)
+		case !c.HasMoves:
+			c.HasMoves = isRehomed(o, now)
 		}
 	}
 	return c

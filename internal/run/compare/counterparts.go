@@ -49,6 +49,7 @@ func counterparts(before, after State, was, is sides) map[string]string {
 	gone := slices.DeleteFunc(slices.Concat(slices.Collect(maps.Values(earlier))...), after.isUnselected)
 	// Clusters that only share a few objects are different clusters.
 	m.pairAlike(added, gone, 0.5)
+	m.pairHomes(before, after)
 	return m.pairs
 }
 
@@ -121,6 +122,17 @@ func (m *matchmaker) pairFollowed(before, after State) {
 		}
 	}
 	m.pairAlike(undeployed(after.Report), undeployed(before.Report), 0.5)
+}
+
+// pairHomes pairs the targets that deploy to a pair. One that only holds applications has nothing else to be known by.
+func (m *matchmaker) pairHomes(before, after State) {
+	for _, target := range after.Report.Targets {
+		home, _ := after.HomeOf(target)
+		earlierHome, _ := before.HomeOf(m.pairs[target])
+		if home != "" && earlierHome != "" && m.areFree(home, earlierHome) {
+			m.pair(home, earlierHome)
+		}
+	}
 }
 
 func undeployed(r *finding.Report) []string {
