@@ -43,7 +43,7 @@ func changesOf(r *finding.Report) []change {
 	slices.SortStableFunc(constraints, func(a, b change) int { return cmp.Compare(b.tone.rank(), a.tone.rank()) })
 	var changes []change
 	if len(r.Regrouped) > 0 {
-		text := "Flux's clusters were found on only one side, so the sums are of other objects than before; if that is a baseline, write it again"
+		text := "the clusters of Flux or Argo CD were found on only one side, so the sums are of other objects than before; if that is a baseline, write it again"
 		changes = append(changes, change{text: text, tone: doubt})
 	}
 	for _, name := range r.RemovedTargets {
@@ -62,8 +62,10 @@ func changesOf(r *finding.Report) []change {
 	return changes
 }
 
-// pickChanges returns at most limit of the changes, in their order, and how many it left out. It drops the harmless first.
+// pickChanges returns at most limit of the changes, in their order, and how many it left out. It drops the harmless
+// first. What many targets share is one change.
 func pickChanges(changes []change, limit int) ([]change, int) {
+	changes = sharedChanges(changes)
 	room := map[bool]int{}
 	for _, c := range changes {
 		if c.tone.rank() >= doubt.rank() && !c.minor() {

@@ -56,3 +56,22 @@ func TestNamespacesThatWaitForAFetchShareALine(t *testing.T) {
 	contains(t, render(t, "text", r, Options{}), "unknown until remotes are fetched: mail, search\n", "incomplete: 2 remotes are not fetched\n")
 	contains(t, render(t, "text", r, Options{Verbose: true}), "a has not been fetched", "d has not been fetched")
 }
+
+func TestAFleetSaysOnceWhatItsClustersShare(t *testing.T) {
+	r := &finding.Report{Targets: []string{"a", "b", "c", "d", "e", "odd"}, Comparison: &finding.Comparison{Base: "main"}}
+	for _, target := range r.Targets {
+		pods := "2"
+		if target == "odd" {
+			pods = "3"
+		}
+		r.Reservations = append(r.Reservations, finding.Reservation{Target: target, Namespace: "shop", Complete: true, Total: finding.Amounts{"pods": pods}})
+		r.Changes = append(r.Changes, finding.SumChange{Target: target, Namespace: "shop", Key: "pods", Before: "1", After: pods})
+	}
+	text := render(t, "text", r, Options{})
+	contains(t, text, "[a, b, c and 2 more] shop: pods 1 -> 2\n", "[odd] shop: pods 1 -> 3\n", "[a, b, c and 2 more] shop  2 pods\n")
+	if strings.Count(text, "shop") != 4 || strings.Contains(text, "-v lists all") {
+		t.Error(text)
+	}
+	contains(t, render(t, "markdown", r, Options{}), "and 2 more")
+	contains(t, render(t, "text", r, Options{Verbose: true}), "[e] shop: pods 1 -> 2\n", "Namespace [e] shop")
+}

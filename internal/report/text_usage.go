@@ -114,22 +114,24 @@ func (t textWriter) quotas(ranked []namespace) {
 		return
 	}
 	t.heading("Quotas")
-	shown, rest := head(ranked, t.limit(textRows))
-	for _, n := range shown {
+	rows := t.sharedNamespaces(ranked)
+	shown, _ := head(rows, t.limit(textRows))
+	for _, row := range shown {
+		n := row.item
 		for i := range n.Quotas {
 			quota := &n.Quotas[i]
-			t.line("  ", t.paint(bold, short(inTarget(t.report, n.Target, n.Namespace))), ", ", short(quotaLabel(quota)),
+			t.line("  ", t.paint(bold, nameOfShared(t.report, row)), ", ", short(quotaLabel(quota)),
 				"  ", t.paint(dim, short(fileLine(quota.Location))))
 			t.gauges("    ", quotaGauges(n.Reservation, quota))
 		}
 		t.gaps("    ", "incomplete:", n.Target, n.Incomplete)
 	}
-	if rest > 0 {
+	if rest := unshared(rows[len(shown):]); len(rest) > 0 {
 		tones := map[tone]int{}
-		for _, n := range ranked[len(shown):] {
+		for _, n := range rest {
 			tones[n.tone]++
 		}
-		t.omitted("  ", rest, "namespace", ": "+toneCounts(tones)+verboseTrail)
+		t.omitted("  ", len(rest), "namespace", ": "+toneCounts(tones)+verboseTrail)
 	}
 	t.line()
 }
@@ -145,18 +147,19 @@ func (t textWriter) withoutQuota(ranked []namespace) {
 	}
 	t.heading("Namespaces without a quota")
 	ranked, waiting := withoutUnfetched(ranked)
-	shown, rest := head(ranked, textRows)
-	slices.SortFunc(shown, byName)
+	rows := t.sharedNamespaces(ranked)
+	shown, _ := head(rows, textRows)
+	slices.SortFunc(shown, func(a, b shared[namespace]) int { return byName(a.item, b.item) })
 	width := 0
-	for _, n := range shown {
-		width = max(width, min(columns(short(inTarget(t.report, n.Target, n.Namespace))), maxPadding))
+	for _, row := range shown {
+		width = max(width, min(columns(nameOfShared(t.report, row)), maxPadding))
 	}
-	for _, n := range shown {
-		name := short(inTarget(t.report, n.Target, n.Namespace))
+	for _, row := range shown {
+		n, name := row.item, nameOfShared(t.report, row)
 		t.line("  ", t.paint(bold, name), strings.Repeat(" ", max(0, width-columns(name))+2), sentence(reserves(n.Reservation)))
 		t.gaps("    ", "incomplete:", n.Target, n.Incomplete)
 	}
-	t.omitted("  ", rest, "namespace", verboseTrail)
+	t.omitted("  ", len(unshared(rows[len(shown):])), "namespace", verboseTrail)
 	if len(waiting) > 0 {
 		t.line("  ", t.paint(doubt.style(), "unknown until remotes are fetched:"), " ", sentence(names(waiting, textRows)))
 	}
