@@ -39,7 +39,9 @@ func (c *change) auditVanished(ctx context.Context, eng *engine.Engine) ([]findi
 	return all, nil
 }
 
-func isOfApplication(o *manifest.Object) bool { return slices.ContainsFunc(o.Deployers(), argo.IsOwner) }
+func isOfApplication(o *manifest.Object) bool {
+	return slices.ContainsFunc(o.Deployers(), argo.IsOwner)
+}
 
 // laterHome returns what is now the target that deployed to an earlier one, and its name for that. Both are "" if there is none.
 func (c *change) laterHome(earlier string) (home, cluster string) {

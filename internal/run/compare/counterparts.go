@@ -25,7 +25,10 @@ func Counterparts(before, after State) map[string]string {
 // between the families that only one side has. Before all that, a cluster that was followed is the one of its entry.
 // What no cluster deploys is never paired with a cluster.
 func counterparts(before, after State, was, is sides) map[string]string {
-	m := &matchmaker{was: was, is: is, pairs: map[string]string{}, taken: map[string]bool{}}
+	m := &matchmaker{
+		was: was, is: is, pairs: map[string]string{}, taken: map[string]bool{},
+		earlierDestinations: before.destinations(), laterDestinations: after.destinations(),
+	}
 	m.pairFollowed(before, after)
 	earlier := families(before)
 	var added []string
@@ -96,6 +99,8 @@ type matchmaker struct {
 	was, is sides
 	pairs   map[string]string
 	taken   map[string]bool
+	// These are by target.
+	earlierDestinations, laterDestinations map[string]destination
 }
 
 func (m *matchmaker) pair(later, earlier string) {
@@ -152,7 +157,7 @@ func (m *matchmaker) pairAlike(later, earlier []string, share float64) {
 	var candidates []candidate
 	for _, target := range later {
 		for _, other := range earlier {
-			if !m.areFree(target, other) {
+			if !m.areFree(target, other) || m.laterDestinations[target].isOtherThan(m.earlierDestinations[other]) {
 				continue
 			}
 			ours, theirs := m.is.of(target).marks(), m.was.of(other).marks()

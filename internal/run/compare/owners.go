@@ -12,20 +12,6 @@ import (
 // Owners is a set of the labels of objects that deploy others.
 type Owners map[string]bool
 
-// HomeOf returns the target from which Argo CD or a kubeConfig deploys to another, and the name that the other has there.
-// Both are "" for a target that has none.
-func (s State) HomeOf(target string) (home, cluster string) {
-	entry := s.Report.Entries[target]
-	for _, other := range s.Report.Targets {
-		name, isBelow := strings.CutPrefix(entry, s.Report.Entries[other]+":")
-		isOutermost := home == "" || len(name) > len(cluster)
-		if isBelow && isOutermost && s.Identify(other).Family == s.Identify(target).Family {
-			home, cluster = other, name
-		}
-	}
-	return home, cluster
-}
-
 // NewlyUnseen returns the owners of which less is seen for a target than for its counterpart: they now fail, are not
 // fetched or followed, lack values, or may be in a file that can no longer be read.
 func NewlyUnseen(before State, counterpart string, after State, target string) Owners {
