@@ -30,7 +30,12 @@ func (t *tree) result(ctx context.Context) (manifest.Input, error) {
 		if b, found := t.inevitableFault(); found {
 			return t.failed(b), nil
 		}
-		return t.partial(built), nil
+		in := t.partial(built)
+		applications, err := t.applications(ctx)
+		if len(applications) > 0 {
+			in.Objects = append(slices.DeleteFunc(in.Objects, func(o *manifest.Object) bool { return isOfArgoCD(o.Value) }), applications...)
+		}
+		return in, err
 	case built.Failure != "":
 		return t.failed(t.explain(built)), nil
 	}

@@ -178,6 +178,8 @@ func TestABuildGoesOnWithoutAMissingRemote(t *testing.T) {
 		prod    = "-- prod/kustomization.yaml --\n"
 		warning = "source/not-fetched mid/kustomization.yaml:2"
 		patch   = "patches: [{patch: '{apiVersion: v1, kind: Service, metadata: {name: theirs}}'}]\n"
+
+		application = "-- prod/app.yaml --\n{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: shop}}"
 	)
 	for name, test := range map[string]struct {
 		files string
@@ -202,6 +204,16 @@ func TestABuildGoesOnWithoutAMissingRemote(t *testing.T) {
 		"a patch for it": {mid + patch + prod + "resources: [../base, ../mid]", []string{"Deployment/web", warning, `not-fetched in "inner"`}},
 		"a patch that loses the rest": {
 			mid + prod + "resources: [../base, ../mid]\n" + patch, []string{warning, `not-fetched in "inner"`, `not-fetched in ""`},
+		},
+		"applications survive it": {
+			mid + prod + "resources: [../base, ../mid, app.yaml]\nnamespace: argocd\nnamePrefix: x-\nreplicas: [{name: theirs, count: 2}]\n" +
+				"configMapGenerator: [{name: theirs, behavior: merge}]\n" + patch + application,
+			[]string{"Application/argocd/x-shop", warning, `not-fetched in "argocd"`},
+		},
+		"unless they may copy a value": {
+			mid + prod + "resources: [../mid, app.yaml]\nnamespace: argocd\n" + patch +
+				"replacements: [{source: {kind: Application}, targets: [{select: {kind: Application}, fieldPaths: [metadata.name]}]}]\n" + application,
+			[]string{warning, `not-fetched in "argocd"`},
 		},
 		"a fault of our own": {
 			mid + prod + "resources: [../base, ../mid, gone.yaml]", []string{"Deployment/web", warning, "input/build-failed prod/kustomization.yaml:1"},

@@ -14,18 +14,22 @@ type edit func(spec *types.Kustomization)
 
 // rewrite makes the text that kustomize is given, if that is not the file's.
 func (k *Kustomization) rewrite() {
-	if len(k.edits) == 0 && !k.isEdited {
-		return
+	if len(k.edits) > 0 || k.isEdited {
+		k.edited = k.textAfter(k.edits)
 	}
+}
+
+func (k *Kustomization) textAfter(edits []edit) []byte {
 	spec := k.spec
-	for _, edit := range k.edits {
+	for _, edit := range edits {
 		edit(&spec)
 	}
 	// kustomize refuses a kustomization in which nothing is left.
 	if spec.CheckEmpty() != nil {
 		spec.MetaData = &types.ObjectMeta{Name: "empty"}
 	}
-	k.edited, _ = json.Marshal(spec) // It was decoded from JSON.
+	text, _ := json.Marshal(spec) // It was decoded from JSON.
+	return text
 }
 
 // replace has every entry with this text say something else. With "" in its place, the entry is left out.
