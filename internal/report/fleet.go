@@ -83,7 +83,10 @@ func (t textWriter) sharedNamespaces(ranked []namespace) []shared[namespace] {
 		content := []any{n.Namespace, reserves(n.Reservation)}
 		for i := range n.Quotas {
 			quota := &n.Quotas[i]
-			content = append(content, quotaLabel(quota), fileLine(quota.Location), quotaGauges(n.Reservation, quota))
+			content = append(content, quotaLabel(quota), fileLine(quota.Location))
+			for _, g := range quotaGauges(n.Reservation, quota) {
+				content = append(content, g.key, g.reading(), g.detail())
+			}
 		}
 		for _, gap := range n.Incomplete {
 			content = append(content, gapText(gap), fileLine(gap.Location))

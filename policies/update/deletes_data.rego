@@ -52,13 +52,6 @@ target_findings contains object.union(placed, {"message": message, "subject": it
 	notes := array.concat(object.get(placed, "notes", []), _taken_along(deployer.lineage(item)))
 }
 
-# The object's own file may not have changed at all.
-_taken_along(links) := [$"{links[i].label} is removed, and deleting it deletes what it deploys" |
-	some i in array.slice(pruning.causes(links), 0, 1)
-	i > 0
-	not links[i].later
-]
-
 target_findings contains {"at": at, "message": message, "subject": subject, "help": _move_help(move.from)} if {
 	some move in removals.at_risk
 	at := _name_of(_edited_by(move))
@@ -67,6 +60,13 @@ target_findings contains {"at": at, "message": message, "subject": subject, "hel
 	deletion := $"that deletes {move.item._audit.label} with {move.lost}"
 	message := $"{moves}; if the first prunes before the second has applied, {deletion}"
 }
+
+# The object's own file may not have changed at all.
+_taken_along(links) := [$"{links[i].label} is removed, and deleting it deletes what it deploys" |
+	some i in array.slice(pruning.causes(links), 0, 1)
+	i > 0
+	not links[i].later
+]
 
 # A renamed owner is shown at its new name, which is a line of the change.
 _edited_by(move) := owner if {

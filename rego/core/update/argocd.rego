@@ -103,9 +103,7 @@ _may_select(entry, link) if {
 	object.get(entry, "namespace", "") in {null, "", link.namespace}
 }
 
-_may_match(text, text)
-
-_may_match(null, "")
+_may_match(pattern, text) if [pattern, text] in {[text, text], [null, ""]}
 
 _may_match(pattern, _) if {
 	is_string(pattern)

@@ -16,9 +16,9 @@ fails if {
 # The marker for which the object is deleted and created again.
 recreated_by := "Argo CD's Force=true" if {
 	_is_refused
+	not argocd.ignores_force(_copies, deployer.lineage(input))
 	some copy in _copies
 	deployer.argocd(copy, "Force=true")
-	not argocd.ignores_force(_copies, deployer.lineage(input))
 } else := _forced_by_flux if {
 	_is_refused
 

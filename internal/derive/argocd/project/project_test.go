@@ -240,7 +240,7 @@ func TestWhatMayWidenAProject(t *testing.T) {
 }
 
 func TestWordsAndPlaces(t *testing.T) {
-	s := setup{project: "sourceRepos: [], destinations: [{server: '*', namespace: shop}]", repoURL: "https://me:hunter2@git.example.com/fleet"}
+	s := setup{project: "sourceRepos: ['https://me:hunter2@git.example.com/web'], destinations: [{server: '*', namespace: shop}]", repoURL: "https://me:hunter2@git.example.com/fleet"}
 	for _, name := range []string{"a", "b", "c", "d"} {
 		s.deployed = append(s.deployed, object("v1", "Namespace", "name: "+name, ""))
 	}
@@ -248,6 +248,9 @@ func TestWordsAndPlaces(t *testing.T) {
 	var got []string
 	for _, p := range s.problems(t) {
 		got = append(got, fmt.Sprintf("%s:%d %s; %s", p.Location.File, p.Location.Line, p.Message, p.Related[0].Message))
+		if shown := p.Location.Excerpt + p.Related[0].Location.Excerpt; strings.Contains(shown, "hunter2") {
+			t.Errorf("a password is shown: %s", shown)
+		}
 	}
 	const lead = ` project "shop" does not permit Application/argocd/web to `
 	want := []string{

@@ -127,7 +127,7 @@ func (s sync) applied() []*manifest.Object {
 
 // refusal returns the problem of one of the project's lists. Deed completes "… does not permit it to ".
 func (s sync) refusal(list string, at manifest.Field, deed string) []manifest.Problem {
-	related := manifest.Related{Message: "the project's " + list, Location: manifest.FieldOf(s.project.Object, "spec", list).Locate()}
+	related := manifest.Related{Message: "the project's " + list, Location: locate(manifest.FieldOf(s.project.Object, "spec", list))}
 	if !s.project.Value.Get("spec", list).IsSet() {
 		related.Message = "the project has no " + list + ", which permits none"
 	}
@@ -136,9 +136,18 @@ func (s sync) refusal(list string, at manifest.Field, deed string) []manifest.Pr
 		message = concealer.Replace(message)
 	}
 	return []manifest.Problem{{
-		Rule: argo.RuleNotPermitted, Message: message, Location: at.Locate(), Related: []manifest.Related{related},
+		Rule: argo.RuleNotPermitted, Message: message, Location: locate(at), Related: []manifest.Related{related},
 		Object: at.Object, Owner: s.Parent, Subject: s.Parent.Label() + " " + list,
 	}}
+}
+
+// locate shows no line with a URL, which may hold a token.
+func locate(field manifest.Field) manifest.Location {
+	at := field.Locate()
+	if strings.Contains(at.Excerpt, "://") || strings.ContainsAny(at.Excerpt, "@?") {
+		at.Excerpt = ""
+	}
+	return at
 }
 
 func each(objects []*manifest.Object, word func(*manifest.Object) string) []string {
