@@ -25,6 +25,8 @@ type Controller struct {
 	Decrypts bool
 	// TellsVersion says that the cluster's version, if it is known, replaces the kubeVersion of a chart's entry.
 	TellsVersion bool
+	// BuildsOutdated says that a build whose only fault is a bare path under patches gives its objects beside the error.
+	BuildsOutdated bool
 }
 
 // Workspace holds the files of one source for a controller. It reads each once, and is safe for concurrent use.

@@ -80,7 +80,7 @@ func (d *Draft) Finish() *Kustomization {
 	if k.unparsed {
 		return k
 	}
-	k.isEdited = len(d.origin.grafts) > 0 || k.isGenerated || k.loader.controller.IsLenient
+	k.isEdited = k.isEdited || len(d.origin.grafts) > 0 || k.isGenerated || k.loader.controller.IsLenient
 	k.top = node{Value: d.value, origin: d.origin}
 	k.spec = types.Kustomization{}
 	if err := json.Unmarshal([]byte(withPatchesAsText(d.value).String()), &k.spec); err != nil {

@@ -103,6 +103,8 @@ type Kustomization struct {
 	downloads []sentDownload
 	decrypted []decryptedFile
 	omissions []omission
+	// outdated is why kustomize refuses a file that was read as it is meant.
+	outdated *fault
 	// outside is the first entry that names a file outside Dir.
 	outside *node
 
@@ -214,6 +216,9 @@ func (k *Kustomization) parse(isLenient bool) bool {
 		return false
 	}
 	k.top = documents[0]
+	if err != nil && k.loader.controller.BuildsOutdated && k.readPathPatches() {
+		err = nil
+	}
 	if err != nil {
 		k.refuse(misfit(k.top, err).narrow(manifest.Spot{Key: true}), "%s", strings.Replace(err.Error(), "json: ", "", 1))
 		// What does decode still says which files are not to be read as loose manifests.

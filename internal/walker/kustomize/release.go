@@ -59,6 +59,7 @@ func (k *Kustomization) BuildFor(ctx context.Context, cluster helm.Cluster) (Bui
 	}
 	var err error
 	built.Input, err = t.result(ctx)
+	built.Problems = append(t.outdated(), built.Problems...)
 	built.Failed = !t.isBuilt
 	return built, err
 }

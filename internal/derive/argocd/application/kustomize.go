@@ -65,6 +65,10 @@ func (r *refresh) kustomize(ctx context.Context, s *appSource) (output, error) {
 	out := output{reads: b.reads, flags: b.flags}
 	if b.obstacle != nil {
 		out.obstacles = []*derive.Obstacle{b.obstacle}
+		if !b.Failed {
+			out.Input = copied(b.Input)
+			out.Problems = slices.DeleteFunc(slices.Clone(out.Problems), isFailure)
+		}
 		return out, nil
 	}
 	out.Input = copied(b.Input)
@@ -82,7 +86,8 @@ func (b *Builder) workspace(files *repository.Files) *kustomize.Workspace {
 			}
 			return nil
 		}
-		return kustomize.NewWorkspace(kustomize.Controller{Name: "Argo CD", TellsVersion: true}, files.Tree, contentOf, b.Repositories.Remotes)
+		argoCD := kustomize.Controller{Name: "Argo CD", TellsVersion: true, BuildsOutdated: true}
+		return kustomize.NewWorkspace(argoCD, files.Tree, contentOf, b.Repositories.Remotes)
 	})
 }
 
@@ -147,9 +152,11 @@ func (j *job) run(ctx context.Context, cluster helm.Cluster) (*build, error) {
 	return b, nil
 }
 
+func isFailure(p manifest.Problem) bool { return p.Rule == manifest.RuleBuildFailed }
+
 // failure returns the obstacle among the problems of a build, if any.
 func (j *job) failure(ctx context.Context, k *kustomize.Kustomization, b *build) (*derive.Obstacle, error) {
-	i := slices.IndexFunc(b.Problems, func(p manifest.Problem) bool { return p.Rule == manifest.RuleBuildFailed })
+	i := slices.IndexFunc(b.Problems, isFailure)
 	if i < 0 {
 		return nil, nil
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/parallel/worker"
 	"github.com/manifest-audit/audit/internal/walker/helm"
 	"github.com/manifest-audit/audit/internal/walker/kustomize"
@@ -117,6 +118,22 @@ func TestAFailureIsAtTheFieldThatCausesIt(t *testing.T) {
 	}
 	got := follow(t, app("web", toShop, from("web", "kustomize: {namespace: moved}")), files{"web/web.yaml": web})
 	got.expectProblem(t, "input/build-failed apps.yaml:9", "no kustomization file", "shop", "moved")
+}
+
+func TestABarePathUnderPatchesIsAnErrorThatHidesNothing(t *testing.T) {
+	for dir, place := range map[string]string{"web": "web/kustomization.yaml:1", "base": "base/kustomization.yaml:2"} {
+		got := follow(t, app("web", toShop, from(dir)), files{
+			"web/kustomization.yaml": "resources: [../base]\n", "base/kustomization.yaml": "resources: [a.yaml]\npatches: [b.yaml]\n",
+			"base/a.yaml": configMap("a"), "base/b.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata: {patched: 'yes'}\n",
+		})
+		got.expectProblem(t, "input/build-failed "+place, "bare path", "shop")
+		if len(got.Objects) != 1 {
+			t.Fatalf("got %q", got.labels())
+		}
+		if at := manifest.FieldOf(got.Objects[0], "data", "patched").Locate(); at.File != "base/b.yaml" || at.Line != 4 {
+			t.Errorf("the patch's value is at %v", at)
+		}
+	}
 }
 
 func TestABuildWithNoEditsIsThatOfTheWalk(t *testing.T) {
