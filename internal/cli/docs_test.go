@@ -81,12 +81,27 @@ func TestTheREADMEShowsTheRealExamples(t *testing.T) {
 	expectShown(t, "README.md", readme, "audit", failingAudit(t, "--root", ".", "."))
 }
 
-func TestThePageOnFluxShowsTheRealExample(t *testing.T) {
-	text := page(t, "flux.md")
-	fixture := os.DirFS(filepath.Join(testenv.Root(t), "fixtures", "flux"))
+func TestThePagesOnDeployersShowTheRealExamples(t *testing.T) {
+	for name, example := range map[string]struct{ edited, firstHidden string }{
+		"flux":   {"apps/production/web.yaml", "  --> apps/base/namespace.yaml"},
+		"argocd": {"values/production.yaml", "   = deployed by"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			text := page(t, name+".md")
+			scaleUpAfterACommit(t, name, example.edited)
+			expectShown(t, name+".md", text, "audit", failingAudit(t, "."))
+			start, _, _ := strings.Cut(failingAudit(t, "--base", "main", "."), example.firstHidden)
+			expectShown(t, name+".md", text, "audit --base main", start+"...\n")
+		})
+	}
+}
+
+// scaleUpAfterACommit enters a copy of a fixture, in which a file had fewer replicas at the last commit.
+func scaleUpAfterACommit(t *testing.T, name, file string) {
+	t.Helper()
+	fixture := os.DirFS(filepath.Join(testenv.Root(t), "fixtures", name))
 	t.Chdir(t.TempDir())
 	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
-	const overlay = "apps/production/web.yaml"
 	must := func(err error) {
 		t.Helper()
 		if err != nil {
@@ -94,16 +109,13 @@ func TestThePageOnFluxShowsTheRealExample(t *testing.T) {
 		}
 	}
 	must(os.CopyFS(".", fixture))
-	scaledUp, err := os.ReadFile(overlay)
+	scaledUp, err := os.ReadFile(file)
 	must(err)
-	must(os.WriteFile(overlay, bytes.Replace(scaledUp, []byte("replicaCount: 8"), []byte("replicaCount: 2"), 1), 0o600))
+	must(os.WriteFile(file, bytes.Replace(scaledUp, []byte("replicaCount: 8"), []byte("replicaCount: 2"), 1), 0o600))
 	for _, args := range []string{"init --initial-branch=main", "add --all", "-c user.name=test -c user.email=test@example.com commit --message=first"} {
 		must(exec.CommandContext(t.Context(), testenv.Tool(t, "git"), strings.Fields(args)...).Run())
 	}
-	must(os.WriteFile(overlay, scaledUp, 0o600))
-	expectShown(t, "flux.md", text, "audit", failingAudit(t, "."))
-	start, _, _ := strings.Cut(failingAudit(t, "--base", "main", "."), "  --> apps/base/namespace.yaml")
-	expectShown(t, "flux.md", text, "audit --base main", start+"...\n")
+	must(os.WriteFile(file, scaledUp, 0o600))
 }
 
 func TestLinksBetweenPagesLeadSomewhere(t *testing.T) {

@@ -18,9 +18,9 @@ import (
 )
 
 const (
-	// argoSkip makes Argo CD pass over a file.
+	// ArgoSkip makes Argo CD pass over a file.
 	// https://argo-cd.readthedocs.io/en/release-3.1/user-guide/directory/#skipping-file-rendering
-	argoSkip = "+argocd:skip-file-rendering"
+	ArgoSkip = "+argocd:skip-file-rendering"
 	// bufferSize is how much is read at a time, and how much is looked at of a file that is too large.
 	bufferSize = 256 << 10
 )
@@ -67,8 +67,8 @@ func (l *Listing) readFile(f *file, stdin io.Reader, buffer []byte) (manifest.In
 		return manifest.Input{}, fmt.Errorf("read %s: %w", f.name, source.Cause(err))
 	case err != nil:
 		return unreadable(f.name, err), nil
-	case !f.named && document.HasComment(content.Text, argoSkip):
-		return manifest.Input{Skipped: []manifest.Skip{{File: f.name, Reason: "marked " + argoSkip}}}, nil
+	case !f.named && document.HasComment(content.Text, ArgoSkip):
+		return manifest.Input{Skipped: []manifest.Skip{{File: f.name, Reason: "marked " + ArgoSkip}}}, nil
 	}
 	in := l.reader.Read(content)
 	if len(in.Objects) == 0 && f.tree != nil && isHelmfile(f.path, content.Text) {

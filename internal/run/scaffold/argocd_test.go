@@ -8,7 +8,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/manifest-audit/audit/internal/manifest/document"
 	"github.com/manifest-audit/audit/internal/run/config"
+	"github.com/manifest-audit/audit/internal/walker"
 )
 
 func application(name, dir string) string {
@@ -66,7 +68,7 @@ spec:
 `})
 	text := regexp.MustCompile(`(?m)^    # `).ReplaceAllString(draft.YAML(), "    ")
 	cfg, err := config.Parse(config.FileName, []byte(text), ".")
-	if err != nil || len(cfg.Targets) != 2 || !strings.Contains(text, "east, west") {
+	if err != nil || len(cfg.Targets) != 2 || !strings.Contains(text, "east, west") || !document.HasComment(text, walker.ArgoSkip) {
 		t.Fatalf("%v\n%s", err, text)
 	}
 	model := cfg.Targets[1]

@@ -48,6 +48,7 @@ func (s *survey) draftForDeployers(ctx context.Context, follower *flux.Follower,
 		return nil, err
 	}
 	draft := &Draft{IsFollowed: true, Targets: slices.Concat(s.targetsForFlux(repository.Entries), s.targetsForArgoCD(installed))}
+	draft.HasArgoCD = len(installed.Installations) > 0
 	var names []string
 	for _, t := range draft.Targets {
 		names = append(names, t.Name)

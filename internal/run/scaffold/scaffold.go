@@ -26,6 +26,7 @@ type Draft struct {
 	Remarks []string
 	// IsFollowed says that the targets are the clusters of a deployer, and were not guessed from paths.
 	IsFollowed bool
+	HasArgoCD  bool
 }
 
 // Target is a proposed target.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/manifest-audit/audit/internal/manifest/document"
 	"github.com/manifest-audit/audit/internal/run/config"
+	"github.com/manifest-audit/audit/internal/walker"
 )
 
 var plainText = regexp.MustCompile(`^[\w./][\w./-]*$`)
@@ -36,6 +37,9 @@ func (d *Draft) YAML() string {
 	} else {
 		b.WriteString("# Each target is one cluster: what it lists is summed together, and nothing is summed across targets.\n")
 		b.WriteString("# These were guessed from the names of directories, so review them.\n")
+	}
+	if d.HasArgoCD {
+		b.WriteString("# Argo CD is not to apply this file: " + walker.ArgoSkip + "\n")
 	}
 	for _, remark := range d.Remarks {
 		fmt.Fprintf(&b, "# Note: %s\n", OneLine(remark))

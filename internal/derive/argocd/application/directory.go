@@ -15,13 +15,12 @@ import (
 	"github.com/manifest-audit/audit/internal/derive/argocd/argo"
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/manifest/document"
+	"github.com/manifest-audit/audit/internal/walker"
 	"github.com/manifest-audit/audit/internal/walker/remote"
 	"github.com/manifest-audit/audit/internal/walker/source"
 )
 
 // https://argo-cd.readthedocs.io/en/stable/user-guide/directory/
-
-const skipMarker = "+argocd:skip-file-rendering"
 
 // A listingKey holds all that decides which files a directory source has.
 type listingKey struct {
@@ -110,7 +109,7 @@ func (l *listing) add(tree *source.Tree, absolute string, mode fs.FileMode) {
 	case filepath.Ext(absolute) != ".jsonnet":
 		l.manifests = append(l.manifests, resolved)
 	default:
-		if text, _ := tree.ReadFile(resolved, document.MaxFileSize); !strings.Contains(string(text), skipMarker) { // Unread, it is not followed either.
+		if text, _ := tree.ReadFile(resolved, document.MaxFileSize); !strings.Contains(string(text), walker.ArgoSkip) { // Unread, it is not followed either.
 			l.jsonnet = append(l.jsonnet, resolved)
 		}
 	}
@@ -140,8 +139,8 @@ func (b *Builder) readManifests(file place) manifest.Input {
 	switch {
 	case err != nil:
 		return manifest.Input{Problems: []manifest.Problem{unreadable(name, err)}}
-	case strings.Contains(text, skipMarker):
-		return manifest.Input{Skipped: []manifest.Skip{{File: name, Reason: "marked " + skipMarker}}}
+	case strings.Contains(text, walker.ArgoSkip):
+		return manifest.Input{Skipped: []manifest.Skip{{File: name, Reason: "marked " + walker.ArgoSkip}}}
 	}
 	in := b.reader.Read(document.File{Name: name, Text: text, Walked: true, Again: file})
 	in.Objects = slices.DeleteFunc(in.Objects, func(o *manifest.Object) bool {
