@@ -16,6 +16,8 @@ type UnknownClusters struct {
 	// Labels holds the values that are asked of each label. Names are those that merge generators list.
 	Labels map[string][]string
 	Names  []string
+	// Annotations are the keys that templates read.
+	Annotations []string
 }
 
 // mayHaveArgoCD reports whether the walk found an application, or a chart that might hold one.
@@ -97,6 +99,7 @@ func unknownClusters(in *argocd.Installation) *UnknownClusters {
 			unknown.Labels[key] = sortedSet(unknown.Labels[key], strings.Fields(value))
 		}
 		unknown.Names = sortedSet(unknown.Names, names)
+		unknown.Annotations = sortedSet(unknown.Annotations, appset.WantedAnnotations(set))
 	}
 	return unknown
 }

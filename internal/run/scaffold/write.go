@@ -110,10 +110,19 @@ func (t Target) destinationLines() []string {
 		lines = append(lines, "# They name these: "+OneLine(strings.Join(names, ", ")))
 	}
 	lines = append(lines, model.lines()...)
-	if len(t.Unknown.Labels) == 0 {
+	if len(t.Unknown.Labels)+len(t.Unknown.Annotations) == 0 {
 		return append(lines, "  destination: {}")
 	}
-	lines = append(lines, "  destination:", "    labels:")
+	lines = append(lines, "  destination:")
+	if len(t.Unknown.Annotations) > 0 {
+		lines = append(lines, "    annotations:")
+	}
+	for _, key := range t.Unknown.Annotations {
+		lines = append(lines, "      "+quote(key)+`: ""`)
+	}
+	if len(t.Unknown.Labels) > 0 {
+		lines = append(lines, "    labels:")
+	}
 	for _, key := range slices.Sorted(maps.Keys(t.Unknown.Labels)) {
 		values := t.Unknown.Labels[key]
 		line := "      " + quote(key) + ": " + quote(cmp.Or(values...))

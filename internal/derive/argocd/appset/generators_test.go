@@ -230,6 +230,14 @@ func TestChanceDependsOnlyOnTheSet(t *testing.T) {
 	}
 }
 
+func TestWantedAnnotations(t *testing.T) {
+	name := "{{metadata.annotations.repo_url}}-metadata.annotations.text-{{ .metadata.annotations.region | lower }}"
+	set := document.Read("set.yaml", []byte(header+flat("{clusters: {}}", name))).Objects[0]
+	if got := fmt.Sprint(WantedAnnotations(set)); got != "[repo_url region]" {
+		t.Error(got)
+	}
+}
+
 func TestWantedClusters(t *testing.T) {
 	selector := "{clusters: {selector: {matchExpressions: [{key: gpu, operator: Exists}, {key: zone, operator: In, values: [a, b]}, {key: old, operator: DoesNotExist}]}}}"
 	generators := selector + ", " + matrixOf(one, mergeOf("nameNormalized", prod, "{list: {elements: [{nameNormalized: west}, {nameNormalized: east, name: other}]}}")) +

@@ -3,6 +3,7 @@ package appset
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -33,6 +34,22 @@ func WantedClusters(set *manifest.Object) (labels map[string]string, names []str
 	}
 	slices.Sort(names)
 	return labels, slices.Compact(names)
+}
+
+var (
+	anyAction      = regexp.MustCompile(`\{\{[^{}]*\}\}`)
+	annotationName = regexp.MustCompile(`metadata\.annotations\.([\w./-]+)`)
+)
+
+// WantedAnnotations returns the annotations of a cluster that an ApplicationSet's templates name.
+func WantedAnnotations(set *manifest.Object) []string {
+	var keys []string
+	for _, action := range anyAction.FindAllString(set.Value.Get("spec").String(), -1) {
+		for _, match := range annotationName.FindAllStringSubmatch(action, -1) {
+			keys = append(keys, match[1])
+		}
+	}
+	return keys
 }
 
 func labelsAskedBy(selector metav1.LabelSelector) map[string]string {
