@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -91,8 +92,13 @@ func (r *Repositories) Remote(seen *derive.Lookup, at manifest.Field, request re
 	return content, nil
 }
 
+// inAngleBrackets matches what a script replaces, such as <REPO_URL>, and the <no value> of a Go template.
+var inAngleBrackets = regexp.MustCompile(`<[A-Za-z][\w -]*>`)
+
 // IsUnknown reports whether a text holds a placeholder, or a template that nothing has filled in.
-func IsUnknown(text string) bool { return manifest.IsPlaceholder(text) || strings.Contains(text, "{{") }
+func IsUnknown(text string) bool {
+	return manifest.IsPlaceholder(text) || strings.Contains(text, "{{") || inAngleBrackets.MatchString(text)
+}
 
 // A kinship is what a request's URL and revision alone say about whether it is for the work tree.
 type kinship int
