@@ -67,8 +67,12 @@ func (f *Follower) Divide(ctx context.Context, found *walker.Found) (*Repository
 			r.remarks.Append(chart.Input)
 		}
 	}
-	if f.Only != nil {
-		r.remarks.Append(f.unreadApplications(found))
+	switch {
+	case f.Only != nil:
+		r.remarks.Append(f.unreadApplications(found.Parts()))
+	case len(r.Installations) == 1:
+		// A kustomization of applications that does not build may well be the true root.
+		r.remarks.Append(f.unreadApplications(slices.DeleteFunc(found.Parts(), func(part walker.Part) bool { return !part.IsBuild() })))
 	}
 	return r, nil
 }

@@ -188,6 +188,30 @@ func TestRootsAndTheirClusters(t *testing.T) {
 			"c/Chart.yaml": "{apiVersion: v2, name: c, version: 1.0.0}", "c/templates/a.yaml": rootChartTemplate + app("x", "{{ .Values.path }}", here, "shop"),
 			"c/values-a.yaml": "path: x", "c/values/b.yaml": "path: z", "c/values-broken.yaml": "{}", "x/w.yaml": web("x", 1), "z/w.yaml": web("z", 2),
 		}, want: []string{"c/a: input/unrendered x=1", "c/b: z=2"}},
+		{name: "a root chart that fails for a blank value hides no other root", files: files{
+			"boot/Chart.yaml": "{apiVersion: v2, name: boot, version: 1.0.0}", "boot/values.yaml": "env:",
+			"boot/templates/a.yaml": strings.Replace(app("all", "c", here, "argocd"), "path:", "helm: {valueFiles: ['values-{{ .Values.env }}.yaml']}, path:", 1),
+			"c/Chart.yaml":          "{apiVersion: v2, name: c, version: 1.0.0}", "c/templates/a.yaml": app("x", "{{ .Values.path }}", here, "shop"),
+			"c/values-a.yaml": "path: x", "c/values-b.yaml": "path: z", "x/w.yaml": web("x", 1), "z/w.yaml": web("z", 2),
+		}, want: []string{"c/a: input/unrendered x=1", "c/b: z=2", "rest: input/unrendered"}},
+		{name: "a blank value that is tested excuses nothing", files: files{
+			"c/Chart.yaml": "{apiVersion: v2, name: c, version: 1.0.0}", "c/values.yaml": "env:",
+			"c/templates/a.yaml": app("x", "gone{{ if .Values.env }}{{ .Values.env }}{{ end }}", here, "shop"),
+		}, options: options{isDeclared: true}, want: []string{"default: argocd/path-not-found"}},
+		{name: "a chart has its applications from argocd-apps", files: files{
+			"c/Chart.yaml":                    "{apiVersion: v2, name: c, version: 1.0.0, dependencies: [{name: argocd-apps, version: 2.0.0}]}",
+			"c/charts/argocd-apps/Chart.yaml": "{apiVersion: v2, name: argocd-apps, version: 2.0.0}", "c/values.yaml": "argocd-apps: {path: x}",
+			"c/charts/argocd-apps/templates/a.yaml": app("x", "{{ .Values.path }}", here, "shop"), "x/w.yaml": web("x", 1),
+		}, want: []string{"default: x=1"}},
+		{name: "the root's kustomization leaves out another, but no overlay", files: files{
+			"a/kustomization.yaml": "resources: [base]", "a/base/kustomization.yaml": "resources: [x.yaml]", "a/base/x.yaml": app("x", "x", here, "shop"),
+			"a/old/kustomization.yaml": "resources: [y.yaml]", "a/old/y.yaml": app("y", "y", here, "shop"),
+			"a/edge/kustomization.yaml": "{resources: [../base], commonAnnotations: {site: edge}}", "x/w.yaml": web("x", 1), "y/w.yaml": web("y", 2),
+		}, want: []string{"a: x=1", "a/edge: x=1", "rest: y=2"}},
+		{name: "a kustomization of applications that does not build may be the root", files: files{
+			"a/kustomization.yaml": "{namespace: argocd, resources: [root.yaml, gone.yaml]}", "a/root.yaml": app("root", "b", here, "argocd"),
+			"b/x.yaml": app("x", "x", here, "shop"), "x/w.yaml": web("x", 1),
+		}, want: []string{"default: input/build-failed x=1", "rest: input/build-failed"}},
 		{name: "an application deploys a HelmRelease", files: files{
 			"a/x.yaml": app("x", "x", "name: edge", "shop"), "c/Chart.yaml": "{apiVersion: v2, name: c, version: 1.0.0}", "c/templates/w.yaml": web("web", 4),
 			"x/r.yaml": "{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {name: r}, " +

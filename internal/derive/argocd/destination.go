@@ -1,7 +1,6 @@
 package argocd
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"maps"
@@ -131,9 +130,9 @@ func mayDeployApplications(owner *manifest.Object) bool {
 }
 
 // unreadApplications returns the problems of the files that nothing deploys, and that may be broken applications.
-func (f *Follower) unreadApplications(found *walker.Found) manifest.Input {
+func (f *Follower) unreadApplications(parts []walker.Part) manifest.Input {
 	var in manifest.Input
-	for _, part := range found.Parts() {
+	for _, part := range parts {
 		lost := slices.DeleteFunc(slices.Clone(part.Input.Problems), func(p manifest.Problem) bool { return !p.Lost })
 		if len(lost) == 0 {
 			continue
@@ -141,7 +140,7 @@ func (f *Follower) unreadApplications(found *walker.Found) manifest.Input {
 		tree := f.Flux.Tree.From(part.Path)
 		hasApplication := func(file string) bool {
 			text, _ := tree.ReadFile(file, document.MaxFileSize) // A directory has no text.
-			return bytes.Contains(text, []byte(argo.Group+"/")) && ownerKind.Match(text)
+			return isOwnerText(text)
 		}
 		if hasApplication(part.Path) || slices.ContainsFunc(part.Reads, hasApplication) {
 			in.Problems = append(in.Problems, lost...)

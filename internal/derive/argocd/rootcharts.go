@@ -20,10 +20,14 @@ import (
 	"github.com/manifest-audit/audit/internal/walker"
 	"github.com/manifest-audit/audit/internal/walker/dirs"
 	"github.com/manifest-audit/audit/internal/walker/helm"
+	"github.com/manifest-audit/audit/internal/walker/source"
 )
 
 // RootChartNamespace is the one that a chart of Applications is taken to be installed in.
 const RootChartNamespace = "argocd"
+
+// applicationsChart is the Argo project's chart that makes Applications and ApplicationSets of its values.
+const applicationsChart = "argocd-apps"
 
 var ownerKind = regexp.MustCompile(`(?m)^[\s-]*kind:\s*["']?Application(Set)?["']?\s*(#.*)?$`)
 
@@ -47,16 +51,32 @@ func (f *Follower) rootCharts(ctx context.Context, found *walker.Found) (holders
 }
 
 func (f *Follower) isRootChart(dir string) bool {
-	const maxTemplateSize = 5 << 20
 	tree := f.Flux.Tree.From(dir)
-	if f.isSample(dir) || helm.Metadata(tree, dir).Get("type").Str() == "library" {
+	metadata := helm.Metadata(tree, dir)
+	if f.isSample(dir) || metadata.Get("type").Str() == "library" {
 		return false
 	}
-	templates, _ := tree.Glob(dir, "templates/**") // The walk has reported what cannot be listed.
-	return slices.ContainsFunc(templates, func(template string) bool {
-		text, _ := tree.ReadFile(template, maxTemplateSize) // A directory has no text.
-		return bytes.Contains(text, []byte(argo.Group+"/")) && ownerKind.Match(text)
-	})
+	for _, dependency := range metadata.Get("dependencies").Items() {
+		if dependency.Get("name").Str() == applicationsChart {
+			return true
+		}
+	}
+	return slices.ContainsFunc(templatesOf(tree, dir), isOwnerText)
+}
+
+// templatesOf returns the texts of a chart's own templates.
+func templatesOf(tree *source.Tree, dir string) [][]byte {
+	const maxTemplateSize = 5 << 20
+	files, _ := tree.Glob(dir, "templates/**") // The walk has reported what cannot be listed.
+	texts := make([][]byte, len(files))
+	for i, file := range files {
+		texts[i], _ = tree.ReadFile(file, maxTemplateSize) // A directory has no text.
+	}
+	return texts
+}
+
+func isOwnerText(text []byte) bool {
+	return bytes.Contains(text, []byte(argo.Group+"/")) && ownerKind.Match(text)
 }
 
 // isSample reports whether every walk comes to a directory through one of tests or examples.
@@ -99,10 +119,6 @@ func (f *Follower) render(ctx context.Context, h *holder, library *helm.Library)
 	if err != nil {
 		return err
 	}
-	if rendering.Failure == nil && len(rendering.Missing) == 0 {
-		part.Input, err = rendering.Input()
-		return err
-	}
 	problem := manifest.Problem{
 		Rule: document.RuleUnrendered, Subject: h.name, Location: manifest.Location{File: chart.Home(), Line: 1}, Digest: rendering.Digest(),
 		Help: "If it is installed, list it under a target's charts in .audit.yaml, with all its values files.",
@@ -110,15 +126,24 @@ func (f *Follower) render(ctx context.Context, h *holder, library *helm.Library)
 	if len(chart.Values) > 0 {
 		problem.Location.File = chart.Values[0].Name
 	}
-	var cause string
-	if rendering.Failure != nil {
+	fault, cause := "does not render", ""
+	switch {
+	case rendering.Failure != nil:
 		cause = rendering.Failure.Cause
 		problem.Related = []manifest.Related{{Message: "where the render fails", Location: rendering.Failure.At}}
-	} else {
+	case len(rendering.Missing) > 0:
 		cause = rendering.Missing[0].Gap.Message
 		problem.Help = "Run 'audit fetch'."
+	default:
+		if part.Input, err = rendering.Input(); err != nil {
+			return err
+		}
+		if cause, err = f.failureForWantOfValues(ctx, h); cause == "" {
+			return err
+		}
+		fault = "needs values that it is installed with"
 	}
-	problem.Message = fmt.Sprintf("the chart of applications %s does not render, so they are not followed: %s", h.name, cause)
-	part.Input.Problems = []manifest.Problem{problem}
+	problem.Message = fmt.Sprintf("the chart of applications %s %s, so they are not followed: %s", h.name, fault, cause)
+	part.Input = manifest.Input{Problems: []manifest.Problem{problem}}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/manifest-audit/audit/internal/walker"
+	"github.com/manifest-audit/audit/internal/walker/dirs"
 )
 
 // install follows each holder, and makes installations of those that no other accounts for.
@@ -155,9 +156,11 @@ func (f *Follower) leavesOut(h *holder, kustomizations map[string]bool, other *h
 	if isEnvironment || other.form == standardInput || other.form == configuredChart {
 		return false
 	}
+	isOutside := func(file string) bool { return !dirs.Contains(other.dir, file) }
+	isSelfContained := other.form == looseFiles || other.form == kustomization && !slices.ContainsFunc(other.own[0].Reads, isOutside)
 	top := other.alone.checkout.root
 	for dir := other.dir; dir != top && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if h.built[dir] && !other.built[dir] || kustomizations[dir] && other.form == looseFiles {
+		if h.built[dir] && !other.built[dir] || kustomizations[dir] && isSelfContained {
 			return true
 		}
 	}
