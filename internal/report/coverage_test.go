@@ -123,3 +123,19 @@ func TestMissingRemotesAreOneWarning(t *testing.T) {
 	contains(t, render(t, "text", missing(finding.Error, 3), Options{}), "]: chart-0", "chart-1", "chart-2")
 	contains(t, render(t, "text", missing(finding.Warning, 1), Options{}), "]: chart-0")
 }
+
+func TestApplicationsThatFailAlikeAreListedOnce(t *testing.T) {
+	r := &finding.Report{}
+	for i, cause := range []string{"no replicas", "no replicas", "no image", "no replicas"} {
+		app := &finding.Resource{APIVersion: "argoproj.io/v1alpha1", Kind: "Application", Namespace: "argocd", Name: fmt.Sprint("web-", i)}
+		r.Findings = append(r.Findings, finding.Finding{
+			Rule: manifest.RuleBuildFailed, Level: finding.Error, Resource: app, Message: app.String() + " cannot be rendered: " + cause,
+			Location: manifest.Location{File: "set.yaml", Line: 9},
+		})
+	}
+	folded := render(t, "text", r, Options{})
+	contains(t, folded, "3 Applications have this (-v lists all); the first: Application/argocd/web-0", "web-2 cannot be rendered: no image", "4 errors")
+	lacks(t, folded, "web-1", "web-3")
+	lacks(t, render(t, "markdown", r, Options{}), "web-1", "web-3")
+	contains(t, render(t, "text", r, Options{Verbose: true}), "web-1", "web-3")
+}

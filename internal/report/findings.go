@@ -45,6 +45,9 @@ func (o Options) shows(f *finding.Finding) bool {
 // stands for them all.
 func (o Options) listed(r *finding.Report) []*finding.Finding {
 	list := clustersFirst(r, selectFindings(r, o.shows), func(f *finding.Finding) string { return f.Target })
+	if !o.Verbose {
+		list = oncePerCause(list)
+	}
 	isMissing := func(f *finding.Finding) bool { return f.Rule == manifest.RuleNotFetched && f.Level != finding.Error }
 	first := slices.IndexFunc(list, isMissing)
 	others := slices.DeleteFunc(slices.Clone(list), isMissing)
@@ -56,6 +59,36 @@ func (o Options) listed(r *finding.Report) []*finding.Finding {
 	folded.Message = fmt.Sprintf("%d places ask for a remote that is not fetched%s; the first: %s", missing, verboseTrail, folded.Message)
 	folded.Related = relatedOf(&folded) // The owners are those of the first alone.
 	return slices.Insert(others, first, &folded)
+}
+
+// oncePerCause lets the first of the Applications that fail alike on one line stand for them all. A fleet has one for each cluster.
+func oncePerCause(list []*finding.Finding) []*finding.Finding {
+	type cause struct {
+		rule, message, file string
+		line, column        int
+		level               finding.Level
+		change              finding.Change
+	}
+	var kept []*finding.Finding
+	first, repeats := map[cause]int{}, map[int]int{}
+	for _, f := range list {
+		if f.Resource != nil && f.Resource.Kind == "Application" && strings.Contains(f.Message, f.Resource.String()) {
+			message := strings.ReplaceAll(f.Message, f.Resource.String(), "")
+			key := cause{f.Rule, message, f.Location.File, f.Location.Line, f.Location.Column, f.Level, f.Change}
+			if i, isRepeat := first[key]; isRepeat {
+				repeats[i]++
+				continue
+			}
+			first[key] = len(kept)
+		}
+		kept = append(kept, f)
+	}
+	for i, others := range repeats {
+		folded := *kept[i]
+		folded.Message = fmt.Sprintf("%d Applications have this%s; the first: %s", others+1, verboseTrail, folded.Message)
+		kept[i] = &folded
+	}
+	return kept
 }
 
 // severestFirst sorts for a format that may have to stop early: new and worse before unchanged, then by level.
