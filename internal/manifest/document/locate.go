@@ -1,6 +1,7 @@
 package document
 
 import (
+	"regexp"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -10,6 +11,9 @@ import (
 
 // maxExcerpt is the longest line, in bytes, that is quoted in a report.
 const maxExcerpt = 4096
+
+// urlWithCredentials matches a URL with a password, or one for HTTP with a user, which is often a token.
+var urlWithCredentials = regexp.MustCompile(`://[^\s/@]*:[^\s/@]+@|https?://[^\s/@]+@`)
 
 // locate returns the place of a spot, whose path starts at the root.
 func (t *tree) locate(spot manifest.Spot) manifest.Location {
@@ -129,7 +133,8 @@ func (t *tree) location(at interval) manifest.Location {
 	l.EndColumn = max(column(max(min(at.end, line.end), at.start)), l.Column+1)
 	shared := t.span.crowded && (index == 0 || index == len(t.lines)-1)
 	text := t.text[line.start:line.end]
-	if !shared && indent+len(text) <= maxExcerpt && !strings.ContainsFunc(text, isControl) && !t.isSecret(line) {
+	if !shared && indent+len(text) <= maxExcerpt && !strings.ContainsFunc(text, isControl) && !t.isSecret(line) &&
+		!urlWithCredentials.MatchString(text) {
 		l.Excerpt = strings.Repeat(" ", indent) + text
 	}
 	return l

@@ -221,3 +221,15 @@ func BenchmarkLocate(b *testing.B) {
 		})
 	}
 }
+
+func TestALineWithCredentialsInAURLIsNotQuoted(t *testing.T) {
+	for url, isQuoted := range map[string]bool{
+		"https://bot:hunter2@example.com/a": false, "https://hunter2@example.com": false, "redis://:hunter2@example.com": false,
+		"ssh://git@example.com/a": true, "https://example.com:8443/a@v1": true, "oci://example.com/a:1@sha256:0": true,
+	} {
+		in := Read("a.yaml", []byte("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata: {a: b, url: '"+url+"'}\n"))
+		if at := manifest.FieldOf(in.Objects[0], "data", "a").Locate(); (at.Excerpt != "") != isQuoted {
+			t.Errorf("with %s the excerpt is %q", url, at.Excerpt)
+		}
+	}
+}

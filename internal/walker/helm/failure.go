@@ -44,12 +44,15 @@ var templateLine = regexp.MustCompile(`([^\s("]+/templates/[^\s:)"]+)(?::(\d+))?
 // includeSteps matches all but the last step of the way to an error in a named template.
 var includeSteps = regexp.MustCompile(`(?s)^template: .*error calling include: template: `)
 
+// refusedText matches a text that a chart's schema refuses, which may be a password. Its path says enough.
+var refusedText = regexp.MustCompile(`(at '[^']*': )'(?:[^'\\]|\\.)*' (does not match pattern|is not valid)`)
+
 // failure words what Helm said.
 func (r *Rendering) failure(complaint string) *Failure {
 	const maxLength = 600
 	// helm quotes the part of an object that it cannot convert, and that may be a Secret's.
 	complaint = regexp.MustCompile(`(?s)map\[.*|(unknown anchor) '.*|`+"`[^`]*`").ReplaceAllString(complaint, "$1...")
-	complaint = r.Redact(complaint)
+	complaint = r.Redact(refusedText.ReplaceAllString(complaint, "${1}the value $2"))
 	// The cause comes last, after each include that led to it.
 	cause := includeSteps.ReplaceAllString(complaint, "")
 	f := &Failure{

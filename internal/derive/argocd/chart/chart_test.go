@@ -174,3 +174,11 @@ func TestAChartThatFailsHasReadItsFiles(t *testing.T) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
+
+func TestATextThatTheSchemaRefusesIsNotShown(t *testing.T) {
+	const schema = "-- repo/charts/web/values.schema.json --\n" + `{"properties": {"password": {"pattern": "^.{20}"}}}` + "\n"
+	got := follow(t, local+lines("valuesObject:", "  password: it's hunter2")+schema)
+	if len(got.Problems) != 1 || !strings.HasSuffix(got.Problems[0].Message, "at '/password': the value does not match pattern '^.{20}'") {
+		t.Errorf("the problems are %+v", got.Problems)
+	}
+}
