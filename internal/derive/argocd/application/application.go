@@ -15,6 +15,7 @@ import (
 	"github.com/manifest-audit/audit/internal/derive/argocd/repository"
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/manifest/document"
+	"github.com/manifest-audit/audit/internal/manifest/shape"
 	"github.com/manifest-audit/audit/internal/parallel/once"
 	"github.com/manifest-audit/audit/internal/walker/kustomize"
 )
@@ -33,6 +34,9 @@ type Builder struct {
 
 	startCharts sync.Once
 	charts      chart.Renderer
+
+	parseShape sync.Once
+	specShape  *shape.Shape
 }
 
 // A place is an absolute path in a repository.
@@ -82,7 +86,7 @@ func (d Deriver) Derive(ctx context.Context, app *manifest.Object, seen *derive.
 		cluster: cluster, namespace: argo.TextOf(spec.Get("destination", "namespace")),
 	}
 	if !isValid {
-		problems := r.invalidDestination().Input(app, "").Problems
+		problems := r.inputOf(r.invalidDestination(), "").Problems
 		return derive.Result{Input: manifest.Input{Problems: problems}, NotFollowed: true}, nil
 	}
 	result := derive.Result{Destination: cluster}
@@ -93,7 +97,7 @@ func (d Deriver) Derive(ctx context.Context, app *manifest.Object, seen *derive.
 		}
 	}
 	if invalid != nil {
-		result.Input = invalid.Input(app, r.namespace)
+		result.Input = r.inputOf(invalid, r.namespace)
 		result.NotFollowed = true
 		return result, nil
 	}
@@ -122,8 +126,6 @@ func (r *refresh) generate(ctx context.Context, s *appSource) (output, error) {
 		return stopped(argo.NotFollowed(s.Field("plugin"), "its source is built by a plugin, and an audit runs no program")), nil
 	case s.tool == helmChart:
 		return r.render(ctx, s)
-	case s.files == nil:
-		return stopped(argo.NotFollowed(s.Field(string(s.tool)), "it reads a packaged chart with another tool than Helm")), nil
 	case s.tool == kustomization:
 		return r.kustomize(ctx, s)
 	}
@@ -155,11 +157,11 @@ func (r *refresh) add(result *derive.Result, s *appSource, out output) {
 		result.Problems = append(result.Problems, p)
 	}
 	for _, obstacle := range out.obstacles {
-		in := obstacle.Input(r.app, r.namespace)
+		in := r.inputOf(obstacle, r.namespace)
 		result.Problems = append(result.Problems, in.Problems...)
 		gaps = append(gaps, in.Gaps...)
 		if moved := argo.TextOf(s.Get("kustomize", "namespace")); moved != "" && moved != r.namespace && r.namespace != "" {
-			gaps = append(gaps, obstacle.Input(r.app, moved).Gaps...)
+			gaps = append(gaps, r.inputOf(obstacle, moved).Gaps...)
 		}
 	}
 	for _, gap := range gaps {

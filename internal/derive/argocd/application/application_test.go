@@ -284,3 +284,54 @@ func TestATokenInTheURLIsNeverShown(t *testing.T) {
 		t.Errorf("the annotation is %s, and the excerpts are %q", from, shown)
 	}
 }
+
+func TestAnObstacleQuotesNoValuesBesideIt(t *testing.T) {
+	f := newFixture(t, files{"web/kustomization.yaml": "resources: []\n", "chart/Chart.yaml": "apiVersion: v2\nname: web\nversion: 1.0.0\n"})
+	for _, source := range []string{
+		"  source: {repoURL: " + fleet + ", path: gone, helm: {valuesObject: {password: hunter2}}}\n",
+		"  source: {repoURL: 'bot:hunter2@registry.example.com', chart: web}\n",
+		from("chart", "helm: {valueFiles: [gone.yaml], parameters: [{name: password, value: hunter2}]}"),
+		from("web", "kustomize: {components: [gone, 'https://git.example.com/a//b?token=hunter2']}"),
+		from("web", "kustomize: {components: [gone], patches: [{patch: 'stringData: {a: hunter2}'}]}"),
+	} {
+		if got := f.follow(t, app("web", toShop, source)); len(got.Problems) != 1 || strings.Contains(got.Problems[0].Location.Excerpt, "hunter2") {
+			t.Errorf("%s: the problems are %+v", source, got.Problems)
+		}
+	}
+}
+
+func TestAFieldOfTheWrongTypeIsNotTakenForMissing(t *testing.T) {
+	f := newFixture(t, files{"web/web.yaml": web, "over/.argocd-source.yaml": "helm:\n  parameters: {a: b}\n"})
+	for _, c := range []struct{ spec, start, text string }{
+		{from("web", "helm: {valueFiles: prod.yaml}"), "argocd/invalid-object apps.yaml:10", "spec.source.helm.valueFiles that is a string, not a list"},
+		{from("web", "helm: {parameters: [a=b]}"), "argocd/invalid-object apps.yaml:10", "parameters[0] that is a string, not a mapping"},
+		{from("web", "kustomize: [{images: []}]"), "argocd/invalid-object apps.yaml:10", "kustomize that is a list, not a mapping"},
+		{from("web", "directory: {recurse: 'true'}"), "argocd/invalid-object apps.yaml:10", "recurse that is a string"},
+		{"  sources: {repoURL: " + fleet + ", path: web}\n", "argocd/invalid-object apps.yaml:7", "sources that is a mapping, not a list"},
+		{from("over"), "argocd/invalid-object over/.argocd-source.yaml:2", "parameters that is a mapping, not a list"},
+		{from("web", "directory: {recurse: '${DEEP}'}"), "argocd/not-followed apps.yaml:10", "recurse is not known"},
+	} {
+		got := f.follow(t, app("web", toShop, c.spec))
+		got.expectProblem(t, c.start, c.text, "shop")
+		got.expectObjects(t)
+	}
+	f.follow(t, app("web", toShop, from("web", "helm: {valueFiles: null, parameters: null}", "kustomize: null"))).expect(t, nil)
+}
+
+func TestAPackagedChartIsADirectoryLikeAnother(t *testing.T) {
+	f := newFixture(t, files{
+		"other/web/Chart.yaml":              "apiVersion: v2\nname: web\nversion: 1.0.0\n",
+		"other/web/templates/a.yaml":        configMap("'{{ .Release.Name }}'"),
+		"other/web/plain/b.yaml":            configMap("b"),
+		"other/web/.argocd-source-own.yaml": "helm: {releaseName: overridden}\n",
+	})
+	source := "  source:\n    repoURL: " + other + "\n    chart: web\n    targetRevision: 1.0.0\n"
+	f.follow(t, app("web", toShop, source)).expectObjects(t, "ConfigMap/shop/web")
+	f.follow(t, app("own", toShop, source)).expectObjects(t, "ConfigMap/shop/overridden")
+	raw := f.follow(t, app("web", toShop, source+"    directory: {recurse: true, include: 'plain/*'}\n"))
+	raw.expect(t, map[string]string{"ConfigMap/shop/b metadata.name": `"b" at apps.yaml:9`})
+	built := f.follow(t, app("web", toShop, source+"    kustomize: {namePrefix: a-}\n"))
+	built.expectProblem(t, "input/build-failed apps.yaml:9", `"web" has no kustomization file`, "shop")
+	missing := f.follow(t, app("web", toShop, strings.Replace(source, other, "https://charts.example.com", 1)+"    directory: {recurse: true}\n"))
+	missing.expectProblem(t, "source/not-fetched apps.yaml:8", "", "shop")
+}

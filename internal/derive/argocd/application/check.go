@@ -54,11 +54,8 @@ func checkNamespaces(result *derive.Result, scopes argo.Scopes) {
 	obstacle := derive.Mistake(argo.RuleMissingNamespace, destination,
 		"%s no namespace, and the destination of %s has none, so Argo CD refuses to sync it", what, app.Label())
 	obstacle.Problem.Related = []manifest.Related{{Message: "the first object without one", Location: manifest.NameOf(first).Locate()}}
-	if strings.Contains(obstacle.Problem.Location.Excerpt, "@") {
-		obstacle.Problem.Location.Excerpt = "" // A URL may hold a token.
-	}
 	obstacle.Problem.Owner = app
-	result.Problems = append(result.Problems, obstacle.Problem)
+	result.Problems = append(result.Problems, discreet(obstacle.Problem))
 }
 
 // buildOptions returns the fields that give flags to kustomize on a cluster, be they missing. The one to edit is last.

@@ -1,9 +1,11 @@
 package application
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/manifest-audit/audit/internal/derive"
 	"github.com/manifest-audit/audit/internal/derive/argocd/argo"
 	"github.com/manifest-audit/audit/internal/manifest"
 )
@@ -29,9 +31,9 @@ func withoutQuotedCredentials(app *manifest.Object) *manifest.Object {
 	if !slices.ContainsFunc(argo.Sources(manifest.FieldOf(app, "spec")), holdsToken) {
 		return app
 	}
-	discreet := *app
-	discreet.Origin = unquotedOrigin{manifest.Relayed{Origin: app.Origin}}
-	return &discreet
+	unquoted := *app
+	unquoted.Origin = unquotedOrigin{manifest.Relayed{Origin: app.Origin}}
+	return &unquoted
 }
 
 type unquotedOrigin struct{ manifest.Relayed }
@@ -42,4 +44,30 @@ func (o unquotedOrigin) Locate(spot manifest.Spot) manifest.Location {
 		at.Excerpt = ""
 	}
 	return at
+}
+
+// mayBeSecret finds, on a line in flow style, the values or patches that may fill a Secret, or a URL with a token.
+var mayBeSecret = regexp.MustCompile(`\b(values|valuesObject|parameters|patches)["']?\s*:|[^\s/]:[^\s/]+@|://\S*\?`)
+
+// discreet returns a problem with an Application that quotes no such line. Nothing may have been built that could tell a
+// Secret's value from another.
+func discreet(p manifest.Problem) manifest.Problem {
+	unquote := func(at *manifest.Location) {
+		if mayBeSecret.MatchString(at.Excerpt) {
+			at.Excerpt = ""
+		}
+	}
+	unquote(&p.Location)
+	p.Related = slices.Clone(p.Related)
+	for i := range p.Related {
+		unquote(&p.Related[i].Location)
+	}
+	return p
+}
+
+// inputOf is Obstacle.Input with a discreet problem.
+func (r *refresh) inputOf(obstacle *derive.Obstacle, namespace string) manifest.Input {
+	own := *obstacle
+	own.Problem = discreet(own.Problem)
+	return own.Input(r.app, namespace)
 }

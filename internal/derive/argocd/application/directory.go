@@ -39,7 +39,7 @@ type listing struct {
 
 // readDirectory gives the objects of a source's plain files.
 func (r *refresh) readDirectory(s *appSource) output {
-	options, at := s.Get("directory"), s.Field("path")
+	options, at := s.Get("directory"), s.at()
 	key := listingKey{
 		place: place{s.files, s.dir}, recurse: options.Get("recurse").IsTrue(), anyExtension: options.Get("disableExtensionFilter").IsTrue(),
 		include: argo.TextOf(options.Get("include")), exclude: argo.TextOf(options.Get("exclude")),

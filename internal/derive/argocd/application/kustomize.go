@@ -125,7 +125,7 @@ func (j *job) canShare(b *build) bool {
 }
 
 func (j *job) run(ctx context.Context, cluster helm.Cluster) (*build, error) {
-	s, path := j.source, j.source.Field("path")
+	s, path := j.source, j.source.at()
 	draft := j.workspace.Draft(s.dir, path)
 	if draft == nil {
 		return &build{obstacle: j.refresh.failure(path, "it has kustomize options, and %q has no kustomization file", path.Text())}, nil
@@ -160,7 +160,7 @@ func (j *job) failure(ctx context.Context, k *kustomize.Kustomization, b *build)
 	if i < 0 {
 		return nil, nil
 	}
-	path := j.source.Field("path")
+	path := j.source.at()
 	if unseen := j.source.files.Unseen(path, k.Named()...); unseen != nil {
 		return unseen, nil
 	}

@@ -32,13 +32,13 @@ func (r *refresh) mergeOverrides(s *appSource) *derive.Obstacle {
 			continue
 		}
 		file := place{s.files, filepath.Join(s.dir, name)}
-		if obstacle := s.files.Unseen(s.Field("path"), file.path); obstacle != nil {
+		if obstacle := s.files.Unseen(s.at(), file.path); obstacle != nil {
 			return obstacle
 		}
 		s.reads = append(s.reads, s.files.Own(s.files.Tree.RealPath(file.path))...)
 		o := r.overrides.Get(file, func() override { return r.readOverride(file) })
 		if o.flaw != nil {
-			obstacle := r.failure(s.Field("path"), "%s: %s", name, o.flaw.Message)
+			obstacle := r.failure(s.at(), "%s: %s", name, o.flaw.Message)
 			obstacle.Problem.Location = s.inRepository(o.flaw.Location)
 			obstacle.Problem.Digest = o.digest
 			s.reads = append(s.reads, s.files.Own(s.dir)...)
@@ -46,6 +46,9 @@ func (r *refresh) mergeOverrides(s *appSource) *derive.Obstacle {
 		}
 		if o.Value.Len() > 0 {
 			s.merge(o.Document)
+			if obstacle := r.mistyped(s.field.Object); obstacle != nil {
+				return obstacle
+			}
 		}
 	}
 	return nil
@@ -171,5 +174,5 @@ func (s *appSource) inRepository(at manifest.Location) manifest.Location {
 	if !s.files.IsElsewhere() {
 		return at
 	}
-	return remote.Through(s.Field("path").Locate(), at)
+	return remote.Through(s.at().Locate(), at)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/manifest-audit/audit/internal/derive"
 	"github.com/manifest-audit/audit/internal/derive/argocd/argo"
+	"github.com/manifest-audit/audit/internal/derive/argocd/chart"
 	"github.com/manifest-audit/audit/internal/derive/argocd/repository"
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/walker/helm"
@@ -29,7 +30,7 @@ type appSource struct {
 	// field has lost its empty blocks, and has the .argocd-source files merged in.
 	field manifest.Field
 	tool  tool
-	// files and dir, a real path in them, are empty for a packaged chart.
+	// files and dir, a real path in them, are empty if they are not at hand.
 	files *repository.Files
 	dir   string
 	// obstacle says why it cannot be built.
@@ -41,10 +42,18 @@ func (s *appSource) Get(keys ...string) manifest.Value { return s.field.Get(keys
 
 func (s *appSource) Field(steps ...any) manifest.Field { return s.field.Field(steps...) }
 
+// at returns the field that names the source's directory.
+func (s *appSource) at() manifest.Field {
+	if has(s.field, "chart") {
+		return s.Field("chart")
+	}
+	return s.Field("path")
+}
+
 // sources finds the files and the tool of each source, or else the reason why Argo CD refuses the Application.
 func (r *refresh) sources(ctx context.Context) (sources []*appSource, invalid *derive.Obstacle) {
 	written := argo.Sources(r.spec)
-	if invalid := r.invalidSources(written); invalid != nil {
+	if invalid := cmp.Or(r.mistyped(r.app), r.invalidSources(written)); invalid != nil {
 		return nil, invalid
 	}
 	for _, field := range written {
@@ -52,7 +61,11 @@ func (r *refresh) sources(ctx context.Context) (sources []*appSource, invalid *d
 			continue
 		}
 		s := &appSource{field: withoutEmptyBlocks(field)}
-		if !has(field, "chart") && len(toolsOf(s.field)) <= 1 {
+		switch {
+		case len(toolsOf(s.field)) > 1:
+		case has(field, "chart"):
+			r.openChart(ctx, s)
+		default:
 			r.open(ctx, s)
 		}
 		sources = append(sources, s)
@@ -61,7 +74,7 @@ func (r *refresh) sources(ctx context.Context) (sources []*appSource, invalid *d
 			invalid = cmp.Or(invalid, r.twoTools(s, tools))
 		case len(tools) == 1:
 			s.tool = tools[0]
-		case s.dir == "":
+		case s.dir == "", has(field, "chart") && r.folder(s).tool == directory:
 			s.tool = helmChart
 		default:
 			s.tool = r.folder(s).tool
@@ -109,6 +122,23 @@ func (r *refresh) open(ctx context.Context, s *appSource) {
 	s.files = files
 	if s.dir, s.obstacle = files.Directory(path); s.obstacle == nil {
 		s.obstacle = r.mergeOverrides(s)
+	}
+}
+
+// openChart is open for a packaged chart, whose directory Argo CD treats as it does any other.
+func (r *refresh) openChart(ctx context.Context, s *appSource) {
+	if s.Get("plugin").IsSet() {
+		return
+	}
+	content, obstacle := r.Repositories.Remote(r.seen, s.Field("repoURL"), chart.Request(s.field))
+	switch {
+	case obstacle == nil:
+		s.files = r.Repositories.FilesOf(ctx, content)
+		s.dir = s.files.Root
+		s.obstacle = r.mergeOverrides(s)
+	case s.Get("directory").IsSet() || s.Get("kustomize").IsSet():
+		// A render meets the obstacle by itself, and goes on to ask for the remotes of its values.
+		s.obstacle = obstacle
 	}
 }
 

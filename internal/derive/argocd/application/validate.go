@@ -21,9 +21,7 @@ func (r *refresh) invalid(at manifest.Field, format string, args ...any) *derive
 func (r *refresh) invalidDestination() *derive.Obstacle {
 	destination := r.spec.Field("destination")
 	if has(destination, "name") {
-		obstacle := r.invalid(destination, "has a destination with both a name and a server; keep one of them")
-		obstacle.Problem.Location.Excerpt = "" // A URL may hold a token.
-		return obstacle
+		return r.invalid(destination, "has a destination with both a name and a server; keep one of them")
 	}
 	return r.invalid(destination, "has a destination with neither a name nor a server")
 }

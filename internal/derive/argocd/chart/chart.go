@@ -23,7 +23,7 @@ type Source struct {
 	// Field has the .argocd-source files merged in, and locates each value where it was written.
 	manifest.Field
 	Application *manifest.Object
-	// Files and Dir, an absolute path in them, are where the chart is. For a source with a chart field they are empty.
+	// Files and Dir, an absolute path in them, are where the chart is. A source with a chart field does without them.
 	Files *repository.Files
 	Dir   string
 	// Refs holds the Application's sources that have a ref, by that name.

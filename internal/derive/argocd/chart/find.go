@@ -8,17 +8,18 @@ import (
 
 	"github.com/manifest-audit/audit/internal/derive/argocd/argo"
 	"github.com/manifest-audit/audit/internal/derive/argocd/repository"
+	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/walker/helm"
 	"github.com/manifest-audit/audit/internal/walker/remote"
 )
 
 // findChart says where the chart is, and where the paths of its values files start.
 func (r *release) findChart(ctx context.Context) {
-	if files := r.source.Files; files != nil {
+	if files := r.source.Files; argo.TextOf(r.source.Get("chart")) == "" {
 		r.home = base{files, argo.TextOf(r.source.Get("path"))}
 		r.chart.Tree, r.chart.Path, r.chart.Content = files.Tree, r.source.Dir, files.Content
 	} else {
-		content, obstacle := r.Repositories.Remote(r.seen, r.source.Field.Field("repoURL"), r.request())
+		content, obstacle := r.Repositories.Remote(r.seen, r.source.Field.Field("repoURL"), Request(r.source.Field))
 		if obstacle != nil {
 			r.stop(obstacle)
 			return
@@ -35,15 +36,15 @@ func (r *release) findChart(ctx context.Context) {
 	}
 }
 
-// request returns what a source with a chart asks for. A repoURL with no scheme is a registry's. One that starts with oci://
+// Request returns what a source with a chart asks for. A repoURL with no scheme is a registry's. One that starts with oci://
 // is the artifact itself, and so ends in the chart's name.
-func (r *release) request() remote.Request {
-	url, name := strings.TrimSpace(argo.TextOf(r.source.Get("repoURL"))), argo.TextOf(r.source.Get("chart"))
+func Request(source manifest.Field) remote.Request {
+	url, name := strings.TrimSpace(argo.TextOf(source.Get("repoURL"))), argo.TextOf(source.Get("chart"))
 	switch parent, last := path.Split(strings.TrimRight(url, "/")); {
 	case repository.IsOCI(url) && last == path.Base(name):
 		url, name = parent, last
 	case !strings.Contains(url, "://"):
 		url = "oci://" + url
 	}
-	return remote.ChartRequest(url, name, repository.Version(r.source.Field.Field("targetRevision")))
+	return remote.ChartRequest(url, name, repository.Version(source.Field("targetRevision")))
 }
