@@ -126,7 +126,8 @@ func (f *Follower) render(ctx context.Context, h *holder, library *helm.Library)
 	if len(chart.Values) > 0 {
 		problem.Location.File = chart.Values[0].Name
 	}
-	fault, cause := "does not render", ""
+	fault := "does not render"
+	var cause string
 	switch {
 	case rendering.Failure != nil:
 		cause = rendering.Failure.Cause
