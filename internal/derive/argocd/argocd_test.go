@@ -59,6 +59,8 @@ type options struct {
 	only  *argo.Cluster
 	// isDeclared says that the URL is this repository's, whatever is asked of it.
 	isDeclared bool
+	// remoteChart is the template of the chart argocd-apps at charts.example.com.
+	remoteChart string
 }
 
 // describe returns a line for each cluster and for the rest: its name, its Deployments with their replicas, and its rules.
@@ -108,6 +110,14 @@ func divide(t *testing.T, repository files, opts options) ([]walker.Cluster, man
 	follower := &argocd.Follower{Flux: &flux.Follower{Listing: listing, Tree: tree}}
 	if opts.isDeclared {
 		follower.Flux.Remotes = &remote.Resolver{Tree: tree, StandIns: []remote.StandIn{{URL: "https://git.example.com/fleet", Tree: tree, Path: tree.Root()}}}
+	}
+	if opts.remoteChart != "" {
+		dir := t.TempDir()
+		must(os.MkdirAll(filepath.Join(dir, "argocd-apps", "templates"), 0o700))
+		must(os.WriteFile(filepath.Join(dir, "argocd-apps", "Chart.yaml"), []byte("{apiVersion: v2, name: argocd-apps, version: 2.0.0}"), 0o600))
+		must(os.WriteFile(filepath.Join(dir, "argocd-apps", "templates", "a.yaml"), []byte(opts.remoteChart), 0o600))
+		standIn := remote.StandIn{URL: "https://charts.example.com", Tree: source.New(source.Options{Root: dir}), Path: dir}
+		follower.Flux.Remotes = &remote.Resolver{Tree: tree, StandIns: []remote.StandIn{standIn}}
 	}
 	if opts.only != nil {
 		follower.Only = &argocd.Destination{Cluster: *opts.only, Locate: func() manifest.Location { return manifest.Location{File: ".audit.yaml", Line: 1} }}
@@ -198,11 +208,13 @@ func TestRootsAndTheirClusters(t *testing.T) {
 			"c/Chart.yaml": "{apiVersion: v2, name: c, version: 1.0.0}", "c/values.yaml": "env:",
 			"c/templates/a.yaml": app("x", "gone{{ if .Values.env }}{{ .Values.env }}{{ end }}", here, "shop"),
 		}, options: options{isDeclared: true}, want: []string{"default: argocd/path-not-found"}},
-		{name: "a chart has its applications from argocd-apps", files: files{
-			"c/Chart.yaml":                    "{apiVersion: v2, name: c, version: 1.0.0, dependencies: [{name: argocd-apps, version: 2.0.0}]}",
-			"c/charts/argocd-apps/Chart.yaml": "{apiVersion: v2, name: argocd-apps, version: 2.0.0}", "c/values.yaml": "argocd-apps: {path: x}",
-			"c/charts/argocd-apps/templates/a.yaml": app("x", "{{ .Values.path }}", here, "shop"), "x/w.yaml": web("x", 1),
-		}, want: []string{"default: x=1"}},
+		{name: "a chart has its applications from argocd-apps, and deploys itself", files: files{
+			"c/Chart.yaml":  "{apiVersion: v2, name: c, version: 1.0.0, dependencies: [{name: argocd-apps, version: 2.0.0, repository: 'https://charts.example.com'}]}",
+			"c/values.yaml": "argocd-apps: {name: self, path: x}", "c/values-seed.yaml": "argocd-apps: {path: x}", "c/templates/w.yaml": web("own", 2),
+			"x/w.yaml": web("x", 1),
+		}, options: options{
+			remoteChart: app("{{ .Values.name }}", "c", here, "argocd") + app("x", "{{ .Values.path }}", here, "shop"),
+		}, want: []string{"default: own=2 x=1"}},
 		{name: "the root's kustomization leaves out another, but no overlay", files: files{
 			"a/kustomization.yaml": "resources: [base]", "a/base/kustomization.yaml": "resources: [x.yaml]", "a/base/x.yaml": app("x", "x", here, "shop"),
 			"a/old/kustomization.yaml": "resources: [y.yaml]", "a/old/y.yaml": app("y", "y", here, "shop"),

@@ -102,9 +102,10 @@ func topOf(result derive.Result) *manifest.Object {
 	return top
 }
 
-// isFrom reports whether a copy was made from the same text as an object. Its namespace may be another.
+// isFrom reports whether a copy was made from the same text as an object. Its namespace may be another. Or its file
+// may be, since the objects of a remote subchart are placed where they were asked for.
 func isFrom(made, o *manifest.Object) bool {
-	return made.Kind == o.Kind && made.Name == o.Name && made.Origin.Start().File == o.Origin.Start().File
+	return made.Kind == o.Kind && made.Name == o.Name && (made.Namespace == o.Namespace || made.Origin.Start().File == o.Origin.Start().File)
 }
 
 // deployedCopy returns what one of the results makes of an object, or else the object.

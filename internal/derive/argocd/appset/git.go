@@ -8,7 +8,6 @@ import (
 
 	"sigs.k8s.io/yaml"
 
-	"github.com/manifest-audit/audit/internal/derive/argocd/repository"
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/walker/remote"
 )
@@ -80,7 +79,7 @@ func (g *generation) git(generator manifest.Field) ([]parameters, *fault) {
 // ask returns no matches for a question that is new. What follows from that is thrown away.
 func (g *generation) ask(generator manifest.Field) ([]match, *fault) {
 	url := generator.Field("repoURL")
-	isUnfilled := strings.Contains(url.Str(), "<no value>") || repository.IsUnknown(url.Str()) && !manifest.IsPlaceholder(url.Str())
+	isUnfilled := strings.Contains(url.Str(), "<no value>") || strings.Contains(url.Str(), "{{") && !manifest.IsPlaceholder(url.Str())
 	if url.Str() == "" || isUnfilled {
 		return nil, invalid(url, "the repoURL of a git generator is empty, or names a parameter that is missing")
 	}

@@ -92,8 +92,8 @@ func (r *Repositories) Remote(seen *derive.Lookup, at manifest.Field, request re
 	return content, nil
 }
 
-// inAngleBrackets matches what a script replaces, such as <REPO_URL>, and the <no value> of a Go template.
-var inAngleBrackets = regexp.MustCompile(`<[A-Za-z][\w -]*>`)
+// inAngleBrackets matches what a script replaces, such as <REPO_URL>. The <no value> of a Go template is final.
+var inAngleBrackets = regexp.MustCompile(`<[A-Za-z][\w-]*>`)
 
 // IsUnknown reports whether a text holds a placeholder, or a template that nothing has filled in.
 func IsUnknown(text string) bool {

@@ -158,7 +158,7 @@ func TestWhatIsNotKnownIsNotFetched(t *testing.T) {
 	c.expect(r, "https://ci:hunter2@git.example.com/{{repo}}", "main", "web", "argocd/not-followed: it names a URL that is not known")
 	c.expect(r, "${REPO}", "main", "web", "argocd/not-followed")
 	c.expect(r, "<REPO_URL>", "main", "web", "argocd/not-followed")
-	c.expect(r, fleet, "<no value>", "web", "argocd/not-followed")
+	c.expect(r, fleet, "main", "apps/<no value>", "argocd/path-not-found")
 	c.expect(r, fleet, "{{ .branch }}", "web", "argocd/not-followed: it asks for a revision that is not known")
 	c.expect(r, fleet, "main", "apps/{{name}}", "argocd/not-followed: its path is not known")
 	if asked := r.Remotes.Asked(); len(asked) > 0 {
