@@ -85,7 +85,6 @@ test_a_removed_application_is_deleted_only_if_its_owner_does_that[i] if {
 _ignores(entry, options) if argocd.may_ignore(
 	object.union(_app(_with(options), []), {"spec": {"ignoreDifferences": [entry]}}),
 	_link("apps/StatefulSet", {}),
-	["spec", "volumeClaimTemplates", 0, "spec"],
 )
 
 _entry := {"group": "apps", "kind": "StatefulSet", "jsonPointers": ["/spec/volumeClaimTemplates"]}
@@ -96,10 +95,7 @@ test_what_ignored_differences_may_cover[i] if {
 	some i, fields in [
 		{},
 		{"group": "*", "kind": "*", "name": "data", "namespace": "shop"},
-		{"jsonPointers": ["/spec/volumeClaimTemplates/0/spec/resources"]},
-		{"jsonPointers": [], "jqPathExpressions": [".spec.volumeClaimTemplates[]?.spec"]},
-		{"jsonPointers": [], "jqPathExpressions": [".metadata.labels, .spec"]},
-		{"jsonPointers": [], "jqPathExpressions": [".. | .storage?"]},
+		{"jsonPointers": ["/spec/replicas"]},
 		{"jsonPointers": [], "managedFieldsManagers": ["resizer"]},
 	]
 	_ignores(object.union(_entry, fields), ["RespectIgnoreDifferences=true"])
@@ -111,8 +107,6 @@ test_what_ignored_differences_do_not_cover[i] if {
 		{"kind": "Deployment"},
 		{"name": "web"},
 		{"namespace": "web"},
-		{"jsonPointers": ["/spec/replicas", "/spec/volumeClaimTemplates/1"]},
-		{"jsonPointers": [], "jqPathExpressions": [".spec.template.spec.containers[] | select(.name)"]},
 	]
 	not _ignores(object.union(_entry, fields), ["RespectIgnoreDifferences=true"])
 }

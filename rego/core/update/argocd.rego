@@ -83,15 +83,13 @@ _is_given(copies, _, option) if {
 
 _is_given(_, lineage, option) if option in _sync_options(lineage[1])
 
-# Whether an Application may apply the cluster's own value for a field of an object, and not the manifest's.
+# Whether an Application may apply the cluster's own value for some field of an object, and not the manifest's.
 # https://argo-cd.readthedocs.io/en/stable/user-guide/sync-options/#respect-ignore-differences-configs
-may_ignore(owner, link, path) if {
+may_ignore(owner, link) if {
 	owner.type == deployer.application
 	"RespectIgnoreDifferences=true" in _sync_options(owner)
 	some entry in owner.spec.ignoreDifferences
 	_may_select(entry, link)
-	some ignored in _ignored_paths(entry)
-	_overlap(ignored, path)
 }
 
 _may_select(entry, link) if {
@@ -108,28 +106,4 @@ _may_match(pattern, text) if [pattern, text] in {[text, text], [null, ""]}
 _may_match(pattern, _) if {
 	is_string(pattern)
 	regex.match(`[*?\[{]`, pattern)
-}
-
-# The paths at or below which an entry ignores something.
-_ignored_paths(entry) := union({
-	{_pointed_at(pointer) | some pointer in entry.jsonPointers; is_string(pointer)},
-	{_queried(query) | some query in entry.jqPathExpressions; is_string(query)},
-	{[] | some _ in entry.managedFieldsManagers},
-})
-
-_pointed_at(pointer) := [replace(replace(step, "~1", "/"), "~0", "~") |
-	some i, step in split(pointer, "/")
-	i > 0
-]
-
-# The names that a jq expression starts with bound what it selects, unless it has several branches.
-_queried(query) := split(trim_prefix(names, "."), ".") if {
-	not regex.match(`,|//`, query)
-	[names] := regex.find_n(`^(\.\w+)+`, trim_space(query), 1)
-} else := []
-
-_overlap(ignored, path) if {
-	every i, step in array.slice(path, 0, count(ignored)) {
-		$"{step}" == ignored[i]
-	}
 }

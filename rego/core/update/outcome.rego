@@ -77,9 +77,7 @@ _not_updated if deployer.flux(_later, "ssa", "ifnotpresent")
 
 _not_updated if {
 	not update.provenance(input).created
-	every refusal in refusals.found {
-		some item in [input, change.before]
-		links := deployer.lineage(item)
-		argocd.may_ignore(links[1], links[0], refusal.field.path)
-	}
+	some item in [input, change.before]
+	links := deployer.lineage(item)
+	argocd.may_ignore(links[1], links[0])
 }
