@@ -262,3 +262,11 @@ func TestWordsAndPlaces(t *testing.T) {
 		t.Errorf("(-want +got)\n%s", diff)
 	}
 }
+
+func TestARefusedURLIsShownWithItsLastSlash(t *testing.T) {
+	const url = "https://git.example.com/shop/fleet"
+	problems := setup{project: anyDestination + ", sourceRepos: ['" + url + "']", repoURL: url + "/"}.problems(t)
+	if len(problems) != 1 || !strings.HasSuffix(problems[0].Message, url+"/") {
+		t.Errorf("got %+v", problems)
+	}
+}

@@ -35,13 +35,21 @@ func (s sync) refusedSources() []manifest.Problem {
 			if refused == nil {
 				first = at
 			}
-			refused = append(refused, remote.Printable(at.Str()))
+			refused = append(refused, printable(at.Str()))
 		}
 	}
 	if refused == nil {
 		return nil
 	}
 	return s.refusal("sourceRepos", first, "use "+listed(refused))
+}
+
+// printable keeps the slash that ends a URL, for which a pattern may fail to match it.
+func printable(url string) string {
+	if strings.HasSuffix(url, "/") {
+		return strings.TrimSuffix(remote.Printable(url), "/") + "/"
+	}
+	return remote.Printable(url)
 }
 
 func (s sync) refusedDestination() []manifest.Problem {
