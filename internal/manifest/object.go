@@ -55,6 +55,8 @@ type Object struct {
 	Tried bool
 	// IfAbsent marks an object that its deployer creates if there is none, and never deletes.
 	IfAbsent bool
+	// Templated marks an Application that an ApplicationSet generated.
+	Templated bool
 	// Guessed marks an Application that was generated for the only cluster in sight, and may not be meant for that.
 	Guessed bool
 	// OtherDeployers deploy a copy of it too, which was dropped.

@@ -300,3 +300,16 @@ func TestClustersThatBreedEndInAFinding(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestAParameterThatIsMissingStaysInThePath(t *testing.T) {
+	set := everywhere("web", "apps/{{metadata.labels.team}}", "shop")
+	for want, text := range map[string]string{
+		"argocd/path-not-found": set + secret("prod", "https://prod.example.com"),
+		"argocd/not-followed":   app("web", "apps/{{team}}", here, "shop"),
+	} {
+		got := describe(t, files{"argocd/web.yaml": text}, options{isDeclared: true})
+		if !strings.Contains(strings.Join(got, "\n"), want) {
+			t.Errorf("got %q, want %s", got, want)
+		}
+	}
+}

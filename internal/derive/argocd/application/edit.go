@@ -127,7 +127,7 @@ func (e editor) setReplicas() *derive.Obstacle {
 		text := cmp.Or(argo.TextOf(replica.Get("count")), "0")
 		count, err := strconv.Atoi(text)
 		switch {
-		case repository.IsUnknown(text):
+		case repository.IsUnknownAt(replica.Field("count")):
 			return argo.NotFollowed(replica.Field("count"), "a count of its replicas is not known")
 		case err != nil || replica.Get("count").Kind() >= manifest.String && text != replica.Get("count").Str():
 			return e.refresh.failure(replica.Field("count"), "the count of replicas %s is no whole number", replica.Get("count"))
@@ -212,7 +212,7 @@ func (e editor) findComponents(component manifest.Field) ([]string, *derive.Obst
 	switch _, err := files.Tree.Stat(path); {
 	case err == nil && !filepath.IsAbs(name):
 		return []string{name}, nil
-	case e.options.Get("ignoreMissingComponents").IsTrue() && !repository.IsUnknown(name):
+	case e.options.Get("ignoreMissingComponents").IsTrue() && !repository.IsUnknownAt(component):
 		return nil, files.Unseen(component, path)
 	case remote.IsReference(name):
 		return []string{name}, nil

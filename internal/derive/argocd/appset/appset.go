@@ -155,6 +155,7 @@ func (s *set) accept(applications []application) {
 		o := manifest.NewObject(a.Value, newOrigin(s.spec, s.branches[a.Branch], a))
 		o.Remote = s.owner.Remote
 		o.FilledSecrets = s.owner.FilledSecrets
+		o.Templated = true
 		o.Guessed = a.IsGuess
 		objects[i] = o
 		isCertain[o.Name] = isCertain[o.Name] || !a.IsGuess

@@ -122,7 +122,7 @@ func (r *release) readOptions() {
 		r.chart.Command.APIVersions = append(r.chart.Command.APIVersions, argo.TextOf(api.Value))
 	}
 	fields := []manifest.Field{name, namespace, version}
-	if i := slices.IndexFunc(fields, func(f manifest.Field) bool { return repository.IsUnknown(f.Str()) }); i >= 0 {
+	if i := slices.IndexFunc(fields, repository.IsUnknownAt); i >= 0 {
 		r.stop(argo.NotFollowed(fields[i], "its "+fields[i].Path.String()+" is not known"))
 	} else if given := r.chart.Command.KubeVersion; given != "" && !isKubeVersion(given) {
 		r.stop(r.failed(fmt.Sprintf("its kubeVersion %q is no version such as 1.34.0", given), relatedAt(version.Locate(), "the version")))

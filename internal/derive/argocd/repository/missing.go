@@ -46,7 +46,7 @@ func (f *Files) NotFound(at manifest.Field, what, absolute string) *derive.Obsta
 		return PathNotFound(at, what, "is a directory, not a file")
 	case err == nil:
 		return PathNotFound(at, what, "is a file, not a directory")
-	case IsUnknown(at.Text()) && IsUnknown(absolute):
+	case IsUnknownAt(at) && IsUnknown(absolute):
 		return argo.NotFollowed(at, fmt.Sprintf("its %s is not known", what))
 	case errors.Is(err, source.ErrOutsideSource):
 		return PathNotFound(at, what, "leads outside "+f.Label())

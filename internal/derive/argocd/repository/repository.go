@@ -100,6 +100,15 @@ func IsUnknown(text string) bool {
 	return manifest.IsPlaceholder(text) || strings.Contains(text, "{{") || inAngleBrackets.MatchString(text)
 }
 
+// IsUnknownAt is IsUnknown for a field. In what an ApplicationSet has generated, nothing is left to fill in a template,
+// unless its cluster was guessed.
+func IsUnknownAt(at manifest.Field) bool {
+	if at.Object.Templated && !at.Object.Guessed {
+		return manifest.IsPlaceholder(at.Text())
+	}
+	return IsUnknown(at.Text())
+}
+
 // A kinship is what a request's URL and revision alone say about whether it is for the work tree.
 type kinship int
 
