@@ -8,6 +8,7 @@ import (
 	"strings"
 	"text/template"
 	"text/template/parse"
+	"time"
 	"unicode/utf8"
 
 	"github.com/manifest-audit/audit/internal/manifest"
@@ -21,13 +22,18 @@ type Template struct {
 	marks map[*byte]parse.Node
 }
 
-// Limits bound one run. A step is a piece of text, an action or a turn of a loop, and Steps may be 0 for any number.
-type Limits struct{ Bytes, Steps int }
+// Limits bound one run. A step is a piece of text, an action or a turn of a loop, and none starts after Time. Steps and
+// Time may be 0 for no limit.
+type Limits struct {
+	Bytes, Steps int
+	Time         time.Duration
+}
 
 // The errors of a run that passes its Limits.
 var (
 	ErrTooLong      = errors.New("its output is too long")
 	ErrTooManySteps = errors.New("it takes too many steps")
+	ErrTooSlow      = errors.New("it takes too long")
 )
 
 // Output is what a run gave.
@@ -98,7 +104,7 @@ func (t *Template) markOf(node parse.Node) parse.Node {
 
 // Run executes the template. Its functions can still take any time and memory, so it belongs in a worker.
 func (t *Template) Run(data any, limits Limits) (Output, *Failure) {
-	out := &tracer{marks: t.marks, limits: limits, lines: []int32{0}}
+	out := &tracer{marks: t.marks, limits: limits, start: time.Now(), lines: []int32{0}}
 	if err := t.template.Execute(out, data); err != nil {
 		return Output{}, t.explain(err)
 	}
@@ -109,6 +115,7 @@ func (t *Template) Run(data any, limits Limits) (Output, *Failure) {
 type tracer struct {
 	marks  map[*byte]parse.Node
 	limits Limits
+	start  time.Time
 
 	text  strings.Builder
 	lines []int32
@@ -124,6 +131,9 @@ func (t *tracer) Write(text []byte) (int, error) {
 		t.steps++
 		if t.limits.Steps > 0 && t.steps > t.limits.Steps {
 			return 0, ErrTooManySteps
+		}
+		if t.limits.Time > 0 && time.Since(t.start) > t.limits.Time {
+			return 0, ErrTooSlow
 		}
 		return 1, nil
 	}

@@ -24,29 +24,47 @@ func (g *generation) child(item manifest.Field, with parameters) ([]parameters, 
 	return g.selected(generator, item.Field("selector"))
 }
 
-// interpolated templates a generator. Those of its values that need one of its own parameters stay as they are.
+// interpolated templates a generator. Its values, and those of the generators within it, stay as they are if they need a
+// parameter that p lacks, which may be one of their own.
 // https://github.com/argoproj/argo-cd/blob/master/applicationset/utils/utils.go (RenderGeneratorParams)
 func (g *generation) interpolated(generator manifest.Field, p parameters) (manifest.Field, *fault) {
 	if len(p.values) == 0 {
 		return generator, nil
 	}
-	values := generator.Field("values")
-	generator.Value = generator.With(manifest.Path{"values"}, manifest.Value{})
+	depth := len(generator.Path)
+	var allValues []manifest.Field
+	for _, holder := range generatorsBelow(generator, []string{clustersKind, gitKind}) {
+		values := holder.Field("values")
+		allValues = append(allValues, values)
+		generator.Value = generator.With(values.Path[depth:], manifest.Value{})
+	}
 	var f *fault
 	if generator.Value, f = g.value(generator, p); f != nil {
 		return generator, f
 	}
-	for key, value := range values.Entries() {
-		text := value.Str()
-		switch out, f := g.text(text, p, "missingkey=error"); {
-		case f == nil:
-			text = out.Text
-		case !strings.Contains(f.Cause, "map has no entry for key") && !strings.Contains(f.Cause, "can't evaluate field"):
-			return generator, f.at(values.Field(key), p)
+	for _, values := range allValues {
+		for key := range values.Entries() {
+			value := values.Field(key)
+			text, f := g.filledIfKnown(value, p)
+			if f != nil {
+				return generator, f
+			}
+			generator.Value = generator.With(value.Path[depth:], manifest.StringValue(text))
 		}
-		generator.Value = generator.With(manifest.Path{"values", key}, manifest.StringValue(text))
 	}
 	return generator, nil
+}
+
+// filledIfKnown returns a Go template as it is written if it names a parameter that p lacks.
+func (g *generation) filledIfKnown(value manifest.Field, p parameters) (string, *fault) {
+	out, f := g.text(value.Str(), p, "missingkey=error")
+	switch {
+	case f == nil:
+		return out.Text, nil
+	case strings.Contains(f.Cause, "map has no entry for key") || strings.Contains(f.Cause, "can't evaluate field"):
+		return value.Str(), nil
+	}
+	return "", f.at(value, p)
 }
 
 // https://github.com/argoproj/argo-cd/blob/master/applicationset/generators/matrix.go

@@ -12,6 +12,7 @@ import (
 	"github.com/gosimple/slug"
 	"sigs.k8s.io/yaml"
 
+	"github.com/manifest-audit/audit/internal/derive/traced"
 	"github.com/manifest-audit/audit/internal/walker/helm"
 )
 
@@ -81,6 +82,9 @@ func countingFuncs(sprigs template.FuncMap) template.FuncMap {
 			return limited(lengthOfSeq(args), func() string { return seq(args...) })
 		},
 		"repeat": func(count int, text string) (string, error) {
+			if count <= maxCount && count*len(text) > maxSetBytes {
+				return "", traced.ErrTooLong
+			}
 			return limited(float64(count), func() string { return strings.Repeat(text, count) })
 		},
 	}

@@ -85,7 +85,12 @@ func TestWhatGeneratorsGive(t *testing.T) {
 		"values in a matrix": {
 			nested(matrixOf(one, "{clusters: {selector: {matchLabels: {tier: dev}}, values: {first: '{{ .a }}', own: '{{ .name }}'}}}"), "{{ .values }}"), "map[first:x own:lab]",
 		},
-		"elements from a parameter": {nested(matrixOf("{list: {elements: [{all: [{b: p}, {b: q}]}]}}", "{list: {elementsYaml: '{{ toJson .all }}'}}"), "{{ .b }}"), "p; q"},
+		"values in a merge in a matrix": {
+			nested(matrixOf(one, mergeOf("name", "{clusters: {values: {first: '{{ .a }}', own: '{{ .name }}'}}}", prod)), "{{ .values.first }} {{ .values.own }}"),
+			"x East_1; x lab; x in-cluster",
+		},
+		"flat values of both children": {flat(matrixOf(one, "{clusters: {values: {v: '{{a}} {{name}}'}}}"), "{{values.v}}"), "x East_1; x lab; x in-cluster"},
+		"elements from a parameter":    {nested(matrixOf("{list: {elements: [{all: [{b: p}, {b: q}]}]}}", "{list: {elementsYaml: '{{ toJson .all }}'}}"), "{{ .b }}"), "p; q"},
 		"a flat merge": {
 			flat(mergeOf("name", "{clusters: {values: {v: base}}}", "{list: {elements: [{name: lab, values.v: own}, {name: gone}]}}"), "{{name}} {{values.v}}"),
 			"East_1 base; lab own; in-cluster base",
@@ -158,6 +163,7 @@ func TestWhatStopsASet(t *testing.T) {
 		"untilStep":                  {nested(one, "{{ untilStep 0 200002 2 | len }}"), limit, "above 100000", 6},
 		"seq":                        {nested(one, "{{ seq 100001 | len }}"), limit, "above 100000", 6},
 		"repeat":                     {nested(one, `{{ repeat 100001 "" }}`), limit, "above 100000", 6},
+		"a long text to repeat":      {nested(one, `{{ repeat 100000 (repeat 100000 "x") | len }}`), limit, "more than 1 MiB", 6},
 		"too many sets":              {flat(matrixOf(hundreds, hundreds), "a"), limit, "more than 10000 parameter sets", 5},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -56,6 +56,8 @@ func (t *textFault) at(field manifest.Field, p parameters) *fault {
 		f = pastLimit(field, "a template gives more than %d MiB, for %s", maxOutputBytes>>20, p.from)
 	case errors.Is(t.Err, traced.ErrTooManySteps):
 		f = pastLimit(field, "a template takes more than %d steps, for %s", maxSteps, p.from)
+	case errors.Is(t.Err, traced.ErrTooSlow):
+		f = pastLimit(field, "a template takes more than %s, for %s", maxRunTime, p.from)
 	case errors.Is(t.Err, errCountTooHigh):
 		f = pastLimit(field, "a template fails for %s: %s", p.from, t.Cause)
 	default:
@@ -141,7 +143,7 @@ func (r *renderer) text(text string, p parameters, options string) (traced.Outpu
 		// Each set has values of its own, whatever other sets there are.
 		r.parsed[key].Replace(helm.RepeatableFuncs(p.from + text))
 	}
-	out, failure := r.parsed[key].Run(p.values, traced.Limits{Bytes: maxOutputBytes, Steps: maxSteps})
+	out, failure := r.parsed[key].Run(p.values, traced.Limits{Bytes: maxOutputBytes, Steps: maxSteps, Time: maxRunTime})
 	if failure != nil {
 		return out, &textFault{Failure: *failure}
 	}

@@ -21,6 +21,7 @@ const (
 	maxOutputBytes = 1 << 20
 	maxCount       = 100_000
 	maxSteps       = 1_000_000
+	maxRunTime     = 5 * time.Second
 )
 
 // Task is the generation of one ApplicationSet. A template's functions can take any time and memory.
