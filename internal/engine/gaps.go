@@ -55,7 +55,7 @@ func gapOfLoss(p manifest.Problem) manifest.Gap {
 	case p.GapReason != "":
 		gap.Reason = p.GapReason
 	default:
-		gap.Reason = "unread-input"
+		gap.Reason = manifest.GapUnread
 		gap.Message = "part of the input could not be read: " + p.Message
 	}
 	return gap

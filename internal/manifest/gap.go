@@ -10,6 +10,8 @@ const (
 	GapBuildFailed = "build-failed"
 	// GapNotAudited is for what was found and not read, or read and not understood.
 	GapNotAudited = "not-audited"
+	// GapUnread is for what could not be read, and may hold anything.
+	GapUnread = "unread-input"
 )
 
 // The reasons of the gaps that a healthy build leaves.

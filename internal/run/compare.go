@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -72,7 +73,10 @@ func (j *Job) renamedTargets(was *config.Config) map[string]string {
 		if len(gone) == 0 {
 			break
 		}
-		if likeliest := slices.MaxFunc(gone, func(a, b config.Target) int { return shared(a) - shared(b) }); shared(likeliest) > 0 {
+		byLikeness := func(a, b config.Target) int {
+			return cmp.Or(shared(a)-shared(b), destinationLikeness(a, t)-destinationLikeness(b, t))
+		}
+		if likeliest := slices.MaxFunc(gone, byLikeness); shared(likeliest) > 0 {
 			formerly[t.Name] = likeliest.Name
 			gone = slices.DeleteFunc(gone, func(other config.Target) bool { return other.Name == likeliest.Name })
 		}

@@ -24,6 +24,8 @@ type drop struct {
 	// path is its report path, and files are those of what is no longer read. A chart counts as one.
 	path  string
 	files []string
+	// objects are the labels of what an edit to a destination takes away or alters.
+	objects []string
 	// at is the glob that leaves it out, if one does.
 	at config.Place
 	// harmless says that nothing is loosened, as when another target reads it now.
@@ -66,6 +68,13 @@ func (j *Job) dropsSince(ctx context.Context, was *config.Config, formerly map[s
 		found, err := j.dropsOf(ctx, without(then, kept), kept, template)
 		if err != nil {
 			return nil, err
+		}
+		if successor[then.Name] != nil || len(found) == 0 {
+			clusters, err := j.droppedDestination(ctx, then, successor[then.Name], later)
+			if err != nil {
+				return nil, err
+			}
+			found = append(found, clusters...)
 		}
 		drops = append(drops, found...)
 		if now := successor[then.Name]; now != nil {

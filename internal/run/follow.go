@@ -21,30 +21,37 @@ func (j *Job) divideByDeployers(ctx context.Context, t config.Target, listing *w
 	follower := &flux.Follower{
 		Listing: listing, Tree: j.tree, Remotes: j.remotes, Checkouts: j.checkouts, Artifacts: &j.artifacts,
 		Namespace: cmp.Or(j.Namespace, t.Namespace), Snapshots: snapshots.Objects, Charts: j.chartsOf(t),
+		StartsAnother: argocd.HoldsApplication,
 	}
 	repository, err := follower.Divide(ctx)
 	if err != nil {
 		return nil, err
 	}
 	rest := repository.Rest
-	clusters := j.withOthers(t, repository.Clusters())
-	if len(clusters) > 0 {
+	if len(repository.Entries) > 0 {
 		t.Charts = nil // They are in the clusters.
 	}
 	if err := j.addCharts(ctx, t, rest); err != nil {
 		return nil, err
 	}
-	installed, err := j.argoClusters(ctx, t, follower, rest, clusters)
+	argoFollower, err := j.argoFollower(ctx, t, follower, repository)
 	if err != nil {
 		return nil, err
 	}
-	clusters = append(clusters, installed...)
-	switch {
-	case len(installed) > 0 && t.Destination != nil:
-		return clusters, nil
-	case len(clusters) > 0:
+	installed, err := argoFollower.Divide(ctx, rest)
+	if err != nil {
+		return nil, err
+	}
+	if len(installed.Installations) > 0 && t.Destination != nil {
+		return onlyDestination(installed, repository), nil
+	}
+	clusters := j.withOthers(t, repository.Clusters())
+	if len(installed.Installations) > 0 {
+		clusters = append(clusters, installed.Clusters(j.namingBeside(t, clusters))...)
+	}
+	if len(clusters) > 0 {
 		clusters = withUndeployed(clusters, rest.Clusters(follower.Namespace))
-	default:
+	} else {
 		partial, err := follower.FollowPartial(ctx, rest, func() []walker.Cluster { return j.clustersOf(t, rest) })
 		if err != nil {
 			return nil, err
@@ -52,23 +59,37 @@ func (j *Job) divideByDeployers(ctx context.Context, t config.Target, listing *w
 		clusters = j.withOthers(t, partial)
 	}
 	if t.Destination != nil {
-		clusters[0].Input.Problems = append(clusters[0].Input.Problems, destinationOf(t).Unreached())
+		first := &clusters[0].Input
+		first.Problems = append(first.Problems, argoFollower.Unreached(first.Problems)...)
 	}
 	return clusters, nil
 }
 
-// argoClusters follows Argo CD in what Flux's clusters did not read, and takes what it reads from that.
-func (j *Job) argoClusters(ctx context.Context, t config.Target, paths *flux.Follower, rest *walker.Found, others []walker.Cluster) ([]walker.Cluster, error) {
+// argoFollower returns the one for what Flux's clusters did not read.
+func (j *Job) argoFollower(ctx context.Context, t config.Target, paths *flux.Follower, beside *flux.Repository) (*argocd.Follower, error) {
 	t.Snapshots = nil
 	snapshots, err := j.readSnapshots(ctx, t)
-	if err != nil {
-		return nil, err
-	}
 	follower := &argocd.Follower{Flux: paths, Snapshots: snapshots.Objects, Only: destinationOf(t), Fetches: j.fetches}
-	repository, err := follower.Divide(ctx, rest)
-	if err != nil || len(repository.Installations) == 0 {
-		return nil, err
+	if len(beside.Entries) > 0 {
+		follower.Common = beside.Common
 	}
+	return follower, err
+}
+
+// onlyDestination returns the one cluster of a target with a destination. Like any other named path that holds no
+// application, one with an entry of Flux is part of it.
+func onlyDestination(installed *argocd.Repository, beside *flux.Repository) []walker.Cluster {
+	clusters := installed.Clusters(argocd.Naming{})
+	for i, c := range beside.Clusters() {
+		if installed.Beside.Has(beside.Entries[i].Dir) {
+			argocd.LeaveUnfollowed(&c.Input)
+			clusters[0].Input.Append(c.Input)
+		}
+	}
+	return clusters
+}
+
+func (j *Job) namingBeside(t config.Target, others []walker.Cluster) argocd.Naming {
 	naming := argocd.Naming{IsConfigured: j.usesConfigTargets()}
 	if !naming.IsConfigured {
 		naming.Unnamed = t.Name
@@ -76,7 +97,7 @@ func (j *Job) argoClusters(ctx context.Context, t config.Target, paths *flux.Fol
 	for _, other := range others {
 		naming.Taken = append(naming.Taken, other.Part)
 	}
-	return repository.Clusters(naming), nil
+	return naming
 }
 
 // destinationOf returns nil for a target that has none.

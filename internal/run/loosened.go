@@ -164,6 +164,10 @@ func (j *Job) droppedInputs(drops []drop) []loosening {
 		if d.harmless {
 			continue
 		}
+		if d.field == "destination" {
+			found = append(found, j.editedDestination(d))
+			continue
+		}
 		l := loosening{at: j.Config.Place(d.field), edit: fmt.Sprintf("drops %s from %s", d.path, d.field)}
 		i := slices.IndexFunc(j.Config.Targets, func(t config.Target) bool { return t.Name == d.target })
 		switch {
@@ -188,6 +192,21 @@ func (j *Job) droppedInputs(drops []drop) []loosening {
 		found = append(found, l)
 	}
 	return found
+}
+
+func (j *Job) editedDestination(d drop) loosening {
+	l := loosening{at: j.Config.Place("targets"), edit: fmt.Sprintf("drops target %q", d.removed)}
+	if d.removed == DefaultTarget {
+		l.edit = "narrows the audit to its targets"
+	}
+	if i := slices.IndexFunc(j.Config.Targets, func(t config.Target) bool { return t.Name == d.target }); i >= 0 {
+		l = loosening{at: j.Config.Place("targets", i, "destination"), edit: fmt.Sprintf("edits the destination of target %q", d.target)}
+	}
+	l.effect = "so " + d.objects[0] + " is no longer audited as it was"
+	if len(d.objects) > 1 {
+		l.effect = fmt.Sprintf("so %d objects are no longer audited as they were, such as %s", len(d.objects), d.objects[0])
+	}
+	return l
 }
 
 // addedStandIns gives a loosening for each remote that is newly read from a copy, or from another one. What is audited is

@@ -23,16 +23,22 @@ type Follower struct {
 	Snapshots []*manifest.Object
 	// Only, if set, is the one cluster to audit. Flux's Snapshots describe it, and a Secret may supply the rest.
 	Only *Destination
+	// Common, if set, is what every cluster of Flux gets. Each home then gets that, and no other named path.
+	Common *walker.Found
 	// Fetches says that the run is to find the remotes that are needed.
 	Fetches bool
 
 	checkouts once.Map[checkoutKey, *checkout]
+	// losses holds the problems of each file of applications that was asked about.
+	losses once.Map[string, []manifest.Problem]
 }
 
 // Repository is what the paths hold, divided into installations.
 type Repository struct {
 	// Installations are in the order of their names. If there is none, what was found is left as it was.
 	Installations []*Installation
+	// Beside are the named paths that hold no application.
+	Beside walker.PathSet
 
 	follower *Follower
 	// common goes to every home, and Context to the one cluster.
@@ -53,7 +59,10 @@ func (f *Follower) Divide(ctx context.Context, found *walker.Found) (*Repository
 	if len(holders) == 0 {
 		return r, nil
 	}
-	r.common = f.takeCommon(found, holders)
+	r.Beside = f.namedBeside(holders)
+	if r.common = f.Common; r.common == nil {
+		r.common = takeCommon(found, holders, r.Beside)
+	}
 	if err := r.install(ctx, holders); err != nil {
 		return nil, err
 	}
@@ -67,18 +76,11 @@ func (f *Follower) Divide(ctx context.Context, found *walker.Found) (*Repository
 			r.remarks.Append(chart.Input)
 		}
 	}
-	switch {
-	case f.Only != nil:
-		r.remarks.Append(f.unreadApplications(found.Parts()))
-	case len(r.Installations) == 1:
-		// A kustomization of applications that does not build may well be the true root.
-		r.remarks.Append(f.unreadApplications(slices.DeleteFunc(found.Parts(), func(part walker.Part) bool { return !part.IsBuild() })))
-	}
+	r.remarks.Problems = append(r.remarks.Problems, r.unreadRoots(found)...)
 	return r, nil
 }
 
-// takeCommon takes the configured charts and the named paths that hold no application.
-func (f *Follower) takeCommon(found *walker.Found, holders []*holder) *walker.Found {
+func (f *Follower) namedBeside(holders []*holder) walker.PathSet {
 	beside := walker.PathSet{}
 	for _, path := range f.Flux.Listing.Named() {
 		named := walker.PathSet{path: true}
@@ -87,12 +89,17 @@ func (f *Follower) takeCommon(found *walker.Found, holders []*holder) *walker.Fo
 			beside.Add(path)
 		}
 	}
+	return beside
+}
+
+// takeCommon takes the configured charts and the named paths that hold no application.
+func takeCommon(found *walker.Found, holders []*holder, beside walker.PathSet) *walker.Found {
 	for _, h := range holders {
 		h.others = slices.DeleteFunc(h.others, beside.HasPart)
 	}
 	common := found.Take(beside.HasPart)
 	for _, chart := range found.TakeCharts() {
-		if !holdsApplication(chart) {
+		if !HoldsApplication(chart) {
 			common.Add(chart)
 		}
 	}
@@ -159,8 +166,8 @@ func (r *Repository) followEach(ctx context.Context, installations []*Installati
 	return cmp.Or(errs...)
 }
 
-// holdsApplication reports whether a part has an object that someone could have applied to start Argo CD on.
-func holdsApplication(part walker.Part) bool {
+// HoldsApplication reports whether a part has an object that someone could have applied to start Argo CD on.
+func HoldsApplication(part walker.Part) bool {
 	return slices.ContainsFunc(part.Input.Objects, func(o *manifest.Object) bool { return argo.IsOwner(o) && !isDump(o) && !isFragment(o) })
 }
 

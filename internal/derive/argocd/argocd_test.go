@@ -236,6 +236,14 @@ func TestRootsAndTheirClusters(t *testing.T) {
 		{name: "no application goes to a destination", files: files{
 			"a/all.yaml": everywhere("shop", "x", "shop"), "x/.keep": "",
 		}, options: options{only: &argo.Cluster{Name: "edge"}}, want: []string{"default: argocd/unknown-clusters"}},
+		{name: "an application that cannot be read may be the one that goes to a destination", files: files{
+			"a/root.yaml": app("root", "b", here, "other"), "b/broken.yaml": app("y", "y", "name: [", "shop"),
+		}, options: options{only: &argo.Cluster{Name: "edge"}}, want: []string{"default: input/parse-error"}},
+		{name: "a root that lacks the quotes around a parameter", files: files{
+			"a/x.yaml": app("x", "x", here, "shop"), "x/w.yaml": web("x", 1),
+			"b/set.yaml":      strings.Replace(everywhere("set", "x", "shop"), "'{{server}}'", "{{server}}", 1),
+			"c/template.yaml": everywhere("{{ name }}", "x", "shop"),
+		}, want: []string{"default: input/unrendered x=1", "rest: input/unrendered input/unrendered"}},
 		{name: "a destination reports an application that cannot be read", files: files{
 			"a/all.yaml": everywhere("shop", "x", "shop"), "b/broken.yaml": app("y", "y", "name: [", "shop"), "x/w.yaml": web("x", 1),
 		}, options: options{only: &argo.Cluster{Name: "edge", Labels: tier}}, want: []string{"default: input/parse-error x=1", "rest: input/parse-error"}},
@@ -248,17 +256,42 @@ func TestRootsAndTheirClusters(t *testing.T) {
 	}
 }
 
+func TestUnknownApplicationsLeaveEveryClusterIncomplete(t *testing.T) {
+	broken := app("y", "y", "name: [", "shop")
+	deeper := strings.Replace(app("{{ .Release.Name }}x", "c", here, "argocd"), "metadata: {", "metadata: {namespace: argocd, ", 1)
+	for name, c := range map[string]struct {
+		files        files
+		isIncomplete bool
+	}{
+		"a file of the root":             {files{"a/y.yaml": broken}, true},
+		"a file of an app of apps":       {files{"b/y.yaml": broken}, true},
+		"a file of its kustomization":    {files{"b/y.yaml": broken, "b/kustomization.yaml": "resources: [y.yaml]"}, true},
+		"a limit":                        {files{"b/y.yaml": app("y", "c", here, "argocd"), "c/Chart.yaml": "{apiVersion: v2, name: c, version: 1.0.0}", "c/templates/a.yaml": deeper}, true},
+		"a file that has no application": {files{"b/y.yaml": "apiVersion: v1\nkind: ConfigMap\ndata: ["}, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			c.files["a/root.yaml"] = app("root", "b", here, "argocd") + app("x", "x", "name: edge", "shop")
+			c.files["x/w.yaml"] = web("x", 1)
+			clusters, _ := divide(t, c.files, options{})
+			isAnywhere := func(gap manifest.Gap) bool { return gap.Namespace == "" }
+			if edge := clusters[1]; edge.Part != "edge" || slices.ContainsFunc(edge.Input.Gaps, isAnywhere) != c.isIncomplete {
+				t.Errorf("%s has the gaps %v", edge.Part, edge.Input.Gaps)
+			}
+		})
+	}
+}
+
 func TestARootThatDeploysItselfIsAboveItsApplications(t *testing.T) {
 	clusters, _ := divide(t, files{
 		"a/1.yaml": app("x", "x", here, "shop"), "a/2.yaml": app("root", "a", here, "argocd"), "x/w.yaml": web("web", 1),
 	}, options{})
 	var got []string
 	for _, o := range clusters[0].Input.Objects {
-		line := o.Label()
+		chain := []string{o.Label()}
 		for _, deployer := range o.Deployers() {
-			line += " < " + deployer.Label()
+			chain = append(chain, deployer.Label())
 		}
-		got = append(got, line)
+		got = append(got, strings.Join(chain, " < "))
 	}
 	want := []string{
 		"Application/argocd/x < Application/argocd/root", "Application/argocd/root < Application/argocd/root",

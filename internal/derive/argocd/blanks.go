@@ -21,7 +21,7 @@ import (
 // failureForWantOfValues says why a root chart cannot be meant for its defaults: they have a blank, and lead to an
 // application that fails. Otherwise it returns "".
 func (f *Follower) failureForWantOfValues(ctx context.Context, h *holder) (string, error) {
-	if len(h.own[0].Reads) > 0 || !holdsApplication(h.own[0]) {
+	if len(h.own[0].Reads) > 0 || !HoldsApplication(h.own[0]) {
 		return "", nil
 	}
 	blank := blankIn(f.Flux.Tree.From(h.dir), h.dir)

@@ -36,6 +36,7 @@ func (r *Repository) Clusters(naming Naming) []walker.Cluster {
 	var clusters []walker.Cluster
 	for _, in := range r.Installations {
 		inputs := in.inputs("")
+		r.follower.spreadLosses(inputs)
 		inputs[""].Append(r.afterHome())
 		for _, name := range slices.Sorted(maps.Keys(inputs)) {
 			c := walker.Cluster{Part: names.give(in, name), Input: *inputs[name], Followed: true, Entry: in.Name}

@@ -9,7 +9,6 @@ import (
 
 	"github.com/manifest-audit/audit/internal/derive/argocd/argo"
 	"github.com/manifest-audit/audit/internal/manifest"
-	"github.com/manifest-audit/audit/internal/manifest/document"
 	"github.com/manifest-audit/audit/internal/walker"
 )
 
@@ -21,13 +20,16 @@ type Destination struct {
 	Locate func() manifest.Location
 }
 
-// Unreached is the problem of a destination that no application has.
-func (d *Destination) Unreached() manifest.Problem {
-	return manifest.Problem{
-		Rule: argo.RuleUnknownClusters, Subject: d.Name, Location: d.Locate(),
-		Message: fmt.Sprintf("no application in the target's paths goes to the cluster %q", d.Name),
-		Help:    "Give the destination the name, server or labels that the applications ask for, or add their files to the paths.",
+// Unreached returns the problem of a destination that no application has, unless others say that some cannot be read.
+func (f *Follower) Unreached(others []manifest.Problem) []manifest.Problem {
+	if slices.ContainsFunc(others, isPastLimit) || slices.ContainsFunc(others, f.hidesApplication) {
+		return nil
 	}
+	return []manifest.Problem{{
+		Rule: argo.RuleUnknownClusters, Subject: f.Only.Name, Location: f.Only.Locate(),
+		Message: fmt.Sprintf("no application in the target's paths goes to the cluster %q", f.Only.Name),
+		Help:    "Give the destination the name, server or labels that the applications ask for, or add their files to the paths.",
+	}}
 }
 
 // clustersAmong returns the clusters that some objects make known. Home is what it is called if no Secret says that.
@@ -80,12 +82,13 @@ func (r *Repository) onlyCluster() walker.Cluster {
 			audited = ""
 		}
 		inputs := in.inputs(audited)
+		r.follower.spreadLosses(inputs)
 		inputs[audited].OwnersAway = in.ownersAway(audited)
 		for _, cluster := range slices.Sorted(maps.Keys(inputs)) {
 			if cluster == audited {
 				all.Append(*inputs[cluster])
 			} else {
-				all.Append(ofAnotherCluster(*inputs[cluster]))
+				all.Append(r.follower.ofAnotherCluster(*inputs[cluster]))
 			}
 		}
 		for _, result := range in.followed.Results {
@@ -95,7 +98,7 @@ func (r *Repository) onlyCluster() walker.Cluster {
 	all.Append(r.afterHome())
 	all.Append(r.remarks)
 	if !isReached {
-		all.Problems = append(all.Problems, only.Unreached())
+		all.Problems = append(all.Problems, r.follower.Unreached(all.Problems)...)
 	}
 	if len(r.Installations) > 1 {
 		shareOut(&all, argo.ScopesOf(all.Objects))
@@ -107,10 +110,10 @@ func (r *Repository) onlyCluster() walker.Cluster {
 
 // ofAnotherCluster returns what is reported of a cluster that is not audited: what is wrong with its applications, and what
 // may hide others.
-func ofAnotherCluster(in manifest.Input) manifest.Input {
+func (f *Follower) ofAnotherCluster(in manifest.Input) manifest.Input {
 	kept := manifest.Input{Files: in.Files, First: in.First, Skipped: in.Skipped}
 	for _, p := range in.Problems {
-		mayHide := p.Owner == nil || mayDeployApplications(p.Owner)
+		mayHide := p.Owner == nil || mayDeployApplications(p.Owner) || f.hidesApplication(p)
 		if p.Rule != walker.RuleSeveralClusters && (mayHide || strings.HasPrefix(p.Rule, "argocd/") || p.Rule == manifest.RuleBuildFailed) {
 			p.Lost = p.Lost && mayHide
 			kept.Problems = append(kept.Problems, p)
@@ -127,24 +130,4 @@ func ofAnotherCluster(in manifest.Input) manifest.Input {
 // mayDeployApplications reports whether an owner sends its objects to where Argo CD looks for Applications.
 func mayDeployApplications(owner *manifest.Object) bool {
 	return owner.Type() == argo.ApplicationSet || owner.Value.Get("spec", "destination", "namespace").Str() == owner.Namespace
-}
-
-// unreadApplications returns the problems of the files that nothing deploys, and that may be broken applications.
-func (f *Follower) unreadApplications(parts []walker.Part) manifest.Input {
-	var in manifest.Input
-	for _, part := range parts {
-		lost := slices.DeleteFunc(slices.Clone(part.Input.Problems), func(p manifest.Problem) bool { return !p.Lost })
-		if len(lost) == 0 {
-			continue
-		}
-		tree := f.Flux.Tree.From(part.Path)
-		hasApplication := func(file string) bool {
-			text, _ := tree.ReadFile(file, document.MaxFileSize) // A directory has no text.
-			return isOwnerText(text)
-		}
-		if hasApplication(part.Path) || slices.ContainsFunc(part.Reads, hasApplication) {
-			in.Problems = append(in.Problems, lost...)
-		}
-	}
-	return in
 }

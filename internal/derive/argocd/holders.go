@@ -49,7 +49,7 @@ func (f *Follower) holdersIn(found *walker.Found) []*holder {
 	for _, part := range found.Parts() {
 		dir := filepath.Dir(part.Path)
 		switch {
-		case !holdsApplication(part):
+		case !HoldsApplication(part):
 			others = append(others, part)
 		case part.IsBuild():
 			add(listing.Name(part.Path), part.Path, kustomization, part)
@@ -67,7 +67,7 @@ func (f *Follower) holdersIn(found *walker.Found) []*holder {
 		}
 	}
 	for _, chart := range found.ConfiguredCharts() {
-		if holdsApplication(chart) {
+		if HoldsApplication(chart) {
 			add(listing.Name(chart.Path), chart.Path, configuredChart, chart)
 		}
 	}

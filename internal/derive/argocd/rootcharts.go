@@ -47,7 +47,7 @@ func (f *Follower) rootCharts(ctx context.Context, found *walker.Found) (holders
 			unrendered = append(unrendered, part)
 		}
 	}
-	return slices.DeleteFunc(holders, func(h *holder) bool { return !holdsApplication(h.own[0]) }), unrendered, cmp.Or(errs...)
+	return slices.DeleteFunc(holders, func(h *holder) bool { return !HoldsApplication(h.own[0]) }), unrendered, cmp.Or(errs...)
 }
 
 func (f *Follower) isRootChart(dir string) bool {

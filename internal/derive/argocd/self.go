@@ -55,7 +55,7 @@ func (in *Installation) homeName() string {
 	}
 	var names []string
 	for _, again := range in.redeployments() {
-		if holdsApplication(in.kept[again.part].Part) {
+		if HoldsApplication(in.kept[again.part].Part) {
 			names = append(names, again.result.Destination)
 		}
 	}
@@ -72,7 +72,7 @@ func (in *Installation) replaceRoots(home string) bool {
 	var results []*derive.Result
 	for _, again := range in.redeployments() {
 		to := again.result.Destination
-		if to == "" || to == home || !holdsApplication(in.kept[again.part].Part) {
+		if to == "" || to == home || !HoldsApplication(in.kept[again.part].Part) {
 			isReplaced[again.part] = true
 			results = append(results, again.result)
 		}

@@ -18,7 +18,7 @@ type Cluster struct {
 
 // Clusters returns that of each entry. Several are named by their directories.
 func (r *Repository) Clusters() []Cluster {
-	after := r.common.Together()
+	after := r.Common.Together()
 	after.Objects = append(after.Objects, r.Context...)
 	clusters := make([]Cluster, len(r.Entries))
 	for i, e := range r.Entries {

@@ -4,6 +4,7 @@ package flux
 import (
 	"cmp"
 	"context"
+	"maps"
 	"runtime"
 	"slices"
 
@@ -31,6 +32,8 @@ type Follower struct {
 	// Snapshots describe every cluster, and Charts are installed on each that has an entry.
 	Snapshots []*manifest.Object
 	Charts    []helm.Chart
+	// StartsAnother, if set, says at which parts another deployer starts. A named directory with one is left in Rest.
+	StartsAnother func(walker.Part) bool
 
 	library helm.Library
 	// misdeclared holds each directory that was bootstrapped, and whose gotk-sync.yaml names a path that is not there.
@@ -60,9 +63,8 @@ type Repository struct {
 	Rest *walker.Found
 	// Context describes the one cluster, and is not deployed to it.
 	Context []*manifest.Object
-
-	// common goes to every cluster.
-	common *walker.Found
+	// Common goes to every cluster.
+	Common *walker.Found
 }
 
 // Divide reads the listing, finds the entries, and follows them. Its errors are those of walker.Read.
@@ -71,7 +73,7 @@ func (f *Follower) Divide(ctx context.Context) (*Repository, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Repository{Entries: declared, common: &walker.Found{}}
+	r := &Repository{Entries: declared, Common: &walker.Found{}}
 	if err := f.followEach(ctx, r, r.Entries); err != nil {
 		return nil, err
 	}
@@ -88,12 +90,12 @@ func (f *Follower) Divide(ctx context.Context) (*Repository, error) {
 		return r, nil
 	}
 	slices.SortStableFunc(r.Entries, func(a, b *Entry) int { return cmp.Compare(a.Name, b.Name) })
-	r.common = r.Rest.Take(f.namedBesideEntries(r.Entries).HasPart)
+	r.Common = f.takeCommon(r)
 	if len(r.Entries) == 1 {
 		r.Context = r.Rest.TakeObjects(DescribesCluster)
 	}
 	stale := guessed
-	if len(r.common.Objects())+len(r.Context) > 0 {
+	if len(r.Common.Objects())+len(r.Context) > 0 {
 		stale = r.Entries
 	}
 	// What a cluster turns out to read must not be among its inputs too, so each round takes some away.
@@ -109,8 +111,20 @@ func (f *Follower) Divide(ctx context.Context) (*Repository, error) {
 	return r, nil
 }
 
+func (f *Follower) takeCommon(r *Repository) *walker.Found {
+	beside := f.namedBesideEntries(r.Entries)
+	for _, part := range r.Rest.Parts() {
+		if f.StartsAnother != nil && f.StartsAnother(part) {
+			maps.DeleteFunc(beside, func(named string, _ bool) bool {
+				return walker.PathSet{named: true}.Has(part.Path) && f.Tree.From(named).IsDir(named)
+			})
+		}
+	}
+	return r.Rest.Take(beside.HasPart)
+}
+
 func (f *Follower) followEach(ctx context.Context, r *Repository, entries []*Entry) error {
-	overrides := slices.Concat(r.common.Objects(), r.Context)
+	overrides := slices.Concat(r.Common.Objects(), r.Context)
 	errs := make([]error, len(entries))
 	// A cluster starts with one build, which keeps only one processor busy.
 	parallel.For(2*runtime.GOMAXPROCS(0), len(entries), func(i int) {
@@ -134,7 +148,7 @@ func (r *Repository) reads() walker.PathSet {
 func (r *Repository) omitReads() []*Entry {
 	read := r.reads()
 	r.Rest.Take(read.HasPart)
-	lostByAll := r.common.Take(read.HasPart).Objects()
+	lostByAll := r.Common.Take(read.HasPart).Objects()
 	var stale []*Entry
 	for _, e := range r.Entries {
 		own := walker.PathSet{}
