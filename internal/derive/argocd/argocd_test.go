@@ -209,17 +209,22 @@ func TestRootsAndTheirClusters(t *testing.T) {
 			"c/templates/a.yaml": app("x", "gone{{ if .Values.env }}{{ .Values.env }}{{ end }}", here, "shop"),
 		}, options: options{isDeclared: true}, want: []string{"default: argocd/path-not-found"}},
 		{name: "a chart has its applications from argocd-apps, and deploys itself", files: files{
-			"c/Chart.yaml":  "{apiVersion: v2, name: c, version: 1.0.0, dependencies: [{name: argocd-apps, version: 2.0.0, repository: 'https://charts.example.com'}]}",
-			"c/values.yaml": "argocd-apps: {name: self, path: x}", "c/values-seed.yaml": "argocd-apps: {path: x}", "c/templates/w.yaml": web("own", 2),
-			"x/w.yaml": web("x", 1),
+			"c/Chart.yaml": "{apiVersion: v2, name: c, version: 1.0.0, dependencies: [{name: argocd-apps, version: 2.0.0, repository: 'https://charts.example.com'}]}",
+			"c/values.yaml": "argocd-apps: {spec: {generators: [{list: {elements: [{dir: c}, {dir: x}]}}], template: {metadata: {name: '{{dir}}'}, spec: " +
+				"{source: {repoURL: 'https://git.example.com/fleet', path: '{{dir}}'}, destination: {name: in-cluster, namespace: argocd}}}}}",
+			"c/values-seed.yaml": "seed: true", "c/templates/w.yaml": web("own", 2), "x/w.yaml": web("x", 1),
 		}, options: options{
-			remoteChart: app("{{ .Values.name }}", "c", here, "argocd") + app("x", "{{ .Values.path }}", here, "shop"),
+			remoteChart: "apiVersion: argoproj.io/v1alpha1\nkind: ApplicationSet\nmetadata: {name: root, namespace: argocd}\nspec: {{ toJson .Values.spec }}",
 		}, want: []string{"default: own=2 x=1"}},
 		{name: "the root's kustomization leaves out another, but no overlay", files: files{
 			"a/kustomization.yaml": "resources: [base]", "a/base/kustomization.yaml": "resources: [x.yaml]", "a/base/x.yaml": app("x", "x", here, "shop"),
 			"a/old/kustomization.yaml": "resources: [y.yaml]", "a/old/y.yaml": app("y", "y", here, "shop"),
 			"a/edge/kustomization.yaml": "{resources: [../base], commonAnnotations: {site: edge}}", "x/w.yaml": web("x", 1), "y/w.yaml": web("y", 2),
 		}, want: []string{"a: x=1", "a/edge: x=1", "rest: y=2"}},
+		{name: "a kustomization that does not build was left out by the root", files: files{
+			"a/kustomization.yaml": "resources: [x.yaml]", "a/x.yaml": app("x", "x", here, "shop"), "x/w.yaml": web("x", 1),
+			"a/old/kustomization.yaml": "{namespace: argocd, resources: [y.yaml, gone.yaml]}", "a/old/y.yaml": app("y", "y", here, "shop"),
+		}, want: []string{"default: x=1", "rest: input/build-failed"}},
 		{name: "a kustomization of applications that does not build may be the root", files: files{
 			"a/kustomization.yaml": "{namespace: argocd, resources: [root.yaml, gone.yaml]}", "a/root.yaml": app("root", "b", here, "argocd"),
 			"b/x.yaml": app("x", "x", here, "shop"), "x/w.yaml": web("x", 1),

@@ -166,3 +166,9 @@ func (f *Follower) leavesOut(h *holder, kustomizations map[string]bool, other *h
 	}
 	return false
 }
+
+// isLeftOut reports whether a root of an installation has left out a kustomization that is no holder.
+func (f *Follower) isLeftOut(in *Installation, build walker.Part) bool {
+	other := &holder{dir: build.Path, form: looseFiles, alone: in}
+	return slices.ContainsFunc(in.roots, func(root *holder) bool { return f.leavesOut(root, root.kustomizationDirs(), other) })
+}

@@ -79,14 +79,16 @@ func (r *Repository) unreadRoots(found *walker.Found) []manifest.Problem {
 	var problems []manifest.Problem
 	for _, part := range found.Parts() {
 		// A kustomization of applications that does not build may well be the true root.
-		isReported := f.Only != nil || len(r.Installations) == 1 && part.IsBuild()
+		isReported := func() bool {
+			return f.Only != nil || len(r.Installations) == 1 && part.IsBuild() && !f.isLeftOut(r.Installations[0], part)
+		}
 		for _, p := range part.Input.Problems {
 			switch {
 			case f.hasBareParameter(p):
 				p.Message = "the ApplicationSet is not valid YAML, since a value starts with {{ and has no quotes, so it is not followed"
 				p.Help = "Put the value in quotes."
 				problems = append(problems, p)
-			case isReported && p.Lost && f.hasApplicationText(part):
+			case p.Lost && isReported() && f.hasApplicationText(part):
 				problems = append(problems, p)
 			}
 		}
