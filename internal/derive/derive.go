@@ -83,7 +83,7 @@ func Run(ctx context.Context, derivers []Deriver, start Start) (Outcome, error) 
 	g := newGraph(derivers, start)
 	for {
 		g.arrange()
-		stale := g.stale()
+		stale := g.probe(g.stale())
 		if len(stale) == 0 || g.isFull {
 			return g.outcome(), nil
 		}

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -250,8 +251,13 @@ func TestLimits(t *testing.T) {
 			}
 			return gives("Flag/" + app.Name)
 		},
-		"more than 32 levels of owners":             func(app *manifest.Object, _ *Lookup) Result { return gives("App/" + app.Name + "a") },
-		"more than 5000 objects that deploy others": func(app *manifest.Object, _ *Lookup) Result { return many("App/"+app.Name, 3) },
+		"more than 32 levels of owners": func(app *manifest.Object, _ *Lookup) Result { return gives("App/" + app.Name + "a") },
+		"more than 5000 objects that deploy others": func(app *manifest.Object, _ *Lookup) Result {
+			if strings.Count(app.Name, "-") == 2 {
+				return Result{}
+			}
+			return many("App/"+app.Name, 100)
+		},
 		"more than 20000 objects that deploy others": func(*manifest.Object, *Lookup) Result {
 			return Result{Input: manifest.Input{Objects: slices.Repeat(objects("App/b"), maxYieldedParents*maxFollowed+1)}}
 		},
@@ -273,6 +279,18 @@ func TestLimits(t *testing.T) {
 		if len(problems) != 1 || !strings.Contains(problems[0], want) {
 			t.Errorf("want one failure with %q, got %q", want, problems)
 		}
+	}
+}
+
+func TestParentsThatMultiplyEndAfterFewAreDerived(t *testing.T) {
+	var calls atomic.Int64
+	outcome := run(t, Start{Objects: objects("App/a")}, deriverFunc(func(app *manifest.Object, _ *Lookup) Result {
+		calls.Add(1)
+		return gives("App/"+app.Name+"a", "App/"+app.Name+"b")
+	}))
+	last := outcome.Results[len(outcome.Results)-1]
+	if len(last.Problems) != 1 || !last.Problems[0].Lost || !strings.Contains(last.Problems[0].Message, "32 levels") || calls.Load() > 200 {
+		t.Errorf("after %d calls the last result has %+v", calls.Load(), last.Problems)
 	}
 }
 

@@ -27,6 +27,8 @@ type graph struct {
 	isFull bool
 	// excess is the result of the first parent past a limit. Those after it are not followed.
 	excess *node
+	// probed is the deepest level at which one node has gone ahead of the others.
+	probed int
 }
 
 // A key is what two objects share if they are one.
@@ -112,7 +114,7 @@ func (g *graph) meet(objects []*manifest.Object, above *node) {
 			n.depth += above.depth
 		}
 		if limit := g.limitPassedBy(n); limit != "" {
-			g.excess = &node{key: id, parent: o, above: above, result: tooMuch(g.known.placed(o), limit)}
+			g.excess = &node{key: id, parent: o, above: above, depth: n.depth, result: tooMuch(g.known.placed(o), limit)}
 			continue
 		}
 		g.active = append(g.active, n)

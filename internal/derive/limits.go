@@ -1,7 +1,9 @@
 package derive
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/manifest-audit/audit/internal/manifest"
 )
@@ -27,6 +29,24 @@ func (g *graph) limitPassedBy(n *node) string {
 		return fmt.Sprintf("the target has more than %d objects that deploy others", g.start.MaxFollowed)
 	}
 	return ""
+}
+
+// probe returns which of the stale nodes to derive now. Of many, one goes ahead as deep as it leads. Parents that multiply
+// without end so pass maxDepth after a few builds and not after thousands, and the others are then left as they are.
+func (g *graph) probe(stale []*node) []*node {
+	const many = 100
+	if len(stale) < many {
+		return stale
+	}
+	deepest := slices.MaxFunc(stale, func(a, b *node) int { return cmp.Compare(a.depth, b.depth) })
+	switch {
+	case g.excess != nil && g.excess.depth > maxDepth && deepest.depth == maxDepth:
+		return nil
+	case deepest.depth > g.probed:
+		g.probed = deepest.depth
+		return []*node{deepest}
+	}
+	return stale
 }
 
 // A load measures the objects of some results.

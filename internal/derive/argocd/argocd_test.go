@@ -159,6 +159,10 @@ func TestRootsAndTheirClusters(t *testing.T) {
 		{name: "a cluster is called as another target is", files: files{
 			"a/app.yaml": app("x", "x", "name: default", "shop") + app("y", "x", "name: undeployed", "shop"), "x/w.yaml": web("web", 1),
 		}, want: []string{"default:", "a:default: web=1", "a:undeployed: web=1"}},
+		{name: "servers behind one proxy", files: files{
+			"a/app.yaml": app("x", "x", "server: 'https://u:p@proxy.example.com/c/1/'", "shop") + app("y", "x", "server: 'https://proxy.example.com/c/2'", "shop"),
+			"x/w.yaml":   web("web", 1),
+		}, want: []string{"default:", "proxy.example.com/c/1: web=1", "proxy.example.com/c/2: web=1"}},
 		{name: "holders that deploy each other", files: files{
 			"a/app.yaml": app("to-b", "b", here, "argocd"), "b/app.yaml": app("to-a", "a", here, "argocd") + app("x", "x", here, "shop"), "x/w.yaml": web("x", 1),
 		}, want: []string{"default: x=1"}},

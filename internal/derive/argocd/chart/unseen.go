@@ -48,18 +48,8 @@ func (r *release) excuse(cause string) *derive.Obstacle {
 		obstacle.Problem.Location = at
 		return obstacle
 	}
-	if r.source.Application.LacksValues || r.options.MayContain("${") && mayHoldVariables(r.source.Application) {
+	if r.source.Application.LacksValues {
 		return argo.NotFollowed(r.at, "its chart does not render, and some of its values are not known: "+cause)
 	}
 	return nil
-}
-
-// mayHoldVariables reports whether something other than Argo CD, which leaves a ${...} in values as it is, deploys an object.
-func mayHoldVariables(o *manifest.Object) bool {
-	for parent := o.Derivation.Parent; parent != nil; parent = parent.Derivation.Parent {
-		if !argo.IsOwner(parent) {
-			return true
-		}
-	}
-	return false
 }
