@@ -156,6 +156,16 @@ func (p *Found) UnrenderedCharts() []string {
 	return paths
 }
 
+// ExplainChart has the note on an unrendered chart say what the problem of a failed render does, if there is one.
+func (p *Found) ExplainChart(failed Part) {
+	for _, chart := range p.charts {
+		if chart.Path == failed.Path && len(chart.Input.Problems) > 0 && len(failed.Input.Problems) > 0 {
+			note, cause := &chart.Input.Problems[0], failed.Input.Problems[0]
+			note.Message, note.Help, note.Related = cause.Message, cause.Help, cause.Related
+		}
+	}
+}
+
 // ConfiguredCharts returns what Add was given.
 func (p *Found) ConfiguredCharts() []Part { return p.derived }
 

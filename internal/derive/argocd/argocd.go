@@ -35,7 +35,7 @@ type Follower struct {
 
 // Repository is what the paths hold, divided into installations.
 type Repository struct {
-	// Installations are in the order of their names. If there is none, what was found is left as it was.
+	// Installations are in the order of their names. If there is none, nothing is taken from what was found.
 	Installations []*Installation
 	// Beside are the named paths that hold no application.
 	Beside walker.PathSet
@@ -57,6 +57,9 @@ func (f *Follower) Divide(ctx context.Context, found *walker.Found) (*Repository
 	}
 	holders := slices.Concat(f.holdersIn(found), charts)
 	if len(holders) == 0 {
+		for _, chart := range slices.Backward(unrendered) {
+			found.ExplainChart(chart)
+		}
 		return r, nil
 	}
 	r.Beside = f.namedBeside(holders)

@@ -311,6 +311,15 @@ func TestARootThatDeploysItselfIsAboveItsApplications(t *testing.T) {
 	}
 }
 
+func TestTheOnlyRootChartSaysThatAFetchWouldRenderIt(t *testing.T) {
+	_, rest := divide(t, files{
+		"c/Chart.yaml": "{apiVersion: v2, name: c, version: 1.0.0, dependencies: [{name: argocd-apps, version: 2.0.0, repository: 'https://charts.example.com'}]}",
+	}, options{})
+	if len(rest.Problems) != 1 || !rest.Problems[0].Lost || !strings.Contains(rest.Problems[0].Help, "audit fetch") {
+		t.Errorf("got %+v", rest.Problems)
+	}
+}
+
 func TestEqualBuildsRunOnce(t *testing.T) {
 	jobsFor := func(clusters int) int64 {
 		repository := files{

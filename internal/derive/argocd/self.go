@@ -81,15 +81,16 @@ func (in *Installation) replaceRoots(home string) bool {
 	for i, part := range in.kept {
 		if !isReplaced[i] {
 			kept = append(kept, part)
-			continue
-		}
-		for _, o := range part.Input.Objects {
-			if slices.ContainsFunc(results, func(result *derive.Result) bool { return isFrom(topOf(*result), o) }) {
-				in.seeds = append(in.seeds, deployedCopy(o, results))
-			}
 		}
 	}
 	in.kept = kept
+	starts := slices.Concat(in.seeds, in.ownObjects())
+	for _, result := range results {
+		if seed := deployedCopy(topOf(*result), results); !slices.ContainsFunc(starts, func(o *manifest.Object) bool { return o.Value == seed.Value }) {
+			in.seeds = append(in.seeds, seed)
+			starts = append(starts, seed)
+		}
+	}
 	return len(isReplaced) > 0
 }
 
@@ -102,16 +103,13 @@ func topOf(result derive.Result) *manifest.Object {
 	return top
 }
 
-// isFrom reports whether a copy was made from the same text as an object. Its namespace may be another. Or its file
-// may be, since the objects of a remote subchart are placed where they were asked for.
-func isFrom(made, o *manifest.Object) bool {
-	return made.Kind == o.Kind && made.Name == o.Name && (made.Namespace == o.Namespace || made.Origin.Start().File == o.Origin.Start().File)
-}
-
-// deployedCopy returns what one of the results makes of an object, or else the object.
+// deployedCopy returns what one of the results makes of an object, or else the object. Its namespace may be another.
 func deployedCopy(o *manifest.Object, results []*derive.Result) *manifest.Object {
+	isCopy := func(made *manifest.Object) bool {
+		return made.Kind == o.Kind && made.Name == o.Name && made.Origin.Start().File == o.Origin.Start().File
+	}
 	for _, result := range results {
-		if i := slices.IndexFunc(result.Objects, func(made *manifest.Object) bool { return isFrom(made, o) }); i >= 0 {
+		if i := slices.IndexFunc(result.Objects, isCopy); i >= 0 {
 			seed := *result.Objects[i]
 			seed.Derivation = manifest.Derivation{}
 			return &seed
