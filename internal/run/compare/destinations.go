@@ -1,7 +1,6 @@
 package compare
 
 import (
-	"net/url"
 	"slices"
 	"strings"
 
@@ -23,13 +22,13 @@ func (s State) HomeOf(target string) (home, cluster string) {
 	return home, cluster
 }
 
-// A destination is a cluster that an Argo CD deploys to. Host is that of its server, or its name if no Secret gives one.
-type destination struct{ name, host string }
+// A destination is a cluster that an Argo CD deploys to. Address is that of its server, or its name if no Secret gives one.
+type destination struct{ name, address string }
 
 // isOtherThan reports whether both are destinations, and nothing shows that they are one cluster. Those of a fleet hold
 // the same objects, so being alike does not.
 func (d destination) isOtherThan(e destination) bool {
-	return d.name != "" && e.name != "" && d.name != e.name && d.host != e.host
+	return d.name != "" && e.name != "" && d.name != e.name && d.address != e.address
 }
 
 // destinations returns that of each target which is one.
@@ -47,8 +46,8 @@ func (s State) destinations() map[string]destination {
 		}
 		found[target] = destination{name, name}
 		for _, cluster := range known[home] {
-			if server, err := url.Parse(cluster.Server); err == nil && cluster.Name == name {
-				found[target] = destination{name, server.Host}
+			if cluster.Name == name {
+				found[target] = destination{name, argo.AddressOf(cluster.Server)}
 			}
 		}
 	}

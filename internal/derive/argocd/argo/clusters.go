@@ -112,15 +112,17 @@ func (c *Clusters) Find(destination manifest.Value) (found Cluster, isValid bool
 // Destination returns the derive.Result.Destination of an Application that is on a cluster, as derive.Lookup names that.
 func (c *Clusters) Destination(destination manifest.Value, on string) (name string, isValid bool) {
 	found, isValid := c.Find(destination)
-	name = cmp.Or(found.Name, addressOf(found.Server))
+	name = cmp.Or(found.Name, AddressOf(found.Server))
 	if found.IsLocal() || on == "" && name == c.Home {
 		return "", isValid
 	}
 	return name, isValid
 }
 
-// addressOf leaves out the scheme, and what may be secret. The path stays, since a proxy such as Rancher's tells clusters apart by it.
-func addressOf(server string) string {
+// AddressOf returns a server without its scheme, and without what may be secret. The path stays, since a proxy such as
+// Rancher's tells clusters apart by it.
+func AddressOf(server string) string {
+	server = strings.TrimRight(server, "/")
 	if parsed, err := url.Parse(server); err == nil && parsed.Host != "" {
 		return parsed.Host + parsed.Path
 	}
