@@ -5,7 +5,9 @@
 #   adds to are incomplete.
 # custom:
 #   level: note
-#   help: Name a file with what it renders beside the paths, or put its objects in a --snapshot.
+#   help: >-
+#     To count what it renders or generates, save that to a file, and add the file to the paths of a target whose
+#     destination is its cluster. The sums stay marked as incomplete.
 #   example: |
 #     kind: ApplicationSet
 #     spec:
