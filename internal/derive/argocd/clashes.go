@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/manifest-audit/audit/internal/derive/argocd/argo"
 	"github.com/manifest-audit/audit/internal/manifest"
@@ -99,16 +100,17 @@ func clashesByName(holders []*holder) [][]bool {
 // installationsOf gives each root that clashes with another an installation of its own, and all others one more.
 func installationsOf(roots []*holder) []*Installation {
 	clashes := clashesByName(roots)
-	workloads := make([]definitions, len(roots))
+	// Only roots that do not clash by name need theirs.
+	workloads := make([]func() definitions, len(roots))
 	isExplained := false
 	for i, root := range roots {
-		workloads[i] = root.alone.workloads()
+		workloads[i] = sync.OnceValue(root.alone.workloads)
 		root.alone.split = nil
 		for k := range i {
 			if clashes[i][k] {
 				continue
 			}
-			if o := workloads[i].clash(workloads[k]); o != nil {
+			if o := workloads[i]().clash(workloads[k]()); o != nil {
 				clashes[i][k], clashes[k][i] = true, true
 				if !isExplained {
 					root.alone.split = []manifest.Problem{severalClusters(roots[k], root, o)}

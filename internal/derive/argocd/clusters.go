@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/manifest-audit/audit/internal/derive"
 	"github.com/manifest-audit/audit/internal/derive/argocd/application"
@@ -101,7 +100,7 @@ func (in *Installation) check() {
 	project.Check(&in.followed)
 	in.checkout.flux.Check(in.followed.Outcome)
 	var first *manifest.Problem
-	var holder *derive.Result
+	var firstIn *derive.Result
 	for i := range in.followed.Results {
 		result := &in.followed.Results[i]
 		if result.Parent.Guessed {
@@ -109,13 +108,13 @@ func (in *Installation) check() {
 		}
 		for _, p := range result.Problems {
 			if p.Rule == argo.RuleUnknownClusters && (first == nil || isBefore(p.Location, first.Location)) {
-				first, holder = &p, result
+				first, firstIn = &p, result
 			}
 		}
 		result.Problems = slices.DeleteFunc(result.Problems, func(p manifest.Problem) bool { return p.Rule == argo.RuleUnknownClusters })
 	}
 	if first != nil {
-		holder.Problems = append(holder.Problems, *first)
+		firstIn.Problems = append(firstIn.Problems, *first)
 	}
 }
 
@@ -181,7 +180,7 @@ func (n *names) give(in *Installation, cluster string) string {
 		return ""
 	}
 	if n.wanted[name] > 1 && cmp.Or(cluster, in.followed.Clusters.Home) != "" {
-		name = strings.Join([]string{in.Name, name}, ":")
+		name = in.Name + ":" + name
 	}
 	unique := name
 	for count := 2; n.given[unique]; count++ {

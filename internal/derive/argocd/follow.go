@@ -89,13 +89,14 @@ func (f *Follower) follow(ctx context.Context, in *Installation, overrides []*ma
 		for _, o := range in.objects() {
 			objects = append(objects, o)
 		}
-		next := f.clustersAmong(append(objects, overrides...), in.homeName())
+		redeployments := in.redeployments()
+		next := f.clustersAmong(append(objects, overrides...), in.homeName(redeployments))
 		isSettled := next.Home == clusters.Home && slices.EqualFunc(next.Known, clusters.Known, argo.Cluster.Equal)
 		if round == maxRounds {
 			in.problems = []manifest.Problem{unsettled(in.roots[0])}
 			break
 		}
-		if startsAnew := in.replaceRoots(next.Home); isSettled && !startsAnew {
+		if startsAnew := in.replaceRoots(redeployments, next.Home); isSettled && !startsAnew {
 			break
 		}
 		clusters = next

@@ -49,12 +49,12 @@ func (in *Installation) redeployments() []redeployment {
 }
 
 // homeName returns the name that home had, or else the one cluster to which the roots' applications are deployed again.
-func (in *Installation) homeName() string {
+func (in *Installation) homeName(redeployments []redeployment) string {
 	if home := in.followed.Clusters.Home; home != "" {
 		return home
 	}
 	var names []string
-	for _, again := range in.redeployments() {
+	for _, again := range redeployments {
 		if HoldsApplication(in.kept[again.part].Part) {
 			names = append(names, again.result.Destination)
 		}
@@ -67,10 +67,10 @@ func (in *Installation) homeName() string {
 
 // replaceRoots drops the parts that are deployed again: to home if they hold an application, else to any cluster. It
 // reports whether there are any.
-func (in *Installation) replaceRoots(home string) bool {
+func (in *Installation) replaceRoots(redeployments []redeployment, home string) bool {
 	isReplaced := map[int]bool{}
 	var results []*derive.Result
-	for _, again := range in.redeployments() {
+	for _, again := range redeployments {
 		to := again.result.Destination
 		if to == "" || to == home || !HoldsApplication(in.kept[again.part].Part) {
 			isReplaced[again.part] = true

@@ -94,8 +94,9 @@ func (renderer *Renderer) Render(ctx context.Context, seen *derive.Lookup, sourc
 		r.take(rendering)
 	}
 	r.noteReads()
+	digest := sync.OnceValue(r.digest)
 	for _, obstacle := range r.Obstacles {
-		obstacle.Problem.Digest = r.digest()
+		obstacle.Problem.Digest = digest()
 	}
 	return r.Rendered, nil
 }
