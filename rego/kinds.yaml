@@ -37,6 +37,24 @@ application:
   - audit.k8s.local/Reservation
   - helm.toolkit.fluxcd.io/HelmRelease#apps.cozystack.io/application.kind
 
+# What may set off each injector. kind~text is an object of that kind with the text anywhere in it.
+dapr: [workload~dapr.io/enabled]
+istio:
+  - Namespace~istio-injection
+  - Namespace~istio.io/rev
+  - workload~istio.io/
+  - workload~istio-proxy
+  - ConfigMap~enableNamespacesByDefault
+  - install.istio.io/IstioOperator
+linkerd: [Namespace~linkerd.io/inject, workload~linkerd.io/inject]
+opentelemetry: [Namespace~opentelemetry.io/inject, workload~opentelemetry.io/inject]
+vault: [workload~vault.hashicorp.com/agent-inject]
+annotated: [dapr, istio, linkerd, opentelemetry, vault]
+injector: [annotated, apps.kruise.io/SidecarSet]
+
+# What may have containers of an assumed size.
+guessing: [annotated]
+
 # The three dialects of kro definition.
 graph:
   - experimental.kro.run/Graph

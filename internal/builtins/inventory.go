@@ -34,6 +34,11 @@ func inventoryBuiltins() []*topdown.Builtin {
 			func(env *Env, typ, label, value string) ([]*manifest.Object, error) {
 				return env.Inventory.ByLabel(typ, label)[value], nil
 			}),
+		define2("inventory.mentioning(type, text)",
+			"`inventory.all`, less the objects in which no key or value contains the text. It is a quick first filter, and may let others through.",
+			func(env *Env, typ, text string) ([]*manifest.Object, error) {
+				return env.Inventory.Mentioning(typ, text), nil
+			}),
 		define2("inventory.label_values(type, label)", "The values that a label has on the objects of one type, sorted.",
 			func(env *Env, typ, label string) ([]string, error) {
 				return slices.Sorted(maps.Keys(env.Inventory.ByLabel(typ, label))), nil

@@ -42,7 +42,9 @@ a soft dependency. An invalid definition is drawn too; its errors go to standard
 
 func draw(ctx context.Context, std streams, format string, problems *finding.Report) error {
 	// A sidecar that cannot be sized takes nothing away from a diagram.
-	problems.Findings = slices.DeleteFunc(problems.Findings, func(f finding.Finding) bool { return strings.HasPrefix(f.Rule, "sidecar/") })
+	problems.Findings = slices.DeleteFunc(problems.Findings, func(f finding.Finding) bool {
+		return strings.HasPrefix(f.Rule, "sidecar/") || strings.HasPrefix(f.Rule, "injector/")
+	})
 	problems.Recount()
 	if len(problems.Graphs) == 0 {
 		if err := reportProblems(std, problems); err != nil {

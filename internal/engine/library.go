@@ -110,6 +110,22 @@ func (lib *library) labelledTypes(inv *inventory.Inventory) []string {
 	return met
 }
 
+// mentioningTypes returns the entries of the kind sets that have the form kind~text, and that the target meets.
+func (lib *library) mentioningTypes(inv *inventory.Inventory) []string {
+	var met []string
+	for _, set := range lib.kindSets {
+		for _, entry := range set {
+			kind, text, ok := strings.Cut(entry, "~")
+			if ok && slices.ContainsFunc(inv.Types(), func(typ string) bool {
+				return lib.matches([]string{kind}, typ) && len(inv.Mentioning(typ, text)) > 0
+			}) {
+				met = append(met, entry)
+			}
+		}
+	}
+	return met
+}
+
 // among returns the test of whether a list of kinds takes in any of the types.
 func (lib *library) among(types []string) func(kinds []string) bool {
 	return func(kinds []string) bool {

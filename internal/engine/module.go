@@ -44,13 +44,14 @@ type outline struct {
 
 // customMetadata is described in docs/rule-authors.md.
 type customMetadata struct {
-	Level   finding.Level  `json:"level,omitempty"`
-	Help    string         `json:"help,omitempty"`
-	Hides   finding.Hides  `json:"hides,omitempty"`
-	Figure  finding.Figure `json:"figure,omitempty"`
-	Example string         `json:"example,omitempty"`
-	Kinds   []string       `json:"kinds,omitempty"`
-	Needs   []string       `json:"needs,omitempty"`
+	Level        finding.Level  `json:"level,omitempty"`
+	Help         string         `json:"help,omitempty"`
+	Hides        finding.Hides  `json:"hides,omitempty"`
+	Figure       finding.Figure `json:"figure,omitempty"`
+	Example      string         `json:"example,omitempty"`
+	Kinds        []string       `json:"kinds,omitempty"`
+	Needs        []string       `json:"needs,omitempty"`
+	RestsOnSizes bool           `json:"rests_on_sizes,omitempty"`
 }
 
 // newModule returns a module with no outline yet.
@@ -148,7 +149,7 @@ func (m *module) rule() finding.Rule {
 	return finding.Rule{
 		ID: m.ruleID(), Level: m.Custom.Level, Title: m.Title, Description: strings.TrimSpace(m.Description),
 		Help: strings.TrimSpace(m.Custom.Help), Example: m.Custom.Example, Hides: m.Custom.Hides, Figure: m.Custom.Figure,
-		ReadsBase: m.readsBase(),
+		ReadsBase: m.readsBase(), RestsOnSizes: m.Custom.RestsOnSizes,
 	}
 }
 

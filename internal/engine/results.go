@@ -19,8 +19,9 @@ type results struct {
 	tables    finding.Tables
 	facts     []fact
 	// gaps are those that Go knows of: unread input, and evaluations that failed.
-	gaps  []manifest.Gap
-	edits []edit
+	gaps    []manifest.Gap
+	edits   []edit
+	guesses []guess
 	// always keeps the findings that point into a snapshot, as if each had asked for that.
 	always bool
 	// redact, if set, takes Secrets out of each finding that a rule gives.
@@ -38,6 +39,7 @@ func (res *results) merge(other *results) {
 	res.facts = append(res.facts, other.facts...)
 	res.gaps = append(res.gaps, other.gaps...)
 	res.edits = append(res.edits, other.edits...)
+	res.guesses = append(res.guesses, other.guesses...)
 	*other = results{}
 }
 
@@ -79,6 +81,13 @@ func (r *run) file(out output, subject *manifest.Object, into *results) error {
 		e := edit{object: subject}
 		err := term.Decode(out.value, &e.changes, r.env)
 		into.edits = append(into.edits, e)
+		return err
+	case objectGuesses:
+		g := guess{workload: subject}
+		err := term.Decode(out.value, &g.cures, r.env)
+		if len(g.cures) > 0 {
+			into.guesses = append(into.guesses, g)
+		}
 		return err
 	default:
 		return r.fileFindings(out, subject, into)

@@ -88,15 +88,20 @@ func (r *run) evaluateAll(ctx context.Context, render bool) error {
 	names := r.namespaces(ctx)
 	r.placePatterns(names)
 	// What fails among the cluster-scoped objects leaves a gap in every namespace, so they come first.
-	clusterScoped := r.namespace(ctx, "")
+	clusterScoped := r.namespace(ctx, "", false)
 	r.results.merge(&clusterScoped)
 	parts := make([]results, len(names))
-	parallel.For(e.workers, len(names), func(i int) { parts[i] = r.namespace(ctx, names[i]) })
+	doubts := make([]doubt, len(names))
+	parallel.For(e.workers, len(names), func(i int) {
+		parts[i] = r.namespace(ctx, names[i], false)
+		doubts[i] = r.settleNamespace(ctx, &parts[i])
+	})
 	for i := range parts {
 		r.results.merge(&parts[i])
 	}
-	facts := r.results.takeFacts()
+	facts, earlier := r.results.takeFacts(), len(r.results.findings)
 	r.evaluateWithGaps(ctx, r.steps.target, nil, &r.results, [][2]*ast.Term{term.Entry("cluster", r.cluster)}, facts)
+	r.settleTarget(ctx, r.results.findings[earlier:], doubts)
 	if r.user != nil {
 		r.user.afterTarget(ctx, facts)
 	}
@@ -117,7 +122,7 @@ func metadataProblems(inv *inventory.Inventory) []manifest.Problem {
 func (r *run) prepare(render bool) error {
 	types := r.env.Inventory.Types()
 	lib := r.engine.library
-	held := slices.Concat(types, lib.labelledTypes(r.env.Inventory))
+	held := slices.Concat(types, lib.labelledTypes(r.env.Inventory), lib.mentioningTypes(r.env.Inventory))
 	p, err := r.engine.plan(lib.selection(held, func(kind entryKind) bool { return render || kind != objectEdits }))
 	if err != nil {
 		return err
@@ -132,7 +137,7 @@ func (r *run) prepare(render bool) error {
 	}
 	for _, typ := range types {
 		sees := func(m *module) bool { return lib.matches(m.Custom.Kinds, typ) }
-		r.steps.objects[typ] = p.step(sees, objectFindings, objectFact, objectRows, objectEdits)
+		r.steps.objects[typ] = p.step(sees, objectFindings, objectFact, objectRows, objectEdits, objectGuesses)
 	}
 	return nil
 }
@@ -181,11 +186,15 @@ func (r *run) namespaces(ctx context.Context) []string {
 	return slices.Sorted(maps.Keys(names))
 }
 
-// namespace runs the index, object and namespace phases of one namespace.
-func (r *run) namespace(ctx context.Context, name string) results {
+// namespace runs the index, object and namespace phases of one namespace. If certain, it leaves out the containers of an
+// assumed size, and the user's rules.
+func (r *run) namespace(ctx context.Context, name string, certain bool) results {
 	out := results{namespace: name}
 	nameField := term.Entry("name", ast.StringTerm(name))
 	shared := [][2]*ast.Term{term.Entry("cluster", r.cluster), term.Entry("namespace", ast.StringTerm(name))}
+	if certain {
+		shared = append(shared, term.Entry("certain", ast.InternedTerm(true)))
+	}
 	if name != "" {
 		shared = append(shared, term.Entry("local", r.index(r.steps.index.run(ctx, r.input(shared, nameField)), &out)))
 	}
@@ -216,7 +225,7 @@ func (r *run) namespace(ctx context.Context, name string) results {
 		known := gapsIn(name, r.results.gaps)
 		r.evaluateWithGaps(ctx, r.steps.namespace, known, &out, shared, nameField, facts)
 	}
-	if r.user != nil {
+	if r.user != nil && !certain {
 		r.user.afterNamespace(ctx, name, shared, facts, &out)
 	}
 	return out

@@ -22,6 +22,7 @@ const (
 	objectFact        entryKind = "object_fact"
 	objectRows        entryKind = "object_rows"
 	objectEdits       entryKind = "object_edits"
+	objectGuesses     entryKind = "object_guesses"
 	namespaceFindings entryKind = "namespace_findings"
 	namespaceFact     entryKind = "namespace_fact"
 	namespaceRows     entryKind = "namespace_rows"
@@ -31,7 +32,7 @@ const (
 
 func entryKinds() []entryKind {
 	return []entryKind{
-		clusterIndex, extraNamespaces, namespaceIndex, objectFindings, objectFact, objectRows, objectEdits,
+		clusterIndex, extraNamespaces, namespaceIndex, objectFindings, objectFact, objectRows, objectEdits, objectGuesses,
 		namespaceFindings, namespaceFact, namespaceRows, targetFindings, targetRows,
 	}
 }

@@ -34,6 +34,8 @@ type Rule struct {
 	Example string `json:"example,omitempty"`
 	Hides   Hides  `json:"-"`
 	Figure  Figure `json:"-"`
+	// RestsOnSizes says that its errors are only warnings where containers of an assumed size cause them.
+	RestsOnSizes bool `json:"-"`
 	// ReadsBase says that the rule looks at the earlier copies of objects, which only a run with a base has.
 	ReadsBase bool `json:"-"`
 }

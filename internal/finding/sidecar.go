@@ -1,16 +1,30 @@
 package finding
 
-// Sidecar is the size of one container that a SidecarSet injects into one workload's pods.
+// Sidecar is the size of one container that a webhook injects into one workload's pods.
 type Sidecar struct {
 	Target string `json:"target"`
 	// Workload is Kind/namespace/name.
-	Workload   string `json:"workload"`
-	Container  string `json:"container"`
+	Workload  string `json:"workload"`
+	Container string `json:"container"`
+	// Injector is dapr, istio, kruise, linkerd, opentelemetry or vault. SidecarSet is empty but for kruise.
+	Injector   string `json:"injector"`
 	SidecarSet string `json:"sidecarSet"`
+	// Configuration is the Kind/namespace/name from which another injector's sizes were read, if any.
+	Configuration string `json:"configuration,omitempty"`
 	// Init says that the container is injected among the init containers.
-	Init     bool    `json:"init,omitempty"`
+	Init bool `json:"init,omitempty"`
+	// Assumed says that it has its project's default size, for want of the configuration.
+	Assumed  bool    `json:"assumed,omitempty"`
 	Requests Amounts `json:"requests"`
 	Limits   Amounts `json:"limits"`
 	// Unknown lists the amounts, such as limits.memory, that are sized from a value which is not known yet.
 	Unknown []string `json:"unknown,omitempty"`
+}
+
+// SizedBy returns the label of the object that sizes the container, or "".
+func (s Sidecar) SizedBy() string {
+	if s.SidecarSet != "" {
+		return "SidecarSet/" + s.SidecarSet
+	}
+	return s.Configuration
 }

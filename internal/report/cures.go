@@ -34,7 +34,7 @@ func remedies() map[string]cure {
 		"missing-reference":       {"a reference to an object that is not among the inputs", "add it, or pass it with --snapshot"},
 		"pod-making-kind":         {"an object whose pods a controller makes", "leave room for those pods in the quota"},
 		"unmodelled-kind":         {"a kind with containers that audit does not know", "pass an export of its pods with --snapshot"},
-		"mesh-injection":          {"a service mesh that adds a proxy to each pod", leaveRoom},
+		"mesh-injection":          {"an injection template of Istio's that cannot be sized", leaveRoom},
 		"vertical-autoscaler":     {"a VerticalPodAutoscaler that changes requests", leaveRoom},
 
 		// Mistakes.

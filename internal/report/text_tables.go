@@ -44,7 +44,7 @@ func textTable[T any](t textWriter, title string, list []T, header []string, row
 }
 
 func sidecarHeader() []string {
-	return []string{"workload", "container", "SidecarSet", "requests", "limits"}
+	return []string{"workload", "container", "injector", "requests", "limits"}
 }
 
 func sidecarRow(r *finding.Report, s finding.Sidecar) []string {
@@ -52,8 +52,15 @@ func sidecarRow(r *finding.Report, s finding.Sidecar) []string {
 	if s.Init {
 		container += " (init)"
 	}
+	injector := s.Injector
+	switch {
+	case s.SidecarSet != "":
+		injector = s.SizedBy()
+	case s.Assumed:
+		injector += " (size assumed)"
+	}
 	return []string{
-		inTarget(r, s.Target, s.Workload), container, s.SidecarSet,
+		inTarget(r, s.Target, s.Workload), container, injector,
 		sidecarAmounts(s.Requests, "requests.", s.Unknown), sidecarAmounts(s.Limits, "limits.", s.Unknown),
 	}
 }

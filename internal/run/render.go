@@ -52,7 +52,7 @@ func (j *Job) Render(ctx context.Context, eng *engine.Engine) (*Rendering, error
 	problems.Findings = slices.DeleteFunc(problems.Findings, func(f finding.Finding) bool {
 		area, _, _ := strings.Cut(f.Rule, "/")
 		isAboutInput := slices.Contains([]string{"input", "source", "flux", "argocd"}, area)
-		return f.Level == finding.Note || !isAboutInput && (f.Level != finding.Error || !slices.Contains([]string{"engine", "graph", "sidecar"}, area))
+		return f.Level == finding.Note || !isAboutInput && (f.Level != finding.Error || !slices.Contains([]string{"engine", "graph", "injector", "sidecar"}, area))
 	})
 	problems.Tables = finding.Tables{Graphs: problems.Graphs}
 	return &Rendering{Problems: mergeDuplicates(problems), targets: targets}, nil

@@ -38,6 +38,13 @@ namespace_findings contains _finding(problem) if some problem in objects.problem
 
 namespace_findings contains object.union(each, {"always": true}) if some each in applications.placeholders
 
+namespace_findings contains object.union(each, {"always": true}) if {
+	some fact in input.facts.injector
+	some each in fact.placeholders
+}
+
+target_findings contains _finding(problem) if some problem in injectors.problems
+
 target_findings contains _finding(problem) if some problem in cluster.problems
 
 target_findings contains _finding(problem) if some problem in injectors.unresolved

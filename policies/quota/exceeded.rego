@@ -6,6 +6,7 @@
 #   such as a CronJob, if one of its pods alone is over the quota.
 # custom:
 #   level: error
+#   rests_on_sizes: true
 #   figure: total
 #   help: Lower replicas or requests, or raise the quota.
 #   needs: [ResourceQuota]

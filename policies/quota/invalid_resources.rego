@@ -7,6 +7,7 @@
 #   template's access modes.
 # custom:
 #   level: error
+#   rests_on_sizes: true
 #   hides: object
 #   help: >-
 #     Correct the value. Quantities are written like 500m, 2, 128Mi or 1.5Gi, and counts are unquoted whole numbers.
@@ -21,6 +22,7 @@
 #           containers: [{name: app, image: web, resources: {requests: {memory: 1GB}}}]
 package audit.rules.quota.invalid_resources
 
+import data.audit.core.pod.injectors
 import data.audit.core.pod.validity
 import data.audit.core.pod.workload
 import data.audit.core.quota.cluster
@@ -48,6 +50,8 @@ object_findings contains _unreadable(problem) if some problem in workload.proble
 namespace_findings contains _unreadable(problem) if some problem in objects.problems
 
 target_findings contains _unreadable(problem) if some problem in cluster.problems
+
+target_findings contains _unreadable(problem) if some problem in injectors.problems
 
 # This claims every problem, whatever its code, but for a value to come and what a patch leaves out.
 _unreadable(problem) := {"at": problem.at, "message": message, "always": true} if {

@@ -5,6 +5,7 @@
 #   its namespace.
 # custom:
 #   level: error
+#   rests_on_sizes: true
 #   help: Bring the value within the bounds, or change the LimitRange.
 #   kinds: [workload]
 #   needs: [LimitRange]

@@ -5,6 +5,7 @@
 #   must set that value, or the pod is refused.
 # custom:
 #   level: error
+#   rests_on_sizes: true
 #   help: Set the value on the container, or give the namespace a LimitRange with defaults.
 #   kinds: [workload]
 #   needs: [ResourceQuota]
@@ -20,16 +21,16 @@
 #     {apiVersion: v1, kind: ResourceQuota, metadata: {name: compute}, spec: {hard: {requests.memory: 1Gi}}}
 package audit.rules.quota.must_specify
 
-import data.audit.core.place
 import data.audit.core.pod.container
 import data.audit.core.pod.effective
 import data.audit.core.pod.own
 import data.audit.core.pod.validity
+import data.audit.core.pod.wording
 import data.audit.core.quota.counts
 import data.audit.core.quota.scopes
 import data.audit.core.quota.traits
 
-object_findings contains {"at": place.below(effective.at(c), ["resources"]), "subject": c.name, "message": message} if {
+object_findings contains {"at": at, "subject": c.name, "message": message, "help": help} if {
 	_required != []
 	some c in effective.containers
 	missing := {[key, quota] | some [quota, kind, name, key] in _required; _lacks(c, kind, name)}
@@ -38,6 +39,8 @@ object_findings contains {"at": place.below(effective.at(c), ["resources"]), "su
 	# After the loop, which finds nothing in most workloads.
 	# regal ignore:non-loop-expression
 	_judged
+	at := effective.field_at(c, "resources")
+	help := wording.help(c, {split(key, ".") | some [key, _] in missing})
 	message := concat("", [
 		$`the pods of {input._audit.label} will be refused: container "{c.name}" has no `,
 		$`{concat(", ", {pair[0] | some pair in missing})}, which {_require({pair[1] | some pair in missing})}`,

@@ -28,14 +28,13 @@
 package audit.rules.sidecar.container_replaced
 
 import data.audit.core.place
-import data.audit.core.pod.own
-import data.audit.core.pod.workload
+import data.audit.core.pod.effective
 import data.audit.core.sidecar.injection
 
 object_findings contains {"at": at, "message": message, "related": related} if {
 	some i, replacement in injection.replacements
-	c := own.containers[i]
-	at := workload.at(["spec", c.list, c.index, "name"])
+	c := injection.before[i]
+	at := effective.field_at(c, "name")
 	message := concat("", [
 		$`container "{c.name}" of {input._audit.label} `,
 		$`is replaced by the one of SidecarSet/{replacement.sidecar.set}`,

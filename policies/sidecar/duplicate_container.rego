@@ -1,13 +1,14 @@
 # METADATA
 # title: Injection leaves two containers of one name
 # description: >-
-#   The sidecar's name is in the pod's other container list, or two SidecarSets inject it. The API server refuses the
-#   pod.
+#   The pod has a container of the sidecar's name that the injector does not replace, or two inject it. The API server
+#   refuses the pod.
 # custom:
 #   level: error
+#   rests_on_sizes: true
 #   help: Rename the sidecar or the container.
 #   kinds: [workload]
-#   needs: [apps.kruise.io/SidecarSet]
+#   needs: [injector]
 #   example: |
 #     apiVersion: apps.kruise.io/v1beta1
 #     kind: SidecarSet
@@ -28,11 +29,11 @@
 #           containers: [{name: app, image: web, resources: {requests: {cpu: 500m}}}]
 package audit.rules.sidecar.duplicate_container
 
-import data.audit.core.place
-import data.audit.core.sidecar.about
-import data.audit.core.sidecar.refusals
+import data.audit.core.pod.effective
+import data.audit.core.pod.refusals
+import data.audit.core.pod.wording
 
-object_findings contains about.pods(place.below(c.sidecar.at, ["name"]), c.name, message) if {
+object_findings contains wording.finding(c, effective.field_at(c, "name"), c.name, message) if {
 	some c in refusals.duplicates
-	message := $`the pods of {input._audit.label} will be refused: they would have two containers named "{c.name}"`
+	message := $`they would have two containers named "{c.name}"`
 }

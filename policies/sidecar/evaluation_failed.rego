@@ -5,6 +5,7 @@
 #   webhook then refuses the pod.
 # custom:
 #   level: error
+#   rests_on_sizes: true
 #   hides: object
 #   help: Try the expression with `audit calc EXPR cpu=... memory=...`. Guard a subtraction with max(..., 0).
 #   kinds: [workload]

@@ -3,9 +3,10 @@
 # description: A LimitRange judges sidecars like any other container, and refuses the pod.
 # custom:
 #   level: error
-#   help: Give the expression a floor or a cap, with max() or min().
+#   rests_on_sizes: true
+#   help: Bring the sidecar's size within the bounds, or change the LimitRange.
 #   kinds: [workload]
-#   needs: [apps.kruise.io/SidecarSet]
+#   needs: [injector]
 #   example: |
 #     apiVersion: apps.kruise.io/v1beta1
 #     kind: SidecarSet
@@ -35,19 +36,24 @@
 package audit.rules.sidecar.limit_range_violation
 
 import data.audit.core.pod.effective
+import data.audit.core.pod.injectors
 import data.audit.core.pod.validity
+import data.audit.core.pod.wording
 import data.audit.core.quota.bounds
-import data.audit.core.sidecar.about
-import data.audit.core.sidecar.injection
 
-object_findings contains object.union(finding, {"related": array.concat(finding.related, breach.related)}) if {
+object_findings contains object.union(finding, {"related": related, "help": _help(c, breach)}) if {
 	input._audit.local.quota.limit_ranges != []
-	some c in injection.sidecars
+	some c in injectors.sidecars
 	some breach in bounds.breaches("Container", c)
 
 	# After the loop, which finds nothing in most workloads.
 	# regal ignore:non-loop-expression
 	validity.valid
-	message := $`the pods of {input._audit.label} will be refused: sidecar "{c.sidecar.declared}" {breach.text}`
-	finding := about.pods(effective.quantity_at(c, breach.kind, breach.name), breach.subject, message)
+	at := effective.quantity_at(c, breach.kind, breach.name)
+	finding := wording.finding(c, at, breach.subject, $`sidecar "{wording.name(c)}" {breach.text}`)
+	related := array.concat(finding.related, breach.related)
 }
+
+_help(c, _) := "Give the expression a floor or a cap, with max() or min()." if c.sidecar.set
+
+_help(c, breach) := wording.help(c, {[breach.kind, breach.name]}) if not c.sidecar.set

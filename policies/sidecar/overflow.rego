@@ -5,6 +5,7 @@
 #   is arbitrary. The pod is counted without its sidecars.
 # custom:
 #   level: error
+#   rests_on_sizes: true
 #   hides: object
 #   help: Scale the expression down, and avoid large negative intermediate values.
 #   kinds: [workload]

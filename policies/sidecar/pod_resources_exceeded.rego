@@ -5,9 +5,10 @@
 #   it.
 # custom:
 #   level: error
+#   rests_on_sizes: true
 #   help: Raise the pod-level value to cover the sidecars.
 #   kinds: [workload]
-#   needs: [apps.kruise.io/SidecarSet]
+#   needs: [injector]
 #   example: |
 #     apiVersion: apps.kruise.io/v1beta1
 #     kind: SidecarSet
@@ -31,8 +32,8 @@
 package audit.rules.sidecar.pod_resources_exceeded
 
 import data.audit.core.pod.own
+import data.audit.core.pod.refusals
 import data.audit.core.pod.workload
-import data.audit.core.sidecar.refusals
 
 object_findings contains {"at": workload.at(["spec", "resources", each.kind, each.name]), "message": message} if {
 	some each in refusals.above_pod_level

@@ -35,7 +35,7 @@ import data.audit.core.sidecar.injection
 
 object_findings contains about.pods(c.sidecar.at, "", message) if {
 	injection.sidecars
-	every each in own.containers {
+	every each in injection.before {
 		_guaranteed(each)
 	}
 

@@ -4,9 +4,10 @@
 #   After sizing and LimitRange defaults, the sidecar's request is above its limit, so the API server refuses the pod.
 # custom:
 #   level: error
-#   help: Make the limit expression at least the request expression for every pod that it matches.
+#   rests_on_sizes: true
+#   help: Raise the sidecar's limit, or lower its request.
 #   kinds: [workload]
-#   needs: [apps.kruise.io/SidecarSet]
+#   needs: [injector]
 #   example: |
 #     apiVersion: apps.kruise.io/v1beta1
 #     kind: SidecarSet
@@ -31,13 +32,18 @@
 package audit.rules.sidecar.request_exceeds_limit
 
 import data.audit.core.pod.effective
-import data.audit.core.sidecar.about
-import data.audit.core.sidecar.refusals
+import data.audit.core.pod.refusals
+import data.audit.core.pod.wording
 
-object_findings contains about.pods(effective.quantity_at(c, "requests", name), name, message) if {
+object_findings contains object.union(finding, {"help": help}) if {
 	some [c, name] in refusals.above_limit
-	message := concat("", [
-		$`the pods of {input._audit.label} will be refused: sidecar "{c.sidecar.declared}" `,
-		$"requests {c.requests[name]} of {name}, above its limit of {c.limits[name]}",
-	])
+	message := $`sidecar "{wording.name(c)}" requests {c.requests[name]} of {name}, above its limit of {c.limits[name]}`
+	finding := wording.finding(c, effective.quantity_at(c, "requests", name), name, message)
+	help := _help(c, name)
 }
+
+_help(c, _) := "Make the limit expression at least the request expression for every pod that it matches." if {
+	c.sidecar.set
+}
+
+_help(c, name) := wording.help(c, {["limits", name]}) if not c.sidecar.set

@@ -7,6 +7,11 @@ at(item, path) := {"object": item.id, "path": path}
 # The views of a namespace that deploying the input creates.
 applied(type) := [item | some item in shape.list(type, input._audit.namespace); item.applied]
 
+# Every namespace has the label with its name. For one that is not among the inputs, only that is assumed.
+namespace_labels(name) := object.union(labels, {"kubernetes.io/metadata.name": name}) if {
+	labels := shape.get("Namespace", "", name).metadata.labels
+} else := {"kubernetes.io/metadata.name": name}
+
 # Remarks of a view, each with its place and the name of its object.
 located(item, remarks) := [object.union(remark, {"at": at(item, remark.path), "of": of(item)}) | some remark in remarks]
 

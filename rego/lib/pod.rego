@@ -8,12 +8,14 @@ import data.audit.core.pod.effective
 import data.audit.core.pod.workload
 import data.audit.core.quota.counts
 
-# [{"name", "role", "injected", "sidecar_set", "requests", "limits", "at"}]. The role is app, init or sidecar (a native
-# one), and sidecar_set is "" unless the container is injected.
+# [{"name", "role", "injected", "injector", "sidecar_set", "assumed", "requests", "limits", "at"}]. The role is app,
+# init or sidecar (a native one). injector is "" unless the container is injected, and sidecar_set unless by OpenKruise.
 containers := [{
 	"name": c.name,
 	"role": c.role,
 	"injected": "sidecar" in object.keys(c),
+	"injector": object.get(c, ["sidecar", "injector"], ""),
+	"assumed": _is_assumed(c),
 	"sidecar_set": object.get(c, ["sidecar", "set"], ""),
 	"requests": c.requests,
 	"limits": c.limits,
@@ -24,7 +26,11 @@ containers := [{
 	_known
 }
 
-# The containers that SidecarSets inject.
+_is_assumed(c) if {
+	c.sidecar.guess
+} else := c.name in object.get(workload.item, ["spec", "assumed"], [])
+
+# The containers that are injected.
 sidecars := [c | some c in containers; c.injected] if _known
 
 # What one pod is charged, by resource name.
@@ -41,9 +47,13 @@ spec := object.get(_source, at.path, {})
 at := workload.at(["spec"]) if _known
 
 # One of the containers as it was written, in the workload or in its SidecarSet: its image, command and so on.
+# Undefined for one that another injector adds, of which only the size is known.
+written(c) := object.get(_source, c.at.path, {}) if not c.injected
+
 written(c) := object.get(inventory.by_id(c.at.object), c.at.path, {}) if {
 	c.injected
-} else := object.get(_source, c.at.path, {})
+	c.at in {each.sidecar.written | some each in effective.containers}
+}
 
 _source := input if {
 	workload.source.id == input._audit.id

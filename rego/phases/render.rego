@@ -15,7 +15,12 @@ _spec := object.get(inventory.by_id(input._audit.id), array.concat(workload.path
 object_edits := edits if {
 	workload.source.id == input._audit.id
 	effective.containers
-	edits := [{"path": array.concat(workload.path, ["spec", field]), "value": value} | some field, value in _changed]
+	edits := array.concat(
+		[{"path": array.concat(workload.path, ["spec", field]), "value": value} | some field, value in _changed],
+		[{"path": array.concat(workload.path, ["metadata", "annotations", key]), "value": value} |
+			some key, value in injectors.marks
+		],
+	)
 }
 
 _changed["containers"] := _containers("containers")
@@ -36,10 +41,14 @@ _changed["volumes"] := array.concat(present, sort(added)) if {
 
 _containers(list) := [_container(c) | some c in effective.containers; c.list == list]
 
-_container(c) := _with_resources(object.union(injected, {"name": c.name}), c) if {
-	written := object.get(inventory.by_id(c.sidecar.at.object), c.sidecar.at.path, {})
-	injected := object.remove(written, injectors.own_fields)
+_container(c) := _with_resources(object.union_n([{"image": "injected"}, _written(c), {"name": c.name}, policy]), c) if {
+	c.sidecar
+	policy := {"restartPolicy": "Always" | c.role == "sidecar"}
 } else := _with_resources(_spec[c.list][c.index], c)
+
+_written(c) := object.remove(object.get(inventory.by_id(at.object), at.path, {}), injectors.own_fields) if {
+	at := c.sidecar.written
+} else := {}
 
 _with_resources(entry, sizes) := object.union(entry, {"resources": resources}) if {
 	resources := {kind: sizes[kind] | some kind in ["requests", "limits"]; sizes[kind] != {}}

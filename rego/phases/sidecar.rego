@@ -8,6 +8,7 @@ package audit.phases.sidecar
 import data.audit.core.sidecar.injection
 import data.audit.core.sidecar.matching
 import data.audit.core.sidecar.sets
+import data.audit.core.view
 
 cluster_index := {
 	"items": sets.items,
@@ -19,12 +20,7 @@ cluster_index := {
 	"namespace_selectors": [each.namespace_selector | some each in sets.accepted],
 }
 
-_namespace := shape.get("Namespace", "", input.name)
-
-# Every namespace has the label with its name. For one that is not among the inputs, only that is assumed.
-_labels := object.union(_namespace.metadata.labels, {"kubernetes.io/metadata.name": input.name}) if {
-	_namespace
-} else := {"kubernetes.io/metadata.name": input.name}
+_labels := view.namespace_labels(input.name)
 
 namespace_index := {
 	"selected": {i | some i in selector.matching(input._audit.cluster.sidecar.namespace_selectors, _labels)},
@@ -37,18 +33,6 @@ _excluded if {
 } else if {
 	_labels["control-plane"] == "openkruise"
 } else := false
-
-object_rows := {"sidecars": [{
-	"workload": input._audit.label,
-	"container": c.name,
-	"sidecarSet": c.sidecar.set,
-	"init": c.list == "initContainers",
-	"requests": c.requests,
-	"limits": c.limits,
-	"unknown": [$"{kind}.{name}" | some kind, names in c.unknown; some name in names],
-} |
-	some c in injection.sidecars
-]}
 
 object_fact := {
 	"id": input._audit.id,

@@ -1,10 +1,10 @@
 # What belongs to the whole cluster.
 cluster:
-  Namespace: {metadata!: {labels!: *labels, annotations: {linkerd.io/inject: any}}}
+  Namespace: {metadata!: {labels!: *labels, annotations: {"*": any}}}
   Node:
     metadata: {name: text, labels: *labels}
     spec: {taints: [{key: text, value: text, effect: text}]}
-    status: {allocatable: *amounts}
+    status: {allocatable: *amounts, nodeInfo: any}
   node.k8s.io/RuntimeClass: {overhead!: {podFixed!: *amounts}, scheduling: any}
   resource.k8s.io/DeviceClass: {spec: {extendedResourceName: text}}
   scheduling.k8s.io/PriorityClass: {globalDefault: bool, value: any}

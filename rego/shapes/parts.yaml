@@ -30,7 +30,7 @@ parts:
   pod: &pod
     metadata!:
       labels!: *labels
-      annotations: {linkerd.io/inject: text, kruise.io/sidecarset-injected-list: present}
+      annotations: {"*": any}
     spec+: &pod-spec
       containers+: [*container]
       initContainers!: [*container]
@@ -40,6 +40,7 @@ parts:
       priorityClassName: name
       activeDeadlineSeconds: present
       restartPolicy: present
+      hostNetwork: any
       affinity: {podAffinity: *affinity, podAntiAffinity: *affinity}
       volumes: [&volume {name!: text, ephemeral: {volumeClaimTemplate+: *claim}}]
       resourceClaims: [{name!: text, resourceClaimTemplateName: text}]

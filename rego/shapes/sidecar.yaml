@@ -1,4 +1,4 @@
-# OpenKruise's injector.
+# What sizes injected containers.
 sidecar:
   apps.kruise.io/SidecarSet:
     apiVersion: text
@@ -12,3 +12,14 @@ sidecar:
       volumes: [*volume]
       updateStrategy: {type: word}
       injectionStrategy: {paused: bool, revision: present}
+  opentelemetry.io/OpenTelemetryCollector:
+    spec!: {mode: word, resources!: *resources, initContainers!: [*container]}
+  opentelemetry.io/Instrumentation:
+    spec!:
+      java: {resources: &given {requests: *amounts, limits: *amounts}, extensions: [any]}
+      nodejs: &language {resourceRequirements: *given}
+      dotnet: *language
+      python: *language
+      apacheHttpd: *language
+      nginx: *language
+      go: *language

@@ -170,6 +170,17 @@ func (inv *Inventory) ByLabel(typ, label string) map[string][]*manifest.Object {
 	return groups
 }
 
+// Mentioning returns the objects of one type that may have the text in a key or a string. It scans them on every call.
+func (inv *Inventory) Mentioning(typ, text string) []*manifest.Object {
+	var found []*manifest.Object
+	for _, o := range inv.byType[typ] {
+		if o.Value.MayMention(text) {
+			found = append(found, o)
+		}
+	}
+	return found
+}
+
 // In returns the objects of one namespace, or the cluster-scoped ones for "".
 func (inv *Inventory) In(namespace string) []*manifest.Object { return inv.byNamespace[namespace] }
 

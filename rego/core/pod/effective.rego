@@ -2,6 +2,7 @@
 # description: The pod that the cluster will create. It is worked out once, and every rule and table reads it.
 package audit.core.pod.effective
 
+import data.audit.core.place
 import data.audit.core.pod.injectors
 import data.audit.core.pod.own
 import data.audit.core.pod.workload
@@ -64,10 +65,16 @@ unknown := {name |
 	some name in names
 }
 
-# Where a container was written: in the workload, or in its injector's object.
+# Where a container was written: in the workload or its injector's object. Otherwise, what sizes or asks for it.
 at(c) := c.sidecar.at if {
 	c.sidecar
 } else := workload.at(["spec", c.list, c.index])
+
+# Where it has, or would get, one of its fields.
+field_at(c, field) := c.sidecar.at if {
+	c.sidecar
+	not c.sidecar.written
+} else := place.below(at(c), [field])
 
 # Where one of its quantities comes from; the container, if that is a LimitRange.
 quantity_at(c, kind, name) := _quantity_at(c, kind, name) if {
@@ -76,7 +83,7 @@ quantity_at(c, kind, name) := _quantity_at(c, kind, name) if {
 	_quantity_at(c, "limits", name)
 } else := at(c)
 
-_quantity_at(c, kind, name) := c.sidecar.places[kind][name]
+_quantity_at(c, kind, name) := c.places[kind][name]
 
 _quantity_at(c, kind, name) := workload.at(["spec", c.list, c.index, "resources", kind, name]) if {
 	not c.sidecar

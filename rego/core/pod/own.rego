@@ -5,7 +5,14 @@ package audit.core.pod.own
 import data.audit.core.pod.container
 import data.audit.core.pod.workload
 
-containers := _defaulted if {
+# The second result leaves out those whose size an operator's declaration only assumes.
+containers := [c | some c in _known; not c.name in workload.item.spec.assumed] if {
+	input._audit.certain
+	workload.item.spec.assumed
+	_known
+} else := _known
+
+_known := _defaulted if {
 	workload.left_out == []
 } else := [_without_unknown(c) | some c in _defaulted] if {
 	_defaulted

@@ -6,6 +6,7 @@ import data.audit.core.pod.container
 import data.audit.core.pod.effective
 import data.audit.core.pod.injectors
 import data.audit.core.pod.own
+import data.audit.core.pod.refusals
 import data.audit.core.pod.required
 import data.audit.core.pod.strategy
 import data.audit.core.pod.workload
@@ -15,7 +16,8 @@ valid if {
 	own.containers
 	faults == []
 	workload_faults == set()
-	not injectors.refused
+	not injectors.denied
+	not refusals.refused
 }
 
 # {"at", "subject", "text", "help"}: what gets the workload itself refused, before it has any pod.

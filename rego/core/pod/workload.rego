@@ -203,6 +203,9 @@ _source_is_readable if _blocking == []
 
 finished if item.status.phase in {"Succeeded", "Failed"}
 
+# A Pod that was read from a cluster has been through every webhook.
+exported if item.status.phase != ""
+
 # The spec of the pods that admission will see.
 spec := template.spec if not finished
 

@@ -5,7 +5,6 @@ package audit.core.quota.local
 import data.audit.core.graph.expansion
 import data.audit.core.pod.container
 import data.audit.core.quota.autoscalers
-import data.audit.core.quota.gap
 import data.audit.core.quota.held
 import data.audit.core.quota.limit_ranges
 import data.audit.core.quota.quotas
@@ -20,7 +19,6 @@ index := object.union_n(array.flatten([
 		"rejected": {"resourcequotas": count(_quota_faults), "count/limitranges": count(_range_faults)},
 		"policy_faults": object.union(_quota_faults, _range_faults),
 		"scaled_down": _scaled_down,
-		"mesh": _mesh,
 		"unreadable_claims": 0,
 		"problems": _problems,
 		"oddities": [each | some item in _items; item.oddities != []; some each in view.located(item, item.oddities)],
@@ -90,23 +88,4 @@ _scaled_down contains ["apps/Deployment", ref.name] if {
 	ref := item.spec.workloadRef
 	object.get(ref, "kind", "Deployment") == "Deployment"
 	ref.scaleDown in {"onsuccess", "progressively"}
-}
-
-_namespace := shape.get("Namespace", "", input.name)
-
-_mesh["istio"] := _meshed("Istio", ["metadata", "labels", "istio-injection"]) if {
-	_namespace.metadata.labels["istio-injection"] == "enabled"
-}
-
-_mesh["istio"] := _meshed("Istio", ["metadata", "labels", "istio.io/rev"]) if {
-	_namespace.metadata.labels["istio.io/rev"]
-	not _namespace.metadata.labels["istio-injection"]
-}
-
-_mesh["linkerd"] := _meshed("Linkerd", ["metadata", "annotations", "linkerd.io/inject"]) if {
-	_namespace.metadata.annotations["linkerd.io/inject"] in {"enabled", "ingress"}
-}
-
-_meshed(mesh, path) := gap.new("mesh-injection", _namespace, view.at(_namespace, path), message) if {
-	message := $"pods are counted without the proxy that {mesh} injects in {_namespace.label}"
 }

@@ -107,34 +107,12 @@ found contains object.union(each, {"conflict": conflict}) if {
 	each := gap.new("limit-range-conflict", cause, conflict.later.at, message)
 }
 
-# A mesh injects a proxy whose size is in its own configuration.
-found contains _index.mesh.istio if {
-	_index.mesh.istio
-	counts.judged
-	not workload.template.metadata.labels["sidecar.istio.io/inject"] == "false"
-}
-
-found contains _index.mesh.linkerd if {
-	_index.mesh.linkerd
-	counts.judged
-	not _linkerd == "disabled"
-}
-
-found contains gap.new("mesh-injection", workload.item, at, message) if {
-	_linkerd in {"enabled", "ingress"}
-	not _index.mesh.linkerd
-	at := workload.at(["metadata", "annotations", "linkerd.io/inject"])
-	message := $"{_label} is counted without the proxy that Linkerd injects"
-}
-
 # Defined only where a quota asks about that part.
 _left_out("affinity") := "in no quota on CrossNamespacePodAffinity" if "CrossNamespacePodAffinity" in _index.scopes
 
 _left_out("volumes") := "without the claims of any ephemeral volumes" if {
 	regex.match(`(^|/)(requests\.storage|persistentvolumeclaims)$`, _index.quotas[_].limits[_].key)
 }
-
-_linkerd := workload.template.metadata.annotations["linkerd.io/inject"]
 
 _why_no_nodes := gap.to_come[nodes.daemon_placement.to_come] if {
 	inventory.count("Node") > 0

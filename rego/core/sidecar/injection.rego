@@ -4,21 +4,34 @@
 #   needs: [apps.kruise.io/SidecarSet]
 package audit.core.sidecar.injection
 
+import data.audit.core.injector.before_kruise
 import data.audit.core.pod.container
 import data.audit.core.pod.own
 import data.audit.core.pod.workload
 import data.audit.core.sidecar.matching
 
-# A policy sizes by the pod's own running containers, less any that a matching SidecarSet declares or that is marked as
+# The pod as the webhook gets it.
+before := before_kruise.containers if {
+	before_kruise.containers
+} else := own.containers
+
+# A policy sizes by the pod's running containers, less any that a matching SidecarSet declares or that is marked as
 # injected before.
-candidates := [c |
-	some c in own.containers
+candidates := [_as_seen(c) |
+	some c in before
 	c.role != "init"
 	not c.name in declared
-	not workload.spec[c.list][c.index].env
+	not _is_marked(c)
 ] if {
 	declared := union({each.declared | some each in matching.sets})
 }
+
+_is_marked(c) if workload.spec[c.list][c.index].env
+
+# What another webhook has added has no LimitRange defaults yet.
+_as_seen(c) := object.union(object.remove(c, ["requests", "limits"]), container.undefaulted(c.given)) if {
+	c.sidecar
+} else := c
 
 # [[container, sidecar]]: whether the container is a target depends on a part of its name that is not known yet.
 unnamed := [[c, sidecar] |
@@ -76,6 +89,7 @@ _aggregate("max", list) := amounts.max(list)
 _evaluate(leaf, targets, aggregate) := {"leaf": leaf, "unknown": true} if {
 	container.default_unknown(leaf.kind, leaf.name)
 	some c in targets
+	not c.sidecar
 	not c[leaf.kind][leaf.name]
 } else := {"leaf": leaf, "unknown": true} if {
 	some c in targets
@@ -123,6 +137,7 @@ _container(each) := {
 	"requests": container.requests(given),
 	"limits": container.limits(given),
 	"given": given,
+	"places": each.sidecar.places,
 	"sidecar": each.sidecar,
 } if {
 	given := _given(each)
@@ -137,11 +152,9 @@ _given(each) := {
 
 # A sidecar takes the place of the pod's container of the same name in the same list.
 replacements := {i: alike[0] |
-	some i, c in own.containers
+	some i, c in before
 	alike := [s | some s in sidecars; s.name == c.name; s.list == c.list]
 }
-
-kept := [c | some i, c in own.containers; not replacements[i]]
 
 _added := sidecars if {
 	replacements == {}
@@ -155,7 +168,7 @@ _ordered := array.concat(
 
 containers := array.flatten([
 	[s | some s in _ordered; s.sidecar.before],
-	[object.get(replacements, [i], c) | some i, c in own.containers],
+	[object.get(replacements, [i], c) | some i, c in before],
 	[s | some s in _ordered; not s.sidecar.before],
 ]) if {
 	sidecars

@@ -1,5 +1,5 @@
 # METADATA
-# description: OpenKruise as a link of the chain in audit.core.pod.injectors, which says what each rule means.
+# description: OpenKruise as a link of the chain of injectors. audit.core.pod.injectors says what each rule means.
 # custom:
 #   needs: [apps.kruise.io/SidecarSet]
 package audit.core.sidecar.injector
@@ -7,13 +7,10 @@ package audit.core.sidecar.injector
 import data.audit.core.pod.workload
 import data.audit.core.quota.gap
 import data.audit.core.sidecar.injection
-import data.audit.core.sidecar.refusals
 
-step := {"containers": injection.containers, "added": injection.sidecars}
+containers := injection.containers
 
-replacements := injection.replacements
-
-refused if refusals.refused
+denied if injection.failed
 
 gaps contains gap.reported("sidecar-not-sized", workload.item, workload.at([]), message) if {
 	injection.failed

@@ -41,6 +41,8 @@ would_inject := [each | some each in _active; not each.name in bases] if {
 	bases := {each.base | some each in _active}
 }
 
+_injected_already if workload.exported
+
 _injected_already if {
 	input._audit.type == "Pod"
 	workload.template.metadata.annotations["kruise.io/sidecarset-injected-list"]

@@ -87,11 +87,13 @@ _injected_names(c) := [$"{c.name}-1", $"{c.name}-2"] if {
 _sidecar(item, c, name) := {
 	"name": name,
 	"declared": c.name,
+	"injector": "kruise",
 	"set": item.name,
 	"list": c.list,
 	"role": container.role(c.list, c),
 	"before": _goes_before(c),
 	"at": c.at,
+	"written": c.at,
 	"resources": c.resources,
 	"policy": _policy(c),
 	"volumes": _volumes(item, c),

@@ -1,0 +1,75 @@
+# METADATA
+# description: Finds an injector's configuration among the inputs, and says what follows if there is none.
+# custom:
+#   needs: [annotated]
+package audit.core.injector.configuration
+
+import data.audit.core.view
+
+# An object that may configure an injector, with the path of the field that does. Its settings are null if it does not
+# parse. Of those that have one `rank`, and are manifests or else snapshots, the lowest count.
+candidate(item, path, rank, settings) := {
+	"label": item._audit.label,
+	"rank": [item._audit.snapshot, rank],
+	"at": {"object": item._audit.id, "path": path},
+	"settings": settings,
+}
+
+# {"settings", "label"}, with `at` if it is a manifest. If none counts, the defaults and `why_assumed`.
+chosen([], defaults) := {"settings": defaults, "why_assumed": "its configuration is not among the inputs"}
+
+chosen(candidates, defaults) := _decided([each | some each in candidates; each.rank == best], defaults) if {
+	best := min([each.rank | some each in candidates])
+}
+
+_decided(candidates, defaults) := {"settings": defaults, "why_assumed": why} if {
+	why := _fault(candidates)
+} else := object.filter(first, ["settings", "label"]) if {
+	first := candidates[0]
+	first.rank[0]
+} else := object.filter(candidates[0], ["settings", "label", "at"])
+
+_fault(candidates) := $"a setting of {min(labels)} is a placeholder or cannot be read" if {
+	labels := {each.label | some each in candidates; not _is_readable(each.settings)}
+	labels != set()
+} else := $`{concat(" and ", {each.label | some each in candidates})} differ` if {
+	count({each.settings | some each in candidates}) > 1
+}
+
+_is_readable(settings) if {
+	settings != null
+	not view.not_known_yet(json.marshal(settings))
+	not contains(json.marshal(settings), `\u003cpending: `)
+}
+
+# The `sidecar` of the containers that an injector adds on a trigger. It is sure of their size if nothing of that comes
+# from the configuration.
+source(injector, catalog, configured, trigger, sure) := object.union_n([
+	object.filter(catalog, ["sizes", "advice"]),
+	{"injector": injector, "at": object.get(configured, "at", trigger.at)},
+	{"configuration": label | label := configured.label},
+	{"guess": guess(catalog, trigger, configured.why_assumed, catalog.cure) | not sure},
+])
+
+# Why the size of containers is only assumed, in the form of audit.core.pod.guesses.
+guess(catalog, trigger, why, cure) := {
+	"what": $"the containers that {catalog.title} injects",
+	"at": trigger.at,
+	"why": why,
+	"cure": cure,
+}
+
+# The value at a path of a tree, unless it is null or empty.
+setting(tree, path, otherwise) := value if {
+	value := object.get(tree, path, null)
+	not value in {null, "", [], {}}
+} else := otherwise
+
+# The literal variables of a container. One that is set otherwise is null.
+variables(written) := {name: _last_value(written, name) | some entry in written.env; name := entry.name}
+
+_last_value(written, name) := _literal(array.reverse([entry | some entry in written.env; entry.name == name])[0])
+
+_literal(entry) := null if {
+	is_object(entry.valueFrom)
+} else := $`{setting(entry, "value", "")}`
