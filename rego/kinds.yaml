@@ -15,6 +15,7 @@ workload:
   - apps.kruise.io/StatefulSet
   - apps.kruise.io/UnitedDeployment
   - argoproj.io/Rollout
+  - audit.k8s.local/Part
   - batch/CronJob
   - batch/Job
   - keda.sh/ScaledJob

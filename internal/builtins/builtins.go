@@ -23,6 +23,7 @@ func All() []*topdown.Builtin {
 		constraintBuiltins(),
 		inventoryBuiltins(),
 		kroBuiltins(),
+		operatorBuiltins(),
 		podBuiltins(),
 		pairsBuiltins(),
 		quantityBuiltins(),

@@ -10,6 +10,7 @@ import (
 
 	"github.com/manifest-audit/audit/internal/builtins/term"
 	"github.com/manifest-audit/audit/internal/domain/graph/expand"
+	"github.com/manifest-audit/audit/internal/domain/operator"
 	"github.com/manifest-audit/audit/internal/domain/update"
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/manifest/inventory"
@@ -31,6 +32,9 @@ type Env struct {
 	Shapes fs.FS
 	// Graphs is what compiling and expanding the kro definitions found.
 	Graphs expand.Result
+	// Declarations compiles those of workloads, and Operators is what they found beside the parts.
+	Declarations *operator.Catalog
+	Operators    operator.Result
 	// Base is nil except while the rules that read the base are evaluated.
 	Base *Base
 	// Harness lets Rego tests run the pipeline.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/topdown"
 
+	"github.com/manifest-audit/audit/internal/domain/operator"
 	"github.com/manifest-audit/audit/internal/domain/reservation"
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/manifest/document"
@@ -119,6 +120,9 @@ func (p declarationPlace) compile(env *Env) (*compiledDeclaration, error) {
 				return nil, err
 			}
 			value = builtin
+		}
+		if !p.Cluster && operator.HasWorkloads(value) {
+			return &compiledDeclaration{Problems: env.Declarations.Compile(value).Problems}, nil
 		}
 		compiler, err := reservationCompiler(env)
 		if err != nil {

@@ -59,7 +59,24 @@ func readShape(env *Env, o *manifest.Object) (shape.Result, error) {
 	if err != nil {
 		return shape.Result{}, err
 	}
-	return s.Read(o.Value), nil
+	read := s.Read(o.Value)
+	if o.Instance() != nil {
+		nameWrittenFields(o, read.Problems)
+		nameWrittenFields(o, read.Oddities)
+	}
+	return read, nil
+}
+
+// nameWrittenFields makes the remarks on a part speak of the instance's fields, where those can be told.
+func nameWrittenFields(part *manifest.Object, remarks []shape.Remark) {
+	for i, remark := range remarks {
+		instance, spot := part.Written(manifest.Spot{Path: remark.Path})
+		if found := part.Value.At(remark.Path); found.IsSet() && found.Equal(instance.Value.At(spot.Path)) {
+			remarks[i].Field = spot.Path.String()
+		} else if len(remark.Path) > 1 {
+			remarks[i].Field = "the part's " + remark.Path[1:].String()
+		}
+	}
 }
 
 func view(env *Env, o *manifest.Object) (*ast.Term, error) {
@@ -86,6 +103,12 @@ func view(env *Env, o *manifest.Object) (*ast.Term, error) {
 	}
 	if o.HookQueue != "" {
 		pairs = append(pairs, term.Entry("hook_queue", ast.StringTerm(o.HookQueue)))
+	}
+	if o.Declared {
+		pairs = append(pairs, term.Entry("declared", ast.InternedTerm(true)))
+	}
+	if o.Covered {
+		pairs = append(pairs, term.Entry("covered", ast.InternedTerm(true)))
 	}
 	if o.Tried {
 		pairs = append(pairs, term.Entry("tried", ast.InternedTerm(true)))

@@ -60,7 +60,7 @@ func (r *run) fileFindings(out output, subject *manifest.Object, into *results) 
 		if into.redact != nil {
 			into.redact(&f)
 		}
-		into.findings = append(into.findings, r.complete(f))
+		into.findings = append(into.findings, r.completeAt(f, place.Spot))
 	}
 	return nil
 }
@@ -92,10 +92,10 @@ func (e *Engine) Finding(target string, p manifest.Problem) finding.Finding {
 }
 
 func (r *run) fromProblem(p manifest.Problem) finding.Finding {
-	f := r.complete(finding.Finding{
+	f := r.completeAt(finding.Finding{
 		Rule: p.Rule, Message: p.Message, Help: p.Help, Object: p.Object, Subject: p.Subject,
 		Location: p.Location, Related: p.Related, Digest: p.Digest, HidesLimit: p.HidesLimit,
-	})
+	}, manifest.Spot{})
 	if p.Object == nil || p.Object.Derivation.Parent == nil {
 		f.Related = slices.Concat(f.Related, r.ownersBehind(p))
 	}
@@ -130,6 +130,20 @@ func (r *run) complete(f finding.Finding) finding.Finding {
 		f.Related = slices.Concat(f.Related, creatorsOf(o), r.ownersOf(o))
 	}
 	f.ID = hashID(f.Rule, f.Target, identity, f.Field, f.Subject)
+	return f
+}
+
+// completeAt is complete for a finding that may be about a spot of a part, which is reported as its instance's.
+func (r *run) completeAt(f finding.Finding, spot manifest.Spot) finding.Finding {
+	part, field := f.Object, f.Field
+	if part == nil || part.Instance() == nil {
+		return r.complete(f)
+	}
+	f.Object, spot = part.Written(spot)
+	f.Field = spot.Path.String()
+	f = r.complete(f)
+	// The field of the instance may be that of several parts, and moves when a value is first written.
+	f.ID = hashID(f.Rule, f.Target, f.Object.Type()+" "+part.Label(), field, f.Subject)
 	return f
 }
 

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/manifest-audit/audit/internal/builtins/term"
+	"github.com/manifest-audit/audit/internal/domain/operator"
 	"github.com/manifest-audit/audit/internal/engine/precompiled"
 	"github.com/manifest-audit/audit/internal/manifest/document"
 	"github.com/manifest-audit/audit/internal/manifest/inventory"
@@ -27,6 +28,8 @@ type library struct {
 	// catalogs maps a name under audit.catalog to its file among the policies.
 	catalogs map[string]string
 	policies fs.FS
+	// declarations compiles those of workloads, once for all targets.
+	declarations *operator.Catalog
 	// shapes is the folder of that name in rego.
 	shapes fs.FS
 	// precompiled is nil unless the binary was built with that of these very modules.
@@ -37,7 +40,7 @@ func embeddedLibrary() (*library, error) { return readLibrary(rego.Files, polici
 
 func readLibrary(regoFiles, policyFiles fs.FS) (*library, error) {
 	shapes, err := fs.Sub(regoFiles, "shapes")
-	lib := &library{catalogs: map[string]string{}, policies: policyFiles, shapes: shapes}
+	lib := &library{catalogs: map[string]string{}, policies: policyFiles, declarations: operator.NewCatalog(policyFiles), shapes: shapes}
 	err = errors.Join(err, lib.readFolder("rego", regoFiles), lib.readFolder("policies", policyFiles), lib.readKindSets(regoFiles))
 	if err == nil {
 		lib.precompiled = precompiled.Embedded(lib.fingerprint())
@@ -111,12 +114,12 @@ func (lib *library) labelledTypes(inv *inventory.Inventory) []string {
 }
 
 // mentioningTypes returns the entries of the kind sets that have the form kind~text, and that the target meets.
-func (lib *library) mentioningTypes(inv *inventory.Inventory) []string {
+func (lib *library) mentioningTypes(inv *inventory.Inventory, types []string) []string {
 	var met []string
 	for _, set := range lib.kindSets {
 		for _, entry := range set {
 			kind, text, ok := strings.Cut(entry, "~")
-			if ok && slices.ContainsFunc(inv.Types(), func(typ string) bool {
+			if ok && slices.ContainsFunc(types, func(typ string) bool {
 				return lib.matches([]string{kind}, typ) && len(inv.Mentioning(typ, text)) > 0
 			}) {
 				met = append(met, entry)

@@ -101,6 +101,8 @@ func (r *run) withMistakes(findings []finding.Finding) []finding.Finding {
 		}))
 	}
 	// The value that a quota requires is most likely under the misspelt key.
-	findings = slices.DeleteFunc(findings, func(f finding.Finding) bool { return f.Rule == "quota/must-specify" && misread[f.Evaluated] })
+	findings = slices.DeleteFunc(findings, func(f finding.Finding) bool {
+		return f.Rule == "quota/must-specify" && f.Evaluated != nil && misread[cmp.Or(f.Evaluated.Instance(), f.Evaluated)]
+	})
 	return append(findings, added...)
 }

@@ -58,11 +58,15 @@ func (e *Engine) run(ctx context.Context, target Target, render bool) (*run, err
 		env:      &builtins.Env{Inventory: inv, Criteria: target.Criteria, Catalogs: e.library.policies, Shapes: e.library.shapes},
 		problems: slices.Concat(target.Input.Problems, metadataProblems(inv), problems),
 	}
+	r.env.Declarations = e.library.declarations
 	r.read = len(target.Input.Objects)
 	r.target.Input.Objects = nil
 	r.expand(ctx)
 	r.results.gaps = r.inputGaps()
 	if err := r.findMistakes(); err != nil {
+		return nil, err
+	}
+	if err := r.addParts(ctx); err != nil {
 		return nil, err
 	}
 	r.env.NodesLost = slices.ContainsFunc(r.problems, func(p manifest.Problem) bool { return p.Lost && !p.HidesNoNode })
@@ -120,10 +124,10 @@ func metadataProblems(inv *inventory.Inventory) []manifest.Problem {
 }
 
 func (r *run) prepare(render bool) error {
-	types := r.env.Inventory.Types()
+	types := r.types()
 	lib := r.engine.library
-	held := slices.Concat(types, lib.labelledTypes(r.env.Inventory), lib.mentioningTypes(r.env.Inventory))
-	p, err := r.engine.plan(lib.selection(held, func(kind entryKind) bool { return render || kind != objectEdits }))
+	held := slices.Concat(types, lib.labelledTypes(r.env.Inventory), lib.mentioningTypes(r.env.Inventory, types))
+	p, err := r.engine.plan(lib.selection(held, func(kind entryKind) bool { return kind != namespaceScales && (render || kind != objectEdits) }))
 	if err != nil {
 		return err
 	}
@@ -199,7 +203,7 @@ func (r *run) namespace(ctx context.Context, name string, certain bool) results 
 		shared = append(shared, term.Entry("local", r.index(r.steps.index.run(ctx, r.input(shared, nameField)), &out)))
 	}
 
-	objects := r.env.Inventory.In(name)
+	objects := withParts(r.env.Inventory.In(name))
 	workers := 1
 	if len(objects) >= crowded {
 		workers = r.engine.workers

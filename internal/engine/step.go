@@ -18,6 +18,7 @@ const (
 	clusterIndex      entryKind = "cluster_index"
 	extraNamespaces   entryKind = "extra_namespaces"
 	namespaceIndex    entryKind = "namespace_index"
+	namespaceScales   entryKind = "namespace_scales"
 	objectFindings    entryKind = "object_findings"
 	objectFact        entryKind = "object_fact"
 	objectRows        entryKind = "object_rows"
@@ -32,7 +33,7 @@ const (
 
 func entryKinds() []entryKind {
 	return []entryKind{
-		clusterIndex, extraNamespaces, namespaceIndex, objectFindings, objectFact, objectRows, objectEdits, objectGuesses,
+		clusterIndex, extraNamespaces, namespaceIndex, namespaceScales, objectFindings, objectFact, objectRows, objectEdits, objectGuesses,
 		namespaceFindings, namespaceFact, namespaceRows, targetFindings, targetRows,
 	}
 }

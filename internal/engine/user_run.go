@@ -38,7 +38,7 @@ func (r *run) startUser() error {
 	if len(policies.Rules) == 0 {
 		return nil
 	}
-	present := lib.among(slices.Concat(r.env.Inventory.Types(), lib.labelledTypes(r.env.Inventory)))
+	present := lib.among(slices.Concat(r.types(), lib.labelledTypes(r.env.Inventory), lib.mentioningTypes(r.env.Inventory, r.types())))
 	program, err := policies.programFor(present)
 	if err != nil {
 		return err

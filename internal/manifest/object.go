@@ -63,6 +63,12 @@ type Object struct {
 	OtherDeployers []*Object
 	// Derivation is zero for an object that was read from the inputs.
 	Derivation Derivation
+	// Parts are the workloads that a declaration gives this instance, when it is they that are charged.
+	Parts []*Object
+	// Declared marks an instance of a kind that has such a declaration.
+	Declared bool
+	// Covered marks what an export shows of an instance whose parts are charged in its place.
+	Covered bool
 }
 
 // Derivation says which object another comes from, and how.
@@ -175,6 +181,9 @@ func (o *Object) Type() string {
 
 // Label names the object for people: Kind/namespace/name, without the parts that it lacks.
 func (o *Object) Label() string {
+	if instance := o.Instance(); instance != nil {
+		return PartLabel(instance, o.Name)
+	}
 	name := o.Name
 	if name == "" {
 		name = o.Value.Get("metadata", "generateName").Str()

@@ -23,6 +23,7 @@
 #           containers: [{name: app, image: web, resources: {requests: {cpu: 500m}}}]
 package audit.rules.input.unresolved_value
 
+import data.audit.core.operator.instances
 import data.audit.core.pod.injectors
 import data.audit.core.pod.workload
 import data.audit.core.quota.cluster
@@ -37,6 +38,10 @@ object_findings contains object.union(found, {"always": true}) if some found in 
 namespace_findings contains _finding(problem) if some problem in objects.problems
 
 namespace_findings contains object.union(each, {"always": true}) if some each in applications.placeholders
+
+namespace_findings contains {"at": each.at, "message": each.message, "always": true} if {
+	some each in instances.placeholders
+}
 
 namespace_findings contains object.union(each, {"always": true}) if {
 	some fact in input.facts.injector

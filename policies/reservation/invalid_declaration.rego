@@ -2,7 +2,7 @@
 # title: Declaration is invalid
 # description: >-
 #   A spec.consumption, a Reservation or the schema beside it cannot be compiled, or two documents disagree about
-#   one kind. No application of that kind can be evaluated.
+#   one kind. No object of that kind can be evaluated.
 # custom:
 #   level: error
 #   hides: yield
@@ -25,9 +25,13 @@ finding(problem) := {
 	"at": problem.at,
 	"message": sprintf("%s is invalid: %s%s%s", [problem.document, step(problem), problem.detail, hint(problem)]),
 	"related": object.get(problem, "related", []),
-	# Its applications get no finding of their own, so this one is reported even in a snapshot.
-	"always": object.get(input._audit.cluster, ["reservation", "kinds", problem.type], null) != null,
+	# Its objects get no finding of their own, so this one is reported even in a snapshot.
+	"always": _is_in_use(problem.type),
 }
+
+_is_in_use(type) if input._audit.cluster.reservation.kinds[type]
+
+else := inventory.count(type) > 0
 
 step(problem) := sprintf("%s %q: ", [problem.step.role, problem.step.name]) if problem.step
 

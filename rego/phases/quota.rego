@@ -32,8 +32,12 @@ namespace_index := local.index
 object_fact := object.union(_contribution, {
 	"charges": charges.of_pods,
 	"implied": implied.object_charges,
-	"gaps": workload_gaps.found,
+	"gaps": _gaps,
 })
+
+_gaps := set() if {
+	workload.item.covered
+} else := workload_gaps.found
 
 default _contribution := {}
 
@@ -53,6 +57,15 @@ _contribution := {
 	"rollout": _rollout,
 } if {
 	charges.counted
+} else := {
+	"row": {
+		"resource": input._audit.label,
+		"total": sums.add_up(charges.of_pods, "total"),
+		"location": {"object": input._audit.id},
+	},
+	"at": view.at(workload.item, ["spec", "volumeClaimTemplates"]),
+} if {
+	charges.only_claims
 }
 
 default _rollout := []
@@ -74,6 +87,8 @@ _strategy_path := ["spec", "strategy"] if {
 	workload.item.spec.strategy
 } else := ["spec", "updateStrategy"] if {
 	workload.item.spec.updateStrategy
+} else := ["spec", "surge"] if {
+	workload.item.spec.surge
 } else := _count_path
 
 namespace_rows := {"reservations": [row.summed]}

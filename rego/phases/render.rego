@@ -14,6 +14,7 @@ _spec := object.get(inventory.by_id(input._audit.id), array.concat(workload.path
 # A Rollout that borrows a template has none to change.
 object_edits := edits if {
 	workload.source.id == input._audit.id
+	input._audit.type != "audit.k8s.local/Part"
 	effective.containers
 	edits := array.concat(
 		[{"path": array.concat(workload.path, ["spec", field]), "value": value} | some field, value in _changed],

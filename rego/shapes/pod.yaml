@@ -60,3 +60,15 @@ pod:
   keda.sh/ScaledJob:
     metadata: {annotations: {autoscaling.keda.sh/paused: word}}
     spec+: {minReplicaCount: count, maxReplicaCount: count, jobTargetRef+: *job}
+  # What internal/domain/operator makes of one entry of a declaration.
+  audit.k8s.local/Part:
+    spec+:
+      replicas: count
+      maxReplicas: count
+      perNode: bool
+      surge: count-or-percent
+      unavailable: count-or-percent
+      template: {<<: *pod, spec+: {<<: *pod-spec, hostNetwork: bool}}
+      volumeClaimTemplates: [*claim]
+      assumed: [text]
+      assumedHelp: text

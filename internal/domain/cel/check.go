@@ -34,6 +34,8 @@ func (t Typed) IsCondition() bool {
 type Var struct {
 	Name string
 	Typed
+	// Constant says that the value is the same in all evaluations with one Target.
+	Constant bool
 }
 
 // Expression is a checked expression. One with Faults is Dyn, and cannot be evaluated.
@@ -75,6 +77,9 @@ func (env *Env) Check(syntax *Syntax, vars []Var) *Expression {
 		if len(e.Faults) == 0 {
 			e.Optional = checked.OutputType().TypeName() == types.OptionalType.TypeName()
 			e.Result = in.typed(checked.OutputType())
+			if env.library.Declaration {
+				share(checked.NativeRep(), vars)
+			}
 			e.program = sync.OnceValues(func() (cel.Program, error) { return env.plan(checked.NativeRep()) })
 		}
 		return e
@@ -99,7 +104,7 @@ func (env *Env) scope(vars []Var) *scope {
 		for inner.Is(schema.List, schema.Map) {
 			inner = inner.Elem
 		}
-		fmt.Fprintf(&key, "%s %s ", v.Name, v.Type)
+		fmt.Fprintf(&key, "%s %s %t ", v.Name, v.Type, v.Constant)
 		if inner.Is(schema.Struct) {
 			fmt.Fprintf(&key, "%s %p ", v.Path, inner)
 		}

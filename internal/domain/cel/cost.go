@@ -64,6 +64,11 @@ func (s *State) admit(function string, args []ref.Val) ref.Val {
 		}
 	}
 	s.charge(surcharge(function, args))
+	if s.Target != nil {
+		if stop := s.Target.undecided(function, args); stop != nil {
+			return stop
+		}
+	}
 	if function == "quantity" || function == "isQuantity" {
 		// Kubernetes' parser takes minutes over an absurd exponent.
 		if _, err := quantity.Parse(asString(args[0])); err != nil && !errors.Is(err, quantity.ErrSyntax) {
@@ -146,7 +151,7 @@ func (s *State) inspect(val ref.Val) ref.Val {
 func (s *State) inspectMap(m traits.Mapper) ref.Val {
 	if o, ok := m.(*object); ok && o.value.Kind() == manifest.Map {
 		s.charge(int64(o.value.Size() / bytesPerUnit))
-		if source, pending := o.value.FirstPending(); pending {
+		if source, pending := o.value.FirstPending(); pending && s.Target == nil {
 			return unknown(source)
 		}
 		return nil

@@ -29,6 +29,8 @@ type Library struct {
 	Prototype bool
 	// Validation is the API server's environment for x-kubernetes-validations, in place of kro's.
 	Validation bool
+	// Declaration adds patch(), lookup() and fail(), for a Reservation's workloads. Its expressions need a State with a Target.
+	Declaration bool
 }
 
 // Env parses and checks expressions, and remembers the results. It is safe for concurrent use.
@@ -66,6 +68,9 @@ func NewEnv(library Library) *Env {
 	}
 	if library.Prototype {
 		options = append(options, prototypeFunctions()...)
+	}
+	if library.Declaration {
+		options = append(options, declarationFunctions()...)
 	}
 	env := &Env{library: library, base: must(cel.NewEnv(options...)), bindings: map[string]*functions.Overload{}}
 	for _, function := range env.base.Functions() {

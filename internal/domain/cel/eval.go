@@ -29,8 +29,12 @@ type State struct {
 	Spent int64
 	// Marks gathers the marks of all that is read. Clear it before an evaluation to learn that one's.
 	Marks Marks
-	vars  Variables
-	limit int64
+	// Allowance, if above zero, is the Spent at which an evaluation ends although it has cost less than MaxCost.
+	Allowance int64
+	// Target is nil except for a declaration.
+	Target *Target
+	vars   Variables
+	limit  int64
 	// exact is set during PackExact.
 	exact bool
 }
@@ -57,6 +61,9 @@ func (s *State) Eval(e *Expression, vars Variables) (Value, error) {
 		return Value{}, err
 	}
 	s.vars, s.limit = vars, s.Spent+MaxCost
+	if s.Allowance > 0 {
+		s.limit = min(s.limit, s.Allowance)
+	}
 	s.Spent += int64(len(e.Calls) + len(e.Uses))
 	val, _, err := program.Eval((*activation)(s))
 	if err == nil {
@@ -65,6 +72,9 @@ func (s *State) Eval(e *Expression, vars Variables) (Value, error) {
 	if s.Spent > s.limit {
 		s.Spent = s.limit
 		return Value{}, ErrTooCostly
+	}
+	if _, deliberate := errors.AsType[*FailError](err); deliberate {
+		return Value{}, err
 	}
 	// The controllers, too, go by the text.
 	for _, text := range []string{"no such key", "no such field", "no such attribute", "index out of bounds"} {
@@ -162,6 +172,10 @@ func (c *call) Exec(frame *interpreter.ExecutionFrame) ref.Val {
 	case step:
 		s.charge(c.weight)
 		return c.args[0].Exec(frame)
+	case shared:
+		return c.shared(s, frame)
+	case narrowed:
+		return c.narrowed(s, frame)
 	case ready, updated:
 		return lifecycle(c.function, c.args[0].Exec(frame))
 	case dependencies:
@@ -200,6 +214,8 @@ func (c *call) invoke(s *State, args []ref.Val) ref.Val {
 		return types.Bool(types.Equal(args[0], args[1]) != types.True)
 	case present:
 		return types.OptionalOf(args[0])
+	case lookupFunction:
+		return s.lookup(args[0])
 	case toOpenAPI:
 		return s.toOpenAPI(args[0])
 	case SchemaToOpenAPI:

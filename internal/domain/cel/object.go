@@ -77,6 +77,9 @@ func (s *State) wrap(v manifest.Value, t *schema.Type, at place) ref.Val {
 		f, _ := strconv.ParseFloat(v.Text(), 64)
 		return types.Double(f)
 	case manifest.String:
+		if s.Target != nil {
+			return types.String(v.Text())
+		}
 		return wrapString(v.Text(), t)
 	case manifest.List:
 		var items []ref.Val
@@ -173,7 +176,7 @@ func (o *object) child(key string) ref.Val {
 
 func (o *object) convert(key string, v manifest.Value) {
 	t, _ := o.typ.Field(key)
-	if v.Kind() == manifest.Null && o.typ.Is(schema.Struct) && !t.Is(schema.Dyn) {
+	if v.Kind() == manifest.Null && (o.typ.Is(schema.Struct) && !t.Is(schema.Dyn) || o.state.Target != nil) {
 		return // The API server drops it.
 	}
 	at := place{path: o.path + "." + key, exact: o.exact}

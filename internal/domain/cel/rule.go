@@ -29,7 +29,7 @@ func (env *Env) CheckRule(rule string, t *schema.Type) error {
 
 func (env *Env) rule(rule string, t *schema.Type) *Expression {
 	self := Typed{t, "self"}
-	return env.Check(env.Parse(rule), []Var{{"self", self}, {"oldSelf", self}})
+	return env.Check(env.Parse(rule), []Var{{Name: "self", Typed: self}, {Name: "oldSelf", Typed: self}})
 }
 
 // Holds evaluates a validation rule as on a create, when a rule that reads oldSelf does not apply. What is pending holds.

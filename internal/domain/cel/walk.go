@@ -120,6 +120,9 @@ func (w *walker) record(name string, span Span, args []ast.Expr) {
 		call.Literal = int64(n)
 	}
 	w.syntax.Calls = append(w.syntax.Calls, call)
+	if name == lookupFunction && w.env.library.Declaration && len(args) == 1 && args[0].Kind() != ast.LiteralKind {
+		w.syntax.Faults = append(w.syntax.Faults, Fault{Span: span, Message: `lookup takes a literal, such as "apps/Deployment"`})
+	}
 	if name != NewCondition || len(args) != 1 {
 		return
 	}
@@ -144,6 +147,9 @@ func (w *walker) unknownFunction(receiver, name string, span Span) {
 		}
 	}
 	message := fmt.Sprintf("this kind of graph has no function %.80q", name)
+	if w.env.library.Declaration {
+		message = fmt.Sprintf("there is no function %.80q", name)
+	}
 	if nearest := suggest.Closest(name, names); nearest == name && name != "deepMerge" {
 		message = fmt.Sprintf("the macro %q is called with the wrong arguments", name)
 	} else if nearest != "" && nearest != name {

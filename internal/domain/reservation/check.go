@@ -63,7 +63,7 @@ func (c *checker) refuse(value manifest.Value, want string) {
 	if c.failure != nil {
 		return
 	}
-	problem := problemAt(InvalidValues, slices.Clone(c.path), "is %s, not %s", describe(value), want)
+	problem := problemAt(InvalidValues, slices.Clone(c.path), "is %s, not %s", Describe(value), want)
 	if value.Kind() == manifest.Number && want == wantIntOrString {
 		problem.Suggestion = strconv.Quote(value.Text())
 	}

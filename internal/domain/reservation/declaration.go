@@ -46,11 +46,7 @@ func readDeclaration(value manifest.Value) *declaration {
 	d := &declaration{exempt: value.Get("exempt").IsTrue()}
 	d.expect(value, nil, manifest.Map)
 	d.expect(value.Get("exempt"), manifest.Path{"exempt"}, manifest.Bool)
-	if let := value.Get("let"); d.expect(let, manifest.Path{"let"}, manifest.List) && d.fits(let, "let", "bindings") {
-		for i, binding := range let.Items() {
-			d.readBinding(binding, manifest.Path{"let", i})
-		}
-	}
+	d.readBindings(value.Get("let"))
 	resources := value.Get("resources")
 	if d.expect(resources, manifest.Path{"resources"}, manifest.Map) && d.fits(resources, "resources", "keys") {
 		for key, expression := range resources.Entries() {
@@ -61,18 +57,40 @@ func readDeclaration(value manifest.Value) *declaration {
 	if d.exempt && len(d.bindings)+len(d.keys) > 0 {
 		d.refuse(manifest.Path{"exempt"}, "exempt cannot go with let or resources")
 	}
+	if value.Get("scale").IsSet() {
+		d.refuse(manifest.Path{"scale"}, "scale goes only with workloads")
+	}
 	return d
+}
+
+// Bindings checks a declaration's let as far as that needs no CEL, and returns the step of each expression.
+func Bindings(let manifest.Value) ([]Step, []Problem) {
+	var d declaration
+	d.readBindings(let)
+	steps := make([]Step, len(d.bindings))
+	for i, binding := range d.bindings {
+		steps[i] = binding.Step
+	}
+	return steps, d.problems
+}
+
+func (d *declaration) readBindings(let manifest.Value) {
+	if d.expect(let, manifest.Path{"let"}, manifest.List) && d.fits(let, "let", "bindings") {
+		for i, binding := range let.Items() {
+			d.readBinding(binding, manifest.Path{"let", i})
+		}
+	}
 }
 
 func (d *declaration) readBinding(binding manifest.Value, path manifest.Path) {
 	if binding.Kind() != manifest.Map {
-		d.refuse(path, "%s is %s, not a mapping with a name and an expression", path, describe(binding))
+		d.refuse(path, "%s is %s, not a mapping with a name and an expression", path, Describe(binding))
 		return
 	}
 	name, at := binding.Get("name").Str(), path.With("name")
 	switch {
 	case binding.Get("name").Kind() != manifest.String:
-		d.refuse(at, "%s is %s, not a string", at, describe(binding.Get("name")))
+		d.refuse(at, "%s is %s, not a string", at, Describe(binding.Get("name")))
 	case len(name) > maxNameLength:
 		d.refuse(at, "binding name %s is longer than %d characters", quote(name), maxNameLength)
 	case !isIdentifier(name):
@@ -100,7 +118,7 @@ func (d *declaration) expression(step Step, text manifest.Value) source {
 	if text.Kind() == manifest.String {
 		return source{Step: step, text: text}
 	}
-	problem := problemAt(InvalidDeclaration, step.Path, "the expression is %s, not a string", describe(text))
+	problem := problemAt(InvalidDeclaration, step.Path, "the expression is %s, not a string", Describe(text))
 	problem.Step = &step
 	d.problems = append(d.problems, problem)
 	return source{Step: step}

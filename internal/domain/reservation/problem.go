@@ -46,7 +46,7 @@ type Problem struct {
 
 // Step identifies one expression of a declaration.
 type Step struct {
-	// Role is "binding" or "key".
+	// Role is "binding", "key", or "field" for one of a workload.
 	Role string `json:"role"`
 	Name string `json:"name"`
 	// Path leads from the declaration to the expression.
@@ -57,8 +57,8 @@ func problemAt(code Code, path manifest.Path, format string, args ...any) Proble
 	return Problem{Code: code, Spot: manifest.Spot{Path: path}, Detail: fmt.Sprintf(format, args...)}
 }
 
-// describe quotes a scalar and names anything else.
-func describe(v manifest.Value) string {
+// Describe quotes a scalar and names anything else.
+func Describe(v manifest.Value) string {
 	switch v.Kind() {
 	case manifest.String:
 		return "the string " + quote(v.Text())

@@ -122,9 +122,9 @@ func readProperties(value manifest.Value, path manifest.Path) (map[string]*Schem
 
 func misshapen(path manifest.Path, value manifest.Value, want string) error {
 	if len(path) == 0 {
-		return errors.New("it is " + describe(value) + ", not " + want)
+		return errors.New("it is " + Describe(value) + ", not " + want)
 	}
-	return fmt.Errorf("%s is %s, not %s", path, describe(value), want)
+	return fmt.Errorf("%s is %s, not %s", path, Describe(value), want)
 }
 
 // entry returns the schema of one key of an object.

@@ -71,7 +71,7 @@ func NewChange(earlier, later *inventory.Inventory, owners []*manifest.Object) *
 
 // isDeployed reports whether the target itself sends an object to its cluster, under a name of the user's choice.
 func isDeployed(o *manifest.Object) bool {
-	return o != nil && o.Name != "" && o.Kindless == "" && !o.Snapshot && !o.Borrowed && inventory.Applied(o)
+	return o != nil && o.Name != "" && o.Kindless == "" && !o.Snapshot && !o.Borrowed && inventory.Applied(o) && o.Instance() == nil
 }
 
 // asEarlier returns a copy of an object of the base. Its ID is negative, which no later object's is.

@@ -18,6 +18,7 @@ type Inventory struct {
 	byIdentity map[manifest.Identity]*manifest.Object
 	custom     map[string]customKind
 
+	parts       []*manifest.Object
 	objects     []*manifest.Object
 	byType      map[string][]*manifest.Object
 	byNamespace map[string][]*manifest.Object
@@ -75,6 +76,13 @@ func (inv *Inventory) Add(objects []*manifest.Object) []manifest.Problem {
 	return problems
 }
 
+// AddPart gives a part an ID. It is no object, so only ByID and its instance lead to it.
+func (inv *Inventory) AddPart(part *manifest.Object) {
+	part.ID = len(inv.all)
+	inv.all, inv.parts = append(inv.all, part), append(inv.parts, part)
+	part.Instance().Parts = append(part.Instance().Parts, part)
+}
+
 func (inv *Inventory) namespaceOf(o *manifest.Object) string {
 	switch {
 	case o.Kindless != "" || inv.ClusterScoped(o.Group(), o.Kind):
@@ -92,7 +100,7 @@ func (inv *Inventory) index() {
 	inv.byPlace, inv.children = map[manifest.Identity][]*manifest.Object{}, map[manifest.Identity][]*manifest.Object{}
 	for _, o := range inv.all {
 		id := o.Identity()
-		if hasIdentity(o) && inv.byIdentity[id] != o {
+		if hasIdentity(o) && inv.byIdentity[id] != o || o.Instance() != nil {
 			continue
 		}
 		inv.objects = append(inv.objects, o)

@@ -129,6 +129,7 @@ making_hpas := [item |
 # Those whose target is not among the inputs.
 orphans := [autoscaler |
 	some autoscaler in _active
+	not autoscaler.item.covered
 	name := autoscaler.item.spec.scaleTargetRef.name
 	not inventory.has(trim_suffix(autoscaler.target, concat("", ["/", name])), input._audit.namespace, name)
 ]

@@ -21,6 +21,12 @@ counted if {
 	not unpriced
 }
 
+# A part that has no pods, such as a database that hibernates.
+only_claims if {
+	counts.claim_sets
+	not workload.item.spec.template
+}
+
 unpriced if {
 	validity.faults != []
 	validity.unknown_names != set()
@@ -49,6 +55,8 @@ sidecars := amounts.weighted_sum([[1, _as_specified], [-1, _quota_keys(without)]
 # What grows with the number of pods.
 of_pods := array.concat([{"counts": counts.pods, "each": per_pod, "pod": traits.of_pod}], implied.claim_charges) if {
 	counted
+} else := implied.claim_charges if {
+	only_claims
 } else := [{"counts": {"total": 1, "ceiling": 1, "peak": 1}, "each": {"count/pods": "1"}, "pod": traits.of_pod}] if {
 	# A finished Pod, or one that cannot be priced, is still an object.
 	input._audit.type == "Pod"

@@ -6,6 +6,7 @@ import data.audit.core.pod.strategy as update_strategy
 import data.audit.core.pod.workload
 import data.audit.core.quota.jobs
 import data.audit.core.quota.nodes
+import data.audit.core.quota.replicas
 import data.audit.core.quota.rollout_steps
 
 _index := input._audit.local.quota
@@ -20,11 +21,21 @@ _replicated := {
 # Undefined for a kind whose number of pods is not known.
 pods := {"total": _range[0], "ceiling": _range[1], "peak": _range[1] + surge(_range[1])} if workload.spec
 
+is_part if input._audit.type == "audit.k8s.local/Part"
+
+# How many times a part has each of its claims. It may have no pods, and a surge gets no claims.
+claim_sets := {"total": _range[0], "ceiling": _range[1], "peak": _range[1]} if {
+	is_part
+	workload.problems == []
+}
+
 # [total, ceiling]
 _range := _scaled(_replicas) if {
 	input._audit.type in _replicated
 } else := [nodes.daemon_pods, nodes.daemon_pods] if {
 	nodes.is_daemon_set
+} else := [_spec.replicas, _spec.maxReplicas] if {
+	is_part
 } else := [jobs.runs[0] * jobs.size, jobs.runs[1] * jobs.size] if {
 	jobs.runs
 } else := [1, 1] if {
@@ -35,27 +46,22 @@ _replicas := 0 if {
 	[input._audit.type, workload.item.name] in _index.scaled_down
 } else := object.get(_spec, "replicas", 1)
 
-# With several autoscalers the largest figure counts.
-_scaled(replicas) := [max([r[0] | some r in ranges]), max([r[1] | some r in ranges])] if {
+_scaled(written) := replicas.range(autoscalers, written) if {
 	autoscalers := _index.autoscalers[concat("/", [input._audit.type, workload.item.name])]
-	ranges := [_autoscaled(autoscaler, replicas) | some autoscaler in autoscalers]
-} else := [replicas, replicas]
-
-# The controller brings replicas into range without waiting for metrics. An HPA leaves a target at zero alone.
-_autoscaled(autoscaler, 0) := [0, 0] if {
-	autoscaler.off_at_zero
-} else := [autoscaler.min, autoscaler.max]
-
-_autoscaled(autoscaler, replicas) := [min([max([replicas, autoscaler.min]), autoscaler.max]), autoscaler.max] if {
-	replicas > 0
-}
+} else := [written, written]
 
 # The extra pods of a rolling update, when there are n.
 surge(n) := max(array.concat([_rolling_surge(n)], [step.pods | some step in _steps(n)])) if {
 	input._audit.type == "argoproj.io/Rollout"
 } else := _rolling_surge(n)
 
-_rolling_surge(n) := min([n, kube.scale(rolling.maxSurge, n, true)]) if {
+_rolling_surge(n) := rolling.maxSurge if {
+	# A part without replicas can stand for a pod that runs only during a rollout.
+	n == 0
+	is_part
+	is_number(rolling.maxSurge)
+	not nodes.is_daemon_set
+} else := min([n, kube.scale(rolling.maxSurge, n, true)]) if {
 	rolling
 } else := 0
 
@@ -74,6 +80,7 @@ _rolling := object.union({"maxSurge": "25%", "maxUnavailable": "25%"}, _rolling_
 # A DaemonSet that surges takes no pod down first.
 _rolling := {"maxSurge": _daemon_surge, "maxUnavailable": 0} if {
 	nodes.is_daemon_set
+	not is_part
 	not _spec.updateStrategy.type == "OnDelete"
 }
 
@@ -83,6 +90,8 @@ _rolling := object.union_n([{"maxSurge": 0, "maxUnavailable": "20%"}, strategy, 
 }
 
 _rolling := _rollout(object.get(_spec, "strategy", {})) if input._audit.type == "argoproj.io/Rollout"
+
+_rolling := {"maxSurge": _spec.surge, "maxUnavailable": object.get(_spec, "unavailable", 1)} if is_part
 
 _daemon_surge := object.get(_spec.updateStrategy.rollingUpdate, "maxSurge", 1) if {
 	update_strategy.surges_by_default
@@ -103,6 +112,7 @@ headroom_needed := array.concat(
 	[{"pods": _first_step, "purpose": "before an old pod may stop", "avoidable": _takes_max_unavailable} |
 		kube.scale(rolling.maxUnavailable, pods.total, false) == 0
 		_rolling_surge(pods.total) > 0
+		pods.total > 0
 		not rolling.dynamicStableScale
 	],
 	[step |
@@ -124,6 +134,11 @@ _first_step := pods.total if {
 judged if pods.ceiling > 0
 
 judged if nodes.is_daemon_set
+
+judged if {
+	is_part
+	pods.total + pods.peak > 0
+}
 
 # The workload has no pod in the total, but will ask for one: on a schedule, under load, or on a Node that is not known.
 default idle := false

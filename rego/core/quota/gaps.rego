@@ -3,6 +3,7 @@
 package audit.core.quota.gaps
 
 import data.audit.core.graph.expansion
+import data.audit.core.operator.instances
 import data.audit.core.pod.container
 import data.audit.core.pod.injectors
 import data.audit.core.quota.claims
@@ -58,6 +59,7 @@ found contains gap.new("missing-reference", item, view.at(item, ["spec", "scaleT
 found contains gap.new("vertical-autoscaler", item, view.at(item, ["spec", "updatePolicy", "updateMode"]), message) if {
 	some item in view.applied("autoscaling.k8s.io/VerticalPodAutoscaler")
 	not item.spec.updatePolicy.updateMode == "Off"
+	not item.covered
 	message := $"{item.label} changes requests at run time; they are counted as declared"
 }
 
@@ -94,6 +96,8 @@ found contains gap.new("pod-making-kind", item, view.at(item, ["kind"]), message
 
 found contains each if some each in expansion.gaps
 
+found contains each if some each in instances.gaps
+
 # What seems to be missing is most likely among them.
 _lacks_deployed_objects if {
 	some given in input._audit.gaps
@@ -113,6 +117,11 @@ _accounted_for(item) if inventory.owns(item.id)
 
 # What a followed object deploys is counted, and one that could not be followed has a gap that says why.
 _accounted_for(item) if item.tried
+
+# An instance's parts or children are counted, or it has a gap that says why not.
+_accounted_for(item) if item.declared
+
+_accounted_for(item) if item.covered
 
 # An application reserves what its declaration says.
 _accounted_for(item) if input._audit.cluster.reservation.kinds[item.type]

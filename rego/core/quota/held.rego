@@ -8,9 +8,17 @@ import data.audit.core.quota.claims
 import data.audit.core.quota.owners
 import data.audit.core.view
 
-volume_claims := view.applied("PersistentVolumeClaim")
+volume_claims := _charged("PersistentVolumeClaim")
 
-device_claims := view.applied("resource.k8s.io/ResourceClaim")
+device_claims := _charged("resource.k8s.io/ResourceClaim")
+
+# The parts of a custom resource are charged for the claims that it has. One that cannot be read is still reported.
+_charged(type) := [item | some item in view.applied(type); not _left_to_parts(item)]
+
+_left_to_parts(item) if {
+	item.covered
+	true in {item.snapshot, item.problems == []}
+}
 
 _templates := shape.list("resource.k8s.io/ResourceClaimTemplate", input._audit.namespace)
 

@@ -56,7 +56,9 @@ _dumped(type) := [claim.name |
 
 _less(held) := {figure: max([0, n - held]) | some figure, n in counts.pods}
 
-_template_counts(stem) := _less(count(names)) if {
+_template_counts(stem) := counts.claim_sets if {
+	counts.is_part
+} else := _less(count(names)) if {
 	input._audit.type == "apps.kruise.io/CloneSet"
 	names := [name | some name in _dumped("PersistentVolumeClaim"); startswith(name, stem)]
 } else := {figure: _unfilled(n, slots) | some figure, n in counts.pods} if {

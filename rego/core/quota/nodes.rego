@@ -8,6 +8,11 @@ import data.audit.core.pod.workload
 
 is_daemon_set if input._audit.type in {"apps/DaemonSet", "apps.kruise.io/DaemonSet"}
 
+is_daemon_set if {
+	input._audit.type == "audit.k8s.local/Part"
+	workload.item.spec.perNode
+}
+
 # A DaemonSet gets a pod on every matching node, whether or not it fits there.
 daemon_pods := daemon_placement.matching
 

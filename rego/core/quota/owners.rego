@@ -11,13 +11,14 @@ modelled := {
 }
 
 # The workload among the inputs whose template is charged instead of this Pod or ReplicaSet.
-stand_in(item) := _direct(item) if {
+# Parts stand in for all that an export shows of their instance.
+stand_in(item) := {"type": "audit.k8s.local/Part", "name": ""} if {
+	item.covered
+} else := _direct(item) if {
 	item.owner
 	not object.get(item, ["status", "phase"], "") in {"Succeeded", "Failed"}
 	item.type == "Pod"
-}
-
-stand_in(item) := item.owner if {
+} else := item.owner if {
 	item.owner.type in {"apps/Deployment", "argoproj.io/Rollout"}
 	item.type == "apps/ReplicaSet"
 	inventory.has(item.owner.type, item.namespace, item.owner.name)

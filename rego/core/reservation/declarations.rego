@@ -30,6 +30,8 @@ names_kind(document) if {
 	document.spec.kind != ""
 }
 
+has_workloads(document) if document.spec.workloads != null
+
 group_of(document) := document.spec.group if document.spec.group != null
 
 else := ""
@@ -99,7 +101,7 @@ problems contains problem_in(document, object.union(place.of(document, ["spec", 
 	some document in all_reservations
 	group_of(document) == ""
 	is_object(document.spec)
-	some key in (object.keys(document.spec) - {"group", "kind", "exempt", "let", "resources"})
+	some key in (object.keys(document.spec) - {"group", "kind", "exempt", "let", "resources", "scale", "workloads"})
 	detail := sprintf("it has no spec.group, and %.80q is not a field", [key])
 }
 

@@ -41,8 +41,12 @@ cozystack_types contains cozystack.type_of(module.kind) if {
 	some module in modules
 }
 
+# A declaration of workloads makes parts, and no applications.
 custom_types contains type if {
-	some type, _ in declarations.reservations
+	some type, documents in declarations.reservations
+	every document in documents {
+		not declarations.has_workloads(document)
+	}
 	not startswith(type, cozystack.type_of(""))
 	inventory.count(type) > 0
 }
