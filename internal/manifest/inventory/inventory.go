@@ -76,7 +76,7 @@ func (inv *Inventory) Add(objects []*manifest.Object) []manifest.Problem {
 	return problems
 }
 
-// AddPart gives a part an ID. It is no object, so only ByID and its instance lead to it.
+// AddPart gives a part an ID. It is no object, so only ByID, Mentioning and its instance lead to it.
 func (inv *Inventory) AddPart(part *manifest.Object) {
 	part.ID = len(inv.all)
 	inv.all, inv.parts = append(inv.all, part), append(inv.parts, part)
@@ -180,8 +180,12 @@ func (inv *Inventory) ByLabel(typ, label string) map[string][]*manifest.Object {
 
 // Mentioning returns the objects of one type that may have the text in a key or a string. It scans them on every call.
 func (inv *Inventory) Mentioning(typ, text string) []*manifest.Object {
+	candidates := inv.byType[typ]
+	if typ == manifest.PartType {
+		candidates = inv.parts
+	}
 	var found []*manifest.Object
-	for _, o := range inv.byType[typ] {
+	for _, o := range candidates {
 		if o.Value.MayMention(text) {
 			found = append(found, o)
 		}
