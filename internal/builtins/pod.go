@@ -29,6 +29,10 @@ func podBuiltins() []*topdown.Builtin {
 		define2("kube.container_lists(namespace, except)",
 			"`[{\"object\", \"path\"}]`: each object, not of a type in `except`, whose `spec` has, at any depth, a `containers` list with an `image`.",
 			containerLists),
+		define1("kube.pod_signs(namespace)",
+			"`[{\"object\", \"type\", \"sign\", \"path\", \"field\"}]`: each custom resource with cpu or memory under `resources`, "+
+				"a volume claim template (`claims`), or a definition that has the `scale` subresource.",
+			podSigns),
 		define3("kube.node_fit(pod_spec, placement, requests)",
 			"Holds the pod spec at a place against the target's Nodes: `{\"matching\", \"fitting\", \"closest\"}`, or `{\"error\"}`, "+
 				"with `to_come` (`pending` or `placeholder`) if a value is not known yet. "+

@@ -32,8 +32,8 @@ func remedies() map[string]cure {
 		"unknown-runtime-class":   {"a RuntimeClass that is not among the inputs", "pass it with --snapshot"},
 		"unknown-storage-class":   {"a claim whose storage class is not known", "pass the StorageClasses with --snapshot"},
 		"missing-reference":       {"a reference to an object that is not among the inputs", "add it, or pass it with --snapshot"},
-		"pod-making-kind":         {"an object whose pods a controller makes", "leave room for those pods in the quota"},
-		"unmodelled-kind":         {"a kind with containers that audit does not know", "pass an export of its pods with --snapshot"},
+		"pod-making-kind":         {"an object whose pods a controller makes", "describe its kind in a Reservation, or leave room for those pods in the quota"},
+		"unmodelled-kind":         {"a kind with containers that audit does not know", "describe it in a Reservation, or pass an export of its pods with --snapshot"},
 		"mesh-injection":          {"an injection template of Istio's that cannot be sized", leaveRoom},
 		"vertical-autoscaler":     {"a VerticalPodAutoscaler that changes requests", leaveRoom},
 

@@ -22,6 +22,7 @@ cluster_index := object.union({"default_storage_class": name | name := cluster.d
 	"device_classes": cluster.device_classes,
 	"default_priority_class": cluster.default_priority_class,
 	"pod_makers": pod_makers.by_namespace,
+	"listed_makers": pod_makers.listed,
 	"kro_kinds": pod_makers.kro_kinds,
 })
 

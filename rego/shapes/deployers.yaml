@@ -4,3 +4,4 @@ deployers:
   argoproj.io/Application:
     spec: {destination: {namespace: any}, source: {chart: present}, sources: [{chart: present}]}
   kro.run/ResourceGraphDefinition: {spec: {schema: {group: any, kind: any}}}
+  gateway.networking.k8s.io/Gateway: {spec: {gatewayClassName: any}}

@@ -38,7 +38,7 @@ _matters(each) if each.type == ""
 
 _matters(each) if each.type in _costly
 
-_matters(each) if each.type in data.audit.catalog.quota.pod_makers
+_matters(each) if each.type in data.audit.catalog.quota.pod_makers.make_pods
 
 _matters(each) if _is_application(each.type)
 

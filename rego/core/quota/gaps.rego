@@ -8,9 +8,9 @@ import data.audit.core.pod.container
 import data.audit.core.pod.injectors
 import data.audit.core.quota.claims
 import data.audit.core.quota.declared
+import data.audit.core.quota.evidence
 import data.audit.core.quota.gap
 import data.audit.core.quota.objects
-import data.audit.core.quota.owners
 import data.audit.core.quota.sums
 import data.audit.core.reservation.sums as applications
 import data.audit.core.view
@@ -81,11 +81,9 @@ found contains gap.new("missing-reference", use.quota, use.at, message) if {
 	message := $`claims for DeviceClass "{class}" may count as {use.key}, but the class is not among the inputs`
 }
 
-found contains gap.new("unmodelled-kind", item, view.at(item, list.path), message) if {
-	some list in kube.container_lists(input.name, owners.modelled)
-	item := shape.read(list.object)
-	not _accounted_for(item)
-	message := $"{item.label} has containers, but how many pods its kind makes is not known"
+found contains each.gap if {
+	some each in evidence.found
+	not _accounted_for(each.item)
 }
 
 found contains gap.new("pod-making-kind", item, view.at(item, ["kind"]), message) if {

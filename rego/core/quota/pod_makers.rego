@@ -4,9 +4,17 @@ package audit.core.quota.pod_makers
 
 import data.audit.core.reservation.releases
 
-_makers contains {"namespace": item.namespace, "item": item} if {
-	some type in data.audit.catalog.quota.pod_makers
+# Those of the kinds that the catalog lists.
+listed := pairs.group([[item.namespace, item] | some item in _listed; item.applied; item.namespace != ""])
+
+_listed contains item if {
+	some type in data.audit.catalog.quota.pod_makers.make_pods
 	some item in shape.all(type)
+}
+
+_listed contains item if {
+	some item in shape.all("gateway.networking.k8s.io/Gateway")
+	item.spec.gatewayClassName in data.audit.catalog.quota.pod_makers.gateway_classes
 }
 
 _makers contains {"namespace": _named(item, ["spec", "targetNamespace"], item.namespace), "item": item} if {
