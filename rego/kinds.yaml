@@ -23,6 +23,11 @@ autoscaler:
   - autoscaling/HorizontalPodAutoscaler
   - keda.sh/ScaledObject
 
+# What limits the sums of one namespace, or of several together.
+quota:
+  - ResourceQuota
+  - quota.openshift.io/ClusterResourceQuota
+
 # The documents of NVIDIA's AI Cluster Runtime that hold constraints.
 recipe:
   - aicr.nvidia.com/RecipeMetadata

@@ -45,6 +45,10 @@ func sidecarBuiltins() []*topdown.Builtin {
 			}),
 		define2("selector.matching(selectors, labels)",
 			"The indexes of the selectors that match. The array is compiled once, so pass the same one each time.", matchingSelectors),
+		define2("selector.selecting(selectors, namespace)",
+			"For an array of `{\"labels\", \"annotations\"}` as a ClusterResourceQuota has them, the indexes of those by which a namespace is "+
+				"`selected`, and of those that are `undecided` because its Namespace is absent or holds a placeholder. `null` selects nothing.",
+			selecting),
 	}
 }
 

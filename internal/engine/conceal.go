@@ -35,6 +35,11 @@ func concealFilled(report *finding.Report) {
 			conceal(&row.Incomplete[k].Message)
 		}
 	}
+	for _, row := range report.ClusterQuotas {
+		for k := range row.Incomplete {
+			conceal(&row.Incomplete[k].Message)
+		}
+	}
 	for i := range report.Uncounted {
 		conceal(&report.Uncounted[i].Message)
 	}

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/manifest-audit/audit/internal/finding"
+	"github.com/manifest-audit/audit/internal/manifest"
 )
 
 func (r *run) report() *finding.Report {
@@ -26,6 +27,7 @@ func (r *run) report() *finding.Report {
 		}
 	}
 	report.Findings = Ordered(report.Findings)
+	report.ClusterQuotas = slices.DeleteFunc(report.ClusterQuotas, r.isOfOtherTargets)
 	report.Deployers = r.deployers()
 	report.Uncounted = r.uncounted()
 	concealFilled(report)
@@ -34,6 +36,12 @@ func (r *run) report() *finding.Report {
 	report.SetTarget(r.target.Name)
 	report.Recount()
 	return report
+}
+
+// isOfOtherTargets reports whether a cluster quota was borrowed for nothing, since it selects no namespace here.
+func (r *run) isOfOtherTargets(row finding.ClusterQuota) bool {
+	o := r.env.Inventory.Get(manifest.ClusterQuotaType, "", row.Name)
+	return o != nil && o.Borrowed && row.Complete && len(row.Namespaces) == 0
 }
 
 // Ordered sorts findings, drops repeats, and gives those that would share an id one each.

@@ -24,6 +24,8 @@ type Comparison struct {
 	LimitChanges []SumChange `json:"limitChanges"`
 	// PoolChanges are the tenant pools whose use or budget moved. One that is a single namespace is listed as that.
 	PoolChanges []SumChange `json:"poolChanges"`
+	// ClusterQuotaChanges are the cluster quotas whose use or limit moved.
+	ClusterQuotaChanges []SumChange `json:"clusterQuotaChanges"`
 	// RemovedTargets are the earlier targets that have no counterpart. Nothing in them is a change or is fixed.
 	RemovedTargets []string `json:"removedTargets"`
 	// Regrouped are the targets whose files were divided by following Flux on one side only, so that their sums are of
@@ -62,6 +64,8 @@ type SumChange struct {
 	After     string `json:"after"`
 	// Pool says that the figures are what the tenant pool of Namespace reserves and carves out.
 	Pool bool `json:"pool,omitempty"`
+	// ClusterQuota names the cluster quota that the figures are of. Namespace is then empty.
+	ClusterQuota string `json:"clusterQuota,omitempty"`
 	// Limit and LimitBefore are the tightest limit on the key, where there is one.
 	Limit       string `json:"limit,omitempty"`
 	LimitBefore string `json:"limitBefore,omitempty"`

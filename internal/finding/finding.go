@@ -113,7 +113,7 @@ type Finding struct {
 	Overrun *Overrun `json:"overrun,omitempty"`
 	// Key is the quota key that the finding is about, if it has no Overrun to say so.
 	Key string `json:"key,omitempty"`
-	// HidesLimit says that a ResourceQuota, of any namespace, is among what could not be read.
+	// HidesLimit says that a quota, of any namespace, is among what could not be read.
 	HidesLimit bool `json:"-"`
 	// Digest stands for the input that the finding keeps from being audited, if there is any.
 	Digest string `json:"digest,omitempty"`
@@ -138,9 +138,14 @@ type Resource struct {
 // String returns Kind/namespace/name.
 func (r Resource) String() string { return manifest.Label(r.Kind, r.Namespace, r.Name) }
 
+// IsClusterQuota reports whether the resource, which may be nil, is one of OpenShift's ClusterResourceQuotas.
+func (r *Resource) IsClusterQuota() bool {
+	return r != nil && r.Kind == manifest.ClusterQuotaKind && manifest.GroupOf(r.APIVersion) == manifest.ClusterQuotaGroup
+}
+
 // Overrun is the arithmetic of a finding about a sum that is over its limit.
 type Overrun struct {
-	// Namespace is the namespace that was summed, or the root of the tenant pool.
+	// Namespace is the namespace that was summed, or the root of the tenant pool. It is empty for a cluster quota.
 	Namespace string `json:"namespace"`
 	Key       string `json:"key"`
 	Used      string `json:"used"`

@@ -49,13 +49,14 @@ type Summary struct {
 
 // Tables are the figures of a run. Each row names its target.
 type Tables struct {
-	Sidecars     []Sidecar     `json:"sidecars"`
-	Constraints  []Constraint  `json:"constraints"`
-	Reservations []Reservation `json:"reservations"`
-	Pools        []Pool        `json:"pools"`
-	Graphs       []Graph       `json:"graphs"`
-	Deployers    []Deployers   `json:"deployers"`
-	Uncounted    []Uncounted   `json:"uncounted"`
+	Sidecars      []Sidecar      `json:"sidecars"`
+	Constraints   []Constraint   `json:"constraints"`
+	Reservations  []Reservation  `json:"reservations"`
+	ClusterQuotas []ClusterQuota `json:"clusterQuotas"`
+	Pools         []Pool         `json:"pools"`
+	Graphs        []Graph        `json:"graphs"`
+	Deployers     []Deployers    `json:"deployers"`
+	Uncounted     []Uncounted    `json:"uncounted"`
 }
 
 // Append adds the rows of other.
@@ -63,6 +64,7 @@ func (t *Tables) Append(other Tables) {
 	t.Sidecars = append(t.Sidecars, other.Sidecars...)
 	t.Constraints = append(t.Constraints, other.Constraints...)
 	t.Reservations = append(t.Reservations, other.Reservations...)
+	t.ClusterQuotas = append(t.ClusterQuotas, other.ClusterQuotas...)
 	t.Pools = append(t.Pools, other.Pools...)
 	t.Graphs = append(t.Graphs, other.Graphs...)
 	t.Deployers = append(t.Deployers, other.Deployers...)
@@ -95,6 +97,9 @@ func (t *Tables) SetTarget(name string) {
 	}
 	for i := range t.Reservations {
 		t.Reservations[i].Target = name
+	}
+	for i := range t.ClusterQuotas {
+		t.ClusterQuotas[i].Target = name
 	}
 	for i := range t.Pools {
 		t.Pools[i].Target = name

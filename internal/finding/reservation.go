@@ -32,6 +32,17 @@ type Quota struct {
 	Location manifest.Location `json:"location"`
 }
 
+// ClusterQuota is one of OpenShift's ClusterResourceQuotas and what its namespaces are charged together.
+type ClusterQuota struct {
+	Target string `json:"target"`
+	Quota
+	// Namespaces are those that it selects, sorted.
+	Namespaces []string `json:"namespaces"`
+	// Complete is false if any of their rows is incomplete, or for a reason in Incomplete: those that no such row gives.
+	Complete   bool           `json:"complete"`
+	Incomplete []manifest.Gap `json:"incomplete"`
+}
+
 // Usage holds the three figures of one canonical key against its limit.
 type Usage struct {
 	Key     string `json:"key"`

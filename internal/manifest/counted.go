@@ -30,6 +30,7 @@ func CountedKinds() map[string][]string {
 		"monitoring.coreos.com":        {"Alertmanager", "Prometheus", "PrometheusAgent", "ThanosRuler"},
 		"opentelemetry.io":             {"OpenTelemetryCollector"},
 		"postgresql.cnpg.io":           {"Cluster", "Pooler"},
+		ClusterQuotaGroup:              {ClusterQuotaKind},
 		"rabbitmq.com":                 {"RabbitmqCluster"},
 		"ray.io":                       {"RayCluster", "RayService"},
 	}

@@ -87,7 +87,7 @@ type Problem struct {
 	Lost bool
 	// GapReason, if set, says more about what is lost than that it could not be read.
 	GapReason string
-	// HidesLimit says that a ResourceQuota is among what is lost.
+	// HidesLimit says that a quota is among what is lost.
 	HidesLimit bool
 	// HidesNoNode says that no Node can be among what is lost. A check of every Node can then still pass.
 	HidesNoNode bool

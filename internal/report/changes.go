@@ -101,6 +101,14 @@ func sumTone(c *finding.SumChange) tone {
 	return neutral
 }
 
+// placeOf returns the namespace whose sum moved, or the cluster quota as asNamespace names it.
+func placeOf(c *finding.SumChange) place {
+	if c.ClusterQuota != "" {
+		return place{c.Target, clusterQuotaName(c.ClusterQuota)}
+	}
+	return place{c.Target, c.Namespace}
+}
+
 // rankSums keeps each namespace's changes together, and puts first what a reviewer must see.
 func rankSums(changes []finding.SumChange) []*finding.SumChange {
 	ranked := make([]*finding.SumChange, len(changes))
@@ -116,14 +124,14 @@ func rankSums(changes []finding.SumChange) []*finding.SumChange {
 			u.fullness = fullness(c.After, c.Limit)
 		}
 		ranked[i], own[c] = c, u
-		if known, ok := worst[place{c.Target, c.Namespace}]; !ok || u.before(known) < 0 {
-			worst[place{c.Target, c.Namespace}] = u
+		if known, ok := worst[placeOf(c)]; !ok || u.before(known) < 0 {
+			worst[placeOf(c)] = u
 		}
 	}
 	slices.SortStableFunc(ranked, func(a, b *finding.SumChange) int {
 		return cmp.Or(
-			worst[place{a.Target, a.Namespace}].before(worst[place{b.Target, b.Namespace}]),
-			cmp.Compare(a.Target, b.Target), cmp.Compare(a.Namespace, b.Namespace),
+			worst[placeOf(a)].before(worst[placeOf(b)]),
+			cmp.Compare(a.Target, b.Target), cmp.Compare(placeOf(a).namespace, placeOf(b).namespace),
 			own[a].before(own[b]), compareKeys(a.Key, b.Key))
 	})
 	return ranked
@@ -131,16 +139,19 @@ func rankSums(changes []finding.SumChange) []*finding.SumChange {
 
 func sumChanges(r *finding.Report) []change {
 	rows := rowsByPlace(r)
+	for _, n := range clusterQuotasAsNamespaces(r) {
+		rows[place{n.Target, n.Namespace}] = n.Reservation
+	}
 	var changes []change
 	var previous string
-	for _, c := range rankSums(withoutEchoes(slices.Concat(r.Changes, r.Uncertain, r.LimitChanges, r.PoolChanges))) {
-		name := inTarget(r, c.Target, c.Namespace)
+	for _, c := range rankSums(withoutEchoes(slices.Concat(r.Changes, r.Uncertain, r.LimitChanges, r.PoolChanges, r.ClusterQuotaChanges))) {
+		name := inTarget(r, c.Target, placeOf(c).namespace)
 		if c.Pool {
 			name = inTarget(r, c.Target, "the pool of "+c.Namespace)
 		}
 		text := name + ": " + c.Key + " " + movement(c)
 		// One edit moves several keys. Its reason is given once.
-		why := reason(c, rows[place{c.Target, c.Namespace}])
+		why := reason(c, rows[placeOf(c)])
 		repeats := name+why == previous
 		if !repeats {
 			text, previous = text+why, name+why

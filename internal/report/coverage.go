@@ -15,6 +15,8 @@ import (
 // A shortfall is what a run could not count in full.
 type shortfall struct {
 	namespaces, pools int
+	// clusterQuotas counts those with a gap that none of their namespaces shows.
+	clusterQuotas int
 	// targets counts those with a gap that no namespace shows.
 	targets int
 	// reasons counts the namespaces and targets that each reason touches.
@@ -37,6 +39,14 @@ func shortfallOf(r *finding.Report) shortfall {
 		}
 		for _, gap := range row.Incomplete {
 			touched[touch{place{row.Target, row.Namespace}, causeOf(gap)}] = true
+		}
+	}
+	for _, quota := range r.ClusterQuotas {
+		if len(quota.Incomplete) > 0 {
+			s.clusterQuotas++
+		}
+		for _, gap := range quota.Incomplete {
+			touched[touch{place{quota.Target, clusterQuotaName(quota.Name)}, causeOf(gap)}] = true
 		}
 	}
 	targets := map[string]bool{}
@@ -74,7 +84,7 @@ func causes(r *finding.Report) func(manifest.Gap) string {
 }
 
 // incomplete reports whether any sum of the run is only a lower bound.
-func (s shortfall) incomplete() bool { return s.namespaces+s.pools+s.targets > 0 }
+func (s shortfall) incomplete() bool { return s.namespaces+s.pools+s.clusterQuotas+s.targets > 0 }
 
 // extent returns "2 namespaces not fully counted", or nothing if all were.
 func (s shortfall) extent() string {
@@ -83,6 +93,9 @@ func (s shortfall) extent() string {
 		parts = append(parts, count(s.namespaces, "namespace"))
 	} else if s.pools > 0 {
 		parts = append(parts, count(s.pools, "tenant pool"))
+	}
+	if s.clusterQuotas > 0 {
+		parts = append(parts, count(s.clusterQuotas, "cluster quota"))
 	}
 	if s.targets > 0 {
 		parts = append(parts, count(s.targets, "target"))

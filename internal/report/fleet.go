@@ -49,7 +49,7 @@ func (s shared[T]) target() string { return names(s.targets, fleetNamed) }
 func sharedChanges(changes []change) []change {
 	var runs [][]change
 	for i, c := range changes {
-		if i == 0 || c.sum == nil || changes[i-1].sum == nil || c.target != changes[i-1].target || c.sum.Namespace != changes[i-1].sum.Namespace {
+		if i == 0 || c.sum == nil || changes[i-1].sum == nil || placeOf(c.sum) != placeOf(changes[i-1].sum) {
 			runs = append(runs, nil)
 		}
 		runs[len(runs)-1] = append(runs[len(runs)-1], c)
@@ -83,10 +83,13 @@ func (t textWriter) sharedNamespaces(ranked []namespace) []shared[namespace] {
 		content := []any{n.Namespace, reserves(n.Reservation)}
 		for i := range n.Quotas {
 			quota := &n.Quotas[i]
-			content = append(content, quotaLabel(quota), fileLine(quota.Location))
+			content = append(content, n.quotaLabel(quota), fileLine(quota.Location))
 			for _, g := range quotaGauges(n.Reservation, quota) {
 				content = append(content, g.key, g.reading(), g.detail())
 			}
+		}
+		for _, member := range n.members {
+			content = append(content, reserves(member))
 		}
 		for _, gap := range n.Incomplete {
 			content = append(content, gapText(gap), fileLine(gap.Location))

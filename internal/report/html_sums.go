@@ -211,11 +211,15 @@ func pageNamespaces(r *finding.Report) listing[pageSum] {
 			quota := &n.Quotas[j]
 			// The report does not say which pods a scope selects, so a scoped quota's bar is not split.
 			counts := func(c *finding.Contributor) bool { return len(quota.Scopes) == 0 && !c.Declared }
-			entry.Groups = append(entry.Groups, newPageGauges(quotaLabel(quota), fileLine(quota.Location), byQuota[j],
+			entry.Groups = append(entry.Groups, newPageGauges(n.quotaLabel(quota), fileLine(quota.Location), byQuota[j],
 				func(g gauge) []segment { return stack(g, ranked, counts) }))
 		}
 		if len(unlimited) > 0 {
-			entry.Groups = append(entry.Groups, newPageGauges("no quota", "", unlimited,
+			title := "no quota"
+			if n.selected {
+				title = "no quota of its own, but a cluster quota selects it"
+			}
+			entry.Groups = append(entry.Groups, newPageGauges(title, "", unlimited,
 				func(g gauge) []segment { return stack(g, ranked, anyContributor) }))
 		}
 		return entry

@@ -198,7 +198,7 @@ func (m markdownWriter) usage() {
 	if r.Comparison != nil {
 		return // sums that did not move and that nothing limits are no news to a reviewer
 	}
-	open, waiting := withoutUnfetched(slices.DeleteFunc(open, func(n namespace) bool { return reserves(n.Reservation) == "" }))
+	open, waiting := withoutUnfetched(slices.DeleteFunc(unselected(open), func(n namespace) bool { return reserves(n.Reservation) == "" }))
 	open, rest = head(open, markdownRows)
 	m.section("### Namespaces without a quota\n\n| Namespace | Reserves |\n|---|---|\n", markdownTableBytes, len(open), rest, "namespace", func(i int) string {
 		return "| " + markdown(inTarget(r, open[i].Target, open[i].Namespace)) + " | " + markdown(reserves(open[i].Reservation)) + " |\n"

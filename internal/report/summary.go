@@ -129,6 +129,7 @@ func areas(r *finding.Report) []area {
 	return []area{
 		{tally: tally{len(r.Reservations), "namespace"}},
 		{tally: tally{quotas, "quota"}},
+		{tally: tally{len(r.ClusterQuotas), "cluster quota"}},
 		{tally: tally{len(r.Sidecars), "sidecar"}},
 		{tally{len(r.Constraints), "constraint"}, []tally{{statuses[bad], "failed"}, {statuses[doubt], "undecided"}}},
 		{tally{applications + unevaluated, "application"}, []tally{{unevaluated, "not evaluated"}}},

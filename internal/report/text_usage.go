@@ -85,7 +85,7 @@ func (t textWriter) namespaces() {
 	limited, open := rankNamespaces(t.report)
 	t.quotas(limited)
 	if t.opts.Verbose {
-		t.sums(slices.Concat(limited, open))
+		t.sums(slices.DeleteFunc(slices.Concat(limited, open), func(n namespace) bool { return n.clusterQuota != nil }))
 		return
 	}
 	// The tenant tree speaks for a namespace in a pool that holds nothing but applications.
@@ -95,7 +95,7 @@ func (t textWriter) namespaces() {
 			pools[place{t.report.Pools[i].Target, name}] = &t.report.Pools[i]
 		}
 	}
-	t.withoutQuota(slices.DeleteFunc(open, func(n namespace) bool {
+	t.withoutQuota(slices.DeleteFunc(unselected(open), func(n namespace) bool {
 		pool := pools[place{n.Target, n.Namespace}]
 		return pool != nil && onlyApplications(n.Reservation) && (n.Complete || !pool.Complete) || reserves(n.Reservation) == ""
 	}))
@@ -120,10 +120,11 @@ func (t textWriter) quotas(ranked []namespace) {
 		n := row.item
 		for i := range n.Quotas {
 			quota := &n.Quotas[i]
-			t.line("  ", t.paint(bold, nameOfShared(t.report, row)), ", ", short(quotaLabel(quota)),
+			t.line("  ", t.paint(bold, nameOfShared(t.report, row)), ", ", short(n.quotaLabel(quota)),
 				"  ", t.paint(dim, short(fileLine(quota.Location))))
 			t.gauges("    ", quotaGauges(n.Reservation, quota))
 		}
+		t.members("    - ", n)
 		t.gaps("    ", "incomplete:", n.Target, n.Incomplete)
 	}
 	if rest := unshared(rows[len(shown):]); len(rest) > 0 {

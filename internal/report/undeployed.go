@@ -21,6 +21,7 @@ func clustersOf(r *finding.Report) *finding.Report {
 	c.Sidecars = deployedRows(r, r.Sidecars, func(row finding.Sidecar) string { return row.Target })
 	c.Constraints = deployedRows(r, r.Constraints, func(row finding.Constraint) string { return row.Target })
 	c.Reservations = deployedRows(r, r.Reservations, func(row finding.Reservation) string { return row.Target })
+	c.ClusterQuotas = deployedRows(r, r.ClusterQuotas, func(row finding.ClusterQuota) string { return row.Target })
 	c.Pools = deployedRows(r, r.Pools, func(row finding.Pool) string { return row.Target })
 	c.Graphs = deployedRows(r, r.Graphs, func(row finding.Graph) string { return row.Target })
 	c.Uncounted = deployedRows(r, r.Uncounted, func(row finding.Uncounted) string { return row.Target })

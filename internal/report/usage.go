@@ -133,12 +133,24 @@ func (u urgency) before(other urgency) int {
 type namespace struct {
 	*finding.Reservation
 	urgency
+	// clusterQuota is set if this stands for one, and members are then the rows of its namespaces.
+	clusterQuota *finding.ClusterQuota
+	members      []*finding.Reservation
+	// selected says that a cluster quota holds in it.
+	selected bool
 }
 
-// rankNamespaces returns those with a quota, the most urgent first, and the others: incomplete first, then the largest.
+// rankNamespaces returns the cluster quotas and the namespaces with a quota of their own, the most urgent first, and the
+// others: incomplete first, then the largest.
 func rankNamespaces(r *finding.Report) (limited, open []namespace) {
+	all := clusterQuotasAsNamespaces(r)
+	selected := selectedPlaces(r)
 	for i := range r.Reservations {
-		n := namespace{Reservation: &r.Reservations[i], urgency: urgency{tone: neutral}}
+		row := &r.Reservations[i]
+		all = append(all, namespace{Reservation: row, selected: selected[place{row.Target, row.Namespace}]})
+	}
+	for _, n := range all {
+		n.tone = neutral
 		if !n.Complete {
 			n.tone = doubt
 		}
@@ -186,11 +198,20 @@ func reserves(row *finding.Reservation) string {
 	return strings.Join(parts, "; ")
 }
 
-func quotaLabel(quota *finding.Quota) string {
-	if len(quota.Scopes) == 0 {
-		return "quota " + quota.Name
+// quotaLabel follows the namespace's name. A cluster quota's own name stands there, so its label says what it selects.
+func (n namespace) quotaLabel(quota *finding.Quota) string {
+	label := "quota " + quota.Name
+	switch {
+	case n.clusterQuota == nil:
+	case len(n.clusterQuota.Namespaces) == 0:
+		label = "selects no namespace among the inputs"
+	default:
+		label = "selects " + names(n.clusterQuota.Namespaces, textSubrows)
 	}
-	return "quota " + quota.Name + " (" + strings.Join(quota.Scopes, ", ") + ")"
+	if len(quota.Scopes) == 0 {
+		return label
+	}
+	return label + " (" + strings.Join(quota.Scopes, ", ") + ")"
 }
 
 // gapText gives a reason why a sum is incomplete, with the object that causes it.

@@ -18,7 +18,7 @@ type audited struct {
 	side *engine.Side
 	// followed is the cluster's, and idleQuotas are its quotas that limit no pod.
 	followed   bool
-	idleQuotas []*manifest.Object
+	idleQuotas []idleQuota
 }
 
 // emptiness returns the problem of a target for which no manifest was read, or nil. A snapshot's objects must not make up

@@ -77,7 +77,7 @@ func (j *Job) covering(matches []int, f *finding.Finding) []config.Waiver {
 
 // noteWaivers writes each waived overrun's reason into the row of its quota or pool.
 func noteWaivers(r *finding.Report) {
-	// A pool's budget has no quota.
+	// A pool's budget has no quota, and a cluster quota no namespace.
 	type limit struct{ target, namespace, quota, key string }
 	waivers := map[limit]*finding.Waiver{}
 	for _, w := range r.Waived {
@@ -85,7 +85,7 @@ func noteWaivers(r *finding.Report) {
 			continue
 		}
 		at := limit{target: w.Target, namespace: w.Overrun.Namespace, key: w.Overrun.Key}
-		if w.Resource != nil && w.Resource.Kind == "ResourceQuota" {
+		if w.Resource != nil && w.Resource.Kind == "ResourceQuota" || w.Resource.IsClusterQuota() {
 			at.quota = w.Resource.Name
 		}
 		waivers[at] = &w.Waiver
@@ -93,12 +93,18 @@ func noteWaivers(r *finding.Report) {
 	if len(waivers) == 0 {
 		return
 	}
+	note := func(target, namespace string, quota finding.Quota) {
+		for i, use := range quota.Usage {
+			quota.Usage[i].Waiver = waivers[limit{target, namespace, quota.Name, use.Key}]
+		}
+	}
 	for _, row := range r.Reservations {
 		for _, quota := range row.Quotas {
-			for i, use := range quota.Usage {
-				quota.Usage[i].Waiver = waivers[limit{row.Target, row.Namespace, quota.Name, use.Key}]
-			}
+			note(row.Target, row.Namespace, quota)
 		}
+	}
+	for _, row := range r.ClusterQuotas {
+		note(row.Target, "", row.Quota)
 	}
 	for i := range r.Pools {
 		pool := &r.Pools[i]

@@ -10,18 +10,21 @@ import (
 // A walk that splits must not part a quota from the pods that it limits. So the limits in a file or root that conflicts
 // with no other hold in every target of the split.
 
-// A scope is a kind of limit in one namespace, or with no namespace in all of them.
-type scope struct{ kind, namespace string }
+// A scope is a kind of limit in one namespace, or with no namespace in all of them. Each cluster quota is one of its
+// own, by its name.
+type scope struct{ kind, namespace, name string }
 
 // scopeOf returns what an object limits, if it is a limit.
 func scopeOf(o *manifest.Object, namespace string) (scope, bool) {
 	switch id := identityOf(o, namespace); id.Type {
 	case "ResourceQuota", "LimitRange":
-		return scope{id.Type, id.Namespace}, true
+		return scope{kind: id.Type, namespace: id.Namespace}, true
+	case manifest.ClusterQuotaType:
+		return scope{kind: id.Type, name: id.Name}, true
 	case "Namespace":
-		return scope{id.Type, id.Name}, true
+		return scope{kind: id.Type, namespace: id.Name}, true
 	case "apps.kruise.io/SidecarSet":
-		return scope{id.Type, o.Value.Get("spec", "namespace").Str()}, true
+		return scope{kind: id.Type, namespace: o.Value.Get("spec", "namespace").Str()}, true
 	}
 	return scope{}, false
 }

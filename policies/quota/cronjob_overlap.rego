@@ -7,7 +7,7 @@
 #   level: note
 #   help: Set concurrencyPolicy to Forbid or Replace.
 #   kinds: [batch/CronJob]
-#   needs: [ResourceQuota]
+#   needs: [quota]
 #   example: |
 #     apiVersion: batch/v1
 #     kind: CronJob

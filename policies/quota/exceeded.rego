@@ -3,13 +3,14 @@
 # description: >-
 #   Quota is charged when a pod is created. The manifests apply cleanly, and then the pods beyond the quota are
 #   refused, which shows only as a FailedCreate event. It also fires for a workload that has no pod in the total,
-#   such as a CronJob, if one of its pods alone is over the quota.
+#   such as a CronJob, if one of its pods alone is over the quota. A ClusterResourceQuota is held against the sum of
+#   the namespaces that it selects.
 # custom:
 #   level: error
 #   rests_on_sizes: true
 #   figure: total
 #   help: Lower replicas or requests, or raise the quota.
-#   needs: [ResourceQuota]
+#   needs: [quota]
 #   example: |
 #     apiVersion: apps/v1
 #     kind: Deployment
@@ -24,14 +25,17 @@
 package audit.rules.quota.exceeded
 
 import data.audit.core.quota.overrun
-import data.audit.core.quota.sums
 
-namespace_findings contains overrun.finding(use, "total", "") if {
-	some use in sums.tight
+namespace_findings := _found
+
+target_findings := _found
+
+_found contains overrun.finding(use, "total", "") if {
+	some use in overrun.tight
 	overrun.over(use, "total")
 }
 
-namespace_findings contains overrun.single_pod(use, overrun.too_large(use)) if {
-	some use in sums.usage
+_found contains overrun.single_pod(use, overrun.too_large(use)) if {
+	some use in overrun.usage
 	overrun.too_large(use)
 }

@@ -7,7 +7,7 @@
 #   level: warning
 #   figure: ceiling
 #   help: Lower the autoscalers' maximums or the requests, or raise the quota.
-#   needs: [ResourceQuota]
+#   needs: [quota]
 #   example: |
 #     apiVersion: apps/v1
 #     kind: Deployment
@@ -26,10 +26,13 @@
 package audit.rules.quota.exceeded_at_ceiling
 
 import data.audit.core.quota.overrun
-import data.audit.core.quota.sums
 
-namespace_findings contains overrun.finding(use, "ceiling", " at full scale") if {
-	some use in sums.tight
+namespace_findings := _found
+
+target_findings := _found
+
+_found contains overrun.finding(use, "ceiling", " at full scale") if {
+	some use in overrun.tight
 	quantity.compare(use.total, use.hard) <= 0
 	overrun.over(use, "ceiling")
 	not overrun.too_large(use)

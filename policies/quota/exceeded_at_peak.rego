@@ -7,7 +7,7 @@
 #   level: note
 #   figure: peak
 #   help: Leave room in the quota for surge pods, or lower maxSurge.
-#   needs: [ResourceQuota]
+#   needs: [quota]
 #   example: |
 #     apiVersion: apps/v1
 #     kind: Deployment
@@ -22,10 +22,13 @@
 package audit.rules.quota.exceeded_at_peak
 
 import data.audit.core.quota.overrun
-import data.audit.core.quota.sums
 
-namespace_findings contains overrun.finding(use, "peak", " while rolling out at full scale") if {
-	some use in sums.tight
+namespace_findings := _found
+
+target_findings := _found
+
+_found contains overrun.finding(use, "peak", " while rolling out at full scale") if {
+	some use in overrun.tight
 	quantity.compare(use.ceiling, use.hard) <= 0
 	overrun.over(use, "peak")
 }

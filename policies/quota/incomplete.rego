@@ -6,7 +6,7 @@
 # custom:
 #   level: warning
 #   help: Supply what is missing, for example Nodes or classes with --snapshot, or leave room for it in the quota.
-#   needs: [ResourceQuota]
+#   needs: [quota]
 #   example: |
 #     apiVersion: apps/v1
 #     kind: DaemonSet
@@ -19,16 +19,29 @@
 #     {apiVersion: v1, kind: ResourceQuota, metadata: {name: compute}, spec: {hard: {requests.cpu: 1}}}
 package audit.rules.quota.incomplete
 
+import data.audit.core.cluster_quota.sums as cluster_sums
 import data.audit.core.quota.gaps
 
 namespace_findings contains {
-	"at": _at(gap),
+	"at": _at(gap, input._audit.local.quota.quotas),
 	"subject": $"{input.name} {gap.reason} {gap.resource}",
 	"message": $`the sums of namespace "{input.name}" are incomplete: {gap.message}`,
-	"help": object.get(gap, "help", object.get(_helps, gap.reason, "")),
+	"help": _help(gap),
 } if {
 	input._audit.local.quota.quotas != []
 	some gap in gaps.found
+	not _is_covered(gap)
+}
+
+# Its namespaces report their own reasons.
+target_findings contains {
+	"at": _at(gap, [each.quota]),
+	"subject": $"{each.quota.label} {gap.reason} {gap.resource}",
+	"message": $"the sums of {each.quota.title} are incomplete: {gap.message}",
+	"help": _help(gap),
+} if {
+	some each in cluster_sums.quotas
+	some gap in each.gaps
 	not _is_covered(gap)
 }
 
@@ -38,15 +51,17 @@ _is_covered(gap) if {
 	not gap.reason in {"not-followed", "unseen-values"}
 }
 
+_help(gap) := object.get(gap, "help", object.get(_helps, gap.reason, ""))
+
 _helps := {
 	"not-followed": "Pass what it needs with --snapshot or --source, or leave room for it in the quota.",
 	"unseen-values": "Pass the ConfigMap or Secret with --snapshot, or leave room for it in the quota.",
 }
 
 # A gap that is in none of the user's objects is shown on the quota that it puts in doubt.
-_at(gap) := {"object": quota.id, "path": ["metadata", "name"]} if {
+_at(gap, quotas) := {"object": quota.id, "path": ["metadata", "name"]} if {
 	_is_elsewhere(gap)
-	quota := [each | some each in input._audit.local.quota.quotas; not each.snapshot][0]
+	quota := [each | some each in quotas; not each.snapshot][0]
 } else := gap.location
 
 _is_elsewhere(gap) if gap.snapshot

@@ -8,7 +8,7 @@
 #   rests_on_sizes: true
 #   help: Set the value on the container, or give the namespace a LimitRange with defaults.
 #   kinds: [workload]
-#   needs: [ResourceQuota]
+#   needs: [quota]
 #   example: |
 #     apiVersion: apps/v1
 #     kind: Deployment
@@ -52,9 +52,9 @@ _lacks(c, kind, name) if {
 	not c.unknown[kind][name]
 }
 
-_require(names) := $`quota "{min(names)}" requires` if {
-	count(names) == 1
-} else := concat("", [`quotas "`, concat(`", "`, names), `" require`])
+_require(titles) := $"{min(titles)} requires" if {
+	count(titles) == 1
+} else := $`{concat(" and ", titles)} require`
 
 _required := [value |
 	some requirement in input._audit.local.quota.requirements

@@ -8,7 +8,7 @@
 #   level: warning
 #   figure: rollout
 #   help: Set maxUnavailable to 1 or more, or leave room in the quota for the surge.
-#   needs: [ResourceQuota]
+#   needs: [quota]
 #   example: |
 #     apiVersion: apps/v1
 #     kind: Deployment
@@ -23,40 +23,48 @@
 #     {apiVersion: v1, kind: ResourceQuota, metadata: {name: compute}, spec: {hard: {requests.cpu: 1}}}
 package audit.rules.quota.rollout_stalls
 
+import data.audit.core.cluster_quota.sums as cluster_sums
 import data.audit.core.quota.scopes
 import data.audit.core.quota.sums
 
-namespace_findings contains object.union(finding, object.filter(blocks[0], ["key", "help"])) if {
-	_candidates != []
-	some fact in input.facts.quota
-	some rollout in fact.rollout
-	blocks := array.concat(
-		[_revision_block(use) | some use in _full; use.key == rollout.revision_key],
-		[_pod_block(use, fact, rollout) | some use in sums.tight],
-	)
-	blocks != []
-	finding := {
-		"at": rollout.at,
-		"message": $"a rollout of {fact.row.resource} would stall: {blocks[0].text}",
-		"related": [{"location": block.at, "message": "the quota"} | some block in blocks],
-	}
+namespace_findings := _stalls(input.facts.quota, sums.usage)
+
+target_findings contains object.union(finding, {"subject": each.quota.label}) if {
+	some each in cluster_sums.quotas
+	some finding in _stalls(each.rolling, each.usage)
 }
 
-_candidates := array.concat(_full, sums.tight)
+_stalls(facts, usage) := {_finding(fact, rollout, blocks) |
+	full := [use | some use in usage; _has_no_revision_left(use)]
+	tight := [use | some use in usage; quantity.compare(use.peak, use.hard) > 0]
+	count(full) + count(tight) > 0
+	some fact in facts
+	some rollout in fact.rollout
+	blocks := array.concat(
+		[_revision_block(use) | some use in full; use.key == rollout.revision_key],
+		[_pod_block(use, fact, rollout) | some use in tight],
+	)
+	blocks != []
+}
+
+_finding(fact, rollout, blocks) := object.union(object.filter(blocks[0], ["key", "help"]), {
+	"at": rollout.at,
+	"message": $"a rollout of {fact.row.resource} would stall: {blocks[0].text}",
+	"related": [{"location": block.at, "message": "the quota"} | some block in blocks],
+})
 
 _revisions := {"count/replicasets.apps": "ReplicaSet", "count/controllerrevisions.apps": "ControllerRevision"}
 
-_full := [use |
-	some use in sums.usage
+_has_no_revision_left(use) if {
 	_revisions[use.key]
 	use.quota.scopes == []
 	quantity.compare(use.total, use.hard) == 0
-]
+}
 
 _revision_block(use) := {
 	"at": use.at,
 	"key": use.key,
-	"text": $`it needs a new {_revisions[use.key]}, and quota "{use.quota.name}" has no {use.key} left`,
+	"text": $"it needs a new {_revisions[use.key]}, and {use.quota.title} has no {use.key} left",
 	"help": $"raise {use.written}: each workload keeps up to revisionHistoryLimit old ones, and an update adds one",
 }
 
@@ -68,7 +76,7 @@ _pod_block(use, fact, rollout) := blocks[0] if {
 		some headroom in rollout.headroom
 		needed := quantity.mul(per_pod, headroom.pods)
 		quantity.compare(needed, left) > 0
-		text := $`it needs {needed} of {use.key} {headroom.purpose}, and quota "{use.quota.name}" has {left} left`
+		text := $"it needs {needed} of {use.key} {headroom.purpose}, and {use.quota.title} has {left} left"
 	]
 }
 

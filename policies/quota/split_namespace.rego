@@ -1,7 +1,7 @@
 # METADATA
 # title: A quota and the pods of its namespace are in different targets
 # description: >-
-#   One target has a ResourceQuota in a namespace and no pod there. Another has pods in that namespace and no quota.
+#   One target has a quota for a namespace and no pod there. Another has pods in that namespace and no quota.
 #   Nothing is summed across targets, so if the two are one cluster, an overrun goes unseen.
 # custom:
 #   level: warning

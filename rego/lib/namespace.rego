@@ -54,7 +54,9 @@ workloads := [{
 	some each in row.summed.contributors
 ]
 
-# [{"name", "at"}]: the ResourceQuotas that the API server accepts.
-quotas := [{"name": each.quota.name, "at": _start({"object": each.quota.id})} | some each in sums.quotas]
+# [{"name", "at"}]: the ResourceQuotas that the API server accepts, and the ClusterResourceQuotas that select it.
+quotas := [{"name": each.quota.name, "at": _start({"object": each.quota.id})} |
+	some each in array.concat(sums.quotas, sums.shared)
+]
 
 _start(location) := object.union({"path": ["metadata", "name"]}, location)

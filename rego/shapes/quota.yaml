@@ -21,11 +21,17 @@ quota:
 
   ResourceQuota:
     metadata: {namespace: any}
-    spec!:
+    spec!: &quota-spec
       hard!: *amounts
       scopes: [word]
       scopeSelector: {matchExpressions: [{scopeName!: word, operator!: word, values!: [word]}]}
     status: {used: any}
+  quota.openshift.io/ClusterResourceQuota:
+    spec!:
+      selector+:
+        labels: {matchLabels!: {"*": word}, matchExpressions!: [{key!: word, operator!: word, values: [word]}]}
+        annotations!: {"*": word}
+      quota!: *quota-spec
   LimitRange:
     spec!:
       limits:

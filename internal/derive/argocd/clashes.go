@@ -78,7 +78,7 @@ func isWorkloadOrQuota(o *manifest.Object) bool {
 		return false
 	}
 	has := func(field string) bool { return o.Value.Get("spec", field).IsSet() }
-	return o.Kind == "ResourceQuota" || slices.ContainsFunc([]string{"containers", "template", "jobTemplate", "workloadRef"}, has)
+	return manifest.IsQuota(o.Type()) || slices.ContainsFunc([]string{"containers", "template", "jobTemplate", "workloadRef"}, has)
 }
 
 // clashesByName says of each two holders whether they belong to two Argo CDs.

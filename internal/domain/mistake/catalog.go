@@ -23,6 +23,8 @@ const (
 // groupKind names a kind whatever its version.
 type groupKind struct{ group, kind string }
 
+func (name groupKind) isQuota() bool { return manifest.IsQuota(manifest.TypeOf(name.group, name.kind)) }
+
 // modelledKinds returns, by group, the custom kinds that audit knows without counting them.
 func modelledKinds() map[string][]string {
 	aicr := []string{"RecipeMetadata", "RecipeMixin", "RecipeResult", "Snapshot"}
@@ -39,7 +41,6 @@ func modelledKinds() map[string][]string {
 		"integreatly.org":             {"Grafana"}, // grafana-operator 4 has it here, which is no slip for grafana.integreatly.org.
 		kroGroup:                      {"Graph", "ResourceGraphDefinition"},
 		"kustomize.toolkit.fluxcd.io": {"Kustomization"},
-		"quota.openshift.io":          {"ClusterResourceQuota"},
 		"source.toolkit.fluxcd.io":    {"GitRepository", "HelmChart", "HelmRepository", "OCIRepository"},
 		"template.openshift.io":       {"Template"},
 		cozystackGroup: {

@@ -13,7 +13,7 @@ func (c *checker) unknownFields(o *manifest.Object, t *objectType, walk *walker)
 	var found []Mistake
 	for _, key := range walk.walk(t, o.Value) {
 		m := Mistake{Rule: RuleUnknownField, At: manifest.Spot{Path: key.path, Key: true}, Marks: c.marks(o, t, key)}
-		m.HidesLimit = t.groupKind == groupKind{"", "ResourceQuota"} && len(m.Marks) > 0
+		m.HidesLimit = t.isQuota() && len(m.Marks) > 0
 		start := fmt.Sprintf("%s: %s is not a field", label(o), pathText(key.path))
 		switch {
 		case key.slip == nil:

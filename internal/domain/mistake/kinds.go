@@ -29,7 +29,7 @@ func noSuchKind(o *manifest.Object, u *unserved) Mistake {
 		Rule: RuleNoSuchKind, At: manifest.Spot{Path: manifest.Path{u.field}},
 		Message:    fmt.Sprintf("%s is refused: %s", label(o), u.why),
 		Uncounted:  u.meant != groupKind{},
-		HidesLimit: u.meant == groupKind{"", "ResourceQuota"},
+		HidesLimit: u.meant.isQuota(),
 	}
 	switch {
 	case touchesAll(u.meant), strings.HasSuffix(u.meant.kind, listKind) && o.Value.Get("items").IsSet():

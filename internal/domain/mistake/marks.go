@@ -34,13 +34,16 @@ func workloadMarking() marking {
 
 // touchesAll reports whether an object of a kind bears on the sums of any namespace.
 func touchesAll(name groupKind) bool {
-	return name == groupKind{kruiseGroup, "SidecarSet"} || name == groupKind{ownGroup, "Reservation"} || name == groupKind{"", listKind}
+	return name == groupKind{kruiseGroup, "SidecarSet"} || name == groupKind{ownGroup, "Reservation"} || name == groupKind{"", listKind} ||
+		name == groupKind{manifest.ClusterQuotaGroup, manifest.ClusterQuotaKind}
 }
 
 func (c *checker) markingOf(name groupKind) marking {
 	switch manifest.TypeOf(name.group, name.kind) {
 	case "ResourceQuota", "LimitRange":
 		return marking{anyKeyBelow: "spec"}
+	case manifest.ClusterQuotaType:
+		return marking{anyKeyBelow: "spec", everywhere: true}
 	case "Service":
 		return marking{paths: []string{"spec", "spec.type"}}
 	case "autoscaling/HorizontalPodAutoscaler", "keda.sh/ScaledObject":

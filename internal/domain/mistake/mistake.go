@@ -37,7 +37,7 @@ type Mistake struct {
 	Hint  string
 	// Marks are the namespaces whose sums would be others if the object were read as it was meant.
 	Marks []string
-	// HidesLimit says that a ResourceQuota may not limit what it was meant to.
+	// HidesLimit says that a quota may not limit what it was meant to.
 	HidesLimit bool
 	// Uncounted says that the object is of no kind that the sums should take in.
 	Uncounted bool

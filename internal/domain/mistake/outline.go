@@ -40,6 +40,14 @@ func ownSchema(kind string) *schema.Type {
 	return schema.Resource(fields().With("spec", spec))
 }
 
+// clusterQuotaSchema returns the whole schema of a ClusterResourceQuota, which is made of Kubernetes' own types.
+func clusterQuotaSchema() *schema.Type {
+	quota, _ := schema.Builtin("v1", "ResourceQuota")
+	deployment, _ := schema.Builtin("apps/v1", "Deployment")
+	selector := fields("annotations").With("labels", deployment.Fields["spec"].Fields["selector"])
+	return schema.Resource(fields().With("spec", fields().With("selector", selector).With("quota", quota.Fields["spec"])))
+}
+
 // recipeFields returns what package constraint reads of an AICR document.
 func recipeFields(kind string) *schema.Type {
 	constraints := fields().With("constraints", constraintList())

@@ -45,6 +45,8 @@ func (c *checker) resolve(apiVersion, kind string) (*objectType, error) {
 		}
 	case t.group == ownGroup:
 		t.schema = ownSchema(kind)
+	case t.isQuota():
+		t.schema = clusterQuotaSchema()
 	default:
 		t.partial = true
 		t.schema, err = c.fieldsRead(t.groupKind)

@@ -53,4 +53,6 @@ func hasImage(containers manifest.Value) bool {
 	return false
 }
 
-func hasSize(amounts manifest.Value) bool { return amounts.Get("cpu").IsSet() || amounts.Get("memory").IsSet() }
+func hasSize(amounts manifest.Value) bool {
+	return amounts.Get("cpu").IsSet() || amounts.Get("memory").IsSet()
+}

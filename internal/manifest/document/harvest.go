@@ -119,8 +119,8 @@ func (h *harvest) settle(f File, text string) manifest.Input {
 	}
 	digest := sync.OnceValue(func() string { return manifest.Digest(text) })
 	lostQuota := sync.OnceValue(func() bool {
-		read := slices.DeleteFunc(slices.Clone(h.Objects), func(o *manifest.Object) bool { return o.Kind != "ResourceQuota" })
-		return len(regexp.MustCompile(`(?m)^[^#\n]*kind"?: *"?ResourceQuota\b`).FindAllStringIndex(text, -1)) > len(read)
+		read := slices.DeleteFunc(slices.Clone(h.Objects), func(o *manifest.Object) bool { return !manifest.IsQuota(o.Type()) })
+		return len(regexp.MustCompile(`(?m)^[^#\n]*kind"?: *"?(Cluster)?ResourceQuota\b`).FindAllStringIndex(text, -1)) > len(read)
 	})
 	for i, p := range h.Problems {
 		if p.Rule == RuleNotAManifest && f.MayBePatch {

@@ -49,6 +49,8 @@ func KnownClusterScoped(group, kind string) bool {
 		return true
 	case "apps.kruise.io":
 		return kind == "SidecarSet"
+	case manifest.ClusterQuotaGroup:
+		return kind == manifest.ClusterQuotaKind
 	case "kro.run":
 		return kind == "ResourceGraphDefinition"
 	case "cozystack.io":

@@ -51,6 +51,11 @@ func checkFigures(r *finding.Report) error {
 			figures = append(figures, row.Total[key])
 		}
 	}
+	for _, row := range r.ClusterQuotas {
+		for _, use := range row.Usage {
+			figures = append(figures, use.Total)
+		}
+	}
 	for _, figure := range figures {
 		if _, err := quantity.ParseAmount(figure); err != nil {
 			return fmt.Errorf("it holds the figure %.40q: %w", figure, err)

@@ -76,6 +76,7 @@ func Compare(name string, before, after State) {
 		}
 		p.findings()
 		p.sums()
+		p.clusterQuotas()
 		p.pools()
 		p.sidecars()
 		p.constraints()
@@ -118,6 +119,7 @@ type side struct {
 	findings, off []*finding.Finding
 	waived        []*finding.Waived
 	namespaces    map[string]*finding.Reservation
+	clusterQuotas map[string]*finding.ClusterQuota
 	pools         []*finding.Pool
 	// poolOf is by member namespace, and sidecars by workload.
 	poolOf      map[string]*finding.Pool
@@ -141,6 +143,7 @@ func (all sides) of(target string) *side {
 	if all[target] == nil {
 		all[target] = &side{
 			namespaces: map[string]*finding.Reservation{}, poolOf: map[string]*finding.Pool{}, sidecars: map[string][]*finding.Sidecar{},
+			clusterQuotas: map[string]*finding.ClusterQuota{},
 		}
 	}
 	return all[target]
@@ -165,6 +168,10 @@ func (s State) byTarget() sides {
 	for i := range r.Reservations {
 		row := &r.Reservations[i]
 		all.of(row.Target).namespaces[row.Namespace] = row
+	}
+	for i := range r.ClusterQuotas {
+		row := &r.ClusterQuotas[i]
+		all.of(row.Target).clusterQuotas[row.Name] = row
 	}
 	for i := range r.Pools {
 		pool := &r.Pools[i]

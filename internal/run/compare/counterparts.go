@@ -218,6 +218,9 @@ func (s *side) marks() map[string]bool {
 			s.traits[f.Rule+f.Resource.String()] = true
 		}
 	}
+	for _, quota := range s.clusterQuotas {
+		s.traits[quota.Name+quota.Location.File] = true
+	}
 	for _, row := range s.namespaces {
 		for _, c := range row.Contributors {
 			s.traits[c.Resource] = true

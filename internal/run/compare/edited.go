@@ -17,6 +17,8 @@ type blame struct {
 	*pair
 	finding *finding.Finding
 	key     string
+	// namespace is the one whose contributors are being blamed.
+	namespace string
 	// suspects are in the order in which they were first blamed, and at finds one by its field.
 	suspects []suspect
 	at       map[string]int
@@ -37,7 +39,7 @@ func (p *pair) edited(f *finding.Finding) *manifest.Related {
 		b.blamePool(pool)
 	} else {
 		limit = hardOf(b.quota(p.before), b.key)
-		b.blameNamespace()
+		b.blameQuota()
 	}
 	if limit == "" || len(b.suspects) == 0 {
 		return nil
@@ -76,6 +78,9 @@ func (f field) String() string {
 func (b *blame) sum() finding.Figure { return b.rules[b.finding.Rule].Figure }
 
 func (b *blame) quota(s *side) finding.Quota {
+	if b.finding.Resource.IsClusterQuota() {
+		return s.clusterQuota(b.finding.Resource.Name).Quota
+	}
 	for _, quota := range s.namespace(b.finding.Overrun.Namespace).Quotas {
 		if b.finding.Resource != nil && quota.Name == b.finding.Resource.Name {
 			return quota
@@ -117,10 +122,39 @@ func (b *blame) moves(namespace string) []move {
 	return moves
 }
 
+func (b *blame) blameQuota() {
+	namespaces := b.after.summedFor(b.finding)
+	for _, b.namespace = range namespaces {
+		b.blameSelection()
+		b.blameNamespace()
+	}
+	if len(b.suspects) == 0 {
+		for _, b.namespace = range namespaces {
+			b.blameCounted()
+		}
+	}
+}
+
+// blameSelection blames the edit by which a cluster quota came to select a namespace, for all that was in it already.
+func (b *blame) blameSelection() {
+	quota := b.finding.Resource
+	if !quota.IsClusterQuota() || slices.Contains(b.before.clusterQuota(quota.Name).Namespaces, b.namespace) {
+		return
+	}
+	row := b.before.namespace(b.namespace)
+	figures := map[finding.Figure]finding.Amounts{finding.FigureTotal: row.Total, finding.FigureCeiling: row.Ceiling, finding.FigurePeak: row.Peak}
+	selector := b.after.labelled(quota.String())
+	read := slices.DeleteFunc(b.changed(b.after.labelled("Namespace/"+b.namespace)...), func(f field) bool {
+		key, _ := f.path[len(f.path)-1].(string)
+		return !slices.ContainsFunc(selector, func(o *manifest.Object) bool { return o.Value.Get("spec", "selector").MayContain(key) })
+	})
+	b.add(size(figures[b.sum()][b.key]), best(read, beneath("labels", "annotations")), best(b.changed(selector...), beneath("selector")))
+}
+
 func (b *blame) blameNamespace() {
 	o := b.finding.Overrun
 	scoped := len(b.quota(b.after).Scopes) > 0
-	for _, m := range b.moves(o.Namespace) {
+	for _, m := range b.moves(b.namespace) {
 		// A scoped quota sees only some of the contributors, and its shares are all that is known of which.
 		share := slices.IndexFunc(o.Shares, func(s finding.Share) bool { return s.Resource == m.is.Resource })
 		if m.is.Resource == "" || m.is.Declared || scoped && share < 0 {
@@ -131,9 +165,6 @@ func (b *blame) blameNamespace() {
 			b.add(size(o.Shares[share].Amount), best(b.changed(b.after.labelled(m.is.Resource)...), named("priorityClassName", "activeDeadlineSeconds")))
 		}
 	}
-	if len(b.suspects) == 0 {
-		b.blameCounted()
-	}
 }
 
 // blameCounted blames the new objects of the kind that a key counts, which are not listed as contributors.
@@ -142,7 +173,7 @@ func (b *blame) blameCounted() {
 	b.after.index()
 	var objects []*manifest.Object
 	for kind, ofKind := range b.after.byKind {
-		if kind[0] == b.finding.Overrun.Namespace && english.Of(strings.ToLower(kind[1])) == plural {
+		if kind[0] == b.namespace && english.Of(strings.ToLower(kind[1])) == plural {
 			objects = ofKind
 		}
 	}
@@ -221,7 +252,7 @@ func (b *blame) blameContributor(m move) {
 	// Rounding must not make a suspect of a part that did not move.
 	const noise = 1e-9
 	sidecars := size(m.is.Sidecars[b.key]) - size(m.was.Sidecars[b.key])
-	defaults := best(b.changed(b.after.ofKind(b.finding.Overrun.Namespace, "LimitRange")...), sizing(b.key))
+	defaults := best(b.changed(b.after.ofKind(b.namespace, "LimitRange")...), sizing(b.key))
 	if growth := each - eachBefore - sidecars; growth > each*noise {
 		b.add(pods*growth, amountField, defaults, b.sidecarClaim(m.is.Resource),
 			best(own, beneath("resources")), best(own, named("name")), best(own, growing(b.key)))
@@ -282,7 +313,7 @@ func (b *blame) blameSidecars(workload string, pods float64, own []field, sizedF
 		switch {
 		case s.was == nil:
 			b.add(pods*growth, best(own, beneath("labels")), expression, best(set, beneath("selector", "namespaceSelector")), best(set, beneath("spec")),
-				best(b.changed(b.after.labelled("Namespace/"+b.finding.Overrun.Namespace)...), beneath("labels")))
+				best(b.changed(b.after.labelled("Namespace/"+b.namespace)...), beneath("labels")))
 		case b.before.objects == nil && podGrew:
 			// A baseline cannot show that the expression changed, and the pod is reason enough.
 			b.add(pods*growth, sizedFrom, expression)

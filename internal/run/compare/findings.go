@@ -68,11 +68,20 @@ func (p *pair) limitedBy(f *finding.Finding) []string {
 	switch limit := f.Resource; {
 	case limit == nil:
 		return all
+	case limit.IsClusterQuota():
+		if row := p.after.clusterQuota(limit.Name); len(row.Namespaces) > 0 {
+			return row.Namespaces
+		}
+		return all
 	case limit.Kind == "Tenant":
 		owned := strings.TrimSuffix(limit.Namespace, "-root") + "-" + limit.Name
 		return slices.DeleteFunc(all, func(name string) bool { return !strings.HasPrefix(name+"-", owned+"-") })
 	default:
-		return []string{limit.Namespace}
+		// A cluster quota whose kind is misspelt has been given a namespace, and leaves a gap in all.
+		return slices.DeleteFunc(all, func(name string) bool {
+			return name != limit.Namespace &&
+				!slices.ContainsFunc(p.after.namespace(name).Incomplete, func(gap manifest.Gap) bool { return gap.Resource == limit.String() })
+		})
 	}
 }
 
@@ -126,7 +135,7 @@ func reportOutgrown(r *finding.Report) {
 
 // gone sorts the earlier findings that have no later self into those that are fixed and those that are only out of sight.
 func (p *pair) gone(gone, now []*finding.Finding) {
-	overruns := overrunsByNamespace(now)
+	overruns := p.overrunsByNamespace(now)
 	unjudged := p.unjudged(now)
 	elsewhere := matchAcross(p.wentTo, (*side).all, gone)
 	for i, f := range gone {

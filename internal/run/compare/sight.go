@@ -22,12 +22,8 @@ func (p *pair) whyGone(f *finding.Finding, unjudged bool) finding.Why {
 	case f.Rule == manifest.RuleNotFetched && p.before.objects != nil:
 		return finding.Unknown
 	}
-	if f.Overrun != nil {
-		for _, name := range append([]string{f.Overrun.Namespace}, p.before.pool(f.Overrun.Namespace).Namespaces...) {
-			if why := p.whyObscured(name); why != "" {
-				return why
-			}
-		}
+	if why := p.whySumObscured(f); why != "" {
+		return why
 	}
 	switch {
 	case f.Resource != nil && p.unread(f.Resource.String()):
@@ -42,6 +38,26 @@ func (p *pair) whyGone(f *finding.Finding, unjudged bool) finding.Why {
 	return ""
 }
 
+// whySumObscured returns why less is seen than before of the sum that an earlier overrun was of, or "".
+func (p *pair) whySumObscured(f *finding.Finding) finding.Why {
+	switch {
+	case f.Overrun == nil:
+		return ""
+	case f.Resource.IsClusterQuota():
+		return p.whyQuotaObscured(f.Resource.Name)
+	}
+	return p.whyAnyObscured(append([]string{f.Overrun.Namespace}, p.before.pool(f.Overrun.Namespace).Namespaces...))
+}
+
+func (p *pair) whyAnyObscured(namespaces []string) finding.Why {
+	for _, name := range namespaces {
+		if why := p.whyObscured(name); why != "" {
+			return why
+		}
+	}
+	return ""
+}
+
 // mayStillBeSplit reports whether a finding of a split namespace may be gone only because this run sees less.
 func (p *pair) mayStillBeSplit(f *finding.Finding) bool {
 	return f.Rule == finding.RuleSplitNamespace && (p.someTargets || f.Resource != nil && p.lostSight(f.Resource.Namespace))
@@ -52,6 +68,9 @@ func (p *pair) lostItsLimit(f *finding.Finding) bool {
 	o := f.Overrun
 	if o == nil || f.Resource == nil {
 		return false
+	}
+	if f.Resource.IsClusterQuota() {
+		return p.escaped(p.before.clusterQuota(f.Resource.Name), o)
 	}
 	row := p.after.namespace(o.Namespace)
 	if f.Resource.Kind == "ResourceQuota" {
@@ -177,9 +196,12 @@ func (p *pair) unjudged(now []*finding.Finding) func(*finding.Finding) bool {
 	broken := map[string]bool{"": p.after.lost && p.hasNewInputError() || p.hasNewOmission()}
 	for _, f := range now {
 		if f.Change == finding.New && unusable(f) && f.Resource != nil &&
-			slices.Contains([]string{"ResourceQuota", "LimitRange", "SidecarSet", "Tenant"}, f.Resource.Kind) {
+			slices.Contains([]string{"ResourceQuota", manifest.ClusterQuotaKind, "LimitRange", "SidecarSet", "Tenant"}, f.Resource.Kind) {
 			broken[f.Resource.Namespace] = true
 		}
+	}
+	for _, name := range p.droppedFromQuotas() {
+		broken[name] = true
 	}
 	return func(f *finding.Finding) bool {
 		area, _, _ := strings.Cut(f.Rule, "/")

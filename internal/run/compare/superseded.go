@@ -6,11 +6,17 @@ import (
 	"github.com/manifest-audit/audit/internal/finding"
 )
 
-func overrunsByNamespace(findings []*finding.Finding) map[string][]*finding.Finding {
+// overrunsByNamespace lists that of a cluster quota under "" and under each of its namespaces.
+func (p *pair) overrunsByNamespace(findings []*finding.Finding) map[string][]*finding.Finding {
 	overruns := map[string][]*finding.Finding{}
 	for _, f := range findings {
 		if f.Overrun != nil && f.Resource != nil {
-			overruns[f.Overrun.Namespace] = append(overruns[f.Overrun.Namespace], f)
+			for _, name := range p.after.summedFor(f) {
+				overruns[name] = append(overruns[name], f)
+			}
+			if f.Resource.IsClusterQuota() {
+				overruns[""] = append(overruns[""], f)
+			}
 		}
 	}
 	return overruns
@@ -19,10 +25,14 @@ func overrunsByNamespace(findings []*finding.Finding) map[string][]*finding.Find
 // replaced reports whether a new overrun of the same sum took the place of an earlier one: its quota was renamed, its
 // key is spelled otherwise, or its pool went between being over budget and overcommitted.
 func (p *pair) replaced(was *finding.Finding, overruns map[string][]*finding.Finding) bool {
-	return was.Overrun != nil && slices.ContainsFunc(overruns[was.Overrun.Namespace], func(is *finding.Finding) bool {
+	if was.Overrun == nil {
+		return false
+	}
+	replaces := func(is *finding.Finding) bool {
 		return is.Change == finding.New && is.Overrun.Key == was.Overrun.Key &&
 			(is.Rule == was.Rule || p.rules[is.Rule].Figure.OfPool() && p.rules[was.Rule].Figure.OfPool())
-	})
+	}
+	return slices.ContainsFunc(p.before.summedFor(was), func(name string) bool { return slices.ContainsFunc(overruns[name], replaces) })
 }
 
 // superseded reports whether an earlier finding about a tight quota is gone only because things got worse. Of a

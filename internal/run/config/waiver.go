@@ -66,7 +66,7 @@ func (w Waiver) Matches(s Subject) bool {
 
 // writtenKey returns a quota's key as its author spelled it, such as cpu for requests.cpu.
 func writtenKey(field string) string {
-	key, _ := strings.CutPrefix(field, "spec.hard")
+	key := strings.TrimPrefix(strings.TrimPrefix(field, "spec.hard"), "spec.quota.hard")
 	return strings.Trim(key, ".[]")
 }
 

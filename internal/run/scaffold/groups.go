@@ -56,6 +56,7 @@ func (g *group) isOption() bool { return len(g.labels) == 1 && g.labels[0].isOpt
 
 // groups returns the targets: the environments, the variants of what has no environment, and one for all else.
 func (s *survey) groups() []*group {
+	selectNamespaces(s.units)
 	limited := s.limitedNamespaces()
 	environments, rest := s.environments()
 	var groups []*group
@@ -147,6 +148,9 @@ func inNone(groups []*group, units []*unit) []*unit {
 func (s *survey) limitedNamespaces() map[string]bool {
 	limited := map[string]bool{}
 	for _, u := range s.units {
+		for _, name := range u.selected {
+			limited[name] = true
+		}
 		for _, o := range u.Input.Objects {
 			if o.Type() == "ResourceQuota" {
 				limited[namespaceOf(o)] = true
@@ -196,7 +200,7 @@ func distribute(groups []*group, units []*unit) []*group {
 		g.addCompatible(everywhere)
 		g.addNeeded(byNeed)
 		// What could not be read may be in any namespace, so no quota may pass without it.
-		if slices.ContainsFunc(g.units, func(u *unit) bool { return u.holds("ResourceQuota") }) {
+		if slices.ContainsFunc(g.units, func(u *unit) bool { return u.holds("ResourceQuota", manifest.ClusterQuotaType) }) {
 			g.add(unknown...)
 		}
 	}

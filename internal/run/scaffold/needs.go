@@ -36,7 +36,7 @@ func needsOf(o *manifest.Object) []need {
 		needs = append(needs, need{objects: runtimeClass})
 	}
 	switch {
-	case o.Type() == "ResourceQuota":
+	case manifest.IsQuota(o.Type()):
 		if spec.MayContain(".storageclass.storage.k8s.io/") {
 			needs = append(needs, need{objects: storageClass})
 		}
@@ -88,15 +88,26 @@ func templateType(template manifest.Value) string {
 	return manifest.TypeOf(manifest.GroupOf(template.Get("apiVersion").Str()), template.Get("kind").Str())
 }
 
+// gather returns the needs that a unit has, or meets. A cluster quota is as much a part of each namespace that it selects
+// as that namespace's own objects are.
+func (u *unit) gather(ofObject func(*manifest.Object) []need) []need {
+	var needs []need
+	for _, o := range u.Input.Objects {
+		needs = append(needs, ofObject(o)...)
+	}
+	for _, name := range u.selected {
+		needs = append(needs, need{namespace: name})
+	}
+	return needs
+}
+
 // suppliers returns the units that meet each need.
 func suppliers(units []*unit) map[need][]*unit {
 	byNeed := map[need][]*unit{}
 	for _, u := range units {
-		for _, o := range u.Input.Objects {
-			for _, n := range metBy(o) {
-				if known := byNeed[n]; len(known) == 0 || known[len(known)-1] != u {
-					byNeed[n] = append(known, u)
-				}
+		for _, n := range u.gather(metBy) {
+			if known := byNeed[n]; len(known) == 0 || known[len(known)-1] != u {
+				byNeed[n] = append(known, u)
 			}
 		}
 	}
@@ -107,12 +118,10 @@ func suppliers(units []*unit) map[need][]*unit {
 func (g *group) addNeeded(byNeed map[need][]*unit) {
 	done := map[need]bool{}
 	for i := 0; i < len(g.units); i++ {
-		for _, o := range g.units[i].Input.Objects {
-			for _, n := range needsOf(o) {
-				if !done[n] {
-					done[n] = true
-					g.addCompatible(byNeed[n])
-				}
+		for _, n := range g.units[i].gather(needsOf) {
+			if !done[n] {
+				done[n] = true
+				g.addCompatible(byNeed[n])
 			}
 		}
 	}

@@ -24,6 +24,8 @@ type unit struct {
 	labels []*label
 	// versions holds, for each object that units define differently, the number of this unit's definition.
 	versions map[manifest.Identity]int
+	// selected are the namespaces that its cluster quotas select in any unit.
+	selected []string
 }
 
 // environment returns the name that the unit's labels make, or "".

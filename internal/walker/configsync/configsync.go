@@ -266,7 +266,7 @@ func lost(o *manifest.Object, at manifest.Path, cause error) manifest.Input {
 	problem := refused(o, at, cause)
 	problem.Lost = true
 	problem.HidesNoNode = true
-	problem.HidesLimit = o.Type() == "ResourceQuota"
+	problem.HidesLimit = manifest.IsQuota(o.Type())
 	problem.Digest = manifest.Digest(o.Value.String())
 	return manifest.Input{Problems: []manifest.Problem{problem}}
 }

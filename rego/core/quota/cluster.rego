@@ -3,6 +3,7 @@
 package audit.core.quota.cluster
 
 import data.audit.core.pod.container
+import data.audit.core.cluster_quota.quotas as cluster_quotas
 import data.audit.core.view
 
 _runtime_classes := shape.all("node.k8s.io/RuntimeClass")
@@ -43,9 +44,11 @@ device_classes := {item.name: name |
 
 unreadable_nodes := [shape.read(id) | some id in kube.unreadable_nodes()]
 
-oddities := [odd | some item in _runtime_classes; some odd in view.located(item, item.oddities)]
+_quotas := [item | some item in cluster_quotas.items]
+
+oddities := [odd | some item in array.concat(_runtime_classes, _quotas); some odd in view.located(item, item.oddities)]
 
 problems := [problem |
-	some item in array.flatten([_runtime_classes, _priority_classes, unreadable_nodes])
+	some item in array.flatten([_runtime_classes, _priority_classes, unreadable_nodes, _quotas])
 	some problem in view.located(item, item.problems)
 ]

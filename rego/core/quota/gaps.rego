@@ -75,7 +75,8 @@ found contains gap.new("missing-reference", use.quota, use.at, message) if {
 	endswith(key, claims.class_suffix)
 	class := trim_suffix(key, claims.class_suffix)
 	not input._audit.cluster.quota.device_classes[class]
-	some use in sums.usage
+	some each in array.concat(sums.quotas, sums.shared)
+	some use in each.usage
 	use.quota.scopes == []
 	_could_count_class(use.key, class)
 	message := $`claims for DeviceClass "{class}" may count as {use.key}, but the class is not among the inputs`

@@ -105,5 +105,9 @@ _api_service := {"services": 1, "count/endpoints": 1, "count/endpointslices.disc
 	input.name == "default"
 	not inventory.has("Service", "default", "kubernetes")
 	some quota in _index.quotas
-	shape.read(quota.id).metadata.namespace == "default"
+	_names_default(quota)
 }
+
+_names_default(quota) if quota.shared
+
+_names_default(quota) if shape.read(quota.id).metadata.namespace == "default"

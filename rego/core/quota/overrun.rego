@@ -1,71 +1,95 @@
 # METADATA
-# description: The finding for a quota key that one of the three figures is over.
+# description: >-
+#   The finding for a quota key that one of the three figures is over. The namespace phase judges the namespace's own
+#   quotas, and the target phase the cluster quotas.
 # custom:
-#   needs: [ResourceQuota]
+#   needs: [quota]
 package audit.core.quota.overrun
 
+import data.audit.core.cluster_quota.sums as cluster_sums
+import data.audit.core.quota.breakdown
 import data.audit.core.quota.gaps
-import data.audit.core.quota.objects
-import data.audit.core.quota.scopes
 import data.audit.core.quota.sums
 
-_listed := 5
+# The limits that this phase judges.
+usage := sums.usage if {
+	input.name
+} else := [use | some each in cluster_sums.quotas; some use in each.usage]
+
+# Only these can be over their limit in any figure.
+tight := [use | some use in usage; quantity.compare(use.peak, use.hard) > 0]
 
 over(use, figure) if {
 	quantity.compare(use[figure], use.hard) > 0
 
 	# A quota of zero ConfigMaps is a way to forbid them, and the one that the control plane adds is not the user's.
-	not _only_given(use, figure)
+	quantity.compare(use[figure], _given(use)) != 0
 }
 
-_only_given(use, figure) if quantity.compare(use[figure], objects.given[use.key]) == 0
+_given(use) := use.given if {
+	use.quota.shared
+} else := breakdown.given(use)
+
+_parts(use, figure) := use.parts[figure] if {
+	use.quota.shared
+} else := breakdown.parts(use, figure)
 
 # The condition ends the first clause of the message.
 finding(use, figure, condition) := {
 	"at": use.at,
 	"always": true,
 	"message": concat("", [
-		$`namespace "{input.name}" reserves {_at_least}{used} of {use.key}{condition}, `,
-		$`{excess} over the {use.hard} of quota "{use.quota.name}"`,
+		$"{_subject(use)} {_at_least(use)}{used} of {use.key}{condition}, ",
+		$"{excess} over the {use.hard} of {use.quota.title}",
 	]),
-	"label": $"{_at_least}{used} needed",
+	"label": $"{_at_least(use)}{used} needed",
 	"help": $"free {excess}, or raise {use.written} to at least {used}",
-	"notes": [$"this includes {_given[use.key]}, which every namespace is given" | objects.given[use.key]],
+	"notes": [$"this includes {_given_objects[use.key]}, which every namespace is given" | _given(use) > 0],
 	"related": [_related(share) | some share in shares],
 	"overrun": {
-		"namespace": input.name,
+		"namespace": _namespace,
 		"key": use.key,
 		"used": used,
 		"limit": use.hard,
 		"excess": excess,
 		"shares": shares,
 		"rest": _rest(used, shares),
-		"restCount": (count(parts) - count(shares)) + objects.unwritten(use.key),
+		"restCount": parts.count - count(shares),
 	},
 } if {
 	used := use[figure]
 	excess := quantity.sub(used, use.hard)
 	parts := _parts(use, figure)
-	order := quantity.rank([part.amount | some part in parts])
-	shares := [_share(parts[i], use.key, figure) | some i in array.slice(order, 0, _listed)]
+	shares := [_share(part, use.key, figure) | some part in parts.largest]
 }
 
-_given := {"configmaps": "the ConfigMap kube-root-ca.crt", "count/serviceaccounts": "the ServiceAccount default"}
+_given_objects := {
+	"configmaps": "the ConfigMap kube-root-ca.crt",
+	"count/serviceaccounts": "the ServiceAccount default",
+}
 
 _related(share) := {"location": share.location, "message": $"{share.resource} ({share.amount})"}
 
-_at_least := "at least " if {
-	gaps.found != set()
+default _namespace := ""
+
+_namespace := input.name
+
+_subject(use) := $`namespace "{input.name}" reserves` if {
+	not use.quota.shared
+} else := $`namespace "{use.namespaces[0]}" reserves` if {
+	count(use.namespaces) == 1
+} else := $"{count(use.namespaces)} namespaces together reserve"
+
+_at_least(use) := "at least " if {
+	_is_lower_bound(use)
 } else := ""
 
-# Sorted by name, so that equal parts are listed in the same order whatever that of the input.
-_by_name(sources) := [sources[i] | some [_, i] in sort([[each.row.resource, j] | some j, each in sources])]
+_is_lower_bound(use) if use.complete == false
 
-_parts(use, figure) := [{"amount": amount, "source": source} |
-	some source in array.concat(_by_name(objects.counted_under(use.key)), _by_name(sums.sources_for(use.quota)))
-	charges := array.concat(source.charges, object.get(source, "implied", []))
-	amount := sums.add_up([charge | some charge in charges; scopes.sees(use.quota, charge)], figure)[use.key]
-]
+_is_lower_bound(use) if {
+	not use.quota.shared
+	gaps.found != set()
+}
 
 _rest(used, shares) := rest if {
 	rest := quantity.sub(used, quantity.sum([share.amount | some share in shares]))
@@ -92,39 +116,33 @@ _sidecars(names) := $`sidecar "{names[0]}"` if {
 	count(names) == 1
 } else := concat("", [`sidecars "`, concat(`", "`, names), `"`])
 
-# The idle workload with the largest pod that is over a quota's key by itself, as {"fact", "amount"}.
-too_large(use) := pods[quantity.rank([pod.amount | some pod in pods])[0]] if {
-	pods := [{"fact": fact, "amount": amount} |
-		some fact in _idle
-		amount := quantity.sum([charge.each[use.key] | some charge in fact.charges; scopes.sees(use.quota, charge)])
-		quantity.compare(amount, use.hard) > 0
-	]
-	pods != []
+# The idle workload with the largest pod that is over a quota's key by itself, as {"resource", "amount", "location"}.
+too_large(use) := use.too_large[0] if {
+	use.quota.shared
+} else := breakdown.too_large(use)[0] if {
+	not use.quota.shared
 }
-
-_idle := _by_name([fact | some fact in input.facts.quota; fact.idle])
 
 # The finding for such a pod.
 single_pod(use, pod) := {
 	"at": use.at,
 	"always": true,
-	"subject": pod.fact.row.resource,
+	"subject": pod.resource,
 	"message": concat("", [
-		$"one pod of {pod.fact.row.resource} needs {pod.amount} of {use.key}, ",
-		$`{excess} over the {use.hard} of quota "{use.quota.name}", so it can never be admitted`,
+		$"one pod of {pod.resource} needs {pod.amount} of {use.key}, ",
+		$"{excess} over the {use.hard} of {use.quota.title}, so it can never be admitted",
 	]),
 	"label": $"{pod.amount} needed",
 	"help": $"take {excess} off that pod, or raise {use.written} to at least {pod.amount}",
-	"related": [_related(share)],
+	"related": [_related(pod)],
 	"overrun": {
-		"namespace": input.name,
+		"namespace": _namespace,
 		"key": use.key,
 		"used": pod.amount,
 		"limit": use.hard,
 		"excess": excess,
-		"shares": [share],
+		"shares": [pod],
 	},
 } if {
 	excess := quantity.sub(pod.amount, use.hard)
-	share := {"resource": pod.fact.row.resource, "amount": pod.amount, "location": pod.fact.at}
 }

@@ -82,7 +82,7 @@ test_must_specify_names_a_quota_for_each_value if {
 	[one] := fx.report(array.concat(quotas, [fx.pod({})])).findings
 	endswith(one.message, `has no requests.memory, which quota "a" requires`)
 	[two] := fx.report(array.concat(quotas, [named(fx.quota({"limits.cpu": 1}), "c"), fx.pod({})])).findings
-	endswith(two.message, `has no limits.cpu, requests.memory, which quotas "a", "c" require`)
+	endswith(two.message, `has no limits.cpu, requests.memory, which quota "a" and quota "c" require`)
 }
 
 test_pods_are_told_apart_by_each_trait if {

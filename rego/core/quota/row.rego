@@ -3,6 +3,7 @@
 package audit.core.quota.row
 
 import data.audit.core.quota.gaps
+import data.audit.core.quota.scopes
 import data.audit.core.quota.sums
 import data.audit.core.reservation.sums as applications
 
@@ -37,11 +38,7 @@ _declared := applications.contributors
 
 _quota(each) := {
 	"name": each.quota.name,
-	"scopes": [_scope(term) | some term in each.quota.scopes],
+	"scopes": scopes.described(each.quota),
 	"usage": each.usage,
 	"location": {"object": each.quota.id},
 }
-
-_scope(term) := term.scopeName if {
-	term.operator == "Exists"
-} else := trim_space($`{term.scopeName} {term.operator} {concat(", ", term.values)}`)

@@ -45,3 +45,10 @@ _selects(term, name) if {
 	not contains(name, "${")
 	not name in term.values
 }
+
+# As a report shows them.
+described(quota) := [_text(term) | some term in quota.scopes]
+
+_text(term) := term.scopeName if {
+	term.operator == "Exists"
+} else := trim_space($`{term.scopeName} {term.operator} {concat(", ", term.values)}`)

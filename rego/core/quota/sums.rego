@@ -43,16 +43,21 @@ _seen_by(quota) := figures if {
 	seen := array.concat([class.figures | some class in _classes; scopes.sees(quota, class.example)], [of_hooks])
 }
 
-quotas := [{"quota": quota, "usage": [_usage(quota, limit, seen) | some limit in quota.limits]} |
+_all := [{"quota": quota, "usage": [_usage(quota, limit, seen) | some limit in quota.limits]} |
 	some quota in input._audit.local.quota.quotas
 	seen := _seen_by(quota)
 ]
+
+quotas := [each | some each in _all; not each.quota.shared]
+
+# The namespace's part of each cluster quota, which only the target phase can judge.
+shared := [each | some each in _all; each.quota.shared]
 
 _usage(quota, limit, seen) := {
 	"quota": quota,
 	"key": limit.key,
 	"written": limit.written,
-	"at": {"object": quota.id, "path": ["spec", "hard", limit.written]},
+	"at": limit.at,
 	"hard": limit.hard,
 	"total": object.get(seen.total, limit.key, "0"),
 	"ceiling": object.get(seen.ceiling, limit.key, "0"),
@@ -60,6 +65,3 @@ _usage(quota, limit, seen) := {
 }
 
 usage := [use | some each in quotas; some use in each.usage]
-
-# Only these can be over their limit in any figure.
-tight := [use | some use in usage; quantity.compare(use.peak, use.hard) > 0]

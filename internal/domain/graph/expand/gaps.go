@@ -79,13 +79,13 @@ func (e *evaluation) namespaceOf(n *compile.Node) string {
 func (e *evaluation) notePatch(h header, patch manifest.Value) {
 	spec := cmp.Or(patch.Get("spec"), patch.Get("body", "spec"))
 	sizes := []string{"eplica", "ontainers", "resources", "parallelism", "suspend", "hard", "limits"} // As in minReplicas and initContainers.
-	if h.ClusterScoped || !slices.ContainsFunc(sizes, spec.MayContain) {
+	if h.ClusterScoped && h.kind != manifest.ClusterQuotaKind || !slices.ContainsFunc(sizes, spec.MayContain) {
 		return
 	}
 	gap := Gap{Namespace: h.namespace, Reason: Patched, Place: e.place(graph.At(e.node.Path, "id"))}
 	gap.Message = fmt.Sprintf("node %q of %s patches the spec of a %s, which is counted without the patch", e.node.ID, e.owner.Label(), h.kind)
 	// These cost nothing themselves, and decide what others do.
-	if !slices.Contains([]string{"ResourceQuota", "LimitRange", "HorizontalPodAutoscaler", "ScaledObject"}, h.kind) {
+	if !slices.Contains([]string{"ResourceQuota", manifest.ClusterQuotaKind, "LimitRange", "HorizontalPodAutoscaler", "ScaledObject"}, h.kind) {
 		gap.Group = manifest.GroupOf(h.apiVersion)
 		gap.Kind = h.kind
 	}
