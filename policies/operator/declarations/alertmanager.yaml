@@ -1,0 +1,92 @@
+# prometheus-operator v0.93.0
+# https://github.com/prometheus-operator/prometheus-operator/blob/v0.93.0/pkg/alertmanager/statefulset.go
+# https://github.com/prometheus-operator/prometheus-operator/blob/v0.93.0/cmd/operator/main.go
+apiVersion: audit.k8s.local/v1alpha1
+kind: Reservation
+metadata:
+  name: alertmanager
+  annotations:
+    audit.k8s.local/assumed-help: >-
+      Add the Deployment of prometheus-operator to the inputs, and only one: its arguments size the config
+      reloaders.
+spec:
+  group: monitoring.coreos.com
+  kind: Alertmanager
+  scale: replicas
+  let:
+    # The arguments of each prometheus-operator among the inputs.
+    - name: operators
+      expression: |-
+        lookup("apps/Deployment")
+          .map(deployment, deployment.?spec.?template.?spec.?containers.orValue([])).flatten()
+          .map(container, container.?args.orValue([]))
+          .filter(args, type(args) == list && args.exists(arg,
+            type(arg) == string && arg.startsWith("--prometheus-config-reloader")))
+    - name: commandLine
+      expression: 'size(operators) == 1 ? operators[0].filter(arg, type(arg) == string).join(" ") : ""'
+    - name: defaultFlags
+      expression: '{"cpu-request": "10m", "cpu-limit": "10m", "memory-request": "50Mi", "memory-limit": "50Mi"}'
+    - name: flags
+      expression: |-
+        defaultFlags.transformMap(flag, value,
+          commandLine.findAll("--config-reloader-" + flag + "[= ][^ ]+")
+            .map(arg, arg.replace(" ", "=").split("=")[1]).last().orValue(value))
+    - name: flagsKnown
+      expression: size(operators) == 1 && flags.all(flag, value, isQuantity(value))
+    # A flag of 0 unsets its value.
+    - name: reloaderConfig
+      expression: |-
+        (flagsKnown ? flags : defaultFlags).transformMap(flag, value, quantity(value) != quantity("0"), value)
+    - name: reloaderResources
+      expression: |-
+        {
+          "requests": {?"cpu": reloaderConfig[?"cpu-request"], ?"memory": reloaderConfig[?"memory-request"]},
+          "limits": {?"cpu": reloaderConfig[?"cpu-limit"], ?"memory": reloaderConfig[?"memory-limit"]}
+        }
+    - name: prefixedName
+      expression: '"alertmanager-" + metadata.name'
+    - name: storage
+      expression: values.?storage.orValue({})
+    - name: volumeName
+      expression: prefixedName + "-db"
+    - name: storageVolumes
+      expression: |-
+        has(storage.ephemeral) && !has(storage.emptyDir) ? [{"name": volumeName, "ephemeral": storage.ephemeral}] : []
+    # The operator sets this request even above a smaller limit.
+    - name: resources
+      expression: 'patch({"requests": {"memory": "200Mi"}}, values.?resources.orValue({}))'
+    - name: operatorContainers
+      expression: |-
+        [
+          {"name": "alertmanager", "resources": resources},
+          {"name": "config-reloader", "resources": reloaderResources}
+        ]
+    - name: operatorInitContainers
+      expression: '[{"name": "init-config-reloader", "resources": reloaderResources}]'
+    - name: containers
+      expression: values.?containers.orValue([])
+    - name: initContainers
+      expression: values.?initContainers.orValue([])
+  workloads:
+    - name: prefixedName
+      replicas: values.?replicas.orValue(1)
+      template: |-
+        {
+          ?"metadata": values.?podMetadata,
+          "spec": {
+            "containers": patch(operatorContainers, containers),
+            "initContainers": patch(operatorInitContainers, initContainers),
+            "volumes": storageVolumes + values.?volumes.orValue([]),
+            ?"nodeSelector": values.?nodeSelector,
+            ?"affinity": values.?affinity,
+            ?"tolerations": values.?tolerations,
+            ?"priorityClassName": values.?priorityClassName,
+            ?"hostNetwork": values.?hostNetwork
+          }
+        }
+      claims: |-
+        has(storage.emptyDir) || has(storage.ephemeral) || !storage.?volumeClaimTemplate.?spec.hasValue() ? []
+          : [patch({"metadata": {"name": volumeName}}, storage.volumeClaimTemplate)]
+      assumed: 'flagsKnown ? [] : ["config-reloader", "init-config-reloader"]'
+      incomplete: |-
+        (containers + initContainers).all(container, has(container.name)) ? "" : "one of its containers has no name"
