@@ -50,6 +50,8 @@ type Target struct {
 	Show   func(*manifest.Object) manifest.Value
 	// StandsIn, if set, tells the strings that cannot be compared, since the deployer or a cluster will replace them.
 	StandsIn func(text string) bool
+	// PrunesNulls says that no null written in an instance reaches its operator, so that one removes no key in a patch.
+	PrunesNulls bool
 
 	// results and indexes are worked out once for all evaluations, and sharedCost is what that took.
 	results    map[*call]ref.Val
@@ -136,7 +138,7 @@ func patchMap(base, overlay traits.Mapper) ref.Val {
 		}
 	}
 	// Only here does a written null differ from an absent field.
-	if written, ok := overlay.(*object); ok {
+	if written, ok := overlay.(*object); ok && !written.state.Target.PrunesNulls {
 		for key, value := range written.value.Entries() {
 			if value.Kind() == manifest.Null {
 				delete(merged, types.String(key))

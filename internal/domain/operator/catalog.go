@@ -110,6 +110,8 @@ func (c *Catalog) kindsIn(inv *inventory.Inventory) ([]*kind, error) {
 		if problems := k.declaration.Problems; len(problems) > 0 {
 			return nil, fmt.Errorf("the built-in declaration of %s is invalid at %s: %s", typ, problems[0].Spot.Path, problems[0].Detail)
 		}
+		// Charts often render `resources:` with nothing after it, which these operators read as omitted.
+		k.state.Target.PrunesNulls = true
 		kinds = append(kinds, k)
 	}
 	return kinds, nil
