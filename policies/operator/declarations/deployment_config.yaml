@@ -21,10 +21,10 @@ spec:
     # Each of the two has a default only if the other is omitted or zero.
     - name: maxSurge
       expression: |-
-        rollingParams.?maxSurge.orValue(rollingParams.?maxUnavailable.orValue(0) in [0, "0%"] ? "25%" : "0%")
+        rollingParams.?maxSurge.orValue(rollingParams.?maxUnavailable.orValue(0) in [0, "0%"] ? "25%" : dyn(0))
     - name: maxUnavailable
       expression: |-
-        rollingParams.?maxUnavailable.orValue(rollingParams.?maxSurge.orValue(0) in [0, "0%"] ? "25%" : "0%")
+        rollingParams.?maxUnavailable.orValue(rollingParams.?maxSurge.orValue(0) in [0, "0%"] ? "25%" : dyn(0))
   workloads:
     - replicas: replicas
       surge: 'rolling && replicas > 0 ? maxSurge : 0'

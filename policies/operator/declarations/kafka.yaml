@@ -12,15 +12,10 @@ spec:
   group: kafka.strimzi.io
   kind: Kafka
   let:
-    # The namespace and name of the Kafka of each pool. The map holds each once, and is quick to ask.
-    - name: poolClusters
-      expression: |-
-        lookup("kafka.strimzi.io/KafkaNodePool")
-          .map(pool, pool.metadata.namespace + "/" + pool.metadata.?labels[?"strimzi.io/cluster"].orValue("")).sort()
-    - name: pooledClusters
-      expression: poolClusters.transformMapEntry(i, cluster, i == 0 || poolClusters[i - 1] != cluster, {cluster: true})
     - name: hasPool
-      expression: (metadata.namespace + "/" + metadata.name) in pooledClusters
+      expression: |-
+        lookup("kafka.strimzi.io/KafkaNodePool").exists(pool, pool.metadata.namespace == metadata.namespace
+          && pool.metadata.labels[?"strimzi.io/cluster"].orValue("") == metadata.name)
     - name: ownBrokers
       expression: |-
         values.?kafka.?replicas.hasValue() && !hasPool

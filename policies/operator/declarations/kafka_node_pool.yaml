@@ -14,19 +14,16 @@ spec:
   kind: KafkaNodePool
   scale: replicas
   let:
-    # The spec.kafka of each Kafka, by namespace and name.
-    - name: kafkas
-      expression: |-
-        lookup("kafka.strimzi.io/Kafka").transformMapEntry(i, kafka,
-          {kafka.metadata.namespace + "/" + kafka.metadata.name: kafka.?spec.?kafka.orValue({})})
     - name: cluster
       expression: metadata.labels[?"strimzi.io/cluster"].orValue("")
     - name: kafka
-      expression: kafkas[?(metadata.namespace + "/" + cluster)]
+      expression: |-
+        lookup("kafka.strimzi.io/Kafka")
+          .filter(k, k.metadata.namespace == metadata.namespace && k.metadata.name == cluster).first()
     - name: resources
-      expression: values.?resources.or(kafka.?resources)
+      expression: values.?resources.or(kafka.?spec.?kafka.?resources)
     - name: pod
-      expression: values.?template.?pod.or(kafka.?template.?pod).orValue({})
+      expression: values.?template.?pod.or(kafka.?spec.?kafka.?template.?pod).orValue({})
     - name: storage
       expression: values.?storage.orValue({})
   workloads:

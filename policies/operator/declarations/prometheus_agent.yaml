@@ -15,14 +15,18 @@ spec:
   kind: PrometheusAgent
   scale: shards
   let:
-    # The arguments of each prometheus-operator among the inputs.
+    # The arguments of each prometheus-operator among the inputs. A malformed Deployment is passed over.
     - name: operators
       expression: |-
         lookup("apps/Deployment")
-          .map(deployment, deployment.?spec.?template.?spec.?containers.orValue([])).flatten()
-          .map(container, container.?args.orValue([]))
-          .filter(args, type(args) == list && args.exists(arg,
-            type(arg) == string && arg.startsWith("--prometheus-config-reloader")))
+          .map(d, type(d.?spec.orValue(null)) == map && type(d.spec.?template.orValue(null)) == map
+              && type(d.spec.template.?spec.orValue(null)) == map
+              && type(d.spec.template.spec.?containers.orValue(null)) == list,
+            d.spec.template.spec.containers
+              .filter(c, type(c) == map && type(c.?args.orValue(null)) == list
+                && c.args.exists(arg, type(arg) == string && arg.startsWith("--prometheus-config-reloader")))
+              .map(c, c.args))
+          .flatten()
     - name: commandLine
       expression: 'size(operators) == 1 ? operators[0].filter(arg, type(arg) == string).join(" ") : ""'
     - name: defaultFlags

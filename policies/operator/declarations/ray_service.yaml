@@ -16,7 +16,7 @@ spec:
       expression: values.?suspend.orValue(false) || cluster.?suspend.orValue(false)
     # An upgrade starts a second cluster beside the first.
     - name: upgradeSurge
-      expression: 'values.?upgradeStrategy.?type.orValue("") == "None" ? "0%" : "100%"'
+      expression: 'values.?upgradeStrategy.?type.orValue("") == "None" ? dyn(0) : "100%"'
     - name: autoscaling
       expression: cluster.?enableInTreeAutoscaling.orValue(false)
     - name: autoscaler
