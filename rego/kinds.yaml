@@ -59,7 +59,7 @@ annotated: [dapr, istio, linkerd, opentelemetry, vault]
 injector: [annotated, apps.kruise.io/SidecarSet]
 
 # What may have containers of an assumed size.
-guessing: [annotated]
+guessing: [annotated, audit.k8s.local/Part~assumedHelp]
 
 # The three dialects of kro definition.
 graph:
