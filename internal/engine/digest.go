@@ -40,10 +40,10 @@ func fullyCounted(rows []finding.Reservation) map[string]bool {
 	counted := map[string]bool{}
 	for _, row := range rows {
 		for _, c := range row.Contributors {
-			counted[c.Resource] = true
+			counted[manifest.WithoutPart(c.Resource)] = true
 		}
 		for _, gap := range row.Incomplete {
-			delete(counted, gap.Resource)
+			delete(counted, manifest.WithoutPart(gap.Resource))
 		}
 	}
 	return counted

@@ -1,5 +1,7 @@
 package manifest
 
+import "strings"
+
 // PartType is the Type of a part: one workload of a custom resource, which is its instance. Nobody writes a part.
 const PartType = "audit.k8s.local/Part"
 
@@ -46,4 +48,10 @@ func PartLabel(instance *Object, name string) string {
 		return instance.Label()
 	}
 	return instance.Label() + ":" + name
+}
+
+// WithoutPart returns the label of the instance for that of a part, and that of any other workload as it is.
+func WithoutPart(label string) string {
+	instance, _, _ := strings.Cut(label, ":")
+	return instance
 }

@@ -231,6 +231,11 @@ func (s *side) index() {
 		s.byNamespace[o.Namespace] = append(s.byNamespace[o.Namespace], o)
 		label, kind := o.Label(), [2]string{o.Namespace, o.Kind}
 		s.byLabel[label], s.byKind[kind] = append(s.byLabel[label], o), append(s.byKind[kind], o)
+		for _, part := range o.Parts {
+			if own := part.Label(); own != label {
+				s.byLabel[own] = append(s.byLabel[own], part)
+			}
+		}
 		if workload := o.Scaled(); workload != "" {
 			s.scalers[workload] = append(s.scalers[workload], o)
 		}
@@ -241,6 +246,16 @@ func (s *side) index() {
 func (s *side) labelled(label string) []*manifest.Object {
 	s.index()
 	return s.byLabel[label]
+}
+
+// contributing returns the objects behind a contributor. Where a part has its instance's label, that is the part.
+func (s *side) contributing(label string) []*manifest.Object {
+	for _, o := range s.labelled(label) {
+		if i := slices.IndexFunc(o.Parts, func(part *manifest.Object) bool { return part.Name == o.Name }); i >= 0 {
+			return o.Parts[i : i+1]
+		}
+	}
+	return s.labelled(label)
 }
 
 func (s *side) in(namespace string) []*manifest.Object {

@@ -95,7 +95,9 @@ func (b *blame) add(weight float64, fields ...*field) {
 	if f == nil || weight <= 0 {
 		return
 	}
-	f = b.source(f)
+	if f = b.source(f); f == nil {
+		return
+	}
 	id := f.line()
 	if _, known := b.at[id]; !known {
 		b.at[id], b.suspects = len(b.suspects), append(b.suspects, suspect{field: *f})
@@ -162,7 +164,7 @@ func (b *blame) blameNamespace() {
 		}
 		b.blameContributor(m)
 		if scoped && m.was.Resource != "" {
-			b.add(size(o.Shares[share].Amount), best(b.changed(b.after.labelled(m.is.Resource)...), named("priorityClassName", "activeDeadlineSeconds")))
+			b.add(size(o.Shares[share].Amount), best(b.changed(b.after.contributing(m.is.Resource)...), named("priorityClassName", "activeDeadlineSeconds")))
 		}
 	}
 }
@@ -240,7 +242,7 @@ func (b *blame) blameContributor(m move) {
 	if pods <= podsBefore && each <= eachBefore {
 		return
 	}
-	own := b.changed(b.after.labelled(m.is.Resource)...)
+	own := b.changed(b.after.contributing(m.is.Resource)...)
 	amountField := best(own, sizing(b.key))
 	if m.was.Resource == "" {
 		b.add(pods*each, best(own, named("replicas", "parallelism")), amountField, best(own, named("namespace", "name")), best(own, beneath("spec")))
@@ -274,13 +276,13 @@ func (b *blame) sidecarClaim(workload string) *field {
 // countField returns the edit that gave a workload more pods.
 func (b *blame) countField(workload string, own []field) *field {
 	b.after.index()
-	scalers, replicas := b.changed(b.after.scalers[workload]...), best(own, named("replicas", "parallelism", "completions", "suspend"))
+	scalers, replicas := b.changed(b.after.scalers[manifest.WithoutPart(workload)]...), best(own, named("replicas", "parallelism", "completions", "suspend"))
 	least, most := best(scalers, named("minReplicas", "minReplicaCount")), best(scalers, named("maxReplicas", "maxReplicaCount"))
 	f := cmp.Or(replicas, least, most)
 	if b.sum() == finding.FigurePeak || b.sum() == finding.FigureCeiling {
 		f = cmp.Or(most, f)
 	}
-	f = cmp.Or(f, best(own, beneath("strategy", "updateStrategy", "nodeSelector", "tolerations", "affinity", "replicas")))
+	f = cmp.Or(f, best(own, beneath("strategy", "updateStrategy", "nodeSelector", "tolerations", "affinity", "replicas", "maxReplicas", "surge", "perNode")))
 	if f == nil && strings.Contains(workload, "DaemonSet/") {
 		return b.newNode()
 	}

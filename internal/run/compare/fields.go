@@ -3,6 +3,7 @@ package compare
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/manifest-audit/audit/internal/domain/quantity"
 	"github.com/manifest-audit/audit/internal/manifest"
@@ -64,6 +65,9 @@ func (p *pair) changed(objects ...*manifest.Object) []field {
 // earlierSelf returns an object as the base had it, or nil. One that took the place of another of its type in the same
 // file was renamed or moved to another namespace, and most of its lines are not in the diff.
 func (p *pair) earlierSelf(o *manifest.Object) *manifest.Object {
+	if instance := o.Instance(); instance != nil {
+		return earlierPart(o, p.earlierSelf(instance))
+	}
 	sameType := func(objects []*manifest.Object, o *manifest.Object) int {
 		return slices.IndexFunc(objects, func(other *manifest.Object) bool { return other.Type() == o.Type() })
 	}
@@ -87,6 +91,18 @@ func (p *pair) earlierSelf(o *manifest.Object) *manifest.Object {
 		}
 	}
 	return p.renamed[o]
+}
+
+// earlierPart finds a part among those of its instance at the base, which may have had another name.
+func earlierPart(part, earlier *manifest.Object) *manifest.Object {
+	if earlier == nil {
+		return nil
+	}
+	name := strings.Replace(part.Name, part.Instance().Name, earlier.Name, 1)
+	if i := slices.IndexFunc(earlier.Parts, func(other *manifest.Object) bool { return other.Name == name }); i >= 0 {
+		return earlier.Parts[i]
+	}
+	return nil
 }
 
 // diff visits the scalars that differ. List items are paired by name where they have one. An item that is gone has no
