@@ -28,35 +28,42 @@ spec:
       expression: 'size(values.?secureSettings.orValue([])) > 0 ? [prepareFilesystem, initKeystore] : [prepareFilesystem]'
     - name: defaultClaim
       expression: '{"metadata": {"name": "elasticsearch-data"}, "spec": {"resources": {"requests": {"storage": "1Gi"}}}}'
+    - name: nodeSets
+      expression: |-
+        values.?nodeSets.orValue([]).map(set, cel.bind(podSpec, set.?podTemplate.?spec.orValue({}), {
+          "name": set.?name.orValue(""),
+          "count": set.?count.orValue(0),
+          "volumeClaimTemplates": set.?volumeClaimTemplates.orValue([]),
+          "metadata": set.?podTemplate.?metadata.orValue({}),
+          "podSpec": podSpec,
+          "containers": podSpec.?containers.orValue([]),
+          "initContainers": podSpec.?initContainers.orValue([]),
+          "resources": patch(
+            podSpec.?containers.orValue([]).filter(c, c.?name.orValue("") == "elasticsearch").first()
+              .?resources.orValue({}),
+            set.?resources.orValue({}))
+        }))
   workloads:
-    - forEach: values.?nodeSets.orValue([])
-      name: metadata.name + "-es-" + each.?name.orValue("")
-      replicas: each.?count.orValue(0)
+    - forEach: nodeSets
+      name: metadata.name + "-es-" + each.name
+      replicas: each.count
       # A container with requests or limits, even empty ones, gets no defaults.
       template: |-
-        cel.bind(podSpec, each.?podTemplate.?spec.orValue({}),
-        cel.bind(containers, podSpec.?containers.orValue([]),
-        cel.bind(initContainers, podSpec.?initContainers.orValue([]),
-        cel.bind(main, containers.filter(c, c.?name.orValue("") == "elasticsearch").first(),
-        cel.bind(written, patch(main.?resources.orValue({}), each.?resources.orValue({})),
-        cel.bind(resources, has(written.requests) || has(written.limits) ? written : defaultResources,
-          {
-            ?"metadata": each.?podTemplate.?metadata,
-            "spec": podSpec.merge({
-              "containers": (main.hasValue() ? containers : containers + [{"name": "elasticsearch"}])
-                .map(c, c.?name.orValue("") == "elasticsearch" ? patch(c, {"resources": resources}) : c),
-              "initContainers": operatorInitContainers
-                .map(own, initContainers
-                  .filter(c, c.?name.orValue("") == own.name)
-                  .filter(c, c.?resources.?requests.hasValue() || c.?resources.?limits.hasValue())
-                  .first().orValue(own))
-                + initContainers
-                  .filter(c, !operatorInitContainers.exists(own, c.?name.orValue("") == own.name))
-                  .map(c, c.?resources.?requests.hasValue() || c.?resources.?limits.hasValue()
-                    ? c : patch(c, {"resources": resources}))
-            })
-          }))))))
+        cel.bind(resources, has(each.resources.requests) || has(each.resources.limits) ? each.resources : defaultResources,
+        cel.bind(sized, each.initContainers.filter(c, c.?resources.?requests.hasValue() || c.?resources.?limits.hasValue()), {
+          "metadata": each.metadata,
+          "spec": each.podSpec.merge({
+            "containers": each.containers.exists(c, c.?name.orValue("") == "elasticsearch")
+              ? each.containers.map(c, c.?name.orValue("") == "elasticsearch" ? patch(c, {"resources": resources}) : c)
+              : each.containers + [{"name": "elasticsearch", "resources": resources}],
+            "initContainers": operatorInitContainers
+              .map(own, sized.filter(c, c.?name.orValue("") == own.name).first().orValue(own))
+              + each.initContainers
+                .filter(c, !operatorInitContainers.exists(own, c.?name.orValue("") == own.name))
+                .map(c, c in sized ? c : patch(c, {"resources": resources}))
+          })
+        }))
       claims: |-
-        size(each.?volumeClaimTemplates.orValue([])) > 0 ? each.volumeClaimTemplates
-          : each.?podTemplate.?spec.?volumes.orValue([]).exists(v, v.?name.orValue("") == "elasticsearch-data") ? []
+        size(each.volumeClaimTemplates) > 0 ? each.volumeClaimTemplates
+          : each.podSpec.?volumes.orValue([]).exists(volume, volume.?name.orValue("") == "elasticsearch-data") ? []
           : [defaultClaim]

@@ -65,7 +65,10 @@ spec:
           }
         }
     - forEach: |-
-        [{"name": "kafka-exporter", ?"spec": values.?kafkaExporter}, {"name": "cruise-control", ?"spec": values.?cruiseControl}]
+        [
+          {"name": "kafka-exporter", ?"spec": values.?kafkaExporter},
+          {"name": "cruise-control", ?"spec": values.?cruiseControl}
+        ]
       when: has(each.spec)
       name: metadata.name + "-" + each.name
       surge: 'each.spec.?template.?deployment.?deploymentStrategy.orValue("") == "Recreate" ? 0 : 1'

@@ -69,4 +69,5 @@ spec:
         }
       # The default depends on the operator's version: v3.1 had 1Gi.
       assumed: |-
-        sized ? [] : ["kibana"] + otherInitContainers.filter(c, has(c.name) && !(c in sizedInitContainers)).map(c, c.name)
+        sized ? [] : ["kibana"]
+          + otherInitContainers.filter(c, c.?name.orValue("") != "" && !(c in sizedInitContainers)).map(c, c.name)

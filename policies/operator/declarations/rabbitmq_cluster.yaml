@@ -57,7 +57,10 @@ spec:
       expression: |-
         {
           "metadata": {"name": "persistence"},
-          "spec": {?"storageClassName": values.?persistence.?storageClassName, "resources": {"requests": {"storage": storage}}}
+          "spec": {
+            ?"storageClassName": values.?persistence.?storageClassName,
+            "resources": {"requests": {"storage": storage}}
+          }
         }
   workloads:
     - name: metadata.name + "-server"
