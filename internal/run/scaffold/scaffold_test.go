@@ -345,3 +345,15 @@ func TestMain(m *testing.M) {
 	walker.ServeWorker()
 	m.Run()
 }
+
+func TestAClusterQuotaStaysWithAllThatItSelects(t *testing.T) {
+	const shared = "{apiVersion: quota.openshift.io/v1, kind: ClusterResourceQuota, metadata: {name: q}, " +
+		"spec: {selector: {labels: {matchLabels: {team: a}}}, quota: {hard: {pods: 1}}}}"
+	member := func(name string) string {
+		return "{apiVersion: v1, kind: Namespace, metadata: {name: " + name + ", labels: {team: a}}}\n---\n" + in(name, workload("web", 1))
+	}
+	check(t, []proposal{{"one namespace in an environment, and one in none", map[string]string{
+		"overlays/prod/a.yaml": member("shop"), "overlays/dev/a.yaml": in("trial", workload("web", 1)),
+		"quotas/a.yaml": shared, "tools/a.yaml": member("tools"),
+	}, []string{"dev: overlays/dev", "prod: overlays/prod quotas tools"}, ""}})
+}

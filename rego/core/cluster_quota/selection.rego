@@ -21,7 +21,7 @@ _selected := pairs.group([[$"{i}", name] | some name in sort(_names); some i in 
 
 _undecided := pairs.group([[$"{i}", name] |
 	some name in sort(_names)
-	_cause[name]
+	_may_differ(name)
 	some i in _verdicts[name].undecided
 ])
 
@@ -29,10 +29,14 @@ _undecided := pairs.group([[$"{i}", name] |
 members(i) := object.get(_selected, $"{i}", [])
 
 # Why that quota's sums hold only a part, besides the reasons that its namespaces' rows give.
-gaps(i) := array.concat(
-	[_doubt(_index.quotas[i], name, _cause[name]) | some name in object.get(_undecided, $"{i}", [])],
+gaps(i) := array.flatten([
+	[_unreadable(_index.quotas[i], _manifests[name]) | some name in undecided],
+	[_missing(_index.quotas[i], absent) | absent != []],
 	[each | some each in _unseen; _is_in_no_row(each, members(i))],
-)
+]) if {
+	undecided := object.get(_undecided, $"{i}", [])
+	absent := [name | some name in undecided; not _manifests[name]]
+}
 
 _unseen := [each | some each in input._audit.gaps; each.reason != "generated-secrets"]
 
@@ -49,10 +53,13 @@ _is_in_no_row(each, names) if {
 
 _has_row(names) if facts[names[_]]
 
-# By namespace: why its labels or annotations may not be what the inputs show. One that merely has no Namespace has none.
-_cause[name] := {"item": item} if some name, item in _manifests
+# A namespace that merely has no Namespace has no labels or annotations either.
+_may_differ(name) if _manifests[name]
 
-_cause[name] := {"gap": hiding[0]} if {
+_may_differ(name) if _hidden_by[name]
+
+# By namespace: the first gap that its Namespace may be in.
+_hidden_by[name] := hiding[0] if {
 	some name in (_names - object.keys(_manifests))
 	hiding := [each | some each in _hiding; _may_hide(each, name)]
 }
@@ -64,8 +71,13 @@ _may_hide(each, name) if each.namespace in {"", name}
 # One build often holds the Namespaces of many others.
 _may_hide(each, _) if each.reason == "build-failed"
 
-_doubt(quota, name, cause) := gap.new("unresolved-value", cause.item, view.at(cause.item, ["metadata"]), message) if {
-	message := $`{quota.title} may select namespace "{name}", as a label or annotation that it reads is not known`
-} else := object.union(cause.gap, {"message": message}) if {
-	message := $`{quota.title} may select namespace "{name}", whose Namespace may be missing: {cause.gap.message}`
+_unreadable(quota, item) := gap.new("unresolved-value", item, view.at(item, ["metadata"]), message) if {
+	message := $`{quota.title} may select namespace "{item.name}", as a label or annotation that it reads is not known`
+}
+
+# The first stands for all, since one failed build can put every namespace in doubt for every quota.
+_missing(quota, names) := object.union(cause, {"message": message}) if {
+	cause := _hidden_by[names[0]]
+	others := concat("", [$" and {count(names) - 1} more" | count(names) > 1])
+	message := $`{quota.title} may select namespace "{names[0]}"{others}, whose Namespace may be missing: {cause.message}`
 }
