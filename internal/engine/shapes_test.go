@@ -28,7 +28,8 @@ func declares(written manifest.Value, steps []string) bool {
 }
 
 func declaresSomewhere(written manifest.Value, steps []string) bool {
-	found := written.Kind() == manifest.Map && declares(written, steps)
+	// A mapping with any keys would have every field.
+	found := written.Kind() == manifest.Map && !written.Get("*").IsSet() && declares(written, steps)
 	for _, inner := range written.Entries() {
 		found = found || declaresSomewhere(inner, steps)
 	}

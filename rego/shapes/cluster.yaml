@@ -1,6 +1,6 @@
 # What belongs to the whole cluster.
 cluster:
-  Namespace: {metadata!: {labels!: *labels, annotations: {"*": any}}}
+  Namespace: {metadata!: {labels!: *labels, annotations: *annotations}}
   Node:
     metadata: {name: text, labels: *labels}
     spec: {taints: [{key: text, value: text, effect: text}]}

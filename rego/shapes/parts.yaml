@@ -3,6 +3,7 @@
 # describes the notation. This file has the parts that the others share.
 parts:
   labels: &labels {"*": label}
+  annotations: &annotations {"*": any}
   amounts: &amounts {"*": quantity}
   resources: &resources {requests!: *amounts, limits!: *amounts, claims: present, "?": unknown}
   container: &container {name!: text, image: any, restartPolicy: word, env: injected, resources!: *resources}
@@ -30,7 +31,7 @@ parts:
   pod: &pod
     metadata!:
       labels!: *labels
-      annotations: {"*": any}
+      annotations: *annotations
     spec+: &pod-spec
       containers+: [*container]
       initContainers!: [*container]

@@ -264,15 +264,6 @@ func (b *blame) blameContributor(m move) {
 	}
 }
 
-// sidecarClaim returns the edit that enlarged an ephemeral volume which a workload gets with its sidecars.
-func (b *blame) sidecarClaim(workload string) *field {
-	var fields []field
-	for _, s := range b.sidecarsOf(workload) {
-		fields = append(fields, b.changed(b.after.labelled("SidecarSet/"+s.is.SidecarSet)...)...)
-	}
-	return best(slices.DeleteFunc(fields, func(f field) bool { return !f.under("volumes") }), sizing(b.key))
-}
-
 // countField returns the edit that gave a workload more pods.
 func (b *blame) countField(workload string, own []field) *field {
 	b.after.index()
@@ -297,30 +288,4 @@ func (b *blame) newNode() *field {
 		}
 	}
 	return nil
-}
-
-// blameSidecars finds why sidecars grew: their own definition changed, or the containers that they are sized from did,
-// or the workload came to be selected.
-func (b *blame) blameSidecars(workload string, pods float64, own []field, sizedFrom *field, podGrew bool) {
-	for _, s := range b.sidecarsOf(workload) {
-		growth := size(shareOf(s.is, b.key)) - size(shareOf(s.was, b.key))
-		if growth <= 0 {
-			continue
-		}
-		set := slices.DeleteFunc(b.changed(b.after.labelled("SidecarSet/"+s.is.SidecarSet)...), func(f field) bool {
-			inContainer := f.under("containers", "initContainers") && len(f.path) > 3
-			return inContainer && f.object.Value.At(f.path[:3]).Get("name").Str() != s.container
-		})
-		expression := best(set, sizing(b.key))
-		switch {
-		case s.was == nil:
-			b.add(pods*growth, best(own, beneath("labels")), expression, best(set, beneath("selector", "namespaceSelector")), best(set, beneath("spec")),
-				best(b.changed(b.after.labelled("Namespace/"+b.namespace)...), beneath("labels")))
-		case b.before.objects == nil && podGrew:
-			// A baseline cannot show that the expression changed, and the pod is reason enough.
-			b.add(pods*growth, sizedFrom, expression)
-		default:
-			b.add(pods*growth, expression, best(set, beneath("resourcesPolicy")), sizedFrom, best(own, beneath("containers")))
-		}
-	}
 }

@@ -32,6 +32,8 @@ func (p *pair) whyGone(f *finding.Finding, unjudged bool) finding.Why {
 		return finding.Unknown
 	case f.Resource != nil && p.rules[f.Rule].Hides == "" && p.isOutOfSight(f.Resource.String()):
 		return finding.Unknown
+	case p.rules[f.Rule].RestsOnSizes && p.lostConfiguration(namespaceJudged(f)):
+		return finding.Unknown
 	case p.lostItsLimit(f):
 		return finding.NoLongerLimited
 	}
@@ -54,6 +56,17 @@ func (p *pair) whyAnyObscured(namespaces []string) finding.Why {
 		if why := p.whyObscured(name); why != "" {
 			return why
 		}
+	}
+	return ""
+}
+
+// namespaceJudged returns the namespace of the workload that a finding is about, which may stand in another's object.
+func namespaceJudged(f *finding.Finding) string {
+	switch {
+	case f.Evaluated != nil:
+		return f.Evaluated.Namespace
+	case f.Resource != nil:
+		return f.Resource.Namespace
 	}
 	return ""
 }
@@ -103,6 +116,7 @@ func (p *pair) whyObscured(namespace string) finding.Why {
 	case p.lostFiles(namespace):
 		why = finding.NoLongerAudited
 	case p.isRegrouped, p.hasNewGap(namespace), p.lostCreated(namespace), p.lostDeployed(namespace), p.wasParted(namespace),
+		p.lostConfiguration(namespace),
 		slices.ContainsFunc(p.hiding, func(f *finding.Finding) bool { return p.dims(f, namespace) }):
 		why = finding.Unknown
 	}
@@ -135,6 +149,13 @@ func (p *pair) lostCreated(namespace string) bool {
 	})
 }
 
+// lostConfiguration reports whether a sidecar of a namespace has an assumed size that it did not have before.
+func (p *pair) lostConfiguration(namespace string) bool {
+	return slices.ContainsFunc(p.before.namespace(namespace).Contributors, func(c finding.Contributor) bool {
+		return len(p.before.sidecars[c.Resource]) > 0 && slices.ContainsFunc(p.sidecarsOf(c.Resource), sidecarPair.lostConfiguration)
+	})
+}
+
 // wasParted reports whether something that counted in a namespace is now summed in another target of a split.
 func (p *pair) wasParted(namespace string) bool {
 	return slices.ContainsFunc(p.before.namespace(namespace).Contributors, func(c finding.Contributor) bool {
@@ -143,12 +164,14 @@ func (p *pair) wasParted(namespace string) bool {
 	})
 }
 
-// setsOf returns the labels of the SidecarSets that injected in a namespace.
+// setsOf returns the labels of the objects that sized the sidecars of a namespace.
 func (p *pair) setsOf(namespace string) []string {
 	var labels []string
 	for _, c := range p.before.namespace(namespace).Contributors {
 		for _, row := range p.before.sidecars[c.Resource] {
-			labels = append(labels, "SidecarSet/"+row.SidecarSet)
+			if row.SizedBy() != "" {
+				labels = append(labels, row.SizedBy())
+			}
 		}
 	}
 	slices.Sort(labels)

@@ -23,14 +23,15 @@ func (p *pair) overrunsByNamespace(findings []*finding.Finding) map[string][]*fi
 }
 
 // replaced reports whether a new overrun of the same sum took the place of an earlier one: its quota was renamed, its
-// key is spelled otherwise, or its pool went between being over budget and overcommitted.
+// key is spelled otherwise, it came to rest on assumed sizes or ceased to, or its pool went between being over budget and
+// overcommitted.
 func (p *pair) replaced(was *finding.Finding, overruns map[string][]*finding.Finding) bool {
 	if was.Overrun == nil {
 		return false
 	}
 	replaces := func(is *finding.Finding) bool {
 		return is.Change == finding.New && is.Overrun.Key == was.Overrun.Key &&
-			(is.Rule == was.Rule || p.rules[is.Rule].Figure.OfPool() && p.rules[was.Rule].Figure.OfPool())
+			(p.rules[is.Rule].Figure == p.rules[was.Rule].Figure || p.rules[is.Rule].Figure.OfPool() && p.rules[was.Rule].Figure.OfPool())
 	}
 	return slices.ContainsFunc(p.before.summedFor(was), func(name string) bool { return slices.ContainsFunc(overruns[name], replaces) })
 }

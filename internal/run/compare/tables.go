@@ -14,6 +14,11 @@ type sidecarPair struct {
 	was, is   *finding.Sidecar
 }
 
+// lostConfiguration reports whether the container's size was read from a configuration, and is now only assumed.
+func (s sidecarPair) lostConfiguration() bool {
+	return s.was != nil && s.is != nil && s.was.Configuration != "" && !s.was.Assumed && s.is.Assumed
+}
+
 func (p *pair) sidecarsOf(workload string) []sidecarPair {
 	byName := func(rows []*finding.Sidecar) map[string]*finding.Sidecar {
 		named := make(map[string]*finding.Sidecar, len(rows))
@@ -43,8 +48,8 @@ func (p *pair) sidecars() {
 	for _, workload := range keysOf(p.before.sidecars, p.after.sidecars) {
 		for _, s := range p.sidecarsOf(workload) {
 			switch {
-			case s.is == nil && (p.isOutOfSight(workload) || p.isOutOfSight("SidecarSet/"+s.was.SidecarSet)):
-			case s.was != nil && s.is != nil && len(s.is.Unknown) > 0:
+			case s.is == nil && (p.isOutOfSight(workload) || s.was.SizedBy() != "" && p.isOutOfSight(s.was.SizedBy())):
+			case s.was != nil && s.is != nil && len(s.is.Unknown) > 0, s.lostConfiguration():
 			case s.was == nil || s.is == nil || !same(s.was.Requests, s.is.Requests) || !same(s.was.Limits, s.is.Limits):
 				p.out.SidecarChanges = append(p.out.SidecarChanges, finding.SidecarChange{
 					Target: p.target, Workload: workload, Container: s.container, Before: sizeOf(s.was), After: sizeOf(s.is),

@@ -53,12 +53,12 @@ _undecided contains ["OpenTelemetry", setting] if some setting in opentelemetry.
 _undecided contains ["Vault", setting] if some setting in vault.undecided
 
 # What a Namespace says is reported once, and not for each of its workloads.
-about(at) := asked.namespace if {
+_about(at) := asked.namespace if {
 	at.object == asked.namespace.id
 } else := workload.item
 
 _left_out(title, setting) := concat("", [
-	$"the pods of {about(setting.at).label} are counted without what {title} may inject: ",
+	$"the pods of {_about(setting.at).label} are counted without what {title} may inject: ",
 	$"{asked.shown(setting)}, which is not known until it is deployed",
 ])
 
@@ -69,9 +69,9 @@ placeholders contains {"at": setting.at, "message": _left_out(title, setting)} i
 	not _is_pending(setting)
 }
 
-gaps contains gap.reported("unresolved-value", about(each.at), each.at, each.message) if some each in placeholders
+gaps contains gap.reported("unresolved-value", _about(each.at), each.at, each.message) if some each in placeholders
 
-gaps contains gap.new("pending-value", about(setting.at), setting.at, _left_out(title, setting)) if {
+gaps contains gap.new("pending-value", _about(setting.at), setting.at, _left_out(title, setting)) if {
 	some [title, setting] in _undecided
 	_is_pending(setting)
 }

@@ -62,10 +62,10 @@ _wish := asked.label(_keys.inject) if {
 	asked.labels[_keys.inject]
 } else := asked.annotation(_keys.inject)
 
-undecided := asked.undecided([_trigger]) if {
-	not _revision
-} else := [] if {
+undecided := [] if {
 	_wish.value == "false"
+} else := asked.undecided([_trigger]) if {
+	not _revision
 } else := asked.undecided(array.flatten([
 	[_trigger],
 	[wish | wish := _wish; wish != _trigger],

@@ -37,15 +37,6 @@ test_a_vertical_autoscaler_is_on_by_default if {
 	fx.gaps([fx.specified("VerticalPodAutoscaler", "web", {})]) == {"vertical-autoscaler"}
 }
 
-test_meshes if {
-	istio := fx.new("Namespace", "default", {"metadata": {"labels": {"istio-injection": "enabled"}}})
-	fx.gaps([istio, fx.pod({})]) == {"mesh-injection"}
-	fx.gaps([istio, object.union(fx.pod({}), {"metadata": {"labels": {"sidecar.istio.io/inject": "false"}}})]) == set()
-	linkerd := {"linkerd.io/inject": "enabled"}
-	fx.gaps([fx.annotated(fx.pod({}), linkerd)]) == {"mesh-injection"}
-	fx.gaps([fx.annotated(fx.new("Namespace", "default", {}), linkerd), fx.pod({})]) == {"mesh-injection"}
-}
-
 test_kinds_that_make_pods_unless_a_dump_shows_them if {
 	every item, reason in {
 		custom("example.com/v1", "Widget", {"deep": [fx.template({})]}): "unmodelled-kind",

@@ -36,12 +36,19 @@ _active := [each | some i in selected; each := _index.sets[i]; not each.paused]
 
 # A canary replaces its base entirely.
 would_inject := [each | some each in _active; not each.name in bases] if {
+	_active != []
 	workload.spec
 	not _injected_already
 	bases := {each.base | some each in _active}
 }
 
 _injected_already if workload.exported
+
+# The output of `audit render`, in which a policy would now find the containers of later injectors too.
+_injected_already if {
+	some list in ["containers", "initContainers"]
+	workload.spec[list][_].image == "injected"
+}
 
 _injected_already if {
 	input._audit.type == "Pod"
