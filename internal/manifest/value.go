@@ -58,9 +58,6 @@ func (v Value) IsSet() bool { return v.Kind() > Null }
 // Size returns the bytes that the value occupies, a fair measure of how much there is in it.
 func (v Value) Size() int { return len(v.packed) }
 
-// MayMention is false if no key or scalar, at any depth, contains the text. It is much faster than a walk.
-func (v Value) MayMention(text string) bool { return strings.Contains(v.packed, text) }
-
 // Text returns a scalar's JSON text, without quotes for a string, and "" for anything else. A null gives "null", so
 // check IsSet where that could pass for a name.
 func (v Value) Text() string {

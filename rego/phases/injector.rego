@@ -23,15 +23,15 @@ cluster_index["opentelemetry"] := opentelemetry.index
 
 cluster_index["vault"] := vault.index
 
+default _namespace := {}
+
 _namespace := shape.get("Namespace", "", input.name)
 
 # A namespace that is not among the inputs has no `id`, and only the label with its name.
-namespace_index := {"namespace": object.union(object.filter(item, ["id", "label", "snapshot"]), {
+namespace_index := {"namespace": object.union(object.filter(_namespace, ["id", "label", "snapshot"]), {
 	"labels": view.namespace_labels(input.name),
-	"annotations": object.get(item, ["metadata", "annotations"], {}),
-})} if {
-	item := object.union_n([found | found := _namespace])
-}
+	"annotations": object.get(_namespace, ["metadata", "annotations"], {}),
+})}
 
 _is_inherited(each) if each.at.object == input._audit.local.injector.namespace.id
 

@@ -186,7 +186,7 @@ func (inv *Inventory) Mentioning(typ, text string) []*manifest.Object {
 	}
 	var found []*manifest.Object
 	for _, o := range candidates {
-		if o.Value.MayMention(text) {
+		if o.Value.MayContain(text) {
 			found = append(found, o)
 		}
 	}

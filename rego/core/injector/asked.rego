@@ -53,6 +53,12 @@ boolean(setting) := true if {
 
 on_host_network if workload.spec.hostNetwork == true
 
+# That field as a list of settings, if it is text and so may be a placeholder.
+host_network := [{"key": "hostNetwork", "value": value, "at": workload.at(["spec", "hostNetwork"])} |
+	value := workload.spec.hostNetwork
+	is_string(value)
+]
+
 # Of an injector's settings, those that are not known yet. If it has any, labels or annotations that are unknown as a
 # whole are among them too, since they could overrule it.
 undecided([]) := []

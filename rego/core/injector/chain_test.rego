@@ -9,7 +9,7 @@ vault(more) := ix.pod({}, object.union({"vault.hashicorp.com/agent-inject": "tru
 
 linkerd(more) := ix.pod({}, object.union({"linkerd.io/inject": "enabled"}, more))
 
-otel(kind, name, spec) := {"apiVersion": "opentelemetry.io/v1beta1", "kind": kind, "metadata": {"name": name}, "spec": spec}
+otel(kind, name, spec) := object.union(fx.specified(kind, name, spec), {"apiVersion": "opentelemetry.io/v1beta1"})
 
 test_an_assumed_size_hides_no_error_of_the_pods_own if {
 	too_large := vault({"vault.hashicorp.com/agent-requests-cpu": "1"})
@@ -47,9 +47,8 @@ test_a_name_that_is_taken if {
 }
 
 test_pod_level_resources if {
-	resources := {"requests": {"cpu": "1500m"}}
-	pod := ix.with_spec(ix.pod({}, {"dapr.io/enabled": "on", "dapr.io/sidecar-cpu-request": "1"}), {"resources": resources})
-	ix.troubles([pod]) == ["sidecar/pod-resources-exceeded"]
+	pod := ix.pod({}, {"dapr.io/enabled": "on", "dapr.io/sidecar-cpu-request": "1"})
+	ix.troubles([ix.with_spec(pod, {"resources": {"requests": {"cpu": "1500m"}}})]) == ["sidecar/pod-resources-exceeded"]
 }
 
 test_the_help_names_the_annotation_to_add if {
@@ -72,8 +71,8 @@ test_a_vault_variable_that_is_not_literal_is_no_configuration if {
 
 test_a_vault_patch_of_resources_is_assumed if {
 	configured := ix.injector("vault", [{"name": "AGENT_INJECT_LISTEN", "value": ":8080"}])
-	patch := {"vault.hashicorp.com/agent-json-patch": `[{"op": "remove", "path": "/resources/limits"}]`}
 	ix.assumed([configured, vault({})]) == set()
+	patch := {"vault.hashicorp.com/agent-json-patch": `[{"op": "remove", "path": "/resources/limits"}]`}
 	ix.assumed([configured, vault(patch)]) == {"vault-agent", "vault-agent-init"}
 }
 

@@ -66,7 +66,7 @@ setting(tree, path, otherwise) := value if {
 } else := otherwise
 
 # The literal variables of a container. One that is set otherwise is null.
-variables(written) := {name: _last_value(written, name) | some entry in written.env; name := entry.name}
+variables(written) := {entry.name: _last_value(written, entry.name) | some entry in written.env}
 
 _last_value(written, name) := _literal(array.reverse([entry | some entry in written.env; entry.name == name])[0])
 

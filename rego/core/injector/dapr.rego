@@ -45,7 +45,7 @@ undecided := asked.undecided([_trigger]) if {
 } else := asked.undecided(array.flatten([
 	[_trigger],
 	[setting | some [_, setting] in _annotated],
-	[wish | wish := _native_wish],
+	[_native_wish | _native_wish],
 ]))
 
 _injects if {

@@ -68,7 +68,8 @@ undecided := [] if {
 	not _revision
 } else := asked.undecided(array.flatten([
 	[_trigger],
-	[wish | wish := _wish; wish != _trigger],
+	asked.host_network,
+	[_wish | _wish != _trigger],
 	[setting | some [_, setting] in _annotated],
 	[asked.annotation(_keys[name]) | asked.annotations != {}; some name in ["templates", "native", "interception"]],
 ]))
@@ -80,8 +81,10 @@ _injects if {
 	_is_wanted
 }
 
-_is_wanted := _wish.value == "true" if {
-	_wish.value in {"true", "false"}
+_is_wanted if {
+	_wish.value == "true"
+} else := false if {
+	_wish.value == "false"
 } else := false if {
 	some each in _settings.never
 	selector.matches(each, asked.labels)
@@ -114,7 +117,7 @@ gaps contains gap.new("mesh-injection", workload.item, at, message) if {
 	_injects
 	some template in _templates
 	not _is_stock(template)
-	at := [setting.at | some setting in array.concat([named | named := _named_templates], [_trigger])][0]
+	at := array.concat([_named_templates | _named_templates], [_trigger])[0].at
 	message := $"{input._audit.label} is counted without what Istio's template {json.marshal(template)} adds"
 }
 
@@ -126,11 +129,10 @@ _source := configuration.source("istio", catalog, _configured, _trigger, false) 
 	_annotated == []
 } else := configuration.source("istio", catalog, {}, _annotated[0][1], true)
 
-_is_native := _native_wish.value == "true" if {
-	_native_wish.value in {"true", "false"}
+_is_native := asked.boolean(wish) if {
+	wish := asked.annotation(_keys.native)
+	wish.value in {"true", "false"}
 } else := _settings.native
-
-_native_wish := asked.annotation(_keys.native)
 
 # [[name, position]]
 # https://github.com/istio/istio/blob/1.30.3/pkg/kube/inject/webhook.go#L785

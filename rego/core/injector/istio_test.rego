@@ -11,7 +11,9 @@ values(tree) := ix.config_map("istio-sidecar-injector", tree)
 
 sized(cpu) := values({"global": {"proxy": {"resources": {"limits": {"cpu": cpu}}}}})
 
-operator(spec) := {"apiVersion": "install.istio.io/v1alpha1", "kind": "IstioOperator", "metadata": {"name": "mesh"}, "spec": spec}
+installed(spec) := object.union(fx.specified("IstioOperator", "mesh", spec), version) if {
+	version := {"apiVersion": "install.istio.io/v1alpha1"}
+}
 
 test_a_config_map_is_complete if {
 	ix.size([meshed, values({}), fx.pod({})], "istio-proxy") == [{}, {}]
@@ -28,7 +30,7 @@ test_a_configuration_that_cannot_be_trusted_counts_as_none if {
 		[values({"global": {"tag": "${TAG}"}})],
 		[fx.new("ConfigMap", "istio-sidecar-injector", {"data": {"values": "{"}})],
 		[fx.new("ConfigMap", "istio-sidecar-injector", {})],
-		[operator({"profile": "${PROFILE}"})],
+		[installed({"profile": "${PROFILE}"})],
 	] {
 		ix.assumed(array.concat([meshed, fx.pod({})], configuration)) == both
 	}
@@ -43,11 +45,11 @@ test_a_placeholder_in_a_setting_that_is_not_read_does_no_harm if {
 }
 
 test_a_config_map_beats_an_operator if {
-	ix.size([meshed, fx.pod({}), operator({}), sized("1")], "istio-proxy")[1] == {"cpu": "1"}
+	ix.size([meshed, fx.pod({}), installed({}), sized("1")], "istio-proxy")[1] == {"cpu": "1"}
 }
 
 test_the_demo_profile if {
-	ix.size([meshed, fx.pod({}), operator({"profile": "demo"})], "istio-proxy") == [
+	ix.size([meshed, fx.pod({}), installed({"profile": "demo"})], "istio-proxy") == [
 		{"cpu": "10m", "memory": "40Mi"},
 		{"cpu": "2", "memory": "1Gi"},
 	]
@@ -95,6 +97,7 @@ test_a_placeholder_leaves_the_pod_without_a_proxy if {
 		[meshed, ix.pod({}, {"sidecar.istio.io/proxyCPU": "${CPU}"})],
 		[meshed, ix.pod({"sidecar.istio.io/inject": "${MESH}"}, {})],
 		[meshed, ix.pod({}, "${ANNOTATIONS}")],
+		[meshed, fx.pod({"hostNetwork": "${HOST}"})],
 		[ix.namespace({"istio.io/rev": "${REVISION}"}, {}), fx.pod({})],
 		[ix.namespace({"istio-injection": "${MESH}"}, {}), fx.pod({}), fx.workload("Deployment", {})],
 	] {

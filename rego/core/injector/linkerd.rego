@@ -92,7 +92,12 @@ undecided := [] if {
 	_trigger.value == "disabled"
 } else := asked.undecided(_wishes) if {
 	not _is_enabled
-} else := asked.undecided(array.flatten([_wishes, [setting | some [_, setting] in _annotated], _native_wishes]))
+} else := asked.undecided(array.flatten([
+	_wishes,
+	asked.host_network,
+	[setting | some [_, setting] in _annotated],
+	_native_wishes,
+]))
 
 _misspelt := [setting |
 	some setting in _wishes

@@ -24,7 +24,12 @@ index := {kind: pairs.group([[item.namespace, item] | some item in shape.all($"o
 _index := input._audit.cluster.injector.opentelemetry
 
 # The objects that size injected containers.
-configurations := [item | some kind, by_namespace in _index; some item in by_namespace[_]; _is_candidate(kind, item)]
+configurations := [item |
+	some kind, by_namespace in _index
+	some items in by_namespace
+	some item in items
+	_is_candidate(kind, item)
+]
 
 _is_candidate("Instrumentation", _)
 
@@ -54,9 +59,11 @@ _selected(kind, setting) := [item | some item in found; item.snapshot == only_sn
 	lower(setting.value) == "true"
 	found := [item | some item in _index[kind][input._audit.namespace]; _is_candidate(kind, item)]
 	only_snapshots := [item | some item in found; not item.snapshot] == []
-} else := [item | some item in _index[kind][namespace]; item.name == name] if {
+} else := _named(kind, namespace, name) if {
 	[namespace, name] := split(setting.value, "/")
-} else := [item | some item in _index[kind][input._audit.namespace]; item.name == setting.value]
+} else := _named(kind, input._audit.namespace, setting.value)
+
+_named(kind, namespace, name) := [item | some item in _index[kind][namespace]; item.name == name]
 
 _collector_wish := _wish(catalog.keys.collector) if not "otc-container" in after_kruise.names
 
@@ -69,7 +76,7 @@ _language_wishes := [[language, setting] |
 
 _is_instrumented if catalog.languages[_].containers[_] in after_kruise.names
 
-undecided := asked.undecided(array.concat([w | w := _collector_wish], [w | some [_, w] in _language_wishes]))
+undecided := asked.undecided(array.concat([_collector_wish | _collector_wish], [w | some [_, w] in _language_wishes]))
 
 _collectors := _selected("OpenTelemetryCollector", _collector_wish) if undecided == []
 

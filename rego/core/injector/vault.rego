@@ -99,8 +99,9 @@ default _is_sure := false
 _is_sure if sizes.all_annotated(_annotated)
 
 _source := object.union(_unpatched, {"guess": configuration.guess(catalog, _trigger, why, cure)}) if {
-	patch := [setting | some key in _keys.patches; setting := asked.annotation(key); contains(setting.value, "/resources")][0]
-	why := $"{patch.key} patches their resources, and is not applied"
+	patches := [key | some key in _keys.patches; contains(asked.annotation(key).value, "/resources")]
+	patches != []
+	why := $"{patches[0]} patches their resources, and is not applied"
 	cure := "Size the agent with its annotations for requests and limits instead of a JSON patch."
 } else := _unpatched
 
