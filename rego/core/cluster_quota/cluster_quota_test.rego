@@ -145,3 +145,10 @@ test_an_overrun_by_assumed_sizes_is_a_warning if {
 	meshed := namespace("c", {"labels": {"team": "a", "istio-injection": "enabled"}})
 	"quota/may-be-refused" in fx.rules(fleet([meshed, limit({"cpu": 16})]))
 }
+
+test_the_parts_of_a_custom_resource_count if {
+	database := fx.specified("Cluster", "db", {"instances": 3, "resources": {"requests": {"cpu": 2}}})
+	objects := fleet([limit({"cpu": 14}), within("b", object.union(database, {"apiVersion": "postgresql.cnpg.io/v1"}))])
+	[finding] := fx.report(objects).findings
+	[finding.overrun.used, finding.overrun.shares[0].resource] == ["15", "Cluster/b/db"]
+}

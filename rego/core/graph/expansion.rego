@@ -40,6 +40,11 @@ _matters(each) if each.type in _costly
 
 _matters(each) if each.type in data.audit.catalog.quota.pod_makers.make_pods
 
+_matters(each) if {
+	some declaration in data.audit.catalog.operator.declarations
+	each.type == $"{declaration.spec.group}/{declaration.spec.kind}"
+}
+
 _matters(each) if _is_application(each.type)
 
 # Any other object matters only where a quota counts its kind.

@@ -53,3 +53,20 @@ test_what_is_no_evidence if {
 		fx.gaps(objects) == set()
 	}
 }
+
+test_a_kind_that_a_graph_may_yet_create_counts_if_it_makes_pods if {
+	every type, want in {
+		["postgresql.cnpg.io/v1", "Cluster"]: {"pending-value"},
+		["kubevirt.io/v1", "VirtualMachine"]: {"pending-value"},
+		["example.com/v1", "Cache"]: set(),
+	} {
+		graph := custom("kro.run/v1alpha1", "ResourceGraphDefinition", {
+			"schema": {"apiVersion": "v1alpha1", "kind": "App", "spec": {"size": "integer | default=1"}},
+			"resources": [
+				{"id": "flag", "externalRef": {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "flag"}}},
+				{"id": "made", "includeWhen": ["${flag.data.on == 'yes'}"], "template": custom(type[0], type[1], {})},
+			],
+		})
+		fx.gaps([graph, custom("kro.run/v1alpha1", "App", {})]) == want
+	}
+}

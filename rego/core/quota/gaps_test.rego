@@ -41,7 +41,7 @@ test_kinds_that_make_pods_unless_a_dump_shows_them if {
 	every item, reason in {
 		custom("example.com/v1", "Widget", {"deep": [fx.template({})]}): "unmodelled-kind",
 		fx.workload("BroadcastJob", {}): "unmodelled-kind",
-		custom("postgresql.cnpg.io/v1", "Cluster", {}): "pod-making-kind",
+		custom("kubevirt.io/v1", "VirtualMachine", {}): "pod-making-kind",
 		custom("kro.run/v1alpha1", "WebApp", {}): "pod-making-kind",
 	} {
 		fx.gaps([item]) == {reason}
