@@ -42,10 +42,13 @@ _changed["volumes"] := array.concat(present, sort(added)) if {
 
 _containers(list) := [_container(c) | some c in effective.containers; c.list == list]
 
-_container(c) := _with_resources(object.union_n([{"image": "injected"}, _written(c), {"name": c.name}, policy]), c) if {
+_container(c) := _with_resources(object.union_n([{"image": "injected"}, _written(c), _identity(c)]), c) if {
 	c.sidecar
-	policy := {"restartPolicy": "Always" | c.role == "sidecar"}
 } else := _with_resources(_spec[c.list][c.index], c)
+
+_identity(c) := {"name": c.name, "restartPolicy": "Always"} if {
+	c.role == "sidecar"
+} else := {"name": c.name}
 
 _written(c) := object.remove(object.get(inventory.by_id(at.object), at.path, {}), injectors.own_fields) if {
 	at := c.sidecar.written

@@ -45,7 +45,7 @@ _text(value) := value if {
 } else := json.marshal(value)
 
 # As Go's strconv.ParseBool reads it.
-boolean(setting) := true if {
+boolean(setting) if {
 	setting.value in {"1", "t", "T", "true", "TRUE", "True"}
 } else := false if {
 	setting.value in {"0", "f", "F", "false", "FALSE", "False"}

@@ -81,8 +81,10 @@ test_vault_refuses_its_system_namespaces if {
 }
 
 test_linkerd_is_sure_with_all_four_annotations if {
-	kinds := ["request", "limit"]
-	four := {$"config.linkerd.io/proxy-{name}-{kind}": "1" | some name in ["cpu", "memory"]; some kind in kinds}
+	four := {
+		"config.linkerd.io/proxy-cpu-request": "1", "config.linkerd.io/proxy-memory-request": "1Gi",
+		"config.linkerd.io/proxy-cpu-limit": "1", "config.linkerd.io/proxy-memory-limit": "1Gi",
+	}
 	ix.assumed([linkerd(four)]) == set()
 	ix.assumed([linkerd(object.remove(four, ["config.linkerd.io/proxy-cpu-limit"]))]) == {"linkerd-init", "linkerd-proxy"}
 }
