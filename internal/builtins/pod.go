@@ -27,7 +27,7 @@ func podBuiltins() []*topdown.Builtin {
 				return intstr.GetScaledValueFromIntOrPercent(new(intstr.Parse(value.Text())), total, roundUp)
 			}),
 		define2("kube.container_lists(namespace, except)",
-			"`[{\"object\", \"path\"}]`: each object, not of a type in `except`, whose `spec` has, at any depth, a `containers` list with an `image`.",
+			"`[{\"object\", \"path\"}]`: each object, not of a type in `except` or with declared workloads, whose `spec` has, at any depth, a `containers` list with an `image`.",
 			containerLists),
 		define1("kube.pod_signs(namespace)",
 			"`[{\"object\", \"type\", \"sign\", \"path\", \"field\"}]`: each custom resource with cpu or memory under `resources`, "+
@@ -49,7 +49,7 @@ func podBuiltins() []*topdown.Builtin {
 func containerLists(env *Env, namespace string, except []string) ([]manifest.Ref, error) {
 	var lists []manifest.Ref
 	for _, o := range env.Inventory.In(namespace) {
-		if !o.Value.MayContain("containers") || slices.Contains(except, o.Type()) || !inventory.Applied(o) || env.Uncounted[o] {
+		if o.Declared || !o.Value.MayContain("containers") || slices.Contains(except, o.Type()) || !inventory.Applied(o) || env.Uncounted[o] {
 			continue
 		}
 		if path, found := pod.FindContainers(o.Value.Get("spec")); found {

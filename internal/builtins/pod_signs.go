@@ -27,7 +27,7 @@ func podSigns(env *Env, namespace string) ([]podSign, error) {
 		scalable := scalableTypes(env.Inventory)
 		for _, typ := range env.Inventory.Types() {
 			objects := env.Inventory.OfType(typ)
-			if len(objects) == 0 || schema.IsBuiltinGroup(objects[0].APIVersion) {
+			if len(objects) == 0 || objects[0].Declared || schema.IsBuiltinGroup(objects[0].APIVersion) {
 				continue
 			}
 			for _, o := range objects {

@@ -32,3 +32,19 @@ func TestDocumentedReservationsAreTheFixtures(t *testing.T) {
 		t.Errorf("docs/reservations.md should show the start of:\n%s", got)
 	}
 }
+
+func TestDocumentedOperatorIsTheFixture(t *testing.T) {
+	fixture := filepath.Join(testenv.Root(t), "fixtures", "operator")
+	text := page(t, "operators.md")
+	want, err := os.ReadFile(filepath.Join(fixture, "reservation.yaml"))
+	if err != nil || !strings.Contains(text, "```yaml\n"+string(want)+"```") {
+		t.Errorf("docs/operators.md does not show the fixture's Reservation (error: %v)", err)
+	}
+	t.Chdir(fixture)
+	got := failingAudit(t, "--root", ".")
+	_, rest, _ := strings.Cut(text, "```console\n")
+	block, _, _ := strings.Cut(rest, "```")
+	if _, shown, _ := strings.Cut(block, "\n"); shown == "" || !strings.HasPrefix(got, shown) {
+		t.Errorf("docs/operators.md should show the start of:\n%s", got)
+	}
+}

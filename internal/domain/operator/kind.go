@@ -122,7 +122,7 @@ func specType(inv *inventory.Inventory, instance *manifest.Object) *schema.Type 
 		}
 		for _, version := range spec.Get("versions").Items() {
 			if instance.Group()+"/"+version.Get("name").Str() == instance.APIVersion {
-				return schema.FromOpenAPI(version.Get("schema", "openAPIV3Schema", "properties", "spec"))
+				return schema.WithOpenAPIDefaults(version.Get("schema", "openAPIV3Schema", "properties", "spec"))
 			}
 		}
 	}

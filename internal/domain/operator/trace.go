@@ -87,9 +87,11 @@ func (t *tracer) source(path manifest.Path) manifest.Path {
 	}
 	// A collection comes from where a scalar in it does, at best one that was copied with all that lies between them.
 	var nearest manifest.Path
-	leaves := slices.DeleteFunc(scalarsBelow(value, path), func(leaf scalar) bool {
-		return !slices.ContainsFunc(t.fields, func(field scalar) bool { return field.path[0] == "spec" && field.Equal(leaf.Value) })
-	})
+	written := map[string]bool{}
+	for _, field := range t.fields {
+		written[field.Text()] = true
+	}
+	leaves := slices.DeleteFunc(scalarsBelow(value, path), func(leaf scalar) bool { return !written[leaf.Text()] })
 	for _, leaf := range leaves[:min(len(leaves), maxSuspects)] {
 		from := t.sourceOfScalar(leaf)
 		if len(from) == 0 || from[0] != "spec" {

@@ -25,6 +25,31 @@ func FromOpenAPI(v manifest.Value) *Type {
 	}
 }
 
+// WithOpenAPIDefaults is FromOpenAPI for a type that also has the schema's defaults.
+func WithOpenAPIDefaults(v manifest.Value) *Type { return FromOpenAPI(v).takingDefaults(v) }
+
+// takingDefaults gives a type that FromOpenAPI has just made the defaults of its schema.
+func (t *Type) takingDefaults(v manifest.Value) *Type {
+	var own Type
+	if t != nil {
+		own = *t
+	}
+	own.Rules = &Rules{Default: v.Get("default")}
+	switch {
+	case own.Is(List):
+		own.Elem = own.Elem.takingDefaults(v.Get("items"))
+	case own.Is(Map):
+		own.Elem = own.Elem.takingDefaults(v.Get("additionalProperties"))
+	case own.Is(Struct):
+		for name, property := range v.Get("properties").Entries() {
+			if own.Fields[name] = own.Fields[name].takingDefaults(property); property.Get("default").IsSet() {
+				own.Rules.defaulted = append(own.Rules.defaulted, name)
+			}
+		}
+	}
+	return &own
+}
+
 func formatted(format string) Kind {
 	switch format {
 	case "byte":

@@ -16,7 +16,7 @@ found contains c.sidecar.guess if some c in injectors.sidecars
 found contains {
 	"what": $`the containers that the operator gives a {split(input._audit.label, "/")[0]}`,
 	"why": $`the size of {concat(", ", names)} depends on what is not among the inputs`,
-	"at": workload.at(["spec"]),
+	"at": {"object": input._audit.id, "path": ["spec"]},
 	"cure": workload.item.spec.assumedHelp,
 } if {
 	workload.item.spec.assumed

@@ -123,6 +123,9 @@ _count_keys := {
 # The quota key of the object that each change of the pod template makes.
 revision_key := _count_keys[_history[input._audit.type]]
 
+# What an operator makes beside pods and claims is not counted.
+revision_key := "" if counts.is_part
+
 object_charges := [{"counts": {"total": 1, "ceiling": 1, "peak": 1}, "each": {revision_key: "1"}}] if {
 	inventory.children(input._audit.id, _history[input._audit.type]) == []
 } else := array.concat([running], _kept_charges) if {
