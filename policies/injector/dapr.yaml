@@ -1,6 +1,8 @@
 # Dapr v1.18.3.
 # https://github.com/dapr/dapr/tree/v1.18.3/pkg/injector/patcher
+name: dapr
 title: Dapr
+advice: Dapr has no default for it.
 
 sizes:
   - {annotation: dapr.io/sidecar-cpu-request, kind: requests, name: cpu}

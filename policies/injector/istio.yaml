@@ -1,6 +1,7 @@
 # Istio 1.30.3.
 # https://github.com/istio/istio/tree/1.30.3/pkg/kube/inject
 # https://github.com/istio/istio/tree/1.30.3/manifests/charts/istio-control/istio-discovery
+name: istio
 title: Istio
 cure: >-
   Add Istio's ConfigMap istio-sidecar-injector to the inputs, by rendering its chart or with --snapshot.
@@ -21,6 +22,9 @@ keys:
   templates: inject.istio.io/templates
   native: sidecar.istio.io/nativeSidecar
   interception: sidecar.istio.io/interceptionMode
+
+# A pod with no label or annotation that starts so is like every other in its namespace.
+prefixes: [istio.io/, sidecar.istio.io/, inject.istio.io/]
 
 config_map: istio-sidecar-injector
 ignored_namespaces: [kube-system, kube-public, kube-node-lease, local-path-storage]

@@ -1,8 +1,10 @@
 # Linkerd edge-26.8.3.
 # https://github.com/linkerd/linkerd2/tree/edge-26.8.3/pkg/inject
+name: linkerd
 title: Linkerd
 cure: >-
   Add Linkerd's ConfigMap linkerd-config to the inputs, by rendering its chart or with --snapshot.
+advice: The annotation may be on the Namespace too.
 
 sizes:
   - {annotation: config.linkerd.io/proxy-cpu-request, kind: requests, name: cpu, field: request}

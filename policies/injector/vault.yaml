@@ -1,8 +1,10 @@
 # vault-k8s v1.7.6, as vault-helm v0.34.1 installs it.
 # https://github.com/hashicorp/vault-k8s/tree/v1.7.6/agent-inject
+name: vault
 title: Vault
 cure: >-
   Add the Deployment of Vault's agent injector to the inputs, by rendering its chart or with --snapshot.
+advice: Each annotation replaces only its own value, and an empty one unsets it.
 
 sizes:
   - {annotation: vault.hashicorp.com/agent-requests-cpu, kind: requests, name: cpu, variable: AGENT_INJECT_CPU_REQUEST, default: 250m}

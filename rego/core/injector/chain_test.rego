@@ -54,7 +54,7 @@ test_pod_level_resources if {
 test_the_help_names_the_annotation_to_add if {
 	pod := ix.with_spec(ix.pod({}, {"dapr.io/enabled": "YES"}), {"containers": [fx.container("app", {}, {"cpu": 1})]})
 	[finding] := fx.report([pod, fx.quota({"limits.cpu": "9"})]).findings
-	finding.help == "Set the pod's annotation dapr.io/sidecar-cpu-limit."
+	finding.help == "Set the pod's annotation dapr.io/sidecar-cpu-limit. Dapr has no default for it."
 }
 
 test_dapr_is_native_by_its_injectors_variable if {

@@ -44,12 +44,22 @@ _is_readable(settings) if {
 
 # The `sidecar` of the containers that an injector adds on a trigger. It is sure of their size if nothing of that comes
 # from the configuration.
-source(injector, catalog, configured, trigger, sure) := object.union_n([
-	object.filter(catalog, ["sizes", "advice"]),
-	{"injector": injector, "at": object.get(configured, "at", trigger.at)},
-	{"configuration": label | label := configured.label},
-	{"guess": guess(catalog, trigger, configured.why_assumed, catalog.cure) | not sure},
-])
+source(catalog, configured, trigger, sure) := {
+	"injector": catalog.name,
+	"at": trigger.at,
+	"sizes": catalog.sizes,
+	"advice": catalog.advice,
+	"guess": guess(catalog, trigger, configured.why_assumed, catalog.cure),
+} if {
+	configured.why_assumed
+	not sure
+} else := {
+	"injector": catalog.name,
+	"at": object.get(configured, "at", trigger.at),
+	"sizes": catalog.sizes,
+	"advice": catalog.advice,
+	"configuration": object.get(configured, "label", ""),
+}
 
 # Why the size of containers is only assumed, in the form of audit.core.pod.guesses.
 guess(catalog, trigger, why, cure) := {

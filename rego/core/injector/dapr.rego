@@ -72,5 +72,5 @@ _is_native := _is_truthy(_native_wish.value) if {
 added := [sizes.injected("daprd", _position, size, source)] if {
 	_injects
 	size := sizes.of([sizes.value(entry, setting) | _unreadable == []; some [entry, setting] in _annotated])
-	source := configuration.source("dapr", catalog, {}, array.concat(_unreadable, [_trigger])[0], true)
+	source := configuration.source(catalog, {}, array.concat(_unreadable, [_trigger])[0], true)
 }

@@ -56,22 +56,28 @@ _configured := _configured_as(_revision)
 _settings := _configured.settings
 
 # [[entry of the catalog's sizes, setting]]
-_annotated := [[entry, asked.annotation(entry.annotation)] | asked.annotations != {}; some entry in catalog.sizes]
+_annotated := [[entry, asked.annotation(entry.annotation)] | _is_particular; some entry in catalog.sizes]
+
+_is_particular if strings.any_prefix_match(object.keys(asked.labels) | object.keys(asked.annotations), catalog.prefixes)
 
 _wish := asked.label(_keys.inject) if {
 	asked.labels[_keys.inject]
-} else := asked.annotation(_keys.inject)
+} else := asked.annotation(_keys.inject) if {
+	asked.annotations[_keys.inject]
+}
 
 undecided := [] if {
 	_wish.value == "false"
 } else := asked.undecided([_trigger]) if {
 	not _revision
+} else := asked.undecided(array.concat([_trigger], asked.host_network)) if {
+	not _is_particular
 } else := asked.undecided(array.flatten([
 	[_trigger],
 	asked.host_network,
 	[_wish | _wish != _trigger],
 	[setting | some [_, setting] in _annotated],
-	[asked.annotation(_keys[name]) | asked.annotations != {}; some name in ["templates", "native", "interception"]],
+	[asked.annotation(_keys[name]) | some name in ["templates", "native", "interception"]],
 ]))
 
 # https://github.com/istio/istio/blob/1.30.3/pkg/kube/inject/inject.go#L201
@@ -102,7 +108,7 @@ denials contains {"at": setting.at, "by": catalog.title, "why": $"{asked.shown(s
 	_injects
 }
 
-_named_templates := asked.annotation(_keys.templates)
+_named_templates := asked.annotation(_keys.templates) if _is_particular
 
 _templates := [trim_space(name) | some name in split(_named_templates.value, ",")] if {
 	_named_templates
@@ -125,11 +131,12 @@ _size := {"given": _settings.resources, "places": {}} if {
 	_annotated == []
 } else := sizes.of([sizes.value(entry, setting) | some [entry, setting] in _annotated])
 
-_source := configuration.source("istio", catalog, _configured, _trigger, false) if {
+_source := configuration.source(catalog, _configured, _trigger, false) if {
 	_annotated == []
-} else := configuration.source("istio", catalog, {}, _annotated[0][1], true)
+} else := configuration.source(catalog, {}, _annotated[0][1], true)
 
 _is_native := asked.boolean(wish) if {
+	_is_particular
 	wish := asked.annotation(_keys.native)
 	wish.value in {"true", "false"}
 } else := _settings.native

@@ -136,7 +136,7 @@ default _is_sure := false
 
 _is_sure if sizes.all_annotated(_valid)
 
-_source := configuration.source("linkerd", catalog, _configured, _trigger, _is_sure)
+_source := configuration.source(catalog, _configured, _trigger, _is_sure)
 
 _is_native := native if {
 	native := asked.boolean(_native_wishes[0])
@@ -159,5 +159,5 @@ added := array.concat([sizes.injected(name, position, _size, _source) | some [na
 _debug := [sizes.injected("linkerd-debug", sizes.ordinary, sizes.of([]), source) |
 	setting := asked.annotation(catalog.keys.debug)
 	asked.boolean(setting)
-	source := object.union(object.remove(_source, ["sizes", "at"]), {"at": setting.at})
+	source := object.union(object.remove(_source, ["sizes", "advice", "at"]), {"at": setting.at})
 ]

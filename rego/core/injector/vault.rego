@@ -105,7 +105,7 @@ _source := object.union(_unpatched, {"guess": configuration.guess(catalog, _trig
 	cure := "Size the agent with its annotations for requests and limits instead of a JSON patch."
 } else := _unpatched
 
-_unpatched := configuration.source("vault", catalog, _configured, _trigger, _is_sure)
+_unpatched := configuration.source(catalog, _configured, _trigger, _is_sure)
 
 _is_set(name) := asked.boolean(asked.annotation(_keys[name]))
 

@@ -29,7 +29,13 @@ candidates := [_as_seen(c) |
 _is_marked(c) if workload.spec[c.list][c.index].env
 
 # What another webhook has added has no LimitRange defaults yet.
-_as_seen(c) := object.union(object.remove(c, ["requests", "limits"]), container.undefaulted(c.given)) if {
+_as_seen(c) := {
+	"name": c.name,
+	"requests": object.union(c.given.limits, c.given.requests),
+	"limits": c.given.limits,
+	"unknown": object.get(c, "unknown", {}),
+	"sidecar": c.sidecar,
+} if {
 	c.sidecar
 } else := c
 
