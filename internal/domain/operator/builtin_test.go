@@ -82,18 +82,48 @@ func TestBuiltInDeclarations(t *testing.T) {
 	}
 }
 
+var sourceLink = regexp.MustCompile(`(?m)^# https://github\.com/[\w.-]+/[\w.-]+/blob/(v?\d+\.\d+\.\d+|[0-9a-f]{9,})/\S+$`)
+
+// sourceVersions returns the tag or commit of each link to the source.
+func sourceVersions(declaration shipped) []string {
+	var versions []string
+	for _, match := range sourceLink.FindAllStringSubmatch(declaration.text, -1) {
+		versions = append(versions, match[1])
+	}
+	return versions
+}
+
 func TestBuiltInDeclarationsNameTheirSource(t *testing.T) {
-	link := regexp.MustCompile(`(?m)^# https://github\.com/[\w.-]+/[\w.-]+/blob/(v?\d+\.\d+\.\d+|[0-9a-f]{9,})/\S+$`)
 	for _, declaration := range shippedDeclarations(t) {
-		header, _, _ := strings.Cut(declaration.text, "\napiVersion:")
-		project, _, _ := strings.Cut(header, "\n")
-		links := link.FindAllStringSubmatch(header, -1)
-		if len(links) == 0 || len(links) != strings.Count(header, "https://") {
-			t.Errorf("%s must start with links to its source at a version", declaration.file)
+		versions := sourceVersions(declaration)
+		if len(versions) == 0 || len(versions) != strings.Count(declaration.text, "https://") {
+			t.Errorf("%s must have links to its source, each at a version", declaration.file)
 		}
-		for _, match := range links {
-			if !strings.Contains(project, match[1]) {
-				t.Errorf("the first line of %s does not name the version %s", declaration.file, match[1])
+		project, _, _ := strings.Cut(declaration.text, "\n")
+		for _, version := range versions {
+			if !strings.Contains(project, version) {
+				t.Errorf("the first line of %s does not name the version %s", declaration.file, version)
+			}
+		}
+	}
+}
+
+func TestManualListsEachBuiltInDeclaration(t *testing.T) {
+	manual, err := os.ReadFile(path.Join(repositoryRoot, "docs/operators.md"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	rows := strings.Split(string(manual), "\n")
+	for _, declaration := range shippedDeclarations(t) {
+		link := fmt.Sprintf("[%s](../policies/operator/declarations/%s)", declaration.kind, declaration.file)
+		i := slices.IndexFunc(rows, func(row string) bool { return strings.HasPrefix(row, "| ") && strings.Contains(row, link) })
+		if i < 0 {
+			t.Errorf("no table of the manual has %s", link)
+			continue
+		}
+		for _, version := range sourceVersions(declaration) {
+			if !strings.Contains(rows[i], version) {
+				t.Errorf("the manual's row for %s lacks the version %s", declaration.kind, version)
 			}
 		}
 	}
