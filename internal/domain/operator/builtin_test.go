@@ -216,17 +216,17 @@ func describeCounts(spec manifest.Value) string {
 }
 
 func describeContainer(container, assumed manifest.Value) string {
-	text := textOrDash(container.Get("name"))
+	words := []string{textOrDash(container.Get("name"))}
 	for _, side := range []string{"requests", "limits"} {
 		sizes := container.Get("resources", side)
-		text += " " + textOrDash(sizes.Get("cpu")) + "/" + textOrDash(sizes.Get("memory"))
+		words = append(words, textOrDash(sizes.Get("cpu"))+"/"+textOrDash(sizes.Get("memory")))
 	}
 	for _, name := range assumed.Items() {
 		if name.Equal(container.Get("name")) {
-			text += " assumed"
+			words = append(words, "assumed")
 		}
 	}
-	return text
+	return strings.Join(words, " ")
 }
 
 func describeFields(fields manifest.Value) []string {
