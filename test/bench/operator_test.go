@@ -18,6 +18,7 @@ import (
 func BenchmarkOperators(b *testing.B) {
 	const namespaces, setsPerNamespace = 500, 4
 	dir := b.TempDir()
+	writeFile(b, filepath.Join(dir, "operator.yaml"), prometheusOperator)
 	for n := range namespaces {
 		var text strings.Builder
 		fmt.Fprintf(&text, teamOfOperators, n)
@@ -42,6 +43,14 @@ func BenchmarkOperators(b *testing.B) {
 	times := compare(b, instances, auditFleet(b, "fleet", fleet(b, 10_000)))
 	reportRatio(b, "instances/fleet", times[0], times[1])
 }
+
+const prometheusOperator = `apiVersion: apps/v1
+kind: Deployment
+metadata: {name: prometheus-operator, namespace: team-0}
+spec:
+  replicas: 0
+  template: {spec: {containers: [{name: operator, image: operator, args: [--prometheus-config-reloader=reloader]}]}}
+`
 
 const teamOfOperators = `apiVersion: v1
 kind: ResourceQuota

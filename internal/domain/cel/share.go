@@ -51,7 +51,7 @@ func (s *sharer) nextID() int64 {
 
 func (s *sharer) rewrite(e ast.NavigableExpr) {
 	switch {
-	case s.isShared(e) && (e.Kind() == ast.CallKind || e.Kind() == ast.ComprehensionKind):
+	case e.Kind() != ast.IdentKind && e.Kind() != ast.SelectKind && s.isShared(e):
 		inner := s.factory.CopyExpr(e)
 		// The checker's overload stays with the inner term's id.
 		e.SetKindCase(s.factory.NewIdent(0, shared))

@@ -26,7 +26,18 @@ _charges := array.flatten([
 
 add_up(charges, figure) := amounts.weighted_sum([[charge.counts[figure], charge.each] | some charge in charges])
 
-_figures(charges) := {figure: add_up(charges, figure) | some figure in ["total", "ceiling", "peak"]}
+# Most charges are the same in every figure, and are added up once.
+_figures(charges) := {figure: amounts.sum([steady, add_up(varying, figure)]) |
+	some figure in ["total", "ceiling", "peak"]
+} if {
+	steady := add_up([charge | some charge in charges; _is_steady(charge.counts)], "total")
+	varying := [charge | some charge in charges; not _is_steady(charge.counts)]
+}
+
+_is_steady(counts) if {
+	counts.total == counts.ceiling
+	counts.total == counts.peak
+}
 
 figures := _figures(array.concat(_charges, _charges_of(hooks.sources(_unscoped))))
 
