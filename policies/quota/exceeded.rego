@@ -26,9 +26,9 @@ package audit.rules.quota.exceeded
 
 import data.audit.core.quota.overrun
 
-namespace_findings := _found
+namespace_findings contains finding if some finding in _found
 
-target_findings := _found
+target_findings contains finding if some finding in _found
 
 _found contains overrun.finding(use, "total", "") if {
 	some use in overrun.tight

@@ -27,9 +27,9 @@ package audit.rules.quota.exceeded_at_ceiling
 
 import data.audit.core.quota.overrun
 
-namespace_findings := _found
+namespace_findings contains finding if some finding in _found
 
-target_findings := _found
+target_findings contains finding if some finding in _found
 
 _found contains overrun.finding(use, "ceiling", " at full scale") if {
 	some use in overrun.tight

@@ -23,9 +23,9 @@ package audit.rules.quota.exceeded_at_peak
 
 import data.audit.core.quota.overrun
 
-namespace_findings := _found
+namespace_findings contains finding if some finding in _found
 
-target_findings := _found
+target_findings contains finding if some finding in _found
 
 _found contains overrun.finding(use, "peak", " while rolling out at full scale") if {
 	some use in overrun.tight

@@ -82,9 +82,10 @@ test_what_every_namespace_is_given_counts_and_is_no_overrun if {
 	fx.rules(array.concat(objects, [within("a", fx.new("ConfigMap", "settings", {}))])) == ["quota/exceeded"]
 }
 
-expression(key, operator, values) := {"labels": {"matchExpressions": [{
+expression(key, how, values) := {"labels": {"matchExpressions": [{
 	"key": key,
-	"operator": operator, "values": values,
+	"operator": how,
+	"values": values,
 }]}}
 
 test_selection if {

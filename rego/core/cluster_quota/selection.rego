@@ -51,7 +51,10 @@ _is_in_no_row(each, names) if {
 	not facts[each.namespace]
 }
 
-_has_row(names) if facts[names[_]]
+_has_row(names) if {
+	some name in names
+	facts[name]
+}
 
 # A namespace that merely has no Namespace has no labels or annotations either.
 _may_differ(name) if _manifests[name]

@@ -21,11 +21,11 @@ _sum(quota, names, gaps) := object.union(whole, {
 	"rolling": [each | some name in names; some each in selection.facts[name].rolling],
 }) if {
 	incomplete := [name | some name in names; selection.facts[name].complete == false]
-	whole := {"quota": quota, "namespaces": names, "complete": count(gaps) + count(incomplete) == 0}
+	whole := {"quota": quota, "namespaces": names, "complete": (count(gaps) + count(incomplete)) == 0}
 }
 
 _uses(quota, j, names) := array.concat(
-	[selection.facts[name].usage[quota.id][j] | some name in names],
+	[usage[j] | some name in names; usage := selection.facts[name].usage[quota.id]],
 	[_only_given |
 		quota.limits[j].key in {"configmaps", "count/serviceaccounts"}
 		quota.scopes == []

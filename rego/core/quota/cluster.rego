@@ -2,8 +2,8 @@
 # description: The cluster-scoped objects that change what a namespace is charged.
 package audit.core.quota.cluster
 
-import data.audit.core.pod.container
 import data.audit.core.cluster_quota.quotas as cluster_quotas
+import data.audit.core.pod.container
 import data.audit.core.view
 
 _runtime_classes := shape.all("node.k8s.io/RuntimeClass")

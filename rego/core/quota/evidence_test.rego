@@ -60,13 +60,13 @@ test_a_kind_that_a_graph_may_yet_create_counts_if_it_makes_pods if {
 		["kubevirt.io/v1", "VirtualMachine"]: {"pending-value"},
 		["example.com/v1", "Cache"]: set(),
 	} {
-		graph := custom("kro.run/v1alpha1", "ResourceGraphDefinition", {
+		creator := custom("kro.run/v1alpha1", "ResourceGraphDefinition", {
 			"schema": {"apiVersion": "v1alpha1", "kind": "App", "spec": {"size": "integer | default=1"}},
 			"resources": [
 				{"id": "flag", "externalRef": {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "flag"}}},
 				{"id": "made", "includeWhen": ["${flag.data.on == 'yes'}"], "template": custom(type[0], type[1], {})},
 			],
 		})
-		fx.gaps([graph, custom("kro.run/v1alpha1", "App", {})]) == want
+		fx.gaps([creator, custom("kro.run/v1alpha1", "App", {})]) == want
 	}
 }

@@ -14,10 +14,9 @@ faults := {item.id: found | some item in items; found := specs.faults(item); fou
 # Its own, and then the cluster quotas that select it.
 accepted := array.concat([specs.accept(item) | some item in specs.by_name(items); not faults[item.id]], _shared)
 
-_shared := [index.quotas[i] |
-	index := input._audit.cluster.cluster_quota
-	some i in selector.selecting(index.selectors, input._audit.namespace).selected
-]
+_shared := [_index.quotas[i] | some i in selector.selecting(_index.selectors, input._audit.namespace).selected]
+
+_index := input._audit.cluster.cluster_quota
 
 # [{"scopes", "values"}]: what every container of the pods in those scopes must set, as [quota title, kind, name, key].
 # Of the quotas with equal scopes that require a value, the first stands for the rest.

@@ -1,5 +1,5 @@
 # METADATA
-# description: What a quota's spec limits, and why the API server would reject it. It is the same for both kinds of quota.
+# description: What a quota's spec limits, and why the API server would reject it. Both kinds of quota have one.
 # custom:
 #   needs: [quota]
 package audit.core.quota.specs
@@ -8,7 +8,9 @@ import data.audit.core.pod.container
 import data.audit.core.quota.keys
 import data.audit.core.view
 
-_is_shared(item) := item.type != "ResourceQuota"
+default _is_shared(_) := false
+
+_is_shared(item) if item.type != "ResourceQuota"
 
 _path(item) := ["spec", "quota"] if {
 	_is_shared(item)
