@@ -42,6 +42,7 @@ type Env struct {
 	// Files reads what lies beside the user's policies.
 	Files FileReader
 	term.AmountsPool
+	costs  podCosts
 	memos  once.Results[any, any]
 	places once.Map[placeKey, manifest.Location]
 }

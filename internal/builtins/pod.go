@@ -19,9 +19,7 @@ func podBuiltins() []*topdown.Builtin {
 	return []*topdown.Builtin{
 		define3("kube.pod_resources(containers, pod_level, overhead)",
 			"Kubernetes' formula for a pod's `{\"requests\", \"limits\"}`. A container has those two and a `role`: `app`, `init`, or `sidecar` for an init container that keeps running.",
-			func(_ *Env, containers []pod.Container, podLevel pod.Resources, overhead corev1.ResourceList) (pod.Resources, error) {
-				return pod.Cost(containers, podLevel, overhead), nil
-			}),
+			podCost),
 		define3("kube.scale(value, total, round_up)", "`value` if it is a number; if it is a percentage, that share of `total`.",
 			func(_ *Env, value manifest.Value, total int, roundUp bool) (int, error) {
 				return intstr.GetScaledValueFromIntOrPercent(new(intstr.Parse(value.Text())), total, roundUp)

@@ -21,7 +21,20 @@ given(use) := object.get(objects.given, use.key, 0)
 parts(use, figure) := parts_among(charged(use.quota, figure), use, figure)
 
 # [{"amounts", "source"}]: what the quota sees of each source.
-charged(quota, figure) := _charged(sums.sources_for(quota), quota, figure)
+charged(quota, "total") := _whole_total if quota.scopes == []
+
+charged(quota, "ceiling") := _whole_ceiling if quota.scopes == []
+
+charged(quota, "peak") := _whole_peak if quota.scopes == []
+
+charged(quota, figure) := _charged(sums.sources_for(quota), quota, figure) if quota.scopes != []
+
+# Each is a rule of its own, so that it is worked out at most once, for all the keys that are over.
+_whole_total := _charged(sums.sources, {"scopes": []}, "total")
+
+_whole_ceiling := _charged(sums.sources, {"scopes": []}, "ceiling")
+
+_whole_peak := _charged(sums.sources, {"scopes": []}, "peak")
 
 # The same as parts, for a caller that asks about many keys and has what is charged.
 parts_among(sources, use, figure) := {
