@@ -62,9 +62,14 @@ type Target struct {
 // objectAdapter converts the items of a lookup as they are read, so that a pass over thousands keeps only those it selects.
 type objectAdapter struct{ state *State }
 
+// Reading an item copies the object, which is far less work for each byte than an expression's.
+const objectCost, objectBytesPerUnit = 64, 32
+
 // NativeToValue implements types.Adapter.
 func (a objectAdapter) NativeToValue(value any) ref.Val {
 	if o, ok := value.(*manifest.Object); ok {
+		// The next call ends the evaluation if this passes its limit. Pack reads items too, and cannot be ended here.
+		a.state.Spent += int64(objectCost + o.Value.Size()/objectBytesPerUnit)
 		return a.state.wrap(a.state.Target.Show(o), nil, place{})
 	}
 	return types.DefaultTypeAdapter.NativeToValue(value)

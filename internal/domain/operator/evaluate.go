@@ -16,7 +16,7 @@ import (
 const (
 	maxParts = 1000
 	// partCost stands for the work that the policies do for each part.
-	partCost = 200
+	partCost = 500
 	// maxInstanceCost bounds all the expressions of one instance together.
 	maxInstanceCost = 5_000_000
 	// maxKindCost bounds the instances of one kind together, counting what each costs beyond freeCost.
