@@ -30,7 +30,10 @@ func (t *tree) result(ctx context.Context) (manifest.Input, error) {
 		if b, found := t.inevitableFault(); found {
 			return t.failed(b), nil
 		}
-		in := t.partial(built)
+		in, err := t.partial(ctx, built)
+		if err != nil {
+			return manifest.Input{}, err
+		}
 		applications, err := t.applications(ctx)
 		if len(applications) > 0 {
 			in.Objects = append(slices.DeleteFunc(in.Objects, func(o *manifest.Object) bool { return isOfArgoCD(o.Value) }), applications...)
@@ -122,42 +125,4 @@ func (t *tree) resourceFiles(of []*Kustomization) []*file {
 		}
 	}
 	return files
-}
-
-// untransformed returns the objects that reach the root through kustomizations which only list resources. They are
-// what a build would give, so they are worth auditing when the build fails for the sake of something else.
-func (t *tree) untransformed() []*manifest.Object {
-	var found []*manifest.Object
-	for _, f := range t.resourceFiles(t.plainKustomizations()) {
-		for _, n := range objects(f.documents()) {
-			if r := (resource{metadata: n.Get("metadata")}); notAnObject(n) == nil && n.Get("apiVersion").Str() != "" && !r.isLocal() {
-				o := manifest.NewObject(n.Value, t.origin(&resource{source: n, file: f}, n.Value))
-				o.Remote = f.content.IsRemote()
-				found = append(found, o)
-			}
-		}
-	}
-	return found
-}
-
-// plainKustomizations returns the root and those that it lists in turn, as far as they do nothing but list resources.
-func (t *tree) plainKustomizations() []*Kustomization {
-	var plain []*Kustomization
-	var add func(k *Kustomization)
-	add = func(k *Kustomization) {
-		if k != nil && !slices.Contains(plain, k) && k.onlyLists() {
-			plain = append(plain, k)
-			for _, r := range k.resources {
-				add(r.dir)
-			}
-		}
-	}
-	add(t.root)
-	return plain
-}
-
-func (k *Kustomization) onlyLists() bool {
-	rest := k.spec
-	rest.Resources, rest.Bases, rest.MetaData, rest.ConfigMapGenerator, rest.SecretGenerator = nil, nil, nil, nil, nil //nolint:staticcheck // Deprecated, and still in use.
-	return !k.unparsed && rest.CheckEmpty() != nil
 }

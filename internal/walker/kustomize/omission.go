@@ -3,7 +3,6 @@ package kustomize
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"path"
 	"slices"
 
@@ -90,11 +89,16 @@ func (k *Kustomization) namespace() (name string, isSet bool) {
 
 // placements returns each way in which a kustomization is part of the build, once.
 func (t *tree) placements() []placement {
+	return t.placementsBut(func(placement, *Kustomization) bool { return false })
+}
+
+// placementsBut does not go on to the kustomizations that skip is true of, given the placement that lists them.
+func (t *tree) placementsBut(skip func(placement, *Kustomization) bool) []placement {
 	all := []placement{placement{}.below(t.root)}
 	seen := map[placement]bool{all[0]: true}
 	for i := 0; i < len(all); i++ {
 		for _, r := range all[i].references() {
-			if r.dir == nil {
+			if r.dir == nil || skip(all[i], r.dir) {
 				continue
 			}
 			if next := all[i].below(r.dir); !seen[next] {
@@ -135,46 +139,6 @@ func (t *tree) omitted(failed bool) manifest.Input {
 			}
 			o.gap.Location = t.inRepository(o.gap.Location)
 			in.Gaps = append(in.Gaps, o.gap)
-		}
-	}
-	return in
-}
-
-// partial reports a build that fails without the entries that were left out, as it does if a patch is for one of their
-// objects. That is no error, but all else that the build would have changed is lost with it.
-func (t *tree) partial(built response) manifest.Input {
-	in := t.omitted(true)
-	in.Objects = t.untransformed()
-	in.MayBeEmpty = true
-	lost := map[string]bool{}
-	plain := t.plainKustomizations()
-	for _, p := range t.placements() {
-		givesFiles := slices.ContainsFunc(p.resources, func(r reference) bool { return r.file != nil })
-		isKept := slices.Contains(plain, p.Kustomization) && !p.isSet
-		if len(p.generators) > 0 || givesFiles && !isKept {
-			lost[p.outermost] = true
-		}
-		for _, c := range p.charts {
-			lost[c.namespace(p.nearest)] = true
-		}
-	}
-	gap := manifest.Gap{Reason: manifest.GapUnrendered, Location: in.Problems[0].Location, Reported: true}
-	if i := slices.IndexFunc(in.Problems, func(p manifest.Problem) bool { return p.Rule == manifest.RuleNotFetched }); i >= 0 {
-		gap.Reason = manifest.GapNotFetched
-		gap.Location = in.Problems[i].Location
-	} else {
-		// No later run has the plugin either, so a mistake that has nothing to do with it shows only here.
-		cause := t.explain(built)
-		in.Problems[0].Related = []manifest.Related{{
-			Message:  "without it the build fails: " + cause.text,
-			Location: t.placeOfFault(cmp.Or(cause.at, t.root.file.line(1))),
-		}}
-	}
-	gap.Message = fmt.Sprintf("kustomization %q cannot be built without the entry at %s:%d", path.Dir(t.root.file.name), gap.Location.File, gap.Location.Line)
-	for _, namespace := range slices.Sorted(maps.Keys(lost)) {
-		if !slices.ContainsFunc(in.Gaps, func(g manifest.Gap) bool { return g.Namespace == namespace && g.Reported }) {
-			gap.Namespace = namespace
-			in.Gaps = append(in.Gaps, gap)
 		}
 	}
 	return in

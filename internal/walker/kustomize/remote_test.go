@@ -202,6 +202,15 @@ func TestABuildGoesOnWithoutAMissingRemote(t *testing.T) {
 			[]string{warning, `not-fetched in "a"`, `not-fetched in "b"`},
 		},
 		"a patch for it": {mid + patch + prod + "resources: [../base, ../mid]", []string{"Deployment/web", warning, `not-fetched in "inner"`}},
+		"a sibling that builds alone": {
+			mid + patch + prod + "resources: [../shop, ../mid]\nsortOptions: {order: fifo}\n" +
+				"-- shop/kustomization.yaml --\n{namespace: shop, namePrefix: x-, resources: [../base]}",
+			[]string{"Deployment/shop/x-web", warning, `not-fetched in "inner"`},
+		},
+		"a sibling that does not": {
+			mid + prod + "resources: [../shop, ../mid]\n-- shop/kustomization.yaml --\nnamespace: shop\nresources: [../base]\n" + patch,
+			[]string{warning, `not-fetched in "inner"`, `not-fetched in "shop"`},
+		},
 		"a patch that loses the rest": {
 			mid + prod + "resources: [../base, ../mid]\n" + patch, []string{warning, `not-fetched in "inner"`, `not-fetched in ""`},
 		},
