@@ -36,6 +36,10 @@ func asNamespace(quota *finding.ClusterQuota, rows map[place]*finding.Reservatio
 	return n
 }
 
+func (n namespace) selectsNothing() bool {
+	return n.clusterQuota != nil && len(n.clusterQuota.Namespaces) == 0
+}
+
 func clusterQuotasAsNamespaces(r *finding.Report) []namespace {
 	if len(r.ClusterQuotas) == 0 {
 		return nil

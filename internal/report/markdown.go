@@ -188,7 +188,11 @@ func (m markdownWriter) usage() {
 	limited, open := rankNamespaces(r)
 	limited, rest := head(limited, markdownRows)
 	m.section("### Quotas\n\n| Namespace"+columns, markdownTableBytes, len(limited), rest, "namespace", func(i int) string {
-		return row(limited[i].Target, limited[i].Namespace, limited[i].urgency)
+		n := limited[i]
+		if n.selectsNothing() { // its empty bar would read as room to spare
+			return "| " + markdown(inTarget(r, n.Target, n.Namespace)) + " | | | " + markdown(n.quotaLabel(&n.Quotas[0])) + " |\n"
+		}
+		return row(n.Target, n.Namespace, n.urgency)
 	})
 	_, pools := tenantTree(r)
 	pools, rest = head(pools, markdownRows)

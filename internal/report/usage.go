@@ -203,7 +203,7 @@ func (n namespace) quotaLabel(quota *finding.Quota) string {
 	label := "quota " + quota.Name
 	switch {
 	case n.clusterQuota == nil:
-	case len(n.clusterQuota.Namespaces) == 0:
+	case n.selectsNothing():
 		label = "selects no namespace among the inputs"
 	default:
 		label = "selects " + names(n.clusterQuota.Namespaces, textSubrows)
