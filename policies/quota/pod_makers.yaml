@@ -30,6 +30,7 @@ make_none:
   - chainsaw.kyverno.io/*
   - gateway.envoyproxy.io/EnvoyProxy
   - install.istio.io/*
+  - kafka.strimzi.io/KafkaConnector # It scales, but its tasks run in the pods of a KafkaConnect.
   - kyverno.io/*
   - opendatahub.io/OdhDashboardConfig
   - opentelemetry.io/Instrumentation
@@ -42,6 +43,13 @@ make_none:
   - trainer.kubeflow.org/ClusterTrainingRuntime
   - trainer.kubeflow.org/TrainingRuntime
   - triggers.tekton.dev/TriggerTemplate
+
+# They have no namespace. Without their CustomResourceDefinition they are taken to be in one, usually `default`, which
+# says nothing of where their pods run.
+cluster_scoped:
+  - konflux.konflux-ci.dev/Konflux
+  - kubeflow.org/ClusterTrainingRuntime
+  - operator.tekton.dev/TektonConfig
 
 # Other parts of audit know what these make, so sizes and claim templates in them are no evidence.
 understood:

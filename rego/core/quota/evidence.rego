@@ -27,6 +27,7 @@ _items[id] := item if {
 	some id in (object.keys(_containers) | object.keys(_signs))
 	item := shape.read(id)
 	not _among(item.type, _kinds.make_none)
+	not item.type in _kinds.cluster_scoped
 }
 
 _among(type, types) if type in types

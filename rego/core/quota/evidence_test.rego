@@ -42,6 +42,15 @@ test_what_is_no_evidence if {
 		[cache({"resources": {"requests": {"storage": "1Gi"}}}), definition({"subresources": {"status": {}}})],
 		[gateway("cilium")],
 		[custom("tekton.dev/v1", "Task", {"steps": [sized]})],
+		[custom("operator.tekton.dev/v1alpha1", "TektonConfig", sized)],
+		[custom("kubeflow.org/v2alpha1", "ClusterTrainingRuntime", {"job": fx.template({})})],
+		[
+			custom("kafka.strimzi.io/v1", "KafkaConnector", {"tasksMax": 2}),
+			object.union(definition({"subresources": {"scale": {}}}), {"spec": {
+				"group": "kafka.strimzi.io",
+				"names": {"kind": "KafkaConnector", "plural": "kafkaconnectors"},
+			}}),
+		],
 		[custom("kyverno.io/v1", "Policy", {"patch": fx.template({})})],
 		[custom("kustomize.toolkit.fluxcd.io/v1", "Kustomization", sized)],
 		[cache(sized), custom("audit.k8s.local/v1alpha1", "Reservation", {
