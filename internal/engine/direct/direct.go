@@ -32,9 +32,10 @@ type Program struct {
 	builtins map[string]*topdown.Builtin
 
 	mutex     sync.Mutex
-	documents map[*ast.TreeNode]value
+	input     field
+	documents map[*ast.TreeNode]*field
 	functions map[*ast.TreeNode]function
-	// cached counts the documents, each of which has a slot in an evaluation's cache.
+	// cached counts the documents and fields, each of which has a slot in an evaluation's cache.
 	cached int
 }
 
@@ -42,7 +43,8 @@ type Program struct {
 func New(rules *ast.TreeNode, data *ast.Term, custom map[string]*topdown.Builtin) *Program {
 	return &Program{
 		rules: rules, data: data, builtins: custom,
-		documents: map[*ast.TreeNode]value{}, functions: map[*ast.TreeNode]function{},
+		input:     field{value: func(ev *evaluation, _ frame) *ast.Term { return ev.input }},
+		documents: map[*ast.TreeNode]*field{}, functions: map[*ast.TreeNode]function{},
 	}
 }
 

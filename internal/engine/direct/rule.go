@@ -19,20 +19,64 @@ func (p *Program) descend(ref ast.Ref) (node *ast.TreeNode, rest ast.Ref) {
 	return node, rest
 }
 
-// resolve splits a reference into data into a document and the keys to look up in it.
-func (p *Program) resolve(ref ast.Ref) (value, ast.Ref) {
+// path translates a constant reference into input or data. Base data is looked up now. Any other step is taken once
+// per evaluation, however many references begin with it.
+func (p *Program) path(ref ast.Ref) value {
+	if ref[0].Equal(ast.InputRootDocument) {
+		return p.below(&p.input, ref[1:])
+	}
 	node, rest := p.descend(ref)
 	if node == nil {
-		return constant(p.data), ref[1:]
+		t := p.data
+		for i := 1; i < len(ref) && t != nil; i++ {
+			t = t.Get(ref[i])
+		}
+		return constant(t)
 	}
 	if _, err := p.data.Value.Find(ref[1 : len(ref)-len(rest)]); err == nil {
 		panic(unsupported(fmt.Sprint(ref, ", which has both rules and data")))
 	}
-	return p.document(node), rest
+	return p.below(p.document(node), rest)
+}
+
+// A field is a document, or what is at a constant path in one.
+type field struct {
+	value  value
+	fields map[ast.Value]*field
+}
+
+func (p *Program) below(parent *field, keys ast.Ref) value {
+	if len(keys) == 0 {
+		return parent.value
+	}
+	key := keys[0]
+	if parent.fields[key.Value] == nil {
+		if parent.fields == nil {
+			parent.fields = map[ast.Value]*field{}
+		}
+		parent.fields[key.Value] = p.oncePerEvaluation(func(ev *evaluation) *ast.Term {
+			if t := parent.value(ev, nil); t != nil {
+				return t.Get(key)
+			}
+			return nil
+		})
+	}
+	return p.below(parent.fields[key.Value], keys[1:])
+}
+
+func (p *Program) oncePerEvaluation(compute func(*evaluation) *ast.Term) *field {
+	slot := p.cached
+	p.cached++
+	return &field{value: func(ev *evaluation, _ frame) *ast.Term {
+		if !ev.cache[slot].done {
+			ev.cache[slot] = cached{compute(ev), true}
+		}
+		return ev.cache[slot].value
+	}}
 }
 
 // document translates the rules at or below a node. Their value is computed once per evaluation.
-func (p *Program) document(node *ast.TreeNode) value {
+func (p *Program) document(node *ast.TreeNode) *field {
 	if known := p.documents[node]; known != nil {
 		return known
 	}
@@ -50,14 +94,7 @@ func (p *Program) document(node *ast.TreeNode) value {
 		complete := p.single(rules)
 		compute = func(ev *evaluation) *ast.Term { return complete(ev, nil) }
 	}
-	slot := p.cached
-	p.cached++
-	p.documents[node] = func(ev *evaluation, _ frame) *ast.Term {
-		if !ev.cache[slot].done {
-			ev.cache[slot] = cached{compute(ev), true}
-		}
-		return ev.cache[slot].value
-	}
+	p.documents[node] = p.oncePerEvaluation(compute)
 	return p.documents[node]
 }
 
@@ -66,7 +103,7 @@ func (p *Program) children(node *ast.TreeNode) func(*evaluation) *ast.Term {
 	var entries [][]value
 	for key, child := range node.Children {
 		if !child.Hide && (len(child.Values) == 0 || len(child.Values[0].Head.Args) == 0) {
-			entries = append(entries, []value{constant(ast.NewTerm(key)), p.document(child)})
+			entries = append(entries, []value{constant(ast.NewTerm(key)), p.document(child).value})
 		}
 	}
 	return func(ev *evaluation) *ast.Term {

@@ -100,8 +100,12 @@ func elements(array *ast.Array) []*ast.Term {
 func (s *scope) lookup(ref ast.Ref) value {
 	var root value
 	rest := ref[1:]
-	if ref[0].Equal(ast.DefaultRootDocument) {
-		root, rest = s.program.resolve(ref)
+	if ref[0].Equal(ast.DefaultRootDocument) || ref[0].Equal(ast.InputRootDocument) {
+		fixed := 1
+		for fixed < len(ref) && ast.IsScalar(ref[fixed].Value) {
+			fixed++
+		}
+		root, rest = s.program.path(ref[:fixed]), ref[fixed:]
 	} else {
 		root = s.value(ref[0])
 	}
