@@ -38,6 +38,8 @@ type Spot struct {
 	// Offset and Length, if Length is above 0, narrow a string value to those code points of it.
 	Offset int `json:"offset,omitempty"`
 	Length int `json:"length,omitempty"`
+	// Unquoted says that no excerpt is needed, which makes the place cheaper to find.
+	Unquoted bool `json:"unquoted,omitempty"`
 	// Was, unless it is absent, asks for the edit that changed the field from this. It is null for a field that is new.
 	Was Value `json:"-"`
 }

@@ -120,17 +120,31 @@ func endOfQuoted(text string, start int) int {
 	return len(text)
 }
 
-// location turns an interval into a place in the file, cut off at the end of its first line.
-func (t *tree) location(at interval) manifest.Location {
-	at.start = min(at.start, len(t.text)-1)
-	index, line := t.lineAt(at.start)
-	indent := 0
-	if index == 0 {
-		indent = int(t.span.column) - 1
+// indentOf returns how many columns of the file come before a line of the piece.
+func (s span) indentOf(lineIndex int) int {
+	if lineIndex == 0 {
+		return int(s.column) - 1
 	}
-	column := func(offset int) int { return indent + t.runesBefore(offset) - t.runesBefore(line.start) + 1 }
-	l := manifest.Location{File: t.source.name, Line: int(t.span.line) + index, Column: column(at.start), Source: t.source}
-	l.EndColumn = max(column(max(min(at.end, line.end), at.start)), l.Column+1)
+	return 0
+}
+
+// position turns an interval of a piece into a place in its file, cut off at the end of its first line.
+func (l *layout) position(src *source, piece span, at interval) manifest.Location {
+	at.start = min(at.start, len(l.text)-1)
+	index, line := l.lineAt(at.start)
+	column := func(offset int) int {
+		return piece.indentOf(index) + l.runesBefore(offset) - l.runesBefore(line.start) + 1
+	}
+	place := manifest.Location{File: src.name, Line: int(piece.line) + index, Column: column(at.start), Source: src}
+	place.EndColumn = max(column(max(min(at.end, line.end), at.start)), place.Column+1)
+	return place
+}
+
+// location is position with the excerpt, if that may be shown.
+func (t *tree) location(at interval) manifest.Location {
+	l := t.position(t.source, t.span, at)
+	index, line := t.lineAt(min(at.start, len(t.text)-1))
+	indent := t.span.indentOf(index)
 	shared := t.span.crowded && (index == 0 || index == len(t.lines)-1)
 	text := t.text[line.start:line.end]
 	if !shared && indent+len(text) <= maxExcerpt && !strings.ContainsFunc(text, isControl) && !t.isSecret(line) &&

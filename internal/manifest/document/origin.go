@@ -88,6 +88,14 @@ func (o *origin) Start() manifest.Location {
 
 // Locate implements manifest.Origin.
 func (o *origin) Locate(spot manifest.Spot) manifest.Location {
+	// A large piece is better parsed once for all its places.
+	if spot.Unquoted && len(o.path) == 0 && o.span.length < largeSize {
+		if text, err := o.text(); err == nil {
+			if at, found := seek(o.source, piece{span: o.span, text: text}, spot); found {
+				return at
+			}
+		}
+	}
 	t := o.source.reader.cache.get(cacheKey{o.source, o.span}, func() *tree {
 		text, err := o.text()
 		if err != nil {

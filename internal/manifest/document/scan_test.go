@@ -8,6 +8,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/test/testenv"
 )
 
@@ -52,7 +53,43 @@ func checkScanner(t testing.TB, p piece) bool {
 	if got != want {
 		t.Fatalf("%q\nscanner: %s\n parser: %s", p.text, got, want)
 	}
+	checkSeek(t, p, got)
 	return true
+}
+
+// checkSeek fails if seek finds one of the first fields of a piece elsewhere than a tree does. It returns how many it found.
+func checkSeek(t testing.TB, p piece, value manifest.Value) (found int) {
+	t.Helper()
+	if len(p.text) >= largeSize {
+		return 0
+	}
+	src := &source{reader: &Reader{}}
+	parsed := parse(src, p)
+	paths := []manifest.Path{{}}
+	for i := 0; i < min(len(paths), 16); i++ {
+		for key := range value.At(paths[i]).Entries() {
+			paths = append(paths, paths[i].With(key))
+		}
+		spot := manifest.Spot{Path: paths[i], Key: i%5 == 4}
+		got, ok := seek(src, p, spot)
+		if !ok {
+			continue
+		}
+		found++
+		want := parsed.locate(spot)
+		if want.Excerpt = ""; got != want {
+			t.Fatalf("%q at %s\nseek: %+v\ntree: %+v", p.text, spot.Path, got, want)
+		}
+	}
+	return found
+}
+
+func TestSeekTakesBlockMappings(t *testing.T) {
+	p := whole("kind: Job\n'spec' :\n  # how many\n  list:\n  - a\n  parallelism: 0x2 # two\n  name: \"é\"\n", yamlDocument)
+	value, _ := new(scanner).scan(p)
+	if found := checkSeek(t, p, value); found != 5 {
+		t.Errorf("found %d fields of 5", found)
+	}
 }
 
 func whole(text string, s syntax) piece {

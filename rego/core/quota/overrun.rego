@@ -100,7 +100,7 @@ _share(part, key, figure) := {
 	"resource": part.source.row.resource,
 	"amount": part.amount,
 	"working": _working(part.source, key, figure),
-	"location": part.source.at,
+	"location": {"object": part.source.at.object, "path": part.source.at.path, "unquoted": true},
 }
 
 _working(source, key, figure) := text if {
