@@ -43,18 +43,21 @@ application:
   - audit.k8s.local/Reservation
   - helm.toolkit.fluxcd.io/HelmRelease#apps.cozystack.io/application.kind
 
+# What may hold the template of a pod. A Rollout can borrow a PodTemplate.
+templated: [workload, PodTemplate]
+
 # What may set off each injector. kind~text is an object of that kind with the text anywhere in it.
-dapr: [workload~dapr.io/enabled]
+dapr: [templated~dapr.io/enabled]
 istio:
   - Namespace~istio-injection
   - Namespace~istio.io/rev
-  - workload~istio.io/
-  - workload~istio-proxy
+  - templated~istio.io/
+  - templated~istio-proxy
   - ConfigMap~enableNamespacesByDefault
   - install.istio.io/IstioOperator
-linkerd: [Namespace~linkerd.io/inject, workload~linkerd.io/inject]
-opentelemetry: [Namespace~opentelemetry.io/inject, workload~opentelemetry.io/inject]
-vault: [workload~vault.hashicorp.com/agent-inject]
+linkerd: [Namespace~linkerd.io/inject, templated~linkerd.io/inject]
+opentelemetry: [Namespace~opentelemetry.io/inject, templated~opentelemetry.io/inject]
+vault: [templated~vault.hashicorp.com/agent-inject]
 annotated: [dapr, istio, linkerd, opentelemetry, vault]
 injector: [annotated, apps.kruise.io/SidecarSet]
 

@@ -40,6 +40,10 @@ profiles:
   demo: {global: {proxy: {resources: {requests: {cpu: 10m, memory: 40Mi}}}}}
   ambient: {pilot: {cni: {enabled: true}}}
   openshift: {pilot: {cni: {enabled: true}}}
+  openshift-ambient: {pilot: {cni: {enabled: true}}}
 
 # The minor versions of Istio and of the kubelet from which the proxy is a native sidecar.
 native_since: {istio: 27, kubelet: 33}
+
+# What a compatibilityVersion from before that changes in the values.
+before_native: {pilot: {env: {ENABLE_NATIVE_SIDECARS: "false"}}}

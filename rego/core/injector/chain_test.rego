@@ -122,7 +122,7 @@ test_go_is_assumed_beside_a_configured_java if {
 	pod := ix.pod({}, {
 		"instrumentation.opentelemetry.io/inject-java": "TRUE",
 		"instrumentation.opentelemetry.io/inject-go": "default/auto",
-		"instrumentation.opentelemetry.io/go-container-names": "app",
+		"instrumentation.opentelemetry.io/container-names": "app",
 	})
 	count(ix.names([instrumentation, pod])) == 3
 	ix.assumed([instrumentation, pod]) == {"opentelemetry-auto-instrumentation"}
@@ -133,4 +133,59 @@ test_a_pod_from_a_cluster_gets_nothing_from_any_injector if {
 	sidecars := fx.specified("SidecarSet", "logs", {"selector": {"matchLabels": {"app": "web"}}, "containers": [logs]})
 	count(ix.names([meshed, sidecars, vault({})])) == 5
 	ix.names([meshed, sidecars, object.union(vault({}), {"status": {"phase": "Running"}})]) == set()
+}
+
+test_a_borrowed_pod_template_sets_an_injector_off if {
+	template := object.union(fx.template({}), {"metadata": {"annotations": {"dapr.io/enabled": "true"}}})
+	lender := {"apiVersion": "v1", "kind": "PodTemplate", "metadata": {"name": "lent"}, "template": template}
+	rollout := fx.specified("Rollout", "web", {"workloadRef": {"apiVersion": "v1", "kind": "PodTemplate", "name": "lent"}})
+	ix.names([lender, rollout]) == {"daprd"}
+}
+
+test_an_empty_switch_is_false if {
+	ix.names([vault({"vault.hashicorp.com/agent-pre-populate": ""})]) == {"vault-agent"}
+	native := ix.injector("dapr-sidecar-injector", [{"name": "NATIVE_SIDECAR_ENABLED", "value": "true"}])
+	row := ix.rows([native, ix.pod({}, {"dapr.io/enabled": "true", "dapr.io/enable-native-sidecar": ""})]).daprd
+	not row.init
+}
+
+test_white_space_makes_an_annotation_no_quantity if {
+	every pod, rule in {
+		ix.pod({"sidecar.istio.io/inject": "true"}, {"sidecar.istio.io/proxyCPU": "100m "}): "injector/refused",
+		vault({"vault.hashicorp.com/agent-limits-cpu": "1\n"}): "injector/refused",
+		linkerd({"config.linkerd.io/proxy-cpu-limit": " 1"}): "injector/ignored",
+		ix.pod({}, {"dapr.io/enabled": "true", "dapr.io/sidecar-cpu-limit": "1 "}): "injector/ignored",
+	} {
+		ix.troubles([pod]) == [rule]
+	}
+}
+
+test_linkerd_values_of_a_wrong_type_count_as_none if {
+	every tree in [
+		{"proxy": "${PROXY}"},
+		{"proxy": {"resources": {"cpu": "100m"}}},
+		{"proxyInjector": "${INJECTOR}"},
+		{"proxyInjector": {"namespaceSelector": {"matchExpressions": [{"key": "a", "operator": "In", "values": "${V}"}]}}},
+	] {
+		ix.assumed([ix.config_map("linkerd-config", tree), linkerd({})]) == {"linkerd-init", "linkerd-proxy"}
+	}
+}
+
+instrumented(more) := ix.pod({}, {$"instrumentation.opentelemetry.io/{key}": value |
+	some key, value in object.union({"inject-java": "true"}, more)
+})
+
+test_each_of_several_languages_needs_its_containers_named if {
+	two := {"inject-python": "true", "java-container-names": "app"}
+	count(ix.names([instrumented(object.union(two, {"python-container-names": "app"}))])) == 2
+	every more in [two, {"inject-sdk": "true"}, {"inject-python": "true", "container-names": ""}] {
+		objects := [instrumented(more)]
+		[ix.names(objects), ix.troubles(objects)] == [set(), ["injector/ignored"]]
+	}
+}
+
+test_a_placeholder_matters_only_to_its_own_language if {
+	unknown := {"python": {"resourceRequirements": {"limits": {"cpu": "${CPU}"}}}}
+	pod := instrumented({"inject-python": "true", "container-names": "app"})
+	ix.assumed([otel("Instrumentation", "auto", unknown), pod]) == {"opentelemetry-auto-instrumentation-python"}
 }

@@ -75,6 +75,39 @@ setting(tree, path, otherwise) := value if {
 	not value in {null, "", [], {}}
 } else := otherwise
 
+# Each step of the path leads to a mapping or to nothing. A placeholder or a slip there would hide the settings below.
+has_section(tree, path) if {
+	every length in numbers.range(1, count(path)) {
+		is_object(setting(tree, array.slice(path, 0, length), {}))
+	}
+}
+
+# It has the types of a label selector, without which the selector builtins fail.
+is_selector(written) if {
+	is_object(written)
+	labels := _field(written, "matchLabels", {})
+	is_object(labels)
+	_are_strings(labels)
+	terms := _field(written, "matchExpressions", [])
+	is_array(terms)
+	every term in terms {
+		is_object(term)
+		values := _field(term, "values", [])
+		is_array(values)
+		_are_strings(array.concat([_field(term, "key", ""), _field(term, "operator", "")], values))
+	}
+}
+
+_field(entry, name, otherwise) := entry[name] if {
+	entry[name] != null
+} else := otherwise
+
+_are_strings(values) if {
+	every value in values {
+		type_name(value) in {"string", "null"}
+	}
+}
+
 # The literal variables of a container. One that is set otherwise is null.
 variables(written) := {entry.name: _last_value(written, entry.name) | some entry in written.env}
 

@@ -53,7 +53,7 @@ _injects if {
 	_is_truthy(_trigger.value)
 }
 
-_unreadable := [setting | some [_, setting] in _annotated; not sizes.amount(setting.value)]
+_unreadable := [setting | some [_, setting] in _annotated; not sizes.text_amount(setting.value)]
 
 ignored contains {"at": setting.at, "why": why, "help": "Write a quantity such as 250m or 128Mi."} if {
 	_injects
@@ -66,7 +66,7 @@ _position := sizes.last_native if {
 } else := sizes.ordinary
 
 _is_native := _is_truthy(_native_wish.value) if {
-	_native_wish.value != ""
+	_native_wish
 } else := input._audit.cluster.injector.dapr.settings.native
 
 added := [sizes.injected("daprd", _position, size, source)] if {

@@ -63,7 +63,7 @@ _is_particular if strings.any_prefix_match(object.keys(asked.labels) | object.ke
 _wish := asked.label(_keys.inject) if {
 	asked.labels[_keys.inject]
 } else := asked.annotation(_keys.inject) if {
-	asked.annotations[_keys.inject]
+	asked.annotations[_keys.inject] != ""
 }
 
 undecided := [] if {
@@ -101,7 +101,7 @@ _is_wanted if {
 
 denials contains {"at": setting.at, "by": catalog.title, "why": $"{asked.shown(setting)}, which is no quantity"} if {
 	some [_, setting] in _annotated
-	not sizes.amount(setting.value)
+	not sizes.text_amount(setting.value)
 
 	# After the loop, which finds nothing in most workloads.
 	# regal ignore:non-loop-expression
@@ -135,10 +135,12 @@ _source := configuration.source(catalog, _configured, _trigger, false) if {
 	_annotated == []
 } else := configuration.source(catalog, {}, _annotated[0][1], true)
 
-_is_native := asked.boolean(wish) if {
+# The template takes any other word than "false" for true.
+_is_native := native if {
 	_is_particular
 	wish := asked.annotation(_keys.native)
-	wish.value in {"true", "false"}
+	wish.value != ""
+	native := wish.value != "false"
 } else := _settings.native
 
 # [[name, position]]

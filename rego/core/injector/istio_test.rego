@@ -31,6 +31,11 @@ test_a_configuration_that_cannot_be_trusted_counts_as_none if {
 		[fx.new("ConfigMap", "istio-sidecar-injector", {"data": {"values": "{"}})],
 		[fx.new("ConfigMap", "istio-sidecar-injector", {})],
 		[installed({"profile": "${PROFILE}"})],
+		[installed({"values": {"global": {"proxy": "${PROXY}"}}})],
+		[installed({"tag": "1.30.3", "values": {"global": "${GLOBAL}"}})],
+		[values({"sidecarInjectorWebhook": {"neverInjectSelector": [{"matchLabels": {"batch": true}}]}})],
+		[values({"sidecarInjectorWebhook": {"alwaysInjectSelector": [{"matchExpressions": {"key": "a"}}]}})],
+		[values({"pilot": {"env": ["ENABLE_NATIVE_SIDECARS"]}})],
 	] {
 		ix.assumed(array.concat([meshed, fx.pod({})], configuration)) == both
 	}
@@ -80,6 +85,27 @@ test_an_old_istio_has_no_native_proxy if {
 	} {
 		object.get(ix.rows([meshed, values(tree), fx.pod({})])["istio-proxy"], "init", false) == native
 	}
+}
+
+test_an_operator_tells_the_version_too if {
+	every spec, native in {
+		{"tag": "1.26.2"}: false,
+		{"tag": "1.30.3", "values": {"global": {"tag": "1.26.2"}}}: true,
+		{"compatibilityVersion": "1.26"}: false,
+		{"values": {"compatibilityVersion": "1.25"}}: false,
+		{"compatibilityVersion": "1.27"}: true,
+	} {
+		object.get(ix.rows([meshed, installed(spec), fx.pod({})])["istio-proxy"], "init", false) == native
+	}
+}
+
+test_only_false_keeps_the_proxy_from_being_native if {
+	old := values({"global": {"tag": "1.26.2"}})
+	ix.rows([meshed, old, ix.pod({}, {"sidecar.istio.io/nativeSidecar": "True"})])["istio-proxy"].init
+}
+
+test_an_opt_out_without_quotes_is_read_as_meant if {
+	ix.names([meshed, ix.pod({}, {"sidecar.istio.io/inject": false})]) == set()
 }
 
 test_no_interception_no_init_container if {

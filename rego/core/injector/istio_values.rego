@@ -46,18 +46,28 @@ _of_config_map(item) := _settings(json.unmarshal(item.data.values)) if {
 	json.is_valid(item.data.values)
 } else := null
 
-_of_operator(item) := _settings(object.union_n([catalog.values, profile, cni, values])) if {
+# https://github.com/istio/istio/blob/1.30.3/operator/pkg/render/manifest.go
+_of_operator(item) := _settings(object.union_n([catalog.values, profile, cni, older, values, tag])) if {
+	configuration.has_section(item, ["spec", "components", "cni"])
+	configuration.has_section(item, ["spec", "values", "global"])
 	name := configuration.setting(item, ["spec", "profile"], "")
-	not contains($"{name}{object.get(item, ["spec", "components", "cni", "enabled"], "")}", "${")
+	values := configuration.setting(item, ["spec", "values"], {})
+	version := configuration.setting(item, ["spec", _compatibility], object.get(values, _compatibility, ""))
+	not contains($"{name}{version}{object.get(item, ["spec", "components", "cni", "enabled"], "")}", "${")
 	profile := object.get(catalog.profiles, [name], {})
 	cni := {"pilot": {"cni": {"enabled": true}} | item.spec.components.cni.enabled == true}
-	values := configuration.setting(item, ["spec", "values"], {})
-	is_object(values)
+	older := object.union_n([catalog.before_native | _minor($"{version}") < catalog.native_since.istio])
+	tag := object.union_n([{"global": {"tag": given}} | given := item.spec.tag; not given in {null, ""}])
 } else := null
+
+_compatibility := "compatibilityVersion"
 
 # Undefined if a setting has the wrong type.
 _settings(values) := settings if {
 	is_object(values)
+	every path in _sections {
+		configuration.has_section(values, path)
+	}
 	settings := {
 		"resources": _resources(configuration.setting(values, ["global", "proxy", "resources"], {})),
 		"policy": configuration.setting(values, ["global", "proxy", "autoInject"], "enabled"),
@@ -74,11 +84,16 @@ _settings(values) := settings if {
 	is_array(settings.default_templates)
 }
 
+_sections := [
+	["global", "proxy", "resources"],
+	["pilot", "cni"],
+	["pilot", "env"],
+	["sidecarInjectorWebhook", "templates"],
+]
+
 _webhook(values, name, otherwise) := configuration.setting(values, ["sidecarInjectorWebhook", name], otherwise)
 
-_resources(written) := {"requests": _amounts(written, "requests"), "limits": _amounts(written, "limits")} if {
-	is_object(written)
-}
+_resources(written) := {"requests": _amounts(written, "requests"), "limits": _amounts(written, "limits")}
 
 _amounts(resources, kind) := read if {
 	written := configuration.setting(resources, [kind], {})
@@ -91,12 +106,14 @@ _amounts(resources, kind) := read if {
 # Istio passes over a selector that is empty or not valid.
 _selectors(list) := [each |
 	some each in list
-	is_object(each)
 	[term | some field in ["matchLabels", "matchExpressions"]; some term in each[field]] != []
 	not selector.error(each)
 ] if {
 	is_array(list)
 	not contains(json.marshal(list), "${")
+	every each in list {
+		configuration.is_selector(each)
+	}
 }
 
 _native("true", _) := true

@@ -26,6 +26,10 @@ _of_config_map(item) := _read(yaml.unmarshal(item.data.values)) if {
 # Undefined if a setting has the wrong type.
 _read(values) := settings if {
 	is_object(values)
+	configuration.has_section(values, ["proxyInjector"])
+	every size in catalog.sizes {
+		configuration.has_section(values, ["proxy", "resources", size.name])
+	}
 	written := [[entry, text] |
 		some entry in catalog.sizes
 		text := configuration.setting(values, ["proxy", "resources", entry.name, entry.field], "")
@@ -45,7 +49,7 @@ _read(values) := settings if {
 _selector(null) := catalog.namespace_selector
 
 _selector(written) := written if {
-	is_object(written)
+	configuration.is_selector(written)
 	not selector.error(written)
 }
 
@@ -119,11 +123,11 @@ ignored contains {"at": setting.at, "why": why, "help": `Write "enabled", "ingre
 ignored contains {"at": setting.at, "why": why, "help": "Write a quantity such as 250m or 128Mi."} if {
 	_injects
 	some [_, setting] in _annotated
-	not sizes.amount(setting.value)
+	not sizes.text_amount(setting.value)
 	why := $"{asked.shown(setting)}, which is no quantity, so Linkerd keeps its configured value"
 }
 
-_valid := [[entry, setting] | some [entry, setting] in _annotated; sizes.amount(setting.value)]
+_valid := [[entry, setting] | some [entry, setting] in _annotated; sizes.text_amount(setting.value)]
 
 _size := sizes.of(array.concat(
 	[sizes.value(entry, setting) | some [entry, setting] in _valid],

@@ -124,18 +124,31 @@ _obstacles contains _ambiguous(setting, items) if {
 	count(items) > 1
 }
 
-_obstacles contains {"at": second.at, "why": why, "help": help} if {
+# https://github.com/open-telemetry/opentelemetry-operator/blob/v0.158.0/internal/instrumentation/podmutator.go
+_obstacles contains {"at": array.reverse(unnamed)[0].setting.at, "why": why, "help": help} if {
 	undecided == []
-	[_, second] := _language_wishes[1]
-	not _names_containers
-	why := "it is to be instrumented in several languages but names no containers, so the operator instruments none"
-	help := "Add instrumentation.opentelemetry.io/<language>-container-names for each language."
+	_language_wishes != []
+	wishes := array.concat(_language_wishes, _sdk_wishes)
+	count(wishes) > 1
+	not _is_given(catalog.keys.container_names)
+	unnamed := [{"language": language, "setting": setting} |
+		some [language, setting] in wishes
+		not _is_given(language.names_key)
+	]
+	why := concat("", [
+		"it is to be instrumented in several languages but names no containers for ",
+		concat(" or ", [each.language.name | some each in unnamed]),
+		", so the operator instruments none",
+	])
+	help := $`Add {concat(" and ", [each.language.names_key | some each in unnamed])}.`
 }
 
-_names_containers if {
-	keys := object.keys(asked.annotations) | object.keys(asked.namespace.annotations)
-	strings.any_suffix_match(keys, catalog.keys.container_names_suffix)
-}
+_sdk_wishes := [[catalog.sdk, setting] |
+	setting := _wish(concat("", [catalog.keys.language_prefix, catalog.sdk.name]))
+	not view.not_known_yet(setting.value)
+]
+
+_is_given(key) if _stronger(key).value != ""
 
 added := array.concat(_of_collector, _of_languages) if undecided == []
 
@@ -181,13 +194,19 @@ _of_languages := [c |
 ]
 
 _of_language(language, setting, [item]) := _containers(language, extensions, size, source) if {
-	item.problems == []
+	not _is_unreadable(item, language)
 	size := _size(item, language.path, object.get(item, language.path, {}), _defaults(language))
 	source := object.union(_source(item, language.path, setting), _behind_flag(language, setting))
 	extensions := [$"{language.extension_prefix}{i}" | language.extension_prefix; some i, _ in item.spec.java.extensions]
 } else := _assumed(language, setting, $"a setting of {item.label} is a placeholder or cannot be read")
 
 _of_language(language, setting, []) := _assumed(language, setting, "its Instrumentation is not among the inputs")
+
+# A problem in the section of another language does not matter to this one.
+_is_unreadable(item, language) if {
+	some problem in item.problems
+	array.slice(problem.path, 0, 2) in {["spec"], array.slice(language.path, 0, 2)}
+}
 
 _assumed(language, setting, why) := _containers(language, [], size, source) if {
 	size := _size({}, [], {}, _defaults(language))

@@ -14,6 +14,12 @@ amount(written) := quantity.round_up(parsed) if {
 	quantity.compare(parsed, 0) >= 0
 }
 
+# The same for the text of an annotation or a variable, in which no white space is passed over.
+text_amount(text) := amount(text) if {
+	is_string(text)
+	trim_space(text) == text
+}
+
 # Of several values for one request or limit there may be only one.
 of(values) := {
 	"given": {kind: {v.name: v.amount | some v in values; v.kind == kind} | some kind in _kinds},
@@ -23,7 +29,9 @@ of(values) := {
 _kinds := ["requests", "limits"]
 
 # The value that a setting gives to an entry of an injector's `sizes`. Undefined if it is no quantity.
-value(entry, setting) := {"kind": entry.kind, "name": entry.name, "amount": amount(setting.value), "at": setting.at}
+value(entry, setting) := {"kind": entry.kind, "name": entry.name, "amount": read, "at": setting.at} if {
+	read := text_amount(setting.value)
+}
 
 # The annotations leave nothing of cpu and memory to the configuration.
 all_annotated(annotated) if count([entry | some [entry, _] in annotated; entry.name in {"cpu", "memory"}]) == 4

@@ -23,10 +23,10 @@ index := configuration.chosen(
 	_read({}),
 )
 
-_read(variables) := {annotation: sizes.amount(text) | some annotation, text in written} if {
+_read(variables) := {annotation: sizes.text_amount(text) | some annotation, text in written} if {
 	written := {entry.annotation: _written(entry, variables) | some entry in catalog.sizes}
 	every text in written {
-		sizes.amount(text)
+		sizes.text_amount(text)
 	}
 } else := null
 
@@ -73,7 +73,7 @@ denials contains _denial(setting, $"{asked.shown(setting)}, which is no quantity
 	_injects
 	some [_, setting] in _annotated
 	setting.value != ""
-	not sizes.amount(setting.value)
+	not sizes.text_amount(setting.value)
 }
 
 denials contains _denial(_trigger, $`it injects nothing in namespace "{input._audit.namespace}"`) if {
@@ -83,7 +83,13 @@ denials contains _denial(_trigger, $`it injects nothing in namespace "{input._au
 
 _denial(setting, why) := {"at": setting.at, "by": catalog.title, "why": why}
 
-_is_boolean(setting) if is_boolean(asked.boolean(setting))
+_is_boolean(setting) if is_boolean(_boolean(setting))
+
+# Its parseutil.ParseBool takes the empty string for false.
+# https://github.com/hashicorp/vault-k8s/blob/v1.7.6/agent-inject/agent/annotations.go
+_boolean(setting) := false if {
+	setting.value == ""
+} else := asked.boolean(setting)
 
 # An annotation that is empty unsets its value.
 _size := sizes.of(array.concat(
@@ -107,7 +113,7 @@ _source := object.union(_unpatched, {"guess": configuration.guess(catalog, _trig
 
 _unpatched := configuration.source(catalog, _configured, _trigger, _is_sure)
 
-_is_set(name) := asked.boolean(asked.annotation(_keys[name]))
+_is_set(name) := _boolean(asked.annotation(_keys[name]))
 
 _init_position := sizes.first_init if {
 	_is_set("init_first")
