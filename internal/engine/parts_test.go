@@ -108,6 +108,7 @@ func TestPartsAreSummedAndJudged(t *testing.T) {
 
 		"children without pods":     {[]string{appWith("{}"), claim, podSet}, "1/1/1 1/1/1"},
 		"children in a snapshot":    {[]string{appWith("{}"), "snapshot " + pod, "snapshot " + claim}, "1/1/1 1/1/1"},
+		"a failure over a snapshot": {[]string{appWith("{count: two}"), "snapshot " + pod}, "// // evaluation-failed operator/evaluation-failed"},
 		"children beside it":        {[]string{appWith("{count: two}"), pod}, "7/7/7 //"},
 		"all in a snapshot":         {[]string{"snapshot " + appWith("{}"), "snapshot " + unowned, "snapshot " + claim}, "7/7/7 1/1/1"},
 		"pod without its owner":     {[]string{appWith("{}"), "snapshot " + unowned}, "1/1/1 1/1/1"},

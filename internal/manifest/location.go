@@ -40,6 +40,8 @@ type Spot struct {
 	Length int `json:"length,omitempty"`
 	// Unquoted says that no excerpt is needed, which makes the place cheaper to find.
 	Unquoted bool `json:"unquoted,omitempty"`
+	// Traced asks for the chart's value that the field copies, even from an origin that otherwise names the template.
+	Traced bool `json:"traced,omitempty"`
 	// Was, unless it is absent, asks for the edit that changed the field from this. It is null for a field that is new.
 	Was Value `json:"-"`
 }

@@ -1,10 +1,12 @@
 package cel
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/google/cel-go/cel"
+	"github.com/google/cel-go/common/ast"
 	"github.com/google/cel-go/common/operators"
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
@@ -50,6 +52,8 @@ type Target struct {
 	Show   func(*manifest.Object) manifest.Value
 	// StandsIn, if set, tells the strings that cannot be compared, since the deployer or a cluster will replace them.
 	StandsIn func(text string) bool
+	// Missed, if set, is told of each key that is sought in a mapping that lacks it.
+	Missed func(mapping manifest.Value, key string)
 	// PrunesNulls says that no null written in an instance reaches its operator, so that one removes no key in a patch.
 	PrunesNulls bool
 
@@ -73,6 +77,17 @@ func (a objectAdapter) NativeToValue(value any) ref.Val {
 		return a.state.wrap(a.state.Target.Show(o), nil, place{})
 	}
 	return types.DefaultTypeAdapter.NativeToValue(value)
+}
+
+var (
+	lookedUp   = regexp.MustCompile(`^([a-z0-9.-]*/)?[A-Za-z][A-Za-z0-9-]*$`)
+	coreByName = regexp.MustCompile(`^(v\d+|core)/`)
+)
+
+// isTypeLiteral is false for an argument with which lookup could never find anything.
+func isTypeLiteral(arg ast.Expr) bool {
+	text, _ := arg.AsLiteral().(types.String)
+	return lookedUp.MatchString(string(text)) && !coreByName.MatchString(string(text))
 }
 
 func (s *State) lookup(typ ref.Val) ref.Val {

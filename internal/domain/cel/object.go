@@ -158,6 +158,9 @@ func (o *object) Find(key ref.Val) (ref.Val, bool) {
 	if serverSet && (child == nil || child == types.NullValue) {
 		return unknown(o.path + "." + field), true
 	}
+	if target := o.state.Target; child == nil && target != nil && target.Missed != nil {
+		target.Missed(o.value, field)
+	}
 	return child, child != nil
 }
 

@@ -120,8 +120,9 @@ func (w *walker) record(name string, span Span, args []ast.Expr) {
 		call.Literal = int64(n)
 	}
 	w.syntax.Calls = append(w.syntax.Calls, call)
-	if name == lookupFunction && w.env.library.Declaration && len(args) == 1 && args[0].Kind() != ast.LiteralKind {
-		w.syntax.Faults = append(w.syntax.Faults, Fault{Span: span, Message: `lookup takes a literal, such as "apps/Deployment"`})
+	if name == lookupFunction && w.env.library.Declaration && len(args) == 1 && !isTypeLiteral(args[0]) {
+		message := `lookup takes a literal group and kind without a version, such as "apps/Deployment" or "ConfigMap"`
+		w.syntax.Faults = append(w.syntax.Faults, Fault{Span: span, Message: message})
 	}
 	if name != NewCondition || len(args) != 1 {
 		return

@@ -11,10 +11,16 @@ import (
 	"github.com/manifest-audit/audit/internal/domain/reservation"
 	"github.com/manifest-audit/audit/internal/domain/schema"
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/manifest/shorten"
 )
 
 const (
 	maxParts = 1000
+	// maxName leaves room for what an operator adds to the longest name that an instance can have.
+	maxName = 512
+	// maxPieces bounds the containers and claims of one part, and maxKindPieces those of a kind together with their parts.
+	// They cost an expression little to make, and the policies much to judge.
+	maxPieces, maxKindPieces = 200, 60_000
 	// partCost stands for the work that the policies do for each part.
 	partCost = 500
 	// maxInstanceCost bounds all the expressions of one instance together.
@@ -29,6 +35,7 @@ const (
 var (
 	errInstanceCost = fmt.Errorf("the expressions together cost more than the limit of %d", maxInstanceCost)
 	errKindCost     = fmt.Errorf("the instances of its kind cost more than their limit of %d together", maxKindCost)
+	errKindPieces   = fmt.Errorf("the instances of its kind have more than %d parts, containers and claims together", maxKindPieces)
 )
 
 // slot identifies a part among those of its instance, whatever it is named.
@@ -63,6 +70,8 @@ type evaluation struct {
 	parts    []part
 	names    map[string]bool
 	cost     int64
+	// made counts the parts, and their containers and claims.
+	made int
 
 	// at and step are where it is, and so where it stopped if there is an err.
 	at   slot
@@ -84,10 +93,19 @@ func (k *kind) charged(instance *manifest.Object, value manifest.Value) *evaluat
 	if k.budget < -maxOverdraft {
 		return &evaluation{kind: k, instance: instance, err: errKindCost}
 	}
+	if k.pieces > maxKindPieces {
+		return &evaluation{kind: k, instance: instance, err: errKindPieces}
+	}
 	allowance := min(freeCost+max(k.budget, 0), maxInstanceCost)
 	e := k.evaluate(instance, value, allowance)
 	if e.cost < allowance {
 		k.budget -= max(e.cost-freeCost, 0)
+		if e.err == nil {
+			k.pieces += e.made
+		}
+		if k.pieces > maxKindPieces {
+			e.step, e.err = nil, errKindPieces
+		}
 		return e
 	}
 	k.budget -= e.cost
@@ -200,10 +218,15 @@ func (e *evaluation) add(entry entry) {
 	case e.err != nil:
 	case len(e.parts) == maxParts:
 		e.step, e.err = entry[forEachField], fmt.Errorf("it has more than %d parts", maxParts)
+	case len(p.name) > maxName:
+		e.step, e.err = entry[nameField], fmt.Errorf("the name of a part is longer than %d bytes", maxName)
+	case p.pieces() > maxPieces:
+		e.step, e.err = nil, fmt.Errorf("its part %q has more than %d containers and claims", shorten.To(p.name, maxQuotedName), maxPieces)
 	case p.isWorkload() && e.names[p.name]:
-		e.step, e.err = entry[nameField], fmt.Errorf("two of its parts are named %.80q", p.name)
+		e.step, e.err = entry[nameField], fmt.Errorf("two of its parts are named %q", shorten.To(p.name, maxQuotedName))
 	default:
 		e.state.Spent += partCost
+		e.made += 1 + p.pieces()
 		e.names[p.name] = e.names[p.name] || p.isWorkload()
 		e.parts = append(e.parts, p)
 	}
@@ -211,6 +234,12 @@ func (e *evaluation) add(entry entry) {
 
 // isWorkload is false for a part that at most says that something is not counted.
 func (p part) isWorkload() bool { return p.template.IsSet() || p.claims.Len() > 0 }
+
+// pieces counts the containers and claims.
+func (p part) pieces() int {
+	pod := p.template.Get("spec")
+	return pod.Get("containers").Len() + pod.Get("initContainers").Len() + p.claims.Len()
+}
 
 // field evaluates one field of an entry. It is absent if the entry lacks it, or if it gives null or optional.none().
 func (e *evaluation) field(x *expression, accepts func(manifest.Value) bool, want string) manifest.Value {

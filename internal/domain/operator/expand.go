@@ -2,6 +2,7 @@ package operator
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/manifest-audit/audit/internal/manifest"
@@ -181,11 +182,12 @@ func settle(target Target, outcomes []outcome) Result {
 			return true
 		}
 		for _, child := range children {
-			child.Covered = child.Covered || !out.failed
+			child.Covered = true
 		}
 		return false
 	})
 	result := Result{Gaps: map[string][]Gap{}}
+	concealer := manifest.Concealer(target.Inventory.Objects()...)
 	for _, out := range outcomes {
 		if out.instance.Covered {
 			continue
@@ -194,14 +196,25 @@ func settle(target Target, outcomes []outcome) Result {
 		if namespace := out.instance.Namespace; len(out.gaps) > 0 {
 			result.Gaps[namespace] = append(result.Gaps[namespace], out.gaps...)
 		}
-		for _, p := range out.parts {
+		for i, p := range out.parts {
 			if p.isWorkload() {
 				from := &origin{kind: out.kind, instance: out.instance, slot: p.slot}
-				target.Inventory.AddPart(manifest.NewPart(out.instance, p.name, p.spec(out.kind.assumedHelp), from))
+				target.Inventory.AddPart(manifest.NewPart(out.instance, shownName(p.name, i, concealer), p.spec(out.kind.assumedHelp), from))
 			}
 		}
 	}
 	return result
+}
+
+// shownName is a part's name without what a deployer filled in from a Secret. Its position then keeps it unique.
+func shownName(name string, position int, concealer *manifest.Concealment) string {
+	if concealer == nil {
+		return name
+	}
+	if shown := concealer.Replace(name); shown != name {
+		return fmt.Sprintf("%s#%d", shown, position+1)
+	}
+	return name
 }
 
 // spec returns the part as the policies read it; rego/shapes/pod.yaml lists its fields.

@@ -81,6 +81,8 @@ func TestInvalidDeclarations(t *testing.T) {
 		`workloads: [{template: "values +"}]`:                                        "workloads[0].template: the expression does not parse",
 		`workloads: [{template: each}]`:                                              `workloads[0].template: undeclared reference to "each"`,
 		`workloads: [{template: lookup(values.kind)}]`:                               "workloads[0].template: lookup takes a literal",
+		`workloads: [{template: lookup("apps/v1/Deployment")}]`:                      "workloads[0].template: lookup takes a literal",
+		`workloads: [{template: lookup("v1/ConfigMap")}]`:                            "workloads[0].template: lookup takes a literal",
 		`workloads: [{template: "pach(values, {})"}]`:                                `workloads[0].template: there is no function "pach"; did you mean "patch"?`,
 		`workloads: {template: values}`:                                              "workloads: workloads is a mapping",
 		`workloads: [], exempt: true`:                                                "workloads: workloads cannot go with exempt",
@@ -123,6 +125,32 @@ func TestAFailureNamesItsField(t *testing.T) {
 		inv, gaps := expandWith(t, catalog, declaration, app("a", spec))
 		if len(gaps) != 1 || gaps[0].Reason+" "+gaps[0].At.Path.String() != want || len(inv.ByID(1).Parts) > 0 {
 			t.Errorf("%s: got %v and %d parts, want only %s", spec, gaps, len(inv.ByID(1).Parts), want)
+		}
+	}
+}
+
+func TestAFailureIsToldInTheInstancesWords(t *testing.T) {
+	catalog := NewCatalog(fstest.MapFS{})
+	declaration := declaring(`let: [{name: sized, expression: "has(values.size)"},
+  {name: names, expression: "values.?pools.orValue([]).map(p, p.name)"}, {name: all, expression: "[] + values.?extras.orValue([])"}],
+  workloads: [{replicas: "values.?count", template: "{'size': values.storage.size}"}]`)
+	const sized = "storage: {size: 1}"
+	for spec, want := range map[string]string{
+		`null`:                     "spec.storage is missing",
+		`{other: {}, storage: {}}`: "spec.storage.size is missing",
+		`{storage: {sise: 1}}`:     `spec.storage.size is missing; is "sise" meant for it?`,
+		`{storage: 1Gi}`:           `spec.storage is the string "1Gi", not a mapping`,
+		`{storage: [{size: 1}]}`:   "spec.storage cannot be a list",
+		`{storage: "${DISK}"}`:     `spec.storage is "${DISK}", which is not known until it is deployed`,
+		`text`:                     `spec is the string "text", not a mapping`,
+		`{pools: [{name: a}, {}, {}], ` + sized + `}`: "spec.pools[1].name is missing",
+		`{pools: {name: a}, ` + sized + `}`:           "spec.pools cannot be a mapping",
+		`{extras: {name: a}, ` + sized + `}`:          "spec.extras cannot be a mapping",
+		`{count: {min: 1}, ` + sized + `}`:            "spec.count is a mapping, not " + wantCount,
+	} {
+		_, gaps := expandWith(t, catalog, declaration, app("a", spec))
+		if len(gaps) != 1 || gaps[0].Message != "App/ns/a is not counted: "+want || !strings.HasPrefix(want, gaps[0].At.Path.String()+" ") {
+			t.Errorf("%s: got %v, want %s", spec, gaps, want)
 		}
 	}
 }
@@ -186,6 +214,41 @@ func TestLimits(t *testing.T) {
 	inv, gaps = expandWith(t, catalog, documents...)
 	if len(inv.ByID(1).Parts) != 1 || len(gaps) != 201 || !strings.Contains(gaps[200].Message, errKindCost.Error()) {
 		t.Errorf("the cheap one has %d parts, and there are %d gaps", len(inv.ByID(1).Parts), len(gaps))
+	}
+}
+
+func TestLimitsOnWhatIsMade(t *testing.T) {
+	catalog := NewCatalog(fstest.MapFS{})
+	declaration := declaring(`workloads: [{name: "values.?name", claims: values.claims}]`)
+	claims := func(n int) string { return "claims: [" + strings.Repeat("{},", n) + "]" }
+	documents := []string{
+		declaration, app("a", "{"+claims(maxPieces+1)+"}"), app("b", "{"+claims(1)+", name: "+strings.Repeat("x", maxName+1)+"}"),
+	}
+	for i := range maxKindPieces/maxPieces + 1 {
+		documents = append(documents, app(fmt.Sprintf("c%03d", i), "{"+claims(maxPieces-1)+"}"))
+	}
+	_, gaps := expandWith(t, catalog, documents...)
+	for i, want := range []string{"more than 200 containers and claims", "longer than 512 bytes", "c300 is not counted: " + errKindPieces.Error()} {
+		if len(gaps) != 3 || !strings.Contains(gaps[i].Message, want) {
+			t.Fatalf("got %v, want one with %q", gaps, want)
+		}
+	}
+}
+
+func TestANameKeepsNoSecret(t *testing.T) {
+	declaration := declaring(`workloads: [{forEach: values.users, name: '"db-" + each', template: ` + onePod + `}]`)
+	in := document.Read("in.yaml", []byte(declaration+"\n---\n"+app("a", "{users: [hunter2222, hunter3333, guest]}")))
+	in.Objects[1].FilledSecrets = []string{"hunter2222", "hunter3333"}
+	inv, _ := inventory.New(in.Objects, "ns")
+	if _, err := NewCatalog(fstest.MapFS{}).Expand(t.Context(), Target{Inventory: inv, Workers: 1}); err != nil {
+		t.Fatal(err)
+	}
+	var names []string
+	for _, part := range inv.ByID(1).Parts {
+		names = append(names, part.Name)
+	}
+	if want := []string{"db-<redacted>#1", "db-<redacted>#2", "db-guest"}; !slices.Equal(names, want) {
+		t.Errorf("got %v, want %v", names, want)
 	}
 }
 

@@ -32,6 +32,10 @@ type kind struct {
 	schemas map[string]*schema.Type
 	// budget is what is left of maxKindCost.
 	budget int64
+	// pieces is what its instances have used of maxKindPieces.
+	pieces int
+	// retried is what has been used of maxRetryCost.
+	retried int64
 }
 
 func newKind(inv *inventory.Inventory, typ string, reservation manifest.Value, declaration *Declaration) *kind {
@@ -93,6 +97,14 @@ func orEmpty(v manifest.Value) manifest.Value {
 func empty(kind manifest.Kind) manifest.Value {
 	var b manifest.Builder
 	b.Close(b.Open(kind))
+	return b.Finish()
+}
+
+func listOf(item manifest.Value) manifest.Value {
+	var b manifest.Builder
+	list := b.Open(manifest.List)
+	b.Value(item)
+	b.Close(list)
 	return b.Finish()
 }
 

@@ -15,6 +15,8 @@ type origin struct {
 	slot     slot
 	// traced has the answers so far, by path.
 	traced map[string]manifest.Path
+	// tooCostly says that the part lies beyond what one question may cost.
+	tooCostly bool
 }
 
 // Start implements manifest.Origin.
@@ -38,16 +40,17 @@ func (o *origin) Trace(spot manifest.Spot) manifest.Spot {
 		path = o.trace(spot.Path)
 		o.traced[key] = path
 	}
-	return manifest.Spot{Path: path, Key: spot.Key && commonEnd(path, spot.Path) > 0}
+	return manifest.Spot{Path: path, Key: spot.Key && commonEnd(path, spot.Path) > 0, Traced: len(path) > 1}
 }
 
 func (o *origin) trace(path manifest.Path) manifest.Path {
 	whole := manifest.Path{"spec"}
-	if len(path) < 2 || path[0] != "spec" {
+	if len(path) < 2 || path[0] != "spec" || o.tooCostly {
 		return whole
 	}
 	t := tracer{origin: o, value: visible(o.instance)}
-	t.spec, t.fields = t.specFor(t.value), scalarsOf(t.value)
+	t.spec, t.fields = t.specFor(t.value), scalars(fieldsOf(t.value))
+	o.tooCostly = !t.spec.IsSet()
 	// Where a field does not exist, its deepest existing ancestor stands in.
 	within := path[1:]
 	for len(within) > 0 && !t.spec.At(within).IsSet() {
@@ -66,7 +69,7 @@ func (o *origin) trace(path manifest.Path) manifest.Path {
 type tracer struct {
 	*origin
 	value, spec manifest.Value
-	fields      []scalar
+	fields      []field
 }
 
 // specFor returns the spec that the part has if the instance is value. It is absent if there is no such part.
@@ -83,15 +86,15 @@ func (t *tracer) specFor(value manifest.Value) manifest.Value {
 func (t *tracer) source(path manifest.Path) manifest.Path {
 	value := t.spec.At(path)
 	if value.Kind() < manifest.List {
-		return t.sourceOfScalar(scalar{value, path})
+		return t.sourceOfScalar(field{value, path})
 	}
 	// A collection comes from where a scalar in it does, at best one that was copied with all that lies between them.
 	var nearest manifest.Path
 	written := map[string]bool{}
-	for _, field := range t.fields {
-		written[field.Text()] = true
+	for _, f := range t.fields {
+		written[f.Text()] = true
 	}
-	leaves := slices.DeleteFunc(scalarsBelow(value, path), func(leaf scalar) bool { return !written[leaf.Text()] })
+	leaves := slices.DeleteFunc(scalars(fieldsBelow(value, path)), func(leaf field) bool { return !written[leaf.Text()] })
 	for _, leaf := range leaves[:min(len(leaves), maxSuspects)] {
 		from := t.sourceOfScalar(leaf)
 		if len(from) == 0 || from[0] != "spec" {
@@ -108,26 +111,26 @@ func (t *tracer) source(path manifest.Path) manifest.Path {
 	return nearest
 }
 
-func (t *tracer) sourceOfScalar(target scalar) manifest.Path {
+func (t *tracer) sourceOfScalar(target field) manifest.Path {
 	// A count may be worked out from other numbers. Anything else is looked for only as a copy.
 	isCounted := len(target.path) == 1 && target.Kind() == manifest.Number
-	suspects := slices.DeleteFunc(slices.Clone(t.fields), func(field scalar) bool {
-		return field.Text() != target.Text() && (!isCounted || field.Kind() != manifest.Number)
+	suspects := slices.DeleteFunc(slices.Clone(t.fields), func(f field) bool {
+		return f.Text() != target.Text() && (!isCounted || f.Kind() != manifest.Number)
 	})
-	likelihood := func(field scalar) int {
-		if field.Text() != target.Text() {
+	likelihood := func(f field) int {
+		if f.Text() != target.Text() {
 			return -1
 		}
-		return commonEnd(field.path, target.path)
+		return commonEnd(f.path, target.path)
 	}
 	// Among equals, the items of a list most likely give the parts in their order.
-	isOwnItem := func(field scalar) int {
-		if i := slices.IndexFunc(field.path, isIndex); i >= 0 && field.path[i] != t.slot.item {
+	isOwnItem := func(f field) int {
+		if i := slices.IndexFunc(f.path, isIndex); i >= 0 && f.path[i] != t.slot.item {
 			return 0
 		}
 		return 1
 	}
-	slices.SortStableFunc(suspects, func(a, b scalar) int {
+	slices.SortStableFunc(suspects, func(a, b field) int {
 		return cmp.Or(cmp.Compare(likelihood(b), likelihood(a)), cmp.Compare(isOwnItem(b), isOwnItem(a)))
 	})
 	for _, suspect := range suspects[:min(len(suspects), 2*maxSuspects)] {
@@ -170,14 +173,14 @@ func commonEnd(a, b manifest.Path) int {
 	return n
 }
 
-// scalar is a field that is set and is no collection.
-type scalar struct {
+// field is a value that is set, and its place.
+type field struct {
 	manifest.Value
 	path manifest.Path
 }
 
 // key returns the last key on the way to the field.
-func (s scalar) key() string {
+func (s field) key() string {
 	for _, step := range slices.Backward(s.path) {
 		if key, ok := step.(string); ok {
 			return key
@@ -186,25 +189,29 @@ func (s scalar) key() string {
 	return ""
 }
 
-// scalarsOf returns the fields of an instance that its author can give a part.
-func scalarsOf(instance manifest.Value) []scalar {
-	var all []scalar
+// fieldsOf returns the fields of an instance that its author can give a part.
+func fieldsOf(instance manifest.Value) []field {
+	var all []field
 	for _, path := range []manifest.Path{{"spec"}, {"metadata", "labels"}, {"metadata", "annotations"}} {
-		all = append(all, scalarsBelow(instance.At(path), path)...)
+		all = append(all, fieldsBelow(instance.At(path), path)...)
 	}
 	return all
 }
 
-func scalarsBelow(v manifest.Value, path manifest.Path) []scalar {
-	if v.IsSet() && v.Kind() < manifest.List {
-		return []scalar{{v, path}}
+func fieldsBelow(v manifest.Value, path manifest.Path) []field {
+	if !v.IsSet() {
+		return nil
 	}
-	var all []scalar
-	for key, field := range v.Entries() {
-		all = append(all, scalarsBelow(field, path.With(key))...)
+	all := []field{{v, path}}
+	for key, child := range v.Entries() {
+		all = append(all, fieldsBelow(child, path.With(key))...)
 	}
 	for i, item := range v.Items() {
-		all = append(all, scalarsBelow(item, path.With(i))...)
+		all = append(all, fieldsBelow(item, path.With(i))...)
 	}
 	return all
 }
+
+func (s field) isCollection() bool { return s.Kind() >= manifest.List }
+
+func scalars(fields []field) []field { return slices.DeleteFunc(fields, field.isCollection) }

@@ -65,14 +65,14 @@ func (o *valuesOrigin) IsRemote(spot manifest.Spot) bool {
 	return place.Origin == nil || holder.IsRemoteAt(source)
 }
 
-// editsOnly locates every field at its template, and an edit at the chart's value.
+// editsOnly locates every field at its template, and an edit or a traced spot at the chart's value.
 type editsOnly struct {
 	manifest.Relayed
 	values manifest.Origin
 }
 
 func (o editsOnly) Locate(spot manifest.Spot) manifest.Location {
-	if spot.Was.Kind() == manifest.Absent {
+	if spot.Was.Kind() == manifest.Absent && !spot.Traced {
 		return o.Origin.Locate(spot)
 	}
 	return o.values.Locate(spot)
