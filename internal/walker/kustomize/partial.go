@@ -64,7 +64,7 @@ func (t *tree) addBranches(ctx context.Context, in *manifest.Input) ([]*Kustomiz
 	var kept []*Kustomization
 	for i, branch := range branches {
 		switch _, wasKilled := errors.AsType[worker.Killed](errs[i]); {
-		case wasKilled || results[i].Failure != "":
+		case wasKilled || results[i].Failure != "" || t.leavesVar(results[i].Objects):
 		case errs[i] != nil:
 			return nil, errs[i]
 		default:
@@ -73,6 +73,18 @@ func (t *tree) addBranches(ctx context.Context, in *manifest.Input) ([]*Kustomiz
 		}
 	}
 	return kept, nil
+}
+
+// leavesVar reports whether objects still name one of the tree's vars. Only the whole build fills in another branch's.
+func (t *tree) leavesVar(built []manifest.Value) bool {
+	for _, k := range t.kustomizations {
+		for _, v := range k.spec.Vars { //nolint:staticcheck // Deprecated, and still in use.
+			if slices.ContainsFunc(built, func(o manifest.Value) bool { return o.MayContain("$(" + v.Name + ")") }) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // lostNamespaces returns where the objects would have gone that are neither in plain lists nor of the branches kept.

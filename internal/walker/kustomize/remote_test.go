@@ -211,6 +211,12 @@ func TestABuildGoesOnWithoutAMissingRemote(t *testing.T) {
 			mid + prod + "resources: [../shop, ../mid]\n-- shop/kustomization.yaml --\nnamespace: shop\nresources: [../base]\n" + patch,
 			[]string{warning, `not-fetched in "inner"`, `not-fetched in "shop"`},
 		},
+		"a sibling that needs another's var": {
+			mid + patch + prod + "resources: [../shop, ../vars, ../mid]\n-- shop/kustomization.yaml --\n" +
+				"{namespace: shop, commonAnnotations: {size: $(SIZE)}, resources: [../base]}\n-- vars/kustomization.yaml --\n" +
+				"{namespace: v, resources: [../base], vars: [{name: SIZE, objref: {apiVersion: apps/v1, kind: Deployment, name: web}}]}",
+			[]string{"Deployment/v/web", warning, `not-fetched in "inner"`, `not-fetched in "shop"`},
+		},
 		"a patch that loses the rest": {
 			mid + prod + "resources: [../base, ../mid]\n" + patch, []string{warning, `not-fetched in "inner"`, `not-fetched in ""`},
 		},
