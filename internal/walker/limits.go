@@ -11,8 +11,10 @@ import (
 // with no other hold in every target of the split.
 
 // A scope is a kind of limit in one namespace, or with no namespace in all of them. Each cluster quota is one of its
-// own, by its name.
+// own, by its name. So is what sizes pods without being one: a mesh's configuration, and the declaration of a type.
 type scope struct{ kind, namespace, name string }
+
+const reservationType = "audit.k8s.local/Reservation"
 
 // scopeOf returns what an object limits, if it is a limit.
 func scopeOf(o *manifest.Object, namespace string) (scope, bool) {
@@ -25,6 +27,13 @@ func scopeOf(o *manifest.Object, namespace string) (scope, bool) {
 		return scope{kind: id.Type, namespace: id.Name}, true
 	case "apps.kruise.io/SidecarSet":
 		return scope{kind: id.Type, namespace: o.Value.Get("spec", "namespace").Str()}, true
+	case reservationType:
+		// One with `resources` is for tenants' budgets, which no target borrows.
+		spec := o.Value.Get("spec")
+		return scope{kind: id.Type, name: manifest.TypeOf(spec.Get("group").Str(), spec.Get("kind").Str())}, !spec.Get("resources").IsSet()
+	}
+	if o.ConfiguresMesh() {
+		return scope{kind: o.Type(), name: o.Name}, true
 	}
 	return scope{}, false
 }
@@ -51,9 +60,10 @@ func commonLimits(parts []Part, namespace string) []*manifest.Object {
 
 // borrow returns those of limits that a target needs: it has pods where they apply, and no such limit of its own.
 func borrow(limits, objects []*manifest.Object, namespace string) []*manifest.Object {
-	withPods, own := map[string]bool{}, map[scope]bool{}
+	withPods, types, own := map[string]bool{}, map[string]bool{}, map[scope]bool{}
 	for _, o := range objects {
-		if s, isLimit := scopeOf(o, namespace); isLimit {
+		types[o.Type()] = true
+		if s, isLimit := scopeOf(o, namespace); isLimit || s.kind == reservationType {
 			own[s] = true
 		} else if id := identityOf(o, namespace); id.Namespace != "" && mayMakePods(o) {
 			withPods[id.Namespace] = true
@@ -62,7 +72,9 @@ func borrow(limits, objects []*manifest.Object, namespace string) []*manifest.Ob
 	}
 	var borrowed []*manifest.Object
 	for _, limit := range limits {
-		if s, _ := scopeOf(limit, namespace); withPods[s.namespace] && !own[s] && !own[scope{kind: s.kind}] {
+		s, _ := scopeOf(limit, namespace)
+		applies := withPods[s.namespace] && (s.kind != reservationType || types[s.name])
+		if applies && !own[s] && !own[scope{kind: s.kind}] {
 			copied := *limit
 			copied.Borrowed = true
 			borrowed = append(borrowed, &copied)

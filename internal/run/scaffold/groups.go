@@ -189,7 +189,7 @@ func distribute(groups []*group, units []*unit) []*group {
 	var everywhere, unknown []*unit
 	for _, u := range units {
 		// These change, make or run the pods of any namespace.
-		if u.holds("apps.kruise.io/SidecarSet", graphType, "Node") {
+		if u.holds("apps.kruise.io/SidecarSet", graphType, "Node") || slices.ContainsFunc(u.Input.Objects, (*manifest.Object).ConfiguresMesh) {
 			everywhere = append(everywhere, u)
 		}
 		if !u.hasObjects() && u.isIncomplete() {

@@ -10,7 +10,7 @@ import (
 type need struct {
 	// namespace is shared by both.
 	namespace string
-	// objects names the type of those that are needed, or their group.
+	// objects names the type of those that are needed, their group, or a text in them.
 	objects string
 	// declarationOf names the type that a Reservation is needed for, and schemaOf the one that a CRD is.
 	declarationOf, schemaOf string
@@ -23,6 +23,9 @@ const (
 	runtimeClass    = "node.k8s.io/RuntimeClass"
 	storageClass    = "storage.k8s.io/StorageClass"
 	priorityClass   = "scheduling.k8s.io/PriorityClass"
+	// These are what the Deployments that size Vault's agent and Prometheus' config reloaders are known by.
+	vaultInjector      = "AGENT_INJECT_"
+	prometheusOperator = "--prometheus-config-reloader"
 )
 
 // needsOf returns what an object cannot be summed without.
@@ -35,7 +38,12 @@ func needsOf(o *manifest.Object) []need {
 	if spec.MayContain("runtimeClassName") {
 		needs = append(needs, need{objects: runtimeClass})
 	}
+	if spec.MayContain("vault.hashicorp.com/agent-inject") {
+		needs = append(needs, need{objects: vaultInjector})
+	}
 	switch {
+	case o.Group() == "monitoring.coreos.com" && slices.Contains([]string{"Alertmanager", "Prometheus", "PrometheusAgent", "ThanosRuler"}, o.Kind):
+		needs = append(needs, need{objects: prometheusOperator})
 	case manifest.IsQuota(o.Type()):
 		if spec.MayContain(".storageclass.storage.k8s.io/") {
 			needs = append(needs, need{objects: storageClass})
@@ -66,6 +74,10 @@ func metBy(o *manifest.Object) []need {
 	switch {
 	case slices.Contains([]string{runtimeClass, storageClass, priorityClass}, o.Type()):
 		met = append(met, need{objects: o.Type()})
+	case o.Type() == "apps/Deployment" && spec.MayContain(vaultInjector):
+		met = append(met, need{objects: vaultInjector})
+	case o.Type() == "apps/Deployment" && spec.MayContain(prometheusOperator):
+		met = append(met, need{objects: prometheusOperator})
 	case o.Type() == reservationType:
 		met = append(met, need{declarationOf: typeOf(spec.Get("group"), spec.Get("kind"))})
 	case o.Type() == manifest.CRDType:
