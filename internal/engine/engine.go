@@ -38,6 +38,8 @@ type Target struct {
 	// Criteria are the AICR criteria that a snapshot cannot tell.
 	Criteria map[string]string
 	Input    manifest.Input
+	// Level, if set, returns the level that the user gives a rule, or "".
+	Level func(rule string) finding.Level
 	// awaitsBase leaves the rules that read the base to AuditChange.
 	awaitsBase bool
 }

@@ -42,7 +42,7 @@ func (r *run) settleNamespace(ctx context.Context, first *results) doubt {
 	}
 	d.second = sync.OnceValue(func() results { return r.namespace(ctx, name, true) })
 	if slices.ContainsFunc(first.findings, r.restsOnSizes) {
-		r.lowerUnconfirmed(first.findings, d.second().findings, d.guesses)
+		first.findings = append(first.findings, r.settle(first.findings, d.second().findings, d.guesses)...)
 	}
 	return d
 }
@@ -62,11 +62,13 @@ func (r *run) settleTarget(ctx context.Context, first []finding.Finding, doubts 
 		second.facts = append(second.facts, d.second().facts...)
 	}
 	r.evaluateWithGaps(ctx, r.steps.target, nil, &second, [][2]*ast.Term{term.Entry("cluster", r.cluster)}, second.takeFacts())
-	r.lowerUnconfirmed(first, second.findings, guesses)
+	hidden := r.settle(first, second.findings, guesses)
+	r.results.findings = append(r.results.findings, hidden...)
 }
 
+// restsOnSizes reports whether a finding needs the second result: it is an error, or the user's levels make it one.
 func (r *run) restsOnSizes(f finding.Finding) bool {
-	return f.Level == finding.Error && r.engine.rules[f.Rule].RestsOnSizes
+	return r.engine.rules[f.Rule].RestsOnSizes && (f.Level == finding.Error || r.target.Level != nil && r.target.Level(f.Rule) == finding.Error)
 }
 
 // site is where a finding is, and for which workload.
@@ -75,25 +77,47 @@ type site struct {
 	field             string
 }
 
-func (r *run) lowerUnconfirmed(first, second []finding.Finding, guesses []guess) {
-	ids, rules := map[string]bool{}, map[site]string{}
+func siteOf(f finding.Finding) site { return site{f.Evaluated, f.Object, f.Field} }
+
+// settle lowers the errors of first that second does not have, and returns those of second that they were hiding.
+func (r *run) settle(first, second []finding.Finding, guesses []guess) (hidden []finding.Finding) {
+	inFirst, inSecond, onlySecond := map[string]bool{}, map[string]bool{}, map[site]finding.Finding{}
+	for _, f := range first {
+		inFirst[f.ID] = true
+	}
 	for _, f := range second {
-		if r.restsOnSizes(f) {
-			ids[f.ID], rules[site{f.Evaluated, f.Object, f.Field}] = true, f.Rule
+		inSecond[f.ID] = true
+		if r.restsOnSizes(f) && f.Level == finding.Error && !inFirst[f.ID] {
+			onlySecond[siteOf(f)] = f
 		}
 	}
 	cures := curesOf(guesses)
-	for i := range first {
-		f := &first[i]
+	for i, f := range first {
+		other, hasOther := onlySecond[siteOf(f)]
+		switch {
+		case !r.restsOnSizes(f) || inSecond[f.ID] || cures[f.Evaluated] == "":
 		// A container that overrides an injected one is the pod's own in the second result, and so another rule's.
-		rule, atSameSite := rules[site{f.Evaluated, f.Object, f.Field}]
-		if !r.restsOnSizes(*f) || ids[f.ID] || atSameSite && rule != f.Rule || cures[f.Evaluated] == "" {
-			continue
+		case hasOther && other.Rule != f.Rule && f.Overrun == nil:
+		default:
+			first[i] = r.lowered(f, cures[f.Evaluated])
+			// Of the pods that are over a quota by themselves only the largest is reported, and that may be another now.
+			if hasOther && other.Overrun != nil && other.Subject != "" && f.Subject != "" {
+				hidden = append(hidden, other)
+			}
 		}
-		f.Notes = append(slices.Clip(f.Notes), "only a warning, since it rests on a size that is assumed")
-		f.ID, f.Help = hashID(ruleMayBeRefused, f.ID), cures[f.Evaluated]
-		f.Rule, f.Level = ruleMayBeRefused, r.engine.rules[ruleMayBeRefused].Level
 	}
+	return hidden
+}
+
+func (r *run) lowered(f finding.Finding, cure string) finding.Finding {
+	f.Notes = append(slices.Clip(f.Notes), "only a warning, since it rests on a size that is assumed")
+	f.Help = cure
+	if f.Level != finding.Error {
+		f.NeverAnError = true
+		return f
+	}
+	f.ID, f.Rule, f.Level = hashID(ruleMayBeRefused, f.ID), ruleMayBeRefused, r.engine.rules[ruleMayBeRefused].Level
+	return f
 }
 
 // curesOf returns the cures of each workload as one text, and under nil those of all.

@@ -113,6 +113,8 @@ type Finding struct {
 	Overrun *Overrun `json:"overrun,omitempty"`
 	// Key is the quota key that the finding is about, if it has no Overrun to say so.
 	Key string `json:"key,omitempty"`
+	// NeverAnError says that it rests on an assumed size, so that raising its rule makes it a warning at most.
+	NeverAnError bool `json:"-"`
 	// HidesLimit says that a quota, of any namespace, is among what could not be read.
 	HidesLimit bool `json:"-"`
 	// Digest stands for the input that the finding keeps from being audited, if there is any.

@@ -62,6 +62,10 @@ type Contributor struct {
 	Total    Amounts `json:"total"`
 	// Declared says that Total comes from a declaration: it counts against a tenant's budget, and no quota.
 	Declared bool `json:"declared,omitempty"`
+	// Part says that it is a workload of a custom resource.
+	Part bool `json:"part,omitempty"`
+	// Assumed names the containers of its pod whose size is only assumed.
+	Assumed []string `json:"assumed,omitempty"`
 	// Working shows, by key, how an application's amount comes about: 3 x 4 cpu.
 	Working map[string]string `json:"working,omitempty"`
 	// Pods is set for a workload.

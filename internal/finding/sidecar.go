@@ -11,6 +11,8 @@ type Sidecar struct {
 	SidecarSet string `json:"sidecarSet"`
 	// Configuration is the Kind/namespace/name from which another injector's sizes were read, if any.
 	Configuration string `json:"configuration,omitempty"`
+	// Trigger is the Kind/namespace/name that asks for the container, unless the workload does.
+	Trigger string `json:"trigger,omitempty"`
 	// Init says that the container is injected among the init containers.
 	Init bool `json:"init,omitempty"`
 	// Assumed says that it has its project's default size, for want of the configuration.

@@ -80,7 +80,7 @@ func (t textWriter) sharedNamespaces(ranked []namespace) []shared[namespace] {
 		if t.opts.Verbose {
 			return n.Target, fmt.Sprintln(n.Target, n.Namespace)
 		}
-		content := []any{n.Namespace, reserves(n.Reservation)}
+		content := []any{n.Namespace, reserves(n.Reservation), assumedSizes(n.Reservation)}
 		for i := range n.Quotas {
 			quota := &n.Quotas[i]
 			content = append(content, n.quotaLabel(quota), fileLine(quota.Location))

@@ -207,6 +207,7 @@ func pageNamespaces(r *finding.Report) listing[pageSum] {
 		if entry.Reading == "" {
 			entry.Reading = sentence(reserves(n.Reservation))
 		}
+		entry.Reading = sentence(withAssumed(entry.Reading, n.Reservation))
 		for j := range n.Quotas {
 			quota := &n.Quotas[j]
 			// The report does not say which pods a scope selects, so a scoped quota's bar is not split.

@@ -81,6 +81,12 @@ func (t textWriter) gaps(indent, lead, target string, gaps []manifest.Gap) {
 	t.omitted(indent, rest, "reason", verboseTrail)
 }
 
+func (t textWriter) assumed(indent string, n namespace) {
+	if sizes := assumedSizes(n.Reservation); sizes != "" {
+		t.line(indent, t.paint(doubt.style(), "assumed:"), " ", sentence(sizes))
+	}
+}
+
 func (t textWriter) namespaces() {
 	limited, open := rankNamespaces(t.report)
 	t.quotas(limited)
@@ -125,6 +131,7 @@ func (t textWriter) quotas(ranked []namespace) {
 			t.gauges("    ", quotaGauges(n.Reservation, quota))
 		}
 		t.members("    - ", n)
+		t.assumed("    ", n)
 		t.gaps("    ", "incomplete:", n.Target, n.Incomplete)
 	}
 	if rest := unshared(rows[len(shown):]); len(rest) > 0 {
@@ -158,6 +165,7 @@ func (t textWriter) withoutQuota(ranked []namespace) {
 	for _, row := range shown {
 		n, name := row.item, nameOfShared(t.report, row)
 		t.line("  ", t.paint(bold, name), strings.Repeat(" ", max(0, width-columns(name))+2), sentence(reserves(n.Reservation)))
+		t.assumed("    ", n)
 		t.gaps("    ", "incomplete:", n.Target, n.Incomplete)
 	}
 	t.omitted("  ", len(unshared(rows[len(shown):])), "namespace", verboseTrail)
@@ -209,6 +217,7 @@ func (t textWriter) sums(all []namespace) {
 		contributors := contributorsOf(n.Reservation)
 		rankContributors(contributors, openGauges(n.Reservation))
 		t.contributors("  ", contributors)
+		t.assumed("  ", n)
 		t.gaps("  ", "incomplete:", n.Target, n.Incomplete)
 		t.line()
 	}

@@ -198,6 +198,29 @@ func reserves(row *finding.Reservation) string {
 	return strings.Join(parts, "; ")
 }
 
+// assumedSizes names the containers that a row counts at an assumed size, or returns "".
+func assumedSizes(row *finding.Reservation) string {
+	var containers []string
+	for i := range row.Contributors {
+		if c := &row.Contributors[i]; c.Pods != nil && c.Pods.Peak > 0 {
+			containers = append(containers, c.Assumed...)
+		}
+	}
+	if len(containers) == 0 {
+		return ""
+	}
+	slices.Sort(containers)
+	return "the size of " + names(slices.Compact(containers), textSubrows)
+}
+
+// withAssumed adds that to a line about the row.
+func withAssumed(text string, row *finding.Reservation) string {
+	if sizes := assumedSizes(row); sizes != "" {
+		return text + "; assumed: " + sizes
+	}
+	return text
+}
+
 // quotaLabel follows the namespace's name. A cluster quota's own name stands there, so its label says what it selects.
 func (n namespace) quotaLabel(quota *finding.Quota) string {
 	label := "quota " + quota.Name

@@ -233,6 +233,9 @@ func (j *Job) applyLevels(findings []finding.Finding) (on, off []finding.Finding
 			levels[f.Rule] = j.Config.Level(f.Rule)
 		}
 		f.Level = cmp.Or(levels[f.Rule], f.Level)
+		if f.NeverAnError && f.Level == finding.Error {
+			f.Level = finding.Warning
+		}
 		if f.Level == config.Off {
 			off = append(off, *f)
 		}

@@ -107,7 +107,7 @@ func (j *Job) cluster(ctx context.Context, t config.Target, manifests manifest.I
 	criteria := map[string]string{}
 	maps.Copy(criteria, t.Criteria)
 	maps.Copy(criteria, j.Criteria)
-	target := engine.Target{Name: t.Name, Namespace: cmp.Or(j.Namespace, t.Namespace, "default"), Criteria: criteria, Input: in}
+	target := engine.Target{Name: t.Name, Namespace: cmp.Or(j.Namespace, t.Namespace, "default"), Criteria: criteria, Input: in, Level: j.Config.Level}
 	return cluster{Target: target, emptiness: emptiness}, err
 }
 

@@ -5,6 +5,7 @@
 #   beside the finished Jobs that it keeps. Pods are then refused just when they are needed.
 # custom:
 #   level: warning
+#   rests_on_sizes: true
 #   figure: ceiling
 #   help: Lower the autoscalers' maximums or the requests, or raise the quota.
 #   needs: [quota]

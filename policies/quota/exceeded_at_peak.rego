@@ -5,6 +5,7 @@
 #   more slowly, unless quota/rollout-stalls fires too.
 # custom:
 #   level: note
+#   rests_on_sizes: true
 #   figure: peak
 #   help: Leave room in the quota for surge pods, or lower maxSurge.
 #   needs: [quota]

@@ -26,6 +26,7 @@ package audit.rules.quota.limit_range
 
 import data.audit.core.place
 import data.audit.core.pod.effective
+import data.audit.core.pod.own
 import data.audit.core.pod.validity
 import data.audit.core.pod.workload
 import data.audit.core.quota.bounds
@@ -57,8 +58,10 @@ object_findings contains _finding(effective.quantity_at(c, breach.kind, breach.n
 
 object_findings contains _finding(at, $"a pod of {input._audit.label}", breach) if {
 	_judged
-	some breach in bounds.breaches("Pod", kube.pod_resources(effective.containers, _pod_level, {}))
+	sizes := kube.pod_resources(effective.containers, _pod_level, {})
+	some breach in bounds.breaches("Pod", sizes)
 	not breach.name in effective.unknown
+	_is_sure(breach, sizes)
 	at := workload.at(_pod_path(breach))
 }
 
@@ -71,6 +74,14 @@ object_findings contains _finding(place.below(each.at, _size), $"a claim of {inp
 namespace_findings contains _finding(view.at(item, _size), item.label, breach) if {
 	some item in input._audit.local.quota.volume_claims
 	some breach in bounds.claim_breaches(item)
+}
+
+_is_sure(_, _) if not own.lacks_assumed
+
+# More containers can mend any other breach.
+_is_sure(breach, sizes) if {
+	breach.bound == "max"
+	sizes[breach.kind][breach.name]
 }
 
 # For huge pages an item of type Pod judges the containers' sum, whatever the pod itself sets.

@@ -6,6 +6,7 @@
 #   charged. A node pool that is scaled to zero may yet take it.
 # custom:
 #   level: warning
+#   rests_on_sizes: true
 #   help: Lower the pod's requests, correct its node selector or tolerations, or add a suitable node.
 #   kinds: [workload]
 #   needs: [Node]

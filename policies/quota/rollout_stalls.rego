@@ -6,6 +6,7 @@
 #   Rollout, or for the ReplicaSet or ControllerRevision that every update makes.
 # custom:
 #   level: warning
+#   rests_on_sizes: true
 #   figure: rollout
 #   help: Set maxUnavailable to 1 or more, or leave room in the quota for the surge.
 #   needs: [quota]

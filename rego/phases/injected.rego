@@ -13,6 +13,7 @@ object_rows := {"sidecars": [{
 	"injector": c.sidecar.injector,
 	"sidecarSet": object.get(c.sidecar, "set", ""),
 	"configuration": object.get(c.sidecar, "configuration", ""),
+	"trigger": object.get(c.sidecar, "trigger", ""),
 	"init": c.list == "initContainers",
 	"assumed": object.get(c.sidecar, "guess", null) != null,
 	"requests": c.requests,

@@ -4,6 +4,7 @@
 #   kinds: [workload]
 package audit.phases.quota
 
+import data.audit.core.pod.guesses
 import data.audit.core.pod.injectors
 import data.audit.core.pod.workload
 import data.audit.core.quota.charges
@@ -49,6 +50,8 @@ _contribution := {
 		"pods": counts.pods,
 		"pod": charges.per_pod,
 		"sidecars": charges.sidecars,
+		"assumed": _assumed,
+		"part": input._audit.type == "audit.k8s.local/Part",
 		"location": {"object": input._audit.id},
 	},
 	"at": view.at(workload.item, _count_path),
@@ -62,12 +65,17 @@ _contribution := {
 	"row": {
 		"resource": input._audit.label,
 		"total": sums.add_up(charges.of_pods, "total"),
+		"part": input._audit.type == "audit.k8s.local/Part",
 		"location": {"object": input._audit.id},
 	},
 	"at": view.at(workload.item, ["spec", "volumeClaimTemplates"]),
 } if {
 	charges.only_claims
 }
+
+default _assumed := []
+
+_assumed := guesses.containers
 
 default _rollout := []
 

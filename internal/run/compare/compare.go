@@ -108,6 +108,7 @@ type pair struct {
 	newInputError *bool
 	newOmission   *bool
 	refusals      *[]*finding.Finding
+	sizing        *lostSizing
 	// obscured says why less is seen of a namespace than before.
 	obscured map[string]finding.Why
 	// hiding are the new findings that hide something.

@@ -32,7 +32,7 @@ func (p *pair) whyGone(f *finding.Finding, unjudged bool) finding.Why {
 		return finding.Unknown
 	case f.Resource != nil && p.rules[f.Rule].Hides == "" && p.isOutOfSight(f.Resource.String()):
 		return finding.Unknown
-	case p.rules[f.Rule].RestsOnSizes && p.lostConfiguration(namespaceJudged(f)):
+	case p.rules[f.Rule].RestsOnSizes && p.lostSizing().hides(f):
 		return finding.Unknown
 	case p.lostItsLimit(f):
 		return finding.NoLongerLimited
@@ -56,17 +56,6 @@ func (p *pair) whyAnyObscured(namespaces []string) finding.Why {
 		if why := p.whyObscured(name); why != "" {
 			return why
 		}
-	}
-	return ""
-}
-
-// namespaceJudged returns the namespace of the workload that a finding is about, which may stand in another's object.
-func namespaceJudged(f *finding.Finding) string {
-	switch {
-	case f.Evaluated != nil:
-		return f.Evaluated.Namespace
-	case f.Resource != nil:
-		return f.Resource.Namespace
 	}
 	return ""
 }
@@ -116,7 +105,7 @@ func (p *pair) whyObscured(namespace string) finding.Why {
 	case p.lostFiles(namespace):
 		why = finding.NoLongerAudited
 	case p.isRegrouped, p.hasNewGap(namespace), p.lostCreated(namespace), p.lostDeployed(namespace), p.wasParted(namespace),
-		p.lostConfiguration(namespace),
+		p.lostSizing().namespaces[namespace],
 		slices.ContainsFunc(p.hiding, func(f *finding.Finding) bool { return p.dims(f, namespace) }):
 		why = finding.Unknown
 	}
@@ -146,13 +135,6 @@ func (p *pair) lostCreated(namespace string) bool {
 	return slices.ContainsFunc(p.before.in(namespace), func(o *manifest.Object) bool {
 		creator := o.RootCreator()
 		return creator != o && len(p.after.labelled(o.Label())) == 0 && len(p.after.labelled(creator.Label())) > 0 && p.hasNewGap(creator.Namespace)
-	})
-}
-
-// lostConfiguration reports whether a sidecar of a namespace has an assumed size that it did not have before.
-func (p *pair) lostConfiguration(namespace string) bool {
-	return slices.ContainsFunc(p.before.namespace(namespace).Contributors, func(c finding.Contributor) bool {
-		return len(p.before.sidecars[c.Resource]) > 0 && slices.ContainsFunc(p.sidecarsOf(c.Resource), sidecarPair.lostConfiguration)
 	})
 }
 

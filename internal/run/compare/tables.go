@@ -49,6 +49,7 @@ func (p *pair) sidecars() {
 		for _, s := range p.sidecarsOf(workload) {
 			switch {
 			case s.is == nil && (p.isOutOfSight(workload) || s.was.SizedBy() != "" && p.isOutOfSight(s.was.SizedBy())):
+			case s.is == nil && p.lostSizing().workloads[workload]:
 			case s.was != nil && s.is != nil && len(s.is.Unknown) > 0, s.lostConfiguration():
 			case s.was == nil || s.is == nil || !same(s.was.Requests, s.is.Requests) || !same(s.was.Limits, s.is.Limits):
 				p.out.SidecarChanges = append(p.out.SidecarChanges, finding.SidecarChange{

@@ -4,6 +4,7 @@
 #   needs: [annotated]
 package audit.core.injector.configuration
 
+import data.audit.core.injector.asked
 import data.audit.core.view
 
 # An object that may configure an injector, with the path of the field that does. Its settings are null if it does not
@@ -47,6 +48,7 @@ _is_readable(settings) if {
 source(catalog, configured, trigger, sure) := {
 	"injector": catalog.name,
 	"at": trigger.at,
+	"trigger": holder(trigger),
 	"sizes": catalog.sizes,
 	"advice": catalog.advice,
 	"guess": guess(catalog, trigger, configured.why_assumed, catalog.cure),
@@ -56,10 +58,16 @@ source(catalog, configured, trigger, sure) := {
 } else := {
 	"injector": catalog.name,
 	"at": object.get(configured, "at", trigger.at),
+	"trigger": holder(trigger),
 	"sizes": catalog.sizes,
 	"advice": catalog.advice,
 	"configuration": object.get(configured, "label", ""),
 }
+
+# The label of the object that holds a trigger, or "" if that is the workload.
+holder(trigger) := asked.namespace.label if {
+	trigger.at.object == asked.namespace.id
+} else := object.get(trigger, "holder", "")
 
 # Why the size of containers is only assumed, in the form of audit.core.pod.guesses.
 guess(catalog, trigger, why, cure) := {

@@ -26,9 +26,10 @@ _deciding := asked.namespace_label(_keys.injection) if {
 	asked.labels[_keys.revision]
 } else := asked.label(_keys.inject) if {
 	asked.labels[_keys.inject]
-} else := {"key": "", "value": "", "at": object.get(configured, "at", workload.at(["spec"]))} if {
+} else := {"key": "", "value": "", "at": at, "holder": configured.label} if {
 	configured := _configured_as("default")
 	configured.settings.by_default
+	at := object.get(configured, "at", workload.at(["spec"]))
 }
 
 # It stands even while its value is not known.
@@ -133,7 +134,9 @@ _size := {"given": _settings.resources, "places": {}} if {
 
 _source := configuration.source(catalog, _configured, _trigger, false) if {
 	_annotated == []
-} else := configuration.source(catalog, {}, _annotated[0][1], true)
+} else := object.union(source, {"trigger": configuration.holder(_trigger)}) if {
+	source := configuration.source(catalog, {}, _annotated[0][1], true)
+}
 
 # The template takes any other word than "false" for true.
 _is_native := native if {

@@ -184,6 +184,7 @@ _source(item, field, trigger) := {
 	"injector": "opentelemetry",
 	"at": array.concat([view.at(item, field) | not item.snapshot], [trigger.at])[0],
 	"configuration": item.label,
+	"trigger": configuration.holder(trigger),
 	"advice": $`It is sized by {concat(".", [$"{step}" | some step in field])} of {item.label}.`,
 }
 

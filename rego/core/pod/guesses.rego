@@ -19,7 +19,10 @@ found contains {
 	"at": {"object": input._audit.id, "path": ["spec"]},
 	"cure": workload.item.spec.assumedHelp,
 } if {
-	workload.item.spec.assumed
-	names := [json.marshal(c.name) | some c in own.containers; c.name in workload.item.spec.assumed]
-	names != []
+	_of_operator != []
+	names := [json.marshal(name) | some name in _of_operator]
 }
+
+containers := array.concat(_of_operator, [c.name | some c in injectors.sidecars; c.sidecar.guess])
+
+_of_operator := [c.name | workload.item.spec.assumed; some c in own.containers; c.name in workload.item.spec.assumed]

@@ -7,10 +7,15 @@ import data.audit.core.pod.workload
 
 # The second result leaves out those whose size an operator's declaration only assumes.
 containers := [c | some c in _known; not c.name in workload.item.spec.assumed] if {
-	input._audit.certain
-	workload.item.spec.assumed
-	_known
+	lacks_assumed
 } else := _known
+
+# The real pod has those containers, so nothing follows from what this one is without them.
+lacks_assumed if {
+	input._audit.certain
+	some c in _known
+	c.name in workload.item.spec.assumed
+}
 
 _known := _defaulted if {
 	workload.left_out == []

@@ -16,8 +16,14 @@ valid if {
 	own.containers
 	faults == []
 	workload_faults == set()
-	not injectors.denied
+	not _is_denied
 	not refusals.refused
+}
+
+# In the second result a SidecarSet may be without the container that it is sized from. That hides nothing.
+_is_denied if {
+	injectors.denied
+	not input._audit.certain
 }
 
 # {"at", "subject", "text", "help"}: what gets the workload itself refused, before it has any pod.

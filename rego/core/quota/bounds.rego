@@ -5,7 +5,7 @@ package audit.core.quota.bounds
 import data.audit.core.place
 import data.audit.core.pod.container
 
-# [{"kind", "name", "subject", "text", "related"}], where the text follows the name of what was judged.
+# [{"kind", "name", "bound", "subject", "text", "related"}], where the text follows the name of what was judged.
 breaches(type, resources) := [_explained(breach, entry, field, name) |
 	some entry in input._audit.local.quota.limit_ranges
 	entry.type == type
@@ -18,6 +18,7 @@ breaches(type, resources) := [_explained(breach, entry, field, name) |
 _explained(breach, entry, field, name) := {
 	"kind": breach.kind,
 	"name": name,
+	"bound": field,
 	"subject": $"{entry.label} {field} {name}",
 	"text": $"{breach.text}, but {entry.label} sets a {field} of {entry[field][name]} per {entry.type}",
 	"related": [{"location": place.below(entry.at, [field, name]), "message": $"the {field}"}],

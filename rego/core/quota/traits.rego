@@ -28,6 +28,7 @@ _scopes contains "NotBestEffort" if _asks_for_compute
 _scopes contains "BestEffort" if {
 	not _asks_for_compute
 	not input._audit.local.quota.defaults.undecided
+	not own.lacks_assumed
 }
 
 _scopes contains "CrossNamespacePodAffinity" if {
