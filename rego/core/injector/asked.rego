@@ -82,4 +82,4 @@ _opaque := array.concat(
 )
 
 # A setting as a message shows it.
-shown(setting) := $"{setting.key} is {json.marshal(substring(setting.value, 0, 60))}"
+shown(setting) := sprintf("%s is %q", [setting.key, substring(setting.value, 0, 60)])
