@@ -106,6 +106,7 @@ func TestPartsAreSummedAndJudged(t *testing.T) {
 		"failure in a snapshot":   {[]string{"snapshot " + appWith("{count: two}"), cpuQuota(1)}, "0/0/0 // evaluation-failed quota/incomplete"},
 		"snapshot":                {[]string{"snapshot " + appWith("{count: 2}")}, "2/2/2 2/2/2"},
 
+		"a child that has finished": {[]string{appWith("{}"), strings.Replace(pod, "spec:", "status: {phase: Succeeded}, spec:", 1)}, "1/1/1 1/1/1"},
 		"children without pods":     {[]string{appWith("{}"), claim, podSet}, "1/1/1 1/1/1"},
 		"children in a snapshot":    {[]string{appWith("{}"), "snapshot " + pod, "snapshot " + claim}, "1/1/1 1/1/1"},
 		"a failure over a snapshot": {[]string{appWith("{count: two}"), "snapshot " + pod}, "// // evaluation-failed operator/evaluation-failed"},

@@ -85,3 +85,19 @@ func (x *export) children(instance *manifest.Object, parts []part) []*manifest.O
 	}
 	return children
 }
+
+// hasFinished reports whether o is a Pod or a Job that has run to its end. Such a child, as a database's bootstrap is,
+// does not show what the instance runs.
+func hasFinished(o *manifest.Object) bool {
+	status := o.Value.Get("status")
+	if o.Type() == "Pod" {
+		return slices.Contains([]string{"Succeeded", "Failed"}, status.Get("phase").Str())
+	}
+	for _, condition := range status.Get("conditions").Items() {
+		isEnd := slices.Contains([]string{"Complete", "Failed"}, condition.Get("type").Str())
+		if o.Type() == "batch/Job" && isEnd && condition.Get("status").Str() == "True" {
+			return true
+		}
+	}
+	return false
+}

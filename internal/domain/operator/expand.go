@@ -175,14 +175,15 @@ func settle(target Target, outcomes []outcome) Result {
 	outcomes = slices.DeleteFunc(outcomes, func(out outcome) bool {
 		children := export.children(out.instance, out.parts)
 		running := slices.DeleteFunc(slices.Clone(children), func(o *manifest.Object) bool {
-			return !o.Declared && !target.Workloads[o.Type()]
+			return !o.Declared && !target.Workloads[o.Type()] || hasFinished(o)
 		})
 		// A manifest is the change under review, and outranks what a snapshot shows of it.
 		if slices.ContainsFunc(running, func(o *manifest.Object) bool { return out.instance.Snapshot || !o.Snapshot }) {
 			return true
 		}
 		for _, child := range children {
-			child.Covered = true
+			// With nothing else to stand for, a finished Pod is still an object that a quota counts.
+			child.Covered = len(running) > 0 || !hasFinished(child)
 		}
 		return false
 	})

@@ -49,11 +49,11 @@ func (p *Program) callee(expr *ast.Expr) (callee function, arity int) {
 	if decl := builtin.Decl; decl == nil || builtin.Func == nil || decl.Relation || decl.Nondeterministic || decl.Decl.Result() == nil {
 		panic(unsupported(expr))
 	}
-	return func(ev *evaluation, args []*ast.Term) *ast.Term {
+	return withShortcut(name, func(ev *evaluation, args []*ast.Term) *ast.Term {
 		ev.result, ev.context.Location = nil, expr.Location
 		if err := builtin.Func(ev.context, args, ev.keep); err != nil {
 			panic(failure{err})
 		}
 		return ev.result
-	}, builtin.Decl.Decl.Arity()
+	}), builtin.Decl.Decl.Arity()
 }

@@ -91,7 +91,7 @@ func (s *scope) values(terms []*ast.Term) []value {
 func constant(t *ast.Term) value { return func(*evaluation, frame) *ast.Term { return t } }
 
 func elements(array *ast.Array) []*ast.Term {
-	var terms []*ast.Term
+	terms := make([]*ast.Term, 0, array.Len())
 	array.Foreach(func(t *ast.Term) { terms = append(terms, t) })
 	return terms
 }

@@ -45,9 +45,11 @@ _takes_node_port(spec, _) if not spec.allocateLoadBalancerNodePorts == false
 
 _takes_node_port(_, port) if port.nodePort != 0
 
+_kinds := inventory.kinds(input.name)
+
 # Object counts, and what the control plane adds to them.
 counted := {"counts": _once, "each": amounts.weighted_sum([
-	[1, {_count_key(kind): kind.count | some kind in inventory.kinds(input.name); not kind.type in _not_by_kind}],
+	[1, {_count_key(kind): kind.count | some kind in _kinds; not kind.type in _not_by_kind}],
 	[1, {"persistentvolumeclaims": _index.unreadable_claims}],
 	[-1, _index.rejected],
 	[1, _implied],
@@ -63,7 +65,7 @@ counted_under(key) := [object.union(_source(item, {"counts": _once, "each": {key
 
 _counted_items(key) := array.concat(
 	[item |
-		some kind in inventory.kinds(input.name)
+		some kind in _kinds
 		not kind.type in _not_by_kind
 		_count_key(kind) == key
 		some item in view.applied(kind.type)
