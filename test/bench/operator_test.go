@@ -14,7 +14,7 @@ import (
 )
 
 // BenchmarkOperators gives 10,000 instances of built-in kinds their parts, beside the 10,000-object fleet. A pool looks up
-// its Kafka, a Kafka its pools, and a Prometheus all Deployments. The target is at most twice the fleet's time, in under 400 MB.
+// its Kafka, a Kafka its pools, and a Prometheus all Deployments. It fails unless that takes at most twice the fleet's time, in under 400 MB.
 func BenchmarkOperators(b *testing.B) {
 	const namespaces, setsPerNamespace = 500, 4
 	dir := b.TempDir()
@@ -40,8 +40,11 @@ func BenchmarkOperators(b *testing.B) {
 			}
 		}
 	}
-	times := compare(b, instances, auditFleet(b, "fleet", fleet(b, 10_000)))
-	reportRatio(b, "instances/fleet", times[0], times[1])
+	results := compareOver(b, 11, instances, auditFleet(b, "fleet", fleet(b, 10_000)))
+	reportRatio(b, "x-fleet", results[0], results[1])
+	if ratio := results[0].wall.Seconds() / results[1].wall.Seconds(); ratio > 2 || results[0].megabytes >= 400 {
+		b.Errorf("the instances take %.2f times the fleet's time and %.0f MB", ratio, results[0].megabytes)
+	}
 }
 
 const prometheusOperator = `apiVersion: apps/v1

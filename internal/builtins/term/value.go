@@ -23,7 +23,11 @@ func FromValue(v manifest.Value) *ast.Term {
 	case manifest.String:
 		return ast.StringTerm(v.Text())
 	case manifest.List:
-		items := make([]*ast.Term, 0, v.Len())
+		length := v.Len()
+		if length == 0 {
+			return ast.InternedEmptyArray
+		}
+		items := make([]*ast.Term, 0, length)
 		for _, item := range v.Items() {
 			items = append(items, FromValue(item))
 		}
@@ -33,6 +37,9 @@ func FromValue(v manifest.Value) *ast.Term {
 		pairs := buffer[:0]
 		for key, value := range v.Entries() {
 			pairs = append(pairs, Entry(key, FromValue(value)))
+		}
+		if len(pairs) == 0 {
+			return ast.InternedEmptyObject
 		}
 		return ast.ObjectTerm(pairs...)
 	default:
