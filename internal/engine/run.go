@@ -173,7 +173,10 @@ func (r *run) namespaces(ctx context.Context) []string {
 		names[gap.Namespace] = true
 	}
 	for _, name := range r.env.Inventory.Namespaces() {
-		names[name] = true
+		// The namespace of a mesh's configuration that was only borrowed is another target's.
+		if slices.ContainsFunc(r.env.Inventory.In(name), func(o *manifest.Object) bool { return !o.Borrowed }) {
+			names[name] = true
+		}
 	}
 	outputs := r.steps.extra.run(ctx, r.input(nil))
 	for i, out := range outputs {

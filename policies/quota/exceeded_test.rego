@@ -40,3 +40,19 @@ test_one_scheduled_pod_is_one_finding if {
 test_suspended_cron_job_is_quiet if {
 	testing.quiet(rule, replace(_scheduled, "{jobTemplate", "{suspend: true, jobTemplate"))
 }
+
+test_a_cluster_quota_adds_up_its_namespaces if {
+	[finding] := testing.findings(rule, `
+apiVersion: quota.openshift.io/v1
+kind: ClusterResourceQuota
+metadata: {name: team}
+spec:
+  selector: {labels: {matchExpressions: [{key: kubernetes.io/metadata.name, operator: Exists}]}}
+  quota: {hard: {pods: 1}}
+---
+{apiVersion: v1, kind: Pod, metadata: {name: one, namespace: a}, spec: {containers: [{name: app, image: app}]}}
+---
+{apiVersion: v1, kind: Pod, metadata: {name: one, namespace: b}, spec: {containers: [{name: app, image: app}]}}
+`)
+	finding.overrun.used == "2"
+}
