@@ -43,7 +43,7 @@ _stalls(facts, usage) := {_finding(fact, rollout, blocks) |
 	some rollout in fact.rollout
 	blocks := array.concat(
 		[_revision_block(use) | some use in full; use.key == rollout.revision_key],
-		[_pod_block(use, fact, rollout) | some use in tight],
+		[_pod_block(use, fact, rollout) | rollout.headroom != []; some use in tight],
 	)
 	blocks != []
 }

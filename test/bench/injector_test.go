@@ -27,7 +27,7 @@ func BenchmarkInjectors(b *testing.B) {
 	const most = 1.5
 	meshed := fleet(b, 10_000)
 	writeFile(b, filepath.Join(meshed, "cluster", "istio.yaml"), istioEverywhere)
-	results := compareOver(b, 11, auditFleet(b, "fleet", fleet(b, 10_000)), command{
+	results := compareOver(b, 31, auditFleet(b, "fleet", fleet(b, 10_000)), command{
 		name:  "istio",
 		dir:   meshed,
 		args:  []string{testenv.Binary(b), "--format", "json", "."},

@@ -40,7 +40,7 @@ func BenchmarkOperators(b *testing.B) {
 			}
 		}
 	}
-	results := compareOver(b, 11, instances, auditFleet(b, "fleet", fleet(b, 10_000)))
+	results := compareOver(b, 31, instances, auditFleet(b, "fleet", fleet(b, 10_000)))
 	reportRatio(b, "x-fleet", results[0], results[1])
 	if ratio := results[0].wall.Seconds() / results[1].wall.Seconds(); ratio > 2 || results[0].megabytes >= 400 {
 		b.Errorf("the instances take %.2f times the fleet's time and %.0f MB", ratio, results[0].megabytes)
