@@ -55,3 +55,9 @@ _in_doubt(each) if {
 	some key in each.compared_namespace_labels
 	contains(shape.get("Namespace", "", input.name).metadata.labels[key], "${")
 }
+
+_in_doubt(_) if {
+	some problem in shape.get("Namespace", "", input.name).problems
+	problem.path == ["metadata", "labels"]
+	not view.refused(problem)
+}

@@ -27,11 +27,20 @@ default _namespace := {}
 
 _namespace := shape.get("Namespace", "", input.name)
 
-# A namespace that is not among the inputs has no `id`, and only the label with its name.
+# A namespace that is not among the inputs has no `id`, and only the label with its name. `unknown` has a setting for
+# its labels, and one for its annotations, if they are a placeholder as a whole.
 namespace_index := {"namespace": object.union(object.filter(_namespace, ["id", "label", "snapshot"]), {
 	"labels": view.namespace_labels(input.name),
 	"annotations": object.get(_namespace, ["metadata", "annotations"], {}),
+	"unknown": _unknown,
 })}
+
+_unknown[section] := {"key": section, "value": trim(problem.found, `"`), "at": view.at(_namespace, problem.path)} if {
+	some problem in _namespace.problems
+	not view.refused(problem)
+	some section in ["labels", "annotations"]
+	problem.path == ["metadata", section]
+}
 
 _is_inherited(each) if each.at.object == input._audit.local.injector.namespace.id
 

@@ -32,7 +32,9 @@ _of_namespace(section, key) := {
 	"key": key,
 	"value": _text(namespace[section][key]),
 	"at": view.at(namespace, ["metadata", section, key]),
-}
+} if {
+	key in object.keys(namespace[section])
+} else := namespace.unknown[section]
 
 # The pod's annotation, or else the Namespace's.
 inherited(key) := annotation(key) if {

@@ -111,6 +111,32 @@ test_a_placeholder_in_any_trigger_leaves_a_gap if {
 	}
 }
 
+test_a_namespace_that_is_a_placeholder_leaves_a_gap_for_the_injectors_that_read_it if {
+	no_labels := ix.namespace("${LABELS}", {})
+	no_annotations := ix.namespace({}, "${ANNOTATIONS}")
+	linkerd := ix.pod({}, {"linkerd.io/inject": "enabled"})
+	every objects in [
+		[no_labels, ix.pod({"sidecar.istio.io/inject": "true"}, {})],
+		[no_labels, fx.pod({}), fx.workload("Deployment", {}), fx.new("Namespace", "other", _meshed)],
+		[no_labels, linkerd],
+		[no_annotations, linkerd],
+		[no_annotations, ix.pod({}, {"instrumentation.opentelemetry.io/inject-java": "true"})],
+	] {
+		[ix.troubles(objects), fx.gaps(objects)] == [["input/unresolved-value"], {"unresolved-value"}]
+		ix.names(objects) == set()
+	}
+	every objects in [
+		[no_labels, ix.pod({}, {"dapr.io/enabled": "true"})],
+		[no_labels, ix.pod({"sidecar.istio.io/inject": "false"}, {})],
+		[no_annotations, ix.pod({"sidecar.istio.io/inject": "true"}, {})],
+		[no_annotations, ix.pod({}, {"linkerd.io/inject": "disabled"})],
+	] {
+		[ix.troubles(objects), fx.gaps(objects)] == [[], set()]
+	}
+}
+
+_meshed := {"metadata": {"labels": {"istio-injection": "enabled"}}}
+
 test_a_collector_that_cannot_be_read_is_a_finding_and_a_gap if {
 	collector := otel("OpenTelemetryCollector", "side", {"mode": "sidecar", "resources": {"limits": {"memory": "1GB"}}})
 	objects := [collector, ix.pod({}, {"sidecar.opentelemetry.io/inject": "true"})]

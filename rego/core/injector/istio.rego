@@ -20,6 +20,8 @@ _index := input._audit.cluster.injector.istio
 # The label that gets the webhook called, by the selectors of the chart's MutatingWebhookConfiguration.
 _deciding := asked.namespace_label(_keys.injection) if {
 	asked.namespace.labels[_keys.injection]
+} else := asked.namespace.unknown.labels if {
+	asked.namespace.unknown.labels
 } else := asked.namespace_label(_keys.revision) if {
 	asked.namespace.labels[_keys.revision]
 } else := asked.label(_keys.revision) if {
@@ -193,7 +195,8 @@ _less_unknown(c, override) := container.without_unknown(c, c.given, unknown.requ
 	unknown := override.unknown
 } else := c
 
-marks := {_keys.status: "{}"}
+# A pod that lacks what a template adds is not marked, so that its rendering is incomplete too.
+marks[_keys.status] := "{}" if gaps == set()
 
 # {"at", "limits"}: the limits that the values give the proxy, and that it lacks because of an annotation.
 dropped := {"at": _annotated[0][1].at, "limits": limits} if {

@@ -99,6 +99,7 @@ undecided := [] if {
 } else := asked.undecided(array.flatten([
 	_wishes,
 	asked.host_network,
+	[labels | labels := asked.namespace.unknown.labels],
 	[setting | some [_, setting] in _annotated],
 	_native_wishes,
 ]))
