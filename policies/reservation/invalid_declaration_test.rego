@@ -1,5 +1,7 @@
 package audit.rules.reservation.invalid_declaration_test
 
+import data.audit.core.fixture_test as fx
+import data.audit.core.quota.owners
 import data.audit.lib.testing
 
 rule := "reservation/invalid-declaration"
@@ -44,6 +46,35 @@ test_misspelt_group_fires if {
 	[finding] := testing.findings(rule, replace(valid, "group:", "gruop:"))
 	finding.field == "spec.gruop"
 	testing.quiet(rule, replace(valid, "group: db.example.com, ", ""))
+}
+
+test_kind_in_another_case_leaves_its_objects_uncounted if {
+	every declaration in [replace(valid, "kind: Shard", "kind: shard"), json.marshal(workloads_of("db.example.com/shard"))] {
+		report := audit.check(shard, declaration)
+		[[each.rule, each.field] | some each in report.findings; each.level == "error"] == [[rule, "spec.kind"]]
+		[row.complete | some row in report.reservations] == [false]
+	}
+}
+
+workloads_of(type) := {
+	"apiVersion": "audit.k8s.local/v1alpha1",
+	"kind": "Reservation",
+	"metadata": {"name": "pods"},
+	"spec": {"group": group, "kind": kind, "workloads": [{"template": "values.template"}]},
+} if {
+	[kind, group] := array.slice(array.reverse(split($"/{type}", "/")), 0, 2)
+}
+
+test_workloads_of_a_kind_that_is_counted_fire if {
+	every type in owners.modelled {
+		testing.fires(rule, json.marshal(workloads_of(type)))
+	}
+	testing.quiet(rule, json.marshal(workloads_of("apps.kruise.io/UnitedDeployment")))
+}
+
+test_workloads_of_a_kind_that_is_counted_add_nothing if {
+	report := fx.report([workloads_of("apps/Deployment"), fx.workload("Deployment", {})])
+	[[row.total.pods, row.complete] | some row in report.reservations] == [["1", true]]
 }
 
 test_two_for_one_kind_must_agree if {

@@ -82,11 +82,29 @@ func declaredType(reservation manifest.Value) string {
 	return manifest.TypeOf(version.ReplaceAllString(spec.Get("group").Str(), ""), spec.Get("kind").Str())
 }
 
+// asSpelt returns a type as the objects spell it, which may be in another case.
+func asSpelt(inv *inventory.Inventory, typ string) string {
+	types := inv.Types()
+	if i := slices.IndexFunc(types, func(other string) bool { return strings.EqualFold(other, typ) }); i >= 0 && len(inv.OfType(typ)) == 0 {
+		return types[i]
+	}
+	return typ
+}
+
+// isCounted reports whether the policies count the pods of a type themselves, as owners.modelled in rego/core/quota says.
+func isCounted(typ string) bool {
+	return slices.Contains([]string{
+		"Pod", "ReplicationController", "apps/DaemonSet", "apps/Deployment", "apps/ReplicaSet", "apps/StatefulSet",
+		"apps.kruise.io/CloneSet", "apps.kruise.io/DaemonSet", "apps.kruise.io/StatefulSet",
+		"argoproj.io/Rollout", "batch/CronJob", "batch/Job", "keda.sh/ScaledJob",
+	}, typ)
+}
+
 // kindsIn returns the kinds of the target that have a declaration of workloads, by type.
 func (c *Catalog) kindsIn(inv *inventory.Inventory) ([]*kind, error) {
 	written := map[string][]*manifest.Object{}
 	for _, o := range inv.OfType(reservationType) {
-		typ := declaredType(o.Value)
+		typ := asSpelt(inv, declaredType(o.Value))
 		written[typ] = append(written[typ], o)
 	}
 	var kinds []*kind
@@ -94,7 +112,7 @@ func (c *Catalog) kindsIn(inv *inventory.Inventory) ([]*kind, error) {
 		sample := inv.OfType(typ)[0]
 		if documents := written[typ]; len(documents) > 0 {
 			hasWorkloads := func(o *manifest.Object) bool { return HasWorkloads(o.Value.Get("spec")) }
-			if slices.ContainsFunc(documents, hasWorkloads) && sample.Group() != cozystackGroup {
+			if slices.ContainsFunc(documents, hasWorkloads) && sample.Group() != cozystackGroup && !isCounted(typ) {
 				kinds = append(kinds, c.usersKind(inv, typ, documents))
 			}
 			continue
@@ -123,7 +141,7 @@ func (c *Catalog) usersKind(inv *inventory.Inventory, typ string, documents []*m
 	spec := first.Value.Get("spec")
 	k := newKind(inv, typ, first.Value, c.Compile(spec))
 	k.document = first
-	k.invalid = len(k.declaration.Problems) > 0 || version.MatchString(spec.Get("group").Str()) ||
+	k.invalid = len(k.declaration.Problems) > 0 || version.MatchString(spec.Get("group").Str()) || declaredType(first.Value) != typ ||
 		slices.ContainsFunc(documents, func(other *manifest.Object) bool { return !other.Value.Get("spec").Equal(spec) })
 	return k
 }

@@ -18,8 +18,16 @@ defined_type(definition) := cozystack.type_of(definition.spec.application.kind) 
 	is_string(definition.spec.application.kind)
 }
 
-# A group that holds a version still says which objects were meant, so that they are not passed over.
-reserved_type(document) := trim_prefix(concat("/", [without_version(group), document.spec.kind]), "/") if {
+# A group that holds a version, or a type in another case, still says which objects were meant, so that they are not
+# passed over.
+reserved_type(document) := min({type | some type in inventory.types(); lower(type) == lower(written)}) if {
+	written := _written_type(document)
+	inventory.count(written) == 0
+} else := _written_type(document)
+
+has_wrong_case(document) if reserved_type(document) != _written_type(document)
+
+_written_type(document) := trim_prefix(concat("/", [without_version(group), document.spec.kind]), "/") if {
 	names_kind(document)
 	group := group_of(document)
 	is_string(group)
@@ -103,6 +111,12 @@ problems contains problem_in(document, object.union(place.of(document, ["spec", 
 	is_object(document.spec)
 	some key in (object.keys(document.spec) - {"group", "kind", "exempt", "let", "resources", "scale", "workloads"})
 	detail := sprintf("it has no spec.group, and %.80q is not a field", [key])
+}
+
+problems contains problem_in(document, place.of(document, ["spec", "kind"]), detail) if {
+	some document in all_reservations
+	has_wrong_case(document)
+	detail := $"it describes {_written_type(document)}, but the inputs spell that {reserved_type(document)}"
 }
 
 problems contains object.union(problem_in(rival, body(rival), detail), {"related": [related]}) if {

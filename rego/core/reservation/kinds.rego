@@ -75,6 +75,8 @@ declaration(type) := {"at": null, "invalid": true} if {
 	declarations.rivals(declarations.reservations[type]) != []
 } else := {"at": null, "invalid": true} if {
 	declarations.has_version(declarations.reservations[type][0])
+} else := {"at": null, "invalid": true} if {
+	declarations.has_wrong_case(declarations.reservations[type][0])
 } else := compiled(at) if {
 	at := declarations.body(declarations.reservations[type][0])
 } else := builtin if {
