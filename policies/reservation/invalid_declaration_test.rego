@@ -49,7 +49,9 @@ test_misspelt_group_fires if {
 }
 
 test_kind_in_another_case_leaves_its_objects_uncounted if {
-	every declaration in [replace(valid, "kind: Shard", "kind: shard"), json.marshal(workloads_of("db.example.com/shard"))] {
+	of_resources := replace(valid, "kind: Shard", "kind: shard")
+	of_workloads := json.marshal(workloads_of("db.example.com/shard"))
+	every declaration in [of_resources, of_workloads] {
 		report := audit.check(shard, declaration)
 		[[each.rule, each.field] | some each in report.findings; each.level == "error"] == [[rule, "spec.kind"]]
 		[row.complete | some row in report.reservations] == [false]
@@ -66,10 +68,10 @@ workloads_of(type) := {
 }
 
 test_workloads_of_a_kind_that_is_counted_fire if {
+	testing.quiet(rule, json.marshal(workloads_of("apps.kruise.io/UnitedDeployment")))
 	every type in owners.modelled {
 		testing.fires(rule, json.marshal(workloads_of(type)))
 	}
-	testing.quiet(rule, json.marshal(workloads_of("apps.kruise.io/UnitedDeployment")))
 }
 
 test_workloads_of_a_kind_that_is_counted_add_nothing if {
