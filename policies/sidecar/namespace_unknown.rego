@@ -56,8 +56,4 @@ _in_doubt(each) if {
 	contains(shape.get("Namespace", "", input.name).metadata.labels[key], "${")
 }
 
-_in_doubt(_) if {
-	some problem in shape.get("Namespace", "", input.name).problems
-	problem.path == ["metadata", "labels"]
-	not view.refused(problem)
-}
+_in_doubt(_) if view.unknown_at(shape.get("Namespace", "", input.name), ["metadata", "labels"])

@@ -36,6 +36,9 @@ complaint(problem) := $"{problem.field} is missing or empty" if {
 # The cluster refuses the field, as opposed to its value being unknown for now.
 refused(problem) if not problem.code in {"placeholder", "pending"}
 
+# The problem that says that the field at a path is, as a whole, not known yet.
+unknown_at(item, path) := [problem | some problem in item.problems; problem.path == path; not refused(problem)][0]
+
 # A patch need not have the fields that its kind requires.
 left_to_base(problem) if {
 	problem.code == "missing"

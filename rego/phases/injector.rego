@@ -36,10 +36,8 @@ namespace_index := {"namespace": object.union(object.filter(_namespace, ["id", "
 })}
 
 _unknown[section] := {"key": section, "value": trim(problem.found, `"`), "at": view.at(_namespace, problem.path)} if {
-	some problem in _namespace.problems
-	not view.refused(problem)
 	some section in ["labels", "annotations"]
-	problem.path == ["metadata", section]
+	problem := view.unknown_at(_namespace, ["metadata", section])
 }
 
 _is_inherited(each) if each.at.object == input._audit.local.injector.namespace.id

@@ -76,6 +76,11 @@ func readDeclarations(policies fs.FS) (map[string]string, error) {
 
 var version = regexp.MustCompile(`/.*|^v\d+((alpha|beta)\d+)?$`)
 
+// writtenType is the type that a Reservation's spec names, letter for letter.
+func writtenType(spec manifest.Value) string {
+	return manifest.TypeOf(spec.Get("group").Str(), spec.Get("kind").Str())
+}
+
 // declaredType is the type that a Reservation was meant for, even if its group has a version and so is invalid.
 func declaredType(reservation manifest.Value) string {
 	spec := reservation.Get("spec")
@@ -84,9 +89,13 @@ func declaredType(reservation manifest.Value) string {
 
 // asSpelt returns a type as the objects spell it, which may be in another case.
 func asSpelt(inv *inventory.Inventory, typ string) string {
-	types := inv.Types()
-	if i := slices.IndexFunc(types, func(other string) bool { return strings.EqualFold(other, typ) }); i >= 0 && len(inv.OfType(typ)) == 0 {
-		return types[i]
+	if len(inv.OfType(typ)) > 0 {
+		return typ
+	}
+	for _, other := range inv.Types() {
+		if strings.EqualFold(other, typ) {
+			return other
+		}
 	}
 	return typ
 }
@@ -141,7 +150,7 @@ func (c *Catalog) usersKind(inv *inventory.Inventory, typ string, documents []*m
 	spec := first.Value.Get("spec")
 	k := newKind(inv, typ, first.Value, c.Compile(spec))
 	k.document = first
-	k.invalid = len(k.declaration.Problems) > 0 || version.MatchString(spec.Get("group").Str()) || declaredType(first.Value) != typ ||
+	k.invalid = len(k.declaration.Problems) > 0 || writtenType(spec) != typ ||
 		slices.ContainsFunc(documents, func(other *manifest.Object) bool { return !other.Value.Get("spec").Equal(spec) })
 	return k
 }

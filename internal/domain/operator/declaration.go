@@ -113,7 +113,7 @@ func (c *compilation) checkForm() {
 	if c.spec.Get("group").Str() == cozystackGroup {
 		c.refuse(at("workloads"), nil, "a Cozystack application takes resources, not workloads")
 	}
-	if typ := manifest.TypeOf(c.spec.Get("group").Str(), c.spec.Get("kind").Str()); isCounted(typ) {
+	if typ := writtenType(c.spec); isCounted(typ) {
 		c.refuse(at("workloads"), nil, "the pods of %s are counted already, so it takes no workloads", typ)
 	}
 	if scale := c.spec.Get("scale"); scale.IsSet() && (c.Scale == "" || strings.ContainsAny(c.Scale, ". ")) {

@@ -28,12 +28,8 @@ namespace_label(key) := _of_namespace("labels", key)
 
 namespace_annotation(key) := _of_namespace("annotations", key)
 
-_of_namespace(section, key) := {
-	"key": key,
-	"value": _text(namespace[section][key]),
-	"at": view.at(namespace, ["metadata", section, key]),
-} if {
-	key in object.keys(namespace[section])
+_of_namespace(section, key) := {"key": key, "value": value, "at": view.at(namespace, ["metadata", section, key])} if {
+	value := _text(namespace[section][key])
 } else := namespace.unknown[section]
 
 # The pod's annotation, or else the Namespace's.
