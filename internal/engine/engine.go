@@ -11,6 +11,7 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/topdown"
 
+	"github.com/manifest-audit/audit/internal/domain/placement"
 	"github.com/manifest-audit/audit/internal/engine/policy"
 	"github.com/manifest-audit/audit/internal/finding"
 	"github.com/manifest-audit/audit/internal/manifest"
@@ -37,7 +38,9 @@ type Target struct {
 	Namespace string
 	// Criteria are the AICR criteria that a snapshot cannot tell.
 	Criteria map[string]string
-	Input    manifest.Input
+	// NodePools, if there are any, say that no other node will come.
+	NodePools []placement.Pool
+	Input     manifest.Input
 	// Level, if set, returns the level that the user gives a rule, or "".
 	Level func(rule string) finding.Level
 	// awaitsBase leaves the rules that read the base to AuditChange.

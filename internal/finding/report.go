@@ -54,6 +54,8 @@ type Tables struct {
 	Reservations  []Reservation  `json:"reservations"`
 	ClusterQuotas []ClusterQuota `json:"clusterQuotas"`
 	Pools         []Pool         `json:"pools"`
+	Placement     []Placement    `json:"placement"`
+	NodePools     []NodePool     `json:"nodePools"`
 	Graphs        []Graph        `json:"graphs"`
 	Deployers     []Deployers    `json:"deployers"`
 	Uncounted     []Uncounted    `json:"uncounted"`
@@ -66,6 +68,8 @@ func (t *Tables) Append(other Tables) {
 	t.Reservations = append(t.Reservations, other.Reservations...)
 	t.ClusterQuotas = append(t.ClusterQuotas, other.ClusterQuotas...)
 	t.Pools = append(t.Pools, other.Pools...)
+	t.Placement = append(t.Placement, other.Placement...)
+	t.NodePools = append(t.NodePools, other.NodePools...)
 	t.Graphs = append(t.Graphs, other.Graphs...)
 	t.Deployers = append(t.Deployers, other.Deployers...)
 	t.Uncounted = append(t.Uncounted, other.Uncounted...)
@@ -74,6 +78,7 @@ func (t *Tables) Append(other Tables) {
 // SortRows puts the rows about objects in the order of their names, so that the order of the input does not show.
 func (t *Tables) SortRows() {
 	slices.SortStableFunc(t.Sidecars, func(a, b Sidecar) int { return compareLabels(a.Workload, b.Workload) })
+	slices.SortStableFunc(t.Placement, func(a, b Placement) int { return compareLabels(a.Workload, b.Workload) })
 	for _, row := range t.Reservations {
 		slices.SortStableFunc(row.Contributors, func(a, b Contributor) int { return compareLabels(a.Resource, b.Resource) })
 		slices.SortStableFunc(row.Incomplete, func(a, b manifest.Gap) int { return strings.Compare(a.Message, b.Message) })
@@ -103,6 +108,12 @@ func (t *Tables) SetTarget(name string) {
 	}
 	for i := range t.Pools {
 		t.Pools[i].Target = name
+	}
+	for i := range t.Placement {
+		t.Placement[i].Target = name
+	}
+	for i := range t.NodePools {
+		t.NodePools[i].Target = name
 	}
 	for i := range t.Graphs {
 		t.Graphs[i].Target = name
