@@ -13,7 +13,6 @@ import (
 	"github.com/manifest-audit/audit/internal/engine/policy"
 	"github.com/manifest-audit/audit/internal/finding"
 	"github.com/manifest-audit/audit/internal/manifest"
-	"github.com/manifest-audit/audit/internal/manifest/document"
 	"github.com/manifest-audit/audit/internal/manifest/inventory"
 )
 
@@ -95,10 +94,14 @@ func (e *Engine) testEnv(ctx context.Context) *builtins.Env {
 	empty, _ := inventory.New(nil, "")
 	harness := &builtins.Harness{
 		Check: func(manifests, snapshot string) (*finding.Report, error) {
-			return e.Audit(ctx, textTarget("manifests.yaml", manifests, snapshot))
+			target, err := textTarget("manifests.yaml", manifests, snapshot)
+			if err != nil {
+				return nil, err
+			}
+			return e.Audit(ctx, target)
 		},
 		CheckChange: func(before, after, snapshot string) (*finding.Report, error) {
-			return e.auditPair(ctx, textTarget("before.yaml", before, snapshot), textTarget("manifests.yaml", after, snapshot))
+			return e.auditTexts(ctx, before, after, snapshot)
 		},
 		Rules: e.Rules,
 	}
@@ -107,20 +110,4 @@ func (e *Engine) testEnv(ctx context.Context) *builtins.Env {
 		env.Files = e.user.ReadBeside
 	}
 	return env
-}
-
-// textTarget reads YAML text as the one file of a target, and more as its snapshot.
-func textTarget(file, manifests, snapshot string) Target {
-	var in manifest.Input
-	if snapshot != "" {
-		in = document.Read("snapshot.yaml", []byte(snapshot))
-		for _, o := range in.Objects {
-			o.Snapshot = true
-		}
-	}
-	in.Append(document.Read(file, []byte(manifests)))
-	if len(in.Objects) == 0 {
-		in.Problems = append(in.Problems, in.NoObjects())
-	}
-	return Target{Input: in}
 }

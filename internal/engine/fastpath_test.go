@@ -37,11 +37,16 @@ func TestTheFastPathCoversEveryBuiltInEntry(t *testing.T) {
 // sameByBothEvaluators audits the input by the fast path and by OPA's evaluator alone.
 func sameByBothEvaluators(t *testing.T, fast, slow *Engine, in manifest.Input) {
 	t.Helper()
+	target, err := SelfContained(in)
+	if err != nil {
+		// A spoilt declaration of pools reaches neither evaluator, so its document stays as an object.
+		target = Target{Input: in}
+	}
 	var texts [2]string
 	var group sync.WaitGroup
 	for i, e := range []*Engine{fast, slow} {
 		group.Go(func() {
-			objects, report, err := e.Render(t.Context(), Target{Input: in})
+			objects, report, err := e.Render(t.Context(), target)
 			if err != nil {
 				t.Error(err)
 			}

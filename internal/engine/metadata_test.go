@@ -44,14 +44,17 @@ func TestEveryRuleIsDescribedAndTested(t *testing.T) {
 		if !bytes.Contains(test, []byte(".quiet(")) {
 			t.Errorf("%s needs a test beside it with a near miss", rule.ID)
 		}
-		target := Target{Input: document.Read("example.yaml", []byte(rule.Example))}
+		target, err := SelfContained(document.Read("example.yaml", []byte(rule.Example)))
+		if err != nil {
+			t.Fatal(err)
+		}
 		if stated, ok := strings.CutPrefix(rule.Example, "# with --criteria "); ok {
 			key, value, _ := strings.Cut(strings.Fields(stated)[0], "=")
 			target.Criteria = map[string]string{key: value}
 		}
 		report, err := e.Audit(t.Context(), target)
 		if before, after, _ := strings.Cut(rule.Example, "# after the change"); rule.ReadsBase {
-			report, err = e.auditPair(t.Context(), textTarget("before.yaml", before, ""), textTarget("after.yaml", after, ""))
+			report, err = e.auditTexts(t.Context(), before, after, "")
 		}
 		if err != nil {
 			t.Fatal(err)

@@ -58,15 +58,22 @@ func (j *Job) earlierConfig(ctx context.Context) *config.Config {
 // planBase gives the base's job its targets. Where the earlier configuration had none, today's stand in.
 func (j *Job) planBase(ctx context.Context, was *config.Config) {
 	head := j.head
-	snapshots := was.Snapshots
+	// A first configuration describes the cluster that both sides go to.
+	described := was
 	if was.File == "" {
-		snapshots = head.Config.Snapshots
+		described = head.Config
 	}
 	// Levels are today's, so that raising one does not make old findings new.
-	j.Config = &config.Config{Dir: was.Dir, File: was.File, Rules: head.Config.Rules, Waivers: was.Waivers, Exclude: was.Exclude, Snapshots: j.earlierSnapshots(ctx, snapshots)}
+	j.Config = &config.Config{
+		Dir: was.Dir, File: was.File, Rules: head.Config.Rules, Waivers: was.Waivers, Exclude: was.Exclude,
+		Snapshots: j.earlierSnapshots(ctx, described.Snapshots), NodePools: described.NodePools,
+	}
 	j.planBaseRemotes(ctx, was)
 	j.Snapshots = config.Names(j.earlierSnapshots(ctx, config.Snapshots(head.Snapshots...)))
 	for _, t := range head.earlierTargets(was) {
+		if was.File != "" && len(was.Targets) == 0 {
+			t.NodePools = nil // Today's target stands in, and the base had the pools of its spec.
+		}
 		j.Targets = append(j.Targets, j.earlierTarget(ctx, t))
 	}
 	if head.usesConfigTargets() {

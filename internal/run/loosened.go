@@ -38,6 +38,7 @@ func (j *Job) loosenings(before past, after compare.State, earlier earlierWaiver
 		j.droppedInputs(drops),
 		j.droppedPolicies(was),
 		j.addedStandIns(was),
+		j.droppedNodePools(was, after.Formerly),
 	)
 	var findings []finding.Finding
 	seen := map[string]bool{}
@@ -222,6 +223,38 @@ func (j *Job) addedStandIns(was *config.Config) []loosening {
 		}
 		edit := fmt.Sprintf("makes %s stand in for %s", j.tree.ReportPath(s.Path.Name), remote.Printable(s.URL))
 		found = append(found, loosening{j.Config.Place("sources", i, "path"), edit, "so that is audited in place of whatever version is asked for"})
+	}
+	return found
+}
+
+// droppedNodePools gives a loosening for each target that had pools and has none. Only a declaration allows an error
+// about placement. Other edits to pools describe another cluster, and are judged by its findings.
+func (j *Job) droppedNodePools(was *config.Config, formerly map[string]string) []loosening {
+	const effect = "so pods that do not fit the nodes are no longer an error"
+	earlier := j.targetsUnder(was)
+	var found []loosening
+	for _, now := range j.Targets {
+		var then config.Target
+		if i := slices.IndexFunc(earlier, func(t config.Target) bool { return t.Name == cmp.Or(formerly[now.Name], now.Name) }); i >= 0 {
+			then = earlier[i]
+		}
+		if len(was.NodePoolsOf(then)) == 0 || len(j.Config.NodePoolsOf(now)) > 0 {
+			continue
+		}
+		l := loosening{j.Config.Place("nodePools"), "drops nodePools", effect}
+		if len(then.NodePools) > 0 {
+			i := slices.IndexFunc(j.Config.Targets, func(t config.Target) bool { return t.Name == now.Name })
+			l = loosening{j.Config.Place("targets", i, "nodePools"), fmt.Sprintf("drops the nodePools of target %q", now.Name), effect}
+		}
+		found = append(found, l)
+	}
+	// Without targets, one audit of all the paths takes the place of those that had pools.
+	if len(j.Paths) == 0 && len(j.Config.Targets) == 0 && len(j.Config.NodePools) == 0 {
+		for _, then := range was.Targets {
+			if len(then.NodePools) > 0 {
+				found = append(found, loosening{j.Config.Place("targets"), fmt.Sprintf("drops the nodePools of target %q", then.Name), effect})
+			}
+		}
 	}
 	return found
 }

@@ -52,6 +52,9 @@ func (j *Job) read(ctx context.Context, t config.Target) ([]cluster, error) {
 		c.followed = group.Followed
 		c.entry = group.Entry
 		c.isUndeployed = group.IsUndeployed
+		if c.isUndeployed {
+			c.NodePools = nil // What nothing deploys runs on no node.
+		}
 		clusters = append(clusters, c)
 	}
 	return clusters, nil
@@ -107,7 +110,10 @@ func (j *Job) cluster(ctx context.Context, t config.Target, manifests manifest.I
 	criteria := map[string]string{}
 	maps.Copy(criteria, t.Criteria)
 	maps.Copy(criteria, j.Criteria)
-	target := engine.Target{Name: t.Name, Namespace: cmp.Or(j.Namespace, t.Namespace, "default"), Criteria: criteria, Input: in, Level: j.Config.Level}
+	target := engine.Target{
+		Name: t.Name, Namespace: cmp.Or(j.Namespace, t.Namespace, "default"), Criteria: criteria,
+		NodePools: j.Config.NodePoolsOf(t), Input: in, Level: j.Config.Level,
+	}
 	return cluster{Target: target, emptiness: emptiness}, err
 }
 

@@ -58,7 +58,12 @@ func audit(t *rapid.T, e *engine.Engine, texts ...[]byte) *finding.Report {
 	for i, text := range texts {
 		input.Append(document.Read(fmt.Sprintf("%d.yaml", i), text))
 	}
-	report, err := e.Audit(context.Background(), engine.Target{Input: input})
+	target, err := engine.SelfContained(input)
+	if err != nil {
+		// A spoilt declaration of pools stops a run before the engine, so its document stays as an object.
+		target = engine.Target{Input: input}
+	}
+	report, err := e.Audit(context.Background(), target)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/manifest-audit/audit/internal/domain/placement"
 	"github.com/manifest-audit/audit/internal/finding"
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/manifest/document"
@@ -54,6 +55,8 @@ type Config struct {
 	Rules     []RuleLevel
 	Targets   []Target
 	Waivers   []Waiver
+	// NodePools serve each target that has none.
+	NodePools []placement.Pool
 
 	// The rest is how Policies are run.
 	Data                   []Path
@@ -120,6 +123,7 @@ type Target struct {
 	Snapshots []Path
 	Charts    []Chart
 	Criteria  map[string]string
+	NodePools []placement.Pool
 	// Destination, if set, makes the target one of the clusters that Argo CD deploys to.
 	Destination *Destination
 }

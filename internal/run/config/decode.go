@@ -91,6 +91,7 @@ func (d *decoder) spec(n node) {
 		"failOn":    func(n node) { c.FailOn = finding.Level(d.oneOf(n, FailLevels())) },
 		"exclude":   func(n node) { c.Exclude = d.exclusions(n) },
 		"snapshots": func(n node) { c.Snapshots = d.snapshots(n) },
+		"nodePools": func(n node) { c.NodePools = d.nodePools(n) },
 		"sources":   func(n node) { c.Sources = d.sources(n) },
 		"policies":  func(n node) { c.Policies = d.paths(n) },
 		"data":      func(n node) { c.Data = d.paths(n) },
@@ -127,6 +128,7 @@ func (d *decoder) target(n node, names map[string]bool) Target {
 		"paths":       func(n node) { t.Paths = d.paths(n) },
 		"exclude":     func(n node) { t.Exclude = d.exclusions(n) },
 		"snapshots":   func(n node) { t.Snapshots = d.snapshots(n) },
+		"nodePools":   func(n node) { t.NodePools = d.nodePools(n) },
 		"charts":      func(n node) { d.items(n, func(n node) { t.Charts = append(t.Charts, d.chart(n)) }) },
 		"destination": func(n node) { t.Destination = d.destination(n) },
 		"criteria": func(n node) {

@@ -32,7 +32,7 @@ func TestSchemaAgreesWithTheDecoder(t *testing.T) {
 	}
 	_, body, _ := strings.Cut(string(full), header)
 	s := schema(t, "")
-	for _, c := range append(specs(), spec{text: body}) {
+	for _, c := range slices.Concat(specs(), poolSpecs(), []spec{{text: body}}) {
 		value, err := document.ParseValue("c", []byte(header+c.text))
 		if err != nil {
 			t.Fatal(err)
@@ -46,11 +46,13 @@ func TestSchemaAgreesWithTheDecoder(t *testing.T) {
 // The decoder lists its keys when it meets one that is like none of them.
 func TestSchemaHasTheDecodersKeys(t *testing.T) {
 	for fragment, text := range map[string]string{
-		"":                     "@: 1",
-		"#/definitions/spec":   "spec: {@: 1}",
-		"#/definitions/target": "spec: {targets: [{name: a, @: 1}]}",
-		"#/definitions/chart":  "spec: {targets: [{name: a, charts: [{path: a, @: 1}]}]}",
-		"#/definitions/waiver": "spec: {waivers: [{rule: a, reason: b, @: 1}]}",
+		"":                       "@: 1",
+		"#/definitions/spec":     "spec: {@: 1}",
+		"#/definitions/target":   "spec: {targets: [{name: a, @: 1}]}",
+		"#/definitions/chart":    "spec: {targets: [{name: a, charts: [{path: a, @: 1}]}]}",
+		"#/definitions/nodePool": "spec: {nodePools: [{name: a, allocatable: {cpu: 1, memory: 1}, @: 1}]}",
+		"#/definitions/taint":    "spec: {nodePools: [{name: a, allocatable: {cpu: 1, memory: 1}, taints: [{key: a, effect: NoExecute, @: 1}]}]}",
+		"#/definitions/waiver":   "spec: {waivers: [{rule: a, reason: b, @: 1}]}",
 	} {
 		_, err := Parse("c", []byte(header+strings.Replace(text, "@", "zzzzzz", 1)), ".")
 		_, keys, _ := strings.Cut(errorText(err), "expected one of: ")
