@@ -26,6 +26,8 @@ type Comparison struct {
 	PoolChanges []SumChange `json:"poolChanges"`
 	// ClusterQuotaChanges are the cluster quotas whose use or limit moved.
 	ClusterQuotaChanges []SumChange `json:"clusterQuotaChanges"`
+	// NodePoolChanges are the node pools of which more or less is requested, or allocatable.
+	NodePoolChanges []SumChange `json:"nodePoolChanges"`
 	// RemovedTargets are the earlier targets that have no counterpart. Nothing in them is a change or is fixed.
 	RemovedTargets []string `json:"removedTargets"`
 	// Regrouped are the targets whose files were divided by following Flux on one side only, so that their sums are of
@@ -66,6 +68,8 @@ type SumChange struct {
 	Pool bool `json:"pool,omitempty"`
 	// ClusterQuota names the cluster quota that the figures are of. Namespace is then empty.
 	ClusterQuota string `json:"clusterQuota,omitempty"`
+	// NodePool names the node pool that the figures are of. Namespace is then empty, and the limit is what is allocatable.
+	NodePool string `json:"nodePool,omitempty"`
 	// Limit and LimitBefore are the tightest limit on the key, where there is one.
 	Limit       string `json:"limit,omitempty"`
 	LimitBefore string `json:"limitBefore,omitempty"`

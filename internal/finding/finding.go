@@ -147,7 +147,8 @@ func (r *Resource) IsClusterQuota() bool {
 
 // Overrun is the arithmetic of a finding about a sum that is over its limit.
 type Overrun struct {
-	// Namespace is the namespace that was summed, or the root of the tenant pool. It is empty for a cluster quota.
+	// Namespace is the namespace that was summed, or the root of the tenant pool. It is empty for a cluster quota, and
+	// for pods that do not fit the nodes.
 	Namespace string `json:"namespace"`
 	Key       string `json:"key"`
 	Used      string `json:"used"`

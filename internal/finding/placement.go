@@ -1,6 +1,10 @@
 package finding
 
-import "github.com/manifest-audit/audit/internal/manifest"
+import (
+	"strings"
+
+	"github.com/manifest-audit/audit/internal/manifest"
+)
 
 // PlacementStatus says whether a workload's pods can be placed on the nodes.
 type PlacementStatus string
@@ -38,4 +42,21 @@ type NodePool struct {
 	Total       Amounts `json:"total"`
 	// Complete is false if Total is a lower bound: some workload has no place in it, or is not seen.
 	Complete bool `json:"complete"`
+}
+
+// ReasonContended is the reason of each member of a group that does not fit together.
+const ReasonContended = "contended"
+
+// These rules about placement are raised only in a target that declares its pools.
+const (
+	RuleUnschedulable      = "placement/unschedulable"
+	RulePlacementAtCeiling = "placement/exceeded-at-ceiling"
+)
+
+// IsOfPlacement reports whether the finding holds pods against nodes. Its overrun is then of no namespace, quota or budget.
+func (f *Finding) IsOfPlacement() bool { return strings.HasPrefix(f.Rule, "placement/") }
+
+// IsOfGroup reports whether it is about workloads that do not fit together. Its resource is then only one of them.
+func (f *Finding) IsOfGroup() bool {
+	return f.IsOfPlacement() && strings.HasPrefix(f.Subject, "group ")
 }

@@ -111,20 +111,21 @@ func (j *Job) state(ctx context.Context, eng *engine.Engine) (outcome, error) {
 	}
 	state := compare.State{
 		Report: joinReports(eng, parts), Identify: j.identify, Unselected: j.unselected(j.Config),
-		Objects: map[string][]*manifest.Object{}, Lost: map[string]bool{},
+		Objects: map[string][]*manifest.Object{}, Lost: map[string]bool{}, DeclaresPools: map[string]bool{},
 	}
 	sides := map[string]*engine.Side{}
 	for _, part := range parts {
 		name := part.Targets[0]
 		state.Objects[name] = part.Objects
 		state.Lost[name] = part.Lost
+		state.DeclaresPools[name] = part.declaresPools
 		sides[name] = part.side
 	}
 	return outcome{state, sides}, nil
 }
 
 func (j *Job) auditCluster(ctx context.Context, eng *engine.Engine, c cluster) (audited, error) {
-	part := audited{emptiness: c.emptiness, followed: c.followed}
+	part := audited{emptiness: c.emptiness, followed: c.followed, declaresPools: len(c.NodePools) > 0}
 	// The engine copies the objects. Any use of c after that would keep the originals in memory too.
 	name, entry, isUndeployed, unbuilt := c.Name, c.entry, c.isUndeployed, c.Input.Unbuilt
 	var err error

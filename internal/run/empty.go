@@ -19,6 +19,8 @@ type audited struct {
 	// followed is the cluster's, and idleQuotas are its quotas that limit no pod.
 	followed   bool
 	idleQuotas []idleQuota
+	// declaresPools says that the cluster has nodePools.
+	declaresPools bool
 }
 
 // emptiness returns the problem of a target for which no manifest was read, or nil. A snapshot's objects must not make up

@@ -81,7 +81,7 @@ func noteWaivers(r *finding.Report) {
 	type limit struct{ target, namespace, quota, key string }
 	waivers := map[limit]*finding.Waiver{}
 	for _, w := range r.Waived {
-		if w.Overrun == nil {
+		if w.Overrun == nil || w.IsOfPlacement() {
 			continue
 		}
 		at := limit{target: w.Target, namespace: w.Overrun.Namespace, key: w.Overrun.Key}

@@ -56,6 +56,14 @@ func checkFigures(r *finding.Report) error {
 			figures = append(figures, use.Total)
 		}
 	}
+	for _, row := range r.NodePools {
+		for _, key := range keysOf(row.Total, nil) {
+			figures = append(figures, row.Total[key])
+		}
+		for _, key := range keysOf(row.Allocatable, nil) {
+			figures = append(figures, row.Allocatable[key])
+		}
+	}
 	for _, figure := range figures {
 		if _, err := quantity.ParseAmount(figure); err != nil {
 			return fmt.Errorf("it holds the figure %.40q: %w", figure, err)

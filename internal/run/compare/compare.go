@@ -5,6 +5,7 @@ package compare
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
@@ -29,6 +30,8 @@ type State struct {
 	Objects map[string][]*manifest.Object
 	// Lost marks the targets of which some input could not be read.
 	Lost map[string]bool
+	// DeclaresPools marks the targets that have nodePools. Only the later state needs it.
+	DeclaresPools map[string]bool
 	// Unselected are the targets that the configuration has and the run did not audit.
 	Unselected []string
 	// Off holds the findings of the rules that are switched off.
@@ -78,6 +81,7 @@ func Compare(name string, before, after State) {
 		p.sums()
 		p.clusterQuotas()
 		p.pools()
+		p.nodePools()
 		p.sidecars()
 		p.constraints()
 	}
@@ -109,6 +113,7 @@ type pair struct {
 	newOmission   *bool
 	refusals      *[]*finding.Finding
 	sizing        *lostSizing
+	doubts        *placementDoubts
 	// obscured says why less is seen of a namespace than before.
 	obscured map[string]finding.Why
 	// hiding are the new findings that hide something.
@@ -127,6 +132,11 @@ type side struct {
 	sidecars    map[string][]*finding.Sidecar
 	constraints []*finding.Constraint
 	lost        bool
+	// placement is by workload, and partsOf gives the workloads among those that a custom resource has.
+	placement     map[string]*finding.Placement
+	partsOf       map[string][]string
+	nodePools     map[string]*finding.NodePool
+	declaresPools bool
 
 	objects []*manifest.Object
 	// These are built when they are first needed.
@@ -144,7 +154,8 @@ func (all sides) of(target string) *side {
 	if all[target] == nil {
 		all[target] = &side{
 			namespaces: map[string]*finding.Reservation{}, poolOf: map[string]*finding.Pool{}, sidecars: map[string][]*finding.Sidecar{},
-			clusterQuotas: map[string]*finding.ClusterQuota{},
+			clusterQuotas: map[string]*finding.ClusterQuota{}, nodePools: map[string]*finding.NodePool{},
+			placement: map[string]*finding.Placement{}, partsOf: map[string][]string{},
 		}
 	}
 	return all[target]
@@ -182,6 +193,18 @@ func (s State) byTarget() sides {
 			t.poolOf[namespace] = pool
 		}
 	}
+	for i := range r.Placement {
+		row := &r.Placement[i]
+		t := all.of(row.Target)
+		t.placement[row.Workload] = row
+		if instance, _, isPart := strings.Cut(row.Workload, ":"); isPart {
+			t.partsOf[instance] = append(t.partsOf[instance], row.Workload)
+		}
+	}
+	for i := range r.NodePools {
+		row := &r.NodePools[i]
+		all.of(row.Target).nodePools[row.Name] = row
+	}
 	for i := range r.Sidecars {
 		row := &r.Sidecars[i]
 		t := all.of(row.Target)
@@ -195,6 +218,7 @@ func (s State) byTarget() sides {
 		t := all.of(target)
 		t.objects = s.Objects[target]
 		t.lost = s.Lost[target]
+		t.declaresPools = s.DeclaresPools[target]
 	}
 	return all
 }

@@ -32,6 +32,10 @@ type suspect struct {
 // edited returns the changed field that adds most to an overrun. It returns nil if that is the limit itself, where the
 // finding is already, or if no field can be told.
 func (p *pair) edited(f *finding.Finding) *manifest.Related {
+	// It points at its workload already, and no line holds its limit.
+	if f.IsOfPlacement() {
+		return nil
+	}
 	b := &blame{pair: p, finding: f, key: f.Overrun.Key, at: map[string]int{}}
 	var limit string
 	if pool := p.after.pool(f.Overrun.Namespace); b.sum().OfPool() {

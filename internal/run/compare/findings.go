@@ -45,7 +45,7 @@ func (p *pair) change(was, is *finding.Finding) finding.Change {
 	// A run that read nothing never passes, nor does one that gave up on a rule.
 	case was == nil || is.Rule == manifest.RuleNoObjects || is.Rule == finding.RuleLimitExceeded:
 		return finding.New
-	case is.Overrun != nil && was.Overrun != nil && order(is.Overrun.Excess, was.Overrun.Excess) > 0:
+	case hasGrown(was, is):
 		return finding.Worse
 	case was.Digest != "" && is.Digest != "" && was.Digest != is.Digest:
 		is.Notes = append(slices.Clip(is.Notes), "this is not new, but the change edits what it hides, and that edit could not be checked")
@@ -143,7 +143,7 @@ func (p *pair) gone(gone, now []*finding.Finding) {
 			continue
 		}
 		// What a rule said of one change is not fixed by the next.
-		if f.Rule == manifest.RuleNoObjects || p.rules[f.Rule].ReadsBase || p.superseded(f, overruns) || p.replaced(f, overruns) {
+		if f.Rule == manifest.RuleNoObjects || p.rules[f.Rule].ReadsBase || p.superseded(f, overruns) || p.replaced(f, overruns) || p.stillDoesNotFit(f) {
 			continue
 		}
 		earlier := *f
@@ -164,7 +164,7 @@ func (p *pair) gone(gone, now []*finding.Finding) {
 // match returns the earlier self of each later finding, or nil, and the earlier findings that are left over.
 func match(before, after []*finding.Finding) (earlier, gone []*finding.Finding) {
 	earlier, gone = make([]*finding.Finding, len(after)), slices.Clone(before)
-	for _, keyOf := range []func(*finding.Finding) string{byID, byObject, byContent, byGenerator} {
+	for _, keyOf := range []func(*finding.Finding) string{byID, byObject, byContent, byGenerator, byPlacement} {
 		if len(gone) == 0 || !slices.Contains(earlier, nil) {
 			break
 		}

@@ -40,9 +40,13 @@ func (p *pair) whyGone(f *finding.Finding, unjudged bool) finding.Why {
 	return ""
 }
 
-// whySumObscured returns why less is seen than before of the sum that an earlier overrun was of, or "".
+// whySumObscured returns why less is seen than before of the sum or the nodes that an earlier finding was of, or "".
 func (p *pair) whySumObscured(f *finding.Finding) finding.Why {
 	switch {
+	case f.IsOfPlacement():
+		return p.whyPlacementObscured(f)
+	case f.Rule == ruleNoNodeFits && f.Resource != nil && isUnjudged(p.after.placement[f.Resource.String()]) && p.after.declaresPools:
+		return finding.Unknown
 	case f.Overrun == nil:
 		return ""
 	case f.Resource.IsClusterQuota():
@@ -68,7 +72,7 @@ func (p *pair) mayStillBeSplit(f *finding.Finding) bool {
 // lostItsLimit reports whether an overrun is gone because its limit is, while the sum is still above what that was.
 func (p *pair) lostItsLimit(f *finding.Finding) bool {
 	o := f.Overrun
-	if o == nil || f.Resource == nil {
+	if o == nil || f.Resource == nil || f.IsOfPlacement() {
 		return false
 	}
 	if f.Resource.IsClusterQuota() {
@@ -210,7 +214,7 @@ func (p *pair) unjudged(now []*finding.Finding) func(*finding.Finding) bool {
 	}
 	return func(f *finding.Finding) bool {
 		area, _, _ := strings.Cut(f.Rule, "/")
-		return slices.Contains([]string{"quota", "reservation", "sidecar"}, area) && !unusable(f) &&
+		return slices.Contains([]string{"placement", "quota", "reservation", "sidecar"}, area) && !unusable(f) &&
 			f.Resource != nil && (broken[""] || broken[f.Resource.Namespace])
 	}
 }

@@ -6,11 +6,11 @@ import (
 	"github.com/manifest-audit/audit/internal/finding"
 )
 
-// overrunsByNamespace lists that of a cluster quota under "" and under each of its namespaces.
+// overrunsByNamespace lists that of a cluster quota under "" and under each of its namespaces, and none of the nodes.
 func (p *pair) overrunsByNamespace(findings []*finding.Finding) map[string][]*finding.Finding {
 	overruns := map[string][]*finding.Finding{}
 	for _, f := range findings {
-		if f.Overrun != nil && f.Resource != nil {
+		if f.Overrun != nil && f.Resource != nil && !f.IsOfPlacement() {
 			for _, name := range p.after.summedFor(f) {
 				overruns[name] = append(overruns[name], f)
 			}
@@ -26,7 +26,7 @@ func (p *pair) overrunsByNamespace(findings []*finding.Finding) map[string][]*fi
 // key is spelled otherwise, it came to rest on assumed sizes or ceased to, or its pool went between being over budget and
 // overcommitted.
 func (p *pair) replaced(was *finding.Finding, overruns map[string][]*finding.Finding) bool {
-	if was.Overrun == nil {
+	if was.Overrun == nil || was.IsOfPlacement() {
 		return false
 	}
 	replaces := func(is *finding.Finding) bool {

@@ -61,7 +61,7 @@ func (w Waiver) Matches(s Subject) bool {
 		(w.Target == "" || w.Target.Match(s.Target) || w.Target.Match(s.Family)) &&
 		(w.Resource == "" || s.Resource != nil && w.Resource.Match(s.Resource.String())) &&
 		(w.File == "" || w.File.MatchFile(s.File)) &&
-		(w.Key == "" || s.Overrun != nil && (w.Key.Match(s.Overrun.Key) || w.Key.Match(writtenKey(s.Field))))
+		(w.Key == "" || s.Overrun != nil && (w.Key.Match(s.Overrun.Key) || !s.IsOfPlacement() && w.Key.Match(writtenKey(s.Field))))
 }
 
 // writtenKey returns a quota's key as its author spelled it, such as cpu for requests.cpu.
