@@ -101,10 +101,13 @@ func sumTone(c *finding.SumChange) tone {
 	return neutral
 }
 
-// placeOf returns the namespace whose sum moved, or the cluster quota as asNamespace names it.
+// placeOf returns the namespace whose sum moved, or the node pool, or the cluster quota as asNamespace names it.
 func placeOf(c *finding.SumChange) place {
 	if c.ClusterQuota != "" {
 		return place{c.Target, clusterQuotaName(c.ClusterQuota)}
+	}
+	if c.NodePool != "" {
+		return place{c.Target, nodePoolName(c.NodePool)}
 	}
 	return place{c.Target, c.Namespace}
 }
@@ -144,7 +147,7 @@ func sumChanges(r *finding.Report) []change {
 	}
 	var changes []change
 	var previous string
-	for _, c := range rankSums(withoutEchoes(slices.Concat(r.Changes, r.Uncertain, r.LimitChanges, r.PoolChanges, r.ClusterQuotaChanges))) {
+	for _, c := range rankSums(withoutEchoes(slices.Concat(r.Changes, r.Uncertain, r.LimitChanges, r.PoolChanges, r.ClusterQuotaChanges, r.NodePoolChanges))) {
 		name := inTarget(r, c.Target, placeOf(c).namespace)
 		if c.Pool {
 			name = inTarget(r, c.Target, "the pool of "+c.Namespace)
@@ -228,6 +231,8 @@ func reason(c *finding.SumChange, row *finding.Reservation) string {
 		return text
 	}
 	switch {
+	case c.NodePool != "":
+		return text + "; not every workload is placed"
 	case c.Why == finding.Refused:
 		return text + "; the cluster will refuse that update, so it is no saving"
 	case c.Why == finding.NoLongerAudited:

@@ -17,7 +17,7 @@ const awkward = "::error::x\n::warning::y\r ##[error]z \x1b[2J\x00\u009b\u202e\x
 
 // filledWith returns a report with s in each string that input can reach, so that a field added later is covered too.
 func filledWith(s string) *finding.Report {
-	r := compared()
+	r := withNodes(compared())
 	r.Targets = append(r.Targets, "staging")
 	var visit func(v reflect.Value)
 	visit = func(v reflect.Value) {
@@ -125,6 +125,7 @@ func TestMarkdownFitsInAComment(t *testing.T) {
 		r := filledWith(s)
 		r.Findings, r.Fixed, r.Changes = slices.Repeat(r.Findings, 500), slices.Repeat(r.Fixed, 50), slices.Repeat(r.Changes, 50)
 		r.Reservations, r.Pools = slices.Repeat(r.Reservations, 20), slices.Repeat(r.Pools, 20)
+		r.NodePools = slices.Repeat(r.NodePools, 20)
 		text := render(t, "markdown", r, Options{})
 		if len(text) >= 65_536 {
 			t.Errorf("%d bytes", len(text))

@@ -102,11 +102,11 @@ func nameOfShared(r *finding.Report, n shared[namespace]) string {
 	return short(inTarget(r, n.target(), n.item.Namespace))
 }
 
-// unshared returns each namespace once for each target that it stands for.
-func unshared(list []shared[namespace]) []namespace {
-	var all []namespace
-	for _, n := range list {
-		all = append(all, slices.Repeat([]namespace{n.item}, len(n.targets))...)
+// unshared returns each item once for each target that it stands for.
+func unshared[T any](list []shared[T]) []T {
+	var all []T
+	for _, each := range list {
+		all = append(all, slices.Repeat([]T{each.item}, len(each.targets))...)
 	}
 	return all
 }

@@ -47,6 +47,8 @@ type page struct {
 	Findings   listing[pageFinding]
 	Namespaces listing[pageSum]
 	Pools      listing[pageSum]
+	NodePools  listing[pageSum]
+	Verdicts   listing[verdictLine]
 	Graphs     listing[pageGraph]
 	Tables     []pageTable
 }
@@ -111,7 +113,7 @@ func writeHTML(w *bufio.Writer, r *finding.Report, opts Options) error {
 		Style: template.CSS(pageStyle), Script: template.JS(script), ScriptHash: base64.StdEncoding.EncodeToString(hash[:]),
 		Verdict: verdict(r), Scope: scope(r), Undeployed: sentence(undeployedNote(r, maxTargetsNamed)), Tone: runTone(r, opts), Advice: shortfallOf(r).advice(),
 		NoChanges: asFarAsSeen(r, "No total, sidecar or constraint changed"), NoFindings: asFarAsSeen(r, "Nothing to report"),
-		Namespaces: pageNamespaces(r), Pools: pagePools(r), Tables: pageTables(r),
+		Namespaces: pageNamespaces(r), Pools: pagePools(r), NodePools: pageNodePools(r), Verdicts: pageVerdicts(r), Tables: pageTables(r),
 		Graphs: listOf(r.Graphs, htmlEntries, func(i int, g finding.Graph) pageGraph { return newPageGraph(r, &g, i < htmlOpen) }),
 	}
 	if len(r.Targets) > 1 {
@@ -203,6 +205,9 @@ func pageTables(r *finding.Report) []pageTable {
 	constraints := slices.Clone(r.Constraints)
 	slices.SortStableFunc(constraints, func(a, b finding.Constraint) int { return statusTone(b.Status).rank() - statusTone(a.Status).rank() })
 	tables := []pageTable{
+		{"unplaced", unplacedTitle, unplacedHeader(), listOf(unplaced(r), htmlRows, func(_ int, row *finding.Placement) pageRow {
+			return pageRow{targetList(r, row.Target), short(string(row.Status)), placementTone(row.Status), shortAll(unplacedRow(r, row))}
+		})},
 		{"sidecars", "Sidecars", sidecarHeader(), listOf(r.Sidecars, htmlRows, func(_ int, s finding.Sidecar) pageRow {
 			return pageRow{Targets: targetList(r, s.Target), Cells: shortAll(sidecarRow(r, s))}
 		})},

@@ -16,7 +16,8 @@ const (
 	markdownChangesBytes  = 16_000
 	markdownFindingsBytes = 32_000
 	markdownFixedBytes    = 4_000
-	markdownTableBytes    = 3_000 // for each of three
+	markdownTableBytes    = 3_000 // for each of three, or of four where there are no changes
+	markdownVerdictBytes  = 1_000
 
 	markdownChanges = 50
 	markdownRows    = 10
@@ -39,6 +40,7 @@ func writeMarkdown(w *bufio.Writer, r *finding.Report, opts Options) error {
 	m.findings(opts)
 	m.fixed()
 	m.usage()
+	m.nodePools()
 	fmt.Fprintf(w, "<sub>%s</sub>\n", joinSet(" ", "Read "+scope(r)+".", markdown(undeployedNote(r, textSubrows))))
 	return nil
 }

@@ -134,6 +134,7 @@ func areas(r *finding.Report) []area {
 		{tally{len(r.Constraints), "constraint"}, []tally{{statuses[bad], "failed"}, {statuses[doubt], "undecided"}}},
 		{tally{applications + unevaluated, "application"}, []tally{{unevaluated, "not evaluated"}}},
 		{tally: tally{len(r.Pools), "tenant pool"}},
+		{tally: tally{len(r.NodePools), "node pool"}},
 		{tally{len(r.Graphs), "graph"}, []tally{{invalid, "invalid"}}},
 	}
 }

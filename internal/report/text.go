@@ -16,7 +16,7 @@ import (
 const (
 	textInFull   = 10 // findings of one rule with their excerpts; the others take two lines each
 	textChanges  = 30
-	textRows     = 10 // namespaces with a quota, namespaces without one, tenant pools, fixed findings
+	textRows     = 10 // namespaces with a quota, namespaces without one, tenant pools, node pools, fixed findings
 	textSubrows  = 3  // reasons and contributors under one row
 	verboseTrail = " (-v lists all)"
 )
@@ -50,6 +50,7 @@ func writeText(w *bufio.Writer, r *finding.Report, opts Options) error {
 	}
 	sums.namespaces()
 	sums.tenants()
+	sums.nodePools()
 	if opts.Verbose {
 		t.tables()
 	}

@@ -11,6 +11,10 @@ import (
 // tables writes what only -v shows.
 func (t textWriter) tables() {
 	r := t.report
+	textTable(t, unplacedTitle, unplaced(r), unplacedHeader(),
+		func(row *finding.Placement) []cell {
+			return append(cells(placementTone(row.Status).style(), string(row.Status)), cells("", unplacedRow(r, row)...)...)
+		})
 	textTable(t, "Sidecars", r.Sidecars, sidecarHeader(),
 		func(s finding.Sidecar) []cell { return cells("", sidecarRow(r, s)...) })
 	textTable(t, "Constraints", r.Constraints, constraintHeader(),

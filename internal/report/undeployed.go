@@ -23,6 +23,8 @@ func clustersOf(r *finding.Report) *finding.Report {
 	c.Reservations = deployedRows(r, r.Reservations, func(row finding.Reservation) string { return row.Target })
 	c.ClusterQuotas = deployedRows(r, r.ClusterQuotas, func(row finding.ClusterQuota) string { return row.Target })
 	c.Pools = deployedRows(r, r.Pools, func(row finding.Pool) string { return row.Target })
+	c.Placement = deployedRows(r, r.Placement, func(row finding.Placement) string { return row.Target })
+	c.NodePools = deployedRows(r, r.NodePools, func(row finding.NodePool) string { return row.Target })
 	c.Graphs = deployedRows(r, r.Graphs, func(row finding.Graph) string { return row.Target })
 	c.Uncounted = deployedRows(r, r.Uncounted, func(row finding.Uncounted) string { return row.Target })
 	return &c
