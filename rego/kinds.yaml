@@ -28,6 +28,9 @@ quota:
   - ResourceQuota
   - quota.openshift.io/ClusterResourceQuota
 
+# What gives a target nodes to place pods on. nodePools is the setting of that name.
+nodes: [Node~allocatable, nodePools]
+
 # The documents of NVIDIA's AI Cluster Runtime that hold constraints.
 recipe:
   - aicr.nvidia.com/RecipeMetadata

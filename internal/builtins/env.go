@@ -11,6 +11,7 @@ import (
 	"github.com/manifest-audit/audit/internal/builtins/term"
 	"github.com/manifest-audit/audit/internal/domain/graph/expand"
 	"github.com/manifest-audit/audit/internal/domain/operator"
+	"github.com/manifest-audit/audit/internal/domain/placement"
 	"github.com/manifest-audit/audit/internal/domain/update"
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/manifest/inventory"
@@ -24,6 +25,8 @@ type Env struct {
 	Criteria map[string]string
 	// NodesLost says that part of the input could not be read, and may hold Nodes.
 	NodesLost bool
+	// NodePools are those that the user declared.
+	NodePools []placement.Pool
 	// Uncounted has the objects of a kind that does not exist or is not understood. A finding says so, and they add nothing.
 	Uncounted map[*manifest.Object]bool
 	// Catalogs is the embedded policies folder, for its YAML files.

@@ -1,18 +1,14 @@
 package builtins
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/open-policy-agent/opa/v1/topdown"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"github.com/manifest-audit/audit/internal/builtins/term"
 	"github.com/manifest-audit/audit/internal/domain/pod"
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/manifest/inventory"
-	"github.com/manifest-audit/audit/internal/manifest/shape"
 )
 
 func podBuiltins() []*topdown.Builtin {
@@ -31,16 +27,6 @@ func podBuiltins() []*topdown.Builtin {
 			"`[{\"object\", \"type\", \"sign\", \"path\", \"field\"}]`: each custom resource with cpu or memory under `resources`, "+
 				"a volume claim template (`claims`), or a definition that has the `scale` subresource.",
 			podSigns),
-		define3("kube.node_fit(pod_spec, placement, requests)",
-			"Holds the pod spec at a place against the target's Nodes: `{\"matching\", \"fitting\", \"closest\"}`, or `{\"error\"}`, "+
-				"with `to_come` (`pending` or `placeholder`) if a value is not known yet. "+
-				"`placement` may have `extra` (a `nodeSelector` and `tolerations`) and `tolerate` (a prefix of taint keys).",
-			nodeFit),
-		define0("kube.unreadable_nodes()", "The ids of the Nodes that `kube.node_fit` leaves out because `shape.read` has problems with them.",
-			func(env *Env) ([]int, error) {
-				nodes, err := nodesOf(env)
-				return nodes.unreadable, err
-			}),
 	}
 }
 
@@ -55,59 +41,4 @@ func containerLists(env *Env, namespace string, except []string) ([]manifest.Ref
 		}
 	}
 	return lists, nil
-}
-
-type nodesKey struct{}
-
-type clusterNodes struct {
-	*pod.Nodes
-	unreadable []int
-}
-
-func nodesOf(env *Env) (clusterNodes, error) {
-	return memoOrError(env, nodesKey{}, func() (nodes clusterNodes, err error) {
-		var values []manifest.Value
-		for _, o := range env.Inventory.OfType("Node") {
-			read, err := readShape(env, o)
-			switch {
-			case err != nil:
-				return nodes, err
-			case len(read.Problems) > 0:
-				nodes.unreadable = append(nodes.unreadable, o.ID)
-			default:
-				values = append(values, read.Value)
-			}
-		}
-		nodes.Nodes, err = pod.NewNodes(values)
-		return nodes, err
-	})
-}
-
-type fitOrError struct {
-	pod.Fit
-	Error  string     `json:"error,omitempty"`
-	ToCome shape.Code `json:"to_come,omitempty"`
-}
-
-func nodeFit(env *Env, at term.Place, placement pod.Placement, requests corev1.ResourceList) (fitOrError, error) {
-	if at.Object == nil {
-		return fitOrError{}, errors.New("the place names no object")
-	}
-	nodes, err := nodesOf(env)
-	if err != nil {
-		return fitOrError{}, err
-	}
-	placement.Spec = pod.PlacementSpec(at.Object.Value.At(at.Path))
-	const unknown = "it depends on a value that is not known before it is deployed"
-	switch {
-	case placement.Spec.MayContain(manifest.PendingPrefix):
-		return fitOrError{Error: unknown, ToCome: shape.Pending}, nil
-	case manifest.IsPlaceholder(placement.Spec.String()):
-		return fitOrError{Error: unknown, ToCome: shape.Placeholder}, nil
-	}
-	fit, err := nodes.Fit(placement, requests)
-	if err != nil {
-		return fitOrError{Error: err.Error()}, nil //nolint:nilerr // Bad input is data.
-	}
-	return fitOrError{Fit: fit}, nil
 }

@@ -113,6 +113,9 @@ func view(env *Env, o *manifest.Object) (*ast.Term, error) {
 	if o.Tried {
 		pairs = append(pairs, term.Entry("tried", ast.InternedTerm(true)))
 	}
+	if o.LacksValues {
+		pairs = append(pairs, term.Entry("lacks_values", ast.InternedTerm(true)))
+	}
 	if o.MayBePatch {
 		pairs = append(pairs, term.Entry("may_be_patch", ast.InternedTerm(true)))
 	}

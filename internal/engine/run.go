@@ -21,6 +21,9 @@ import (
 // crowded is the number of objects from which a namespace is worth spreading over workers itself.
 const crowded = 64
 
+// needsPools stands among a module's needs for a target that declares node pools.
+const needsPools = "nodePools"
+
 // run is the audit of one target.
 type run struct {
 	engine *Engine
@@ -59,6 +62,7 @@ func (e *Engine) run(ctx context.Context, target Target, render bool) (*run, err
 		problems: slices.Concat(target.Input.Problems, metadataProblems(inv), problems),
 	}
 	r.env.Declarations = e.library.declarations
+	r.env.NodePools = target.NodePools
 	r.read = len(target.Input.Objects)
 	r.target.Input.Objects = nil
 	r.expand(ctx)
@@ -127,6 +131,9 @@ func (r *run) prepare(render bool) error {
 	types := r.types()
 	lib := r.engine.library
 	held := slices.Concat(types, lib.labelledTypes(r.env.Inventory), lib.mentioningTypes(r.env.Inventory, types))
+	if len(r.target.NodePools) > 0 {
+		held = append(held, needsPools)
+	}
 	p, err := r.engine.plan(lib.selection(held, func(kind entryKind) bool { return kind != namespaceScales && (render || kind != objectEdits) }))
 	if err != nil {
 		return err

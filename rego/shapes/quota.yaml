@@ -9,7 +9,7 @@ quota:
       minReplicaCount: count
       maxReplicaCount: count
       advanced: {horizontalPodAutoscalerConfig: {name: text}}
-  autoscaling.k8s.io/VerticalPodAutoscaler: {spec: {updatePolicy: {updateMode: any}}}
+  autoscaling.k8s.io/VerticalPodAutoscaler: {spec: {targetRef: any, updatePolicy: {updateMode: any}}}
 
   Service:
     spec!: {type: word, selector: *labels, allocateLoadBalancerNodePorts: bool, ports: [{nodePort: any}]}

@@ -40,9 +40,8 @@ type nodePool struct {
 	spares []int
 }
 
-// NewCluster takes the usable Nodes, sorted by name, and the declared pools. A Node of no declared pool is filed under the
-// first of poolLabels that it has.
-func NewCluster(realNodes []*corev1.Node, pools []Pool, poolLabels []string) *Cluster {
+// NewCluster takes the usable Nodes, sorted by name, and the declared pools.
+func NewCluster(realNodes []*corev1.Node, pools []Pool) *Cluster {
 	c := &Cluster{matcher: &matcher{}, isDeclared: len(pools) > 0, realNodes: map[string]int{}}
 	for i := range pools {
 		c.pools = append(c.pools, &nodePool{name: pools[i].Name, declared: &pools[i], zones: pools[i].Zones})
@@ -51,7 +50,7 @@ func NewCluster(realNodes []*corev1.Node, pools []Pool, poolLabels []string) *Cl
 	for _, n := range realNodes {
 		c.realNodes[n.Name] = len(c.nodes)
 		standing = append(standing, len(c.nodes))
-		c.join(c.poolFor(n, poolLabels), n)
+		c.join(c.poolFor(n), n)
 	}
 	for _, pool := range c.pools[:len(pools)] {
 		for _, node := range c.topUp(pool) {
@@ -96,17 +95,15 @@ func (c *Cluster) join(pool *nodePool, n *corev1.Node) {
 	c.nodes, c.poolOf = append(c.nodes, n), append(c.poolOf, pool)
 }
 
-func (c *Cluster) poolFor(n *corev1.Node, poolLabels []string) *nodePool {
+// poolFor returns the first declared pool whose labels a Node has, or else the one that its cloud's label names.
+func (c *Cluster) poolFor(n *corev1.Node) *nodePool {
 	for _, pool := range c.pools {
 		if d := pool.declared; d != nil && len(d.Labels) > 0 && labels.SelectorFromValidatedSet(d.Labels).Matches(labels.Set(n.Labels)) {
 			return pool
 		}
 	}
-	name := ""
-	for _, key := range poolLabels {
-		name = cmp.Or(name, n.Labels[key])
-	}
-	name = cmp.Or(name, "nodes")
+	name := cmp.Or(n.Labels["karpenter.sh/nodepool"], n.Labels["eks.amazonaws.com/nodegroup"], n.Labels["cloud.google.com/gke-nodepool"],
+		n.Labels["kubernetes.azure.com/agentpool"], n.Labels[corev1.LabelInstanceTypeStable], "nodes")
 	i := slices.IndexFunc(c.pools, func(pool *nodePool) bool { return pool.declared == nil && pool.name == name })
 	if i < 0 {
 		i, c.pools = len(c.pools), append(c.pools, &nodePool{name: name})
@@ -206,6 +203,9 @@ func (c *Cluster) poolsOf(nodes nodeSet) []string {
 
 // Size returns how many nodes the cluster has with every pool at its largest.
 func (c *Cluster) Size() int { return c.full.size() }
+
+// RealNodes returns how many of them are Nodes.
+func (c *Cluster) RealNodes() int { return len(c.realNodes) }
 
 // HasNode reports whether a usable Node has that name.
 func (c *Cluster) HasNode(name string) bool {

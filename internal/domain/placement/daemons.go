@@ -12,12 +12,11 @@ type Daemons struct {
 
 // DaemonSet is the result for one of them. One that is not Resident, and has no Short and no group, was not packed.
 type DaemonSet struct {
-	Workload int `json:"workload"`
-	// Pods counts its standing nodes.
-	Pods     int          `json:"pods"`
-	Resident bool         `json:"resident"`
-	Nodes    Witness      `json:"nodes"`
-	Short    *DaemonShort `json:"short,omitempty"`
+	Workload int  `json:"workload"`
+	Resident bool `json:"resident"`
+	// Nodes has only the standing ones.
+	Nodes Witness      `json:"nodes"`
+	Short *DaemonShort `json:"short,omitempty"`
 }
 
 // DaemonShort is the proof that a DaemonSet's pod has no room on some of its nodes. Node is the first of those.
@@ -48,7 +47,7 @@ func (s *Scene) placeDaemons() Daemons {
 			r := s.rulesOf(p)
 			d := &daemon{demand: demand{p, 1}, wanted: s.matching(&r.spec.beforeAdmission)}
 			d.nodes = d.wanted.and(r.selected)
-			d.result = DaemonSet{Workload: p.ID, Pods: d.wanted.and(s.standing).size(), Short: s.daemonShort(d)}
+			d.result = DaemonSet{Workload: p.ID, Short: s.daemonShort(d)}
 			all = append(all, d)
 		}
 	}

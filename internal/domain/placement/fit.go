@@ -113,6 +113,9 @@ func shortage(n *corev1.Node, names []corev1.ResourceName, requests corev1.Resou
 }
 
 func (n *EmptyNodes) match(c Constraints) ([]alike, error) {
+	if isToCome(c.Spec) {
+		return nil, ErrToCome
+	}
 	var rules nodeRules
 	if err := decode(c.Spec, &rules); err != nil {
 		return nil, err

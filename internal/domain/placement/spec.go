@@ -37,6 +37,9 @@ func NewTemplate(podSpec, runtimeClass, controller manifest.Value) Template {
 	return Template{fields, runtimeClass, controller}
 }
 
+// Fields returns what the template has of the pod spec.
+func (t Template) Fields() manifest.Value { return t.fields }
+
 // ErrToCome says that a field which decides is a placeholder, or a value that only a live cluster knows.
 var ErrToCome = errors.New("it depends on a value that is not known before it is deployed")
 

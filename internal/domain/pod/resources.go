@@ -1,4 +1,4 @@
-// Package pod applies Kubernetes' own formulas to a pod: what it costs, and on which nodes it can run.
+// Package pod applies Kubernetes' own formulas to what a pod costs.
 package pod
 
 import (

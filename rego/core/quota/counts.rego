@@ -32,7 +32,7 @@ claim_sets := {"total": _range[0], "ceiling": _range[1], "peak": _range[1]} if {
 # [total, ceiling]
 _range := _scaled(_replicas) if {
 	input._audit.type in _replicated
-} else := [nodes.daemon_pods, nodes.daemon_pods] if {
+} else := nodes.daemon_pods if {
 	nodes.is_daemon_set
 } else := [_spec.replicas, _spec.maxReplicas] if {
 	is_part
@@ -150,5 +150,5 @@ idle if {
 
 idle if {
 	nodes.is_daemon_set
-	inventory.count("Node") == 0
+	not nodes.are_known
 }

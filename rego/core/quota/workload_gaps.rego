@@ -115,11 +115,13 @@ _left_out("volumes") := "without the claims of any ephemeral volumes" if {
 }
 
 _why_no_nodes := gap.to_come[nodes.daemon_placement.to_come] if {
-	inventory.count("Node") > 0
+	nodes.are_known
 } else := "daemonset-without-nodes"
 
 _unknown_nodes := $"{_label} is counted with no pods, as there is no Node among the inputs" if {
-	inventory.count("Node") == 0
+	not nodes.are_known
+} else := $"{_label} is counted with no pods, as {nodes.daemon_placement.undeclared.why}" if {
+	nodes.daemon_placement.undeclared
 } else := $"{_label} is counted with no pods, as its placement cannot be read: {nodes.daemon_placement.error}" if {
 	nodes.daemon_placement.error
 } else := $"{_label} is counted without the Nodes that cannot be read" if {

@@ -1,0 +1,99 @@
+package builtins
+
+import (
+	"errors"
+	"sync"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/manifest-audit/audit/internal/builtins/term"
+	"github.com/manifest-audit/audit/internal/domain/placement"
+	"github.com/manifest-audit/audit/internal/manifest"
+)
+
+// sceneEntry is a workload or a foreign pod, as Rego describes it.
+type sceneEntry struct {
+	Object   *manifest.Object   `json:"id"`
+	Class    placement.Class    `json:"class"`
+	Pods     int64              `json:"pods"`
+	Template templateRef        `json:"template"`
+	Stamps   []string           `json:"stamps"`
+	Requests manifest.Value     `json:"requests"`
+	Certain  manifest.Value     `json:"certain"`
+	Ports    []placement.Port   `json:"ports"`
+	Priority placement.Priority `json:"priority"`
+	Node     string             `json:"node"`
+	Moves    bool               `json:"moves"`
+	// Unknown is set for a workload that is not placed.
+	Unknown *ast.Term `json:"unknown"`
+}
+
+func (e sceneEntry) workload() placement.Workload {
+	w := placement.Workload{
+		ID: e.Object.ID, Name: e.Object.Label(), Namespace: e.Object.Namespace, IsManifest: !e.Object.Snapshot,
+		Class: e.Class, Pods: e.Pods, Labels: e.Template.value().Get("metadata", "labels"), Stamps: e.Stamps, Template: e.Template.template(),
+		Requests: e.Requests, Certain: e.Certain, Ports: e.Ports, Priority: e.Priority, Node: e.Node, Moves: e.Moves,
+	}
+	if e.Unknown != nil {
+		w.Class = placement.Unplaced
+	}
+	if !w.Certain.IsSet() {
+		w.Certain = w.Requests
+	}
+	return w
+}
+
+type sceneKey struct{ entries *ast.Array }
+
+type lockedScene struct {
+	sync.Mutex
+	scene *placement.Scene
+}
+
+// withScene builds the scene of an array once, and lets one evaluation at a time use it.
+func withScene[T any](env *Env, scene *ast.Term, use func(*placement.Scene) (T, error)) (T, error) {
+	var zero T
+	entries, ok := scene.Value.(*ast.Array)
+	if !ok {
+		return zero, errors.New("the scene is not an array")
+	}
+	locked, err := memoOrError(env, sceneKey{entries}, func() (*lockedScene, error) {
+		s, err := newScene(env, entries)
+		return &lockedScene{scene: s}, err
+	})
+	if err != nil {
+		return zero, err
+	}
+	locked.Lock()
+	defer locked.Unlock()
+	return use(locked.scene)
+}
+
+func newScene(env *Env, entries *ast.Array) (*placement.Scene, error) {
+	c, err := clusterOf(env)
+	if err != nil {
+		return nil, err
+	}
+	workloads := make([]placement.Workload, entries.Len())
+	for i := range workloads {
+		var e sceneEntry
+		if err := term.Decode(entries.Elem(i), &e, env); err != nil {
+			return nil, err
+		}
+		if e.Object == nil || e.Template.At.Object == nil {
+			return nil, errors.New(`an entry of the scene needs "id" and "template"`)
+		}
+		workloads[i] = e.workload()
+	}
+	return placement.NewScene(c, workloads, func(name string) map[string]string {
+		labels := map[string]string{}
+		if namespace := env.Inventory.Get("Namespace", "", name); namespace != nil {
+			for key, value := range namespace.Value.Get("metadata", "labels").Entries() {
+				labels[key] = value.Text()
+			}
+		}
+		labels[corev1.LabelMetadataName] = name
+		return labels
+	})
+}
