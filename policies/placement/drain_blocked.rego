@@ -40,6 +40,20 @@ namespace_findings contains {"at": _at(budget.item), "message": message} if {
 	message := $"{budget.item.label} lets no pod be evicted: {why}"
 }
 
+namespace_findings contains {
+	"at": _at(last),
+	"subject": concat(" ", [item.name | some item in others]),
+	"message": $"{last.label} selects pods that {others[0].label} selects too, and such a pod cannot be evicted",
+	"related": [{"location": view.at(item, ["spec", "selector"]), "message": "the other budget"} | some item in others],
+	"help": "Let one budget select each pod.",
+} if {
+	some shared in {entry.budgets | some entry in budgets.guarded; count(entry.budgets) > 1}
+	by_name := sort([[budgets.items[i].name, budgets.items[i]] | some i in shared])
+	manifests := [item | some [_, item] in by_name; not item.snapshot]
+	last := manifests[count(manifests) - 1]
+	others := [item | some [_, item] in by_name; item.id != last.id]
+}
+
 _at(item) := view.at(item, ["spec", "maxUnavailable"]) if {
 	item.spec.maxUnavailable
 } else := view.at(item, ["spec", "minAvailable"]) if {
@@ -63,18 +77,4 @@ _why(budget, spec) := $"its maxUnavailable is {spec.maxUnavailable}" if {
 	every pods in [budget.pods, budget.ceiling] {
 		kube.scale(spec.minAvailable, pods, true) >= pods
 	}
-}
-
-namespace_findings contains {
-	"at": _at(last),
-	"subject": concat(" ", [item.name | some item in others]),
-	"message": $"{last.label} selects pods that {others[0].label} selects too, and such a pod cannot be evicted",
-	"related": [{"location": view.at(item, ["spec", "selector"]), "message": "the other budget"} | some item in others],
-	"help": "Let one budget select each pod.",
-} if {
-	some shared in {entry.budgets | some entry in budgets.guarded; count(entry.budgets) > 1}
-	by_name := sort([[budgets.items[i].name, budgets.items[i]] | some i in shared])
-	manifests := [item | some [_, item] in by_name; not item.snapshot]
-	last := manifests[count(manifests) - 1]
-	others := [item | some [_, item] in by_name; item.id != last.id]
 }

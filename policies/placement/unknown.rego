@@ -2,7 +2,7 @@
 # title: Whether these pods fit the nodes is not known
 # description: >-
 #   There is neither an assignment that holds the pods nor a proof that they stay Pending. The message says why. Such a
-#   workload takes no room in the figures of the node pools. It also fires for a PodDisruptionBudget that cannot be read.
+#   workload takes no room in the figures of the node pools. It also fires for a disruption budget that cannot be read.
 # custom:
 #   level: note
 #   help: Check these pods by other means.

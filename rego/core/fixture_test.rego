@@ -79,8 +79,10 @@ figures(objects, key) := [object.get(sums[figure], key, "0") | some figure in ["
 
 total(objects, key) := figures(objects, key)[0]
 
-# The rules that fire, once for each finding.
-rules(objects) := sort([finding.rule | some finding in findings]) if findings := report(objects).findings
+# The rules that fire, once for each finding. The note that a placement is unknown is left out.
+rules(objects) := sort([finding.rule | some finding in findings; finding.rule != "placement/unknown"]) if {
+	findings := report(objects).findings
+}
 
 # Why the sums are incomplete.
 gaps(objects) := {gap.reason | some gap in sums.incomplete} if {

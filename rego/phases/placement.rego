@@ -36,7 +36,7 @@ _fact["autoscaler"] := input._audit.label if {
 }
 
 namespace_fact := {
-	"entries": entries.all,
+	"entries": entries.listed,
 	"autoscalers": [fact.autoscaler | some fact in input.facts.placement],
 	"complete": gaps.found == set(),
 } if {

@@ -14,7 +14,7 @@ judged if input._audit.cluster.placement.nodes >= 2
 items := input._audit.local.placement.budgets if judged
 
 # The entries whose pods a drain evicts and that some budget selects.
-guarded := [entry | judged; some entry in entries.all; entry.budgets != []; entry.class in {"steady", "foreign"}]
+guarded := [entry | judged; some entry in entries.listed; entry.budgets != []; entry.class in {"steady", "foreign"}]
 
 # {"item", "pods", "ceiling", "daemons"}: the pods at today's counts and with each autoscaler at its maximum, and
 # whether a DaemonSet's are counted beside them.
@@ -29,7 +29,7 @@ selecting := [{
 ]
 
 _with_daemons contains i if {
-	some entry in entries.all
+	some entry in entries.listed
 	entry.class == "daemon"
 	some i in entry.budgets
 }

@@ -7,6 +7,7 @@ package audit.core.placement.demand
 import data.audit.core.placement.foreign
 import data.audit.core.placement.template
 import data.audit.core.placement.unknown
+import data.audit.core.pod.daemon
 import data.audit.core.pod.effective
 import data.audit.core.pod.guesses
 import data.audit.core.pod.validity
@@ -43,12 +44,12 @@ _is_left_out if {
 
 _is_left_out if {
 	counts.is_part
-	not nodes.is_daemon_set
+	not daemon.per_node
 	counts.pods.ceiling == 0
 }
 
 _class := "daemon" if {
-	nodes.is_daemon_set
+	daemon.per_node
 } else := "batch" if {
 	_may_queue
 } else := "steady"
@@ -107,6 +108,13 @@ _options["doubt"] := $"values that cannot be seen may change what the chart give
 	workload.item.may_be_patch
 }
 
+# The autoscaler whose minimum gives the number of pods, where that is not the number written.
+_options["raised_at"] := view.at(autoscaler.item, ["spec", _bound_fields[autoscaler.item.type][0]]) if {
+	_class == "steady"
+	_pods > object.get(workload.item.spec, "replicas", 1)
+	autoscaler := [each | some each in _autoscalers; each.min == _pods][0]
+}
+
 _options["warned"] if {
 	not input._audit.cluster.placement.declared
 	nodes.no_node_fits
@@ -117,12 +125,16 @@ _options["ceiling"] := {"pods": counts.pods.ceiling, "at": _maximum_at} if {
 	counts.pods.ceiling > _pods
 }
 
-_maximum_at := view.at(autoscaler.item, ["spec", _maximum_fields[autoscaler.item.type]]) if {
-	autoscalers := input._audit.local.quota.autoscalers[concat("/", [input._audit.type, workload.item.name])]
-	autoscaler := [each | some each in autoscalers; each.max == counts.pods.ceiling][0]
+_autoscalers := input._audit.local.quota.autoscalers[concat("/", [input._audit.type, workload.item.name])]
+
+_maximum_at := view.at(autoscaler.item, ["spec", _bound_fields[autoscaler.item.type][1]]) if {
+	autoscaler := [each | some each in _autoscalers; each.max == counts.pods.ceiling][0]
 } else := view.at(workload.item, ["spec", "maxReplicas"])
 
-_maximum_fields := {"autoscaling/HorizontalPodAutoscaler": "maxReplicas", "keda.sh/ScaledObject": "maxReplicaCount"}
+_bound_fields := {
+	"autoscaling/HorizontalPodAutoscaler": ["minReplicas", "maxReplicas"],
+	"keda.sh/ScaledObject": ["minReplicaCount", "maxReplicaCount"],
+}
 
 # Its rollout stops no old pod before a new one is ready.
 _options["surges_at"] := view.at(workload.item, _strategy_path) if {

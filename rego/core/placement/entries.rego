@@ -5,7 +5,7 @@
 package audit.core.placement.entries
 
 # A workload that only a snapshot has is represented by its pods, if there are any.
-all := [fact.entry | some fact in input.facts.placement; not _is_represented(fact.entry)]
+listed := [fact.entry | some fact in input.facts.placement; not _is_represented(fact.entry)]
 
 _is_represented(entry) if entry.snapshot in _represented
 

@@ -5,13 +5,12 @@
 package audit.core.placement.pools
 
 import data.audit.core.placement.template
-import data.audit.core.placement.unknown
 
 stand_for_nodes if input._audit.cluster.placement.usable == 0
 
 # As kube.node_fit gives it, with `matching` for the standing nodes and `most` for every pool at its largest.
 daemon_placement := object.filter(template.reading, ["error", "to_come"]) if {
 	template.reading.error
-} else := {"undeclared": unknown.undeclared} if {
-	unknown.undeclared
+} else := {"undeclared": template.undeclared} if {
+	template.undeclared
 } else := {"matching": template.daemon_nodes.standing, "most": template.daemon_nodes.full}

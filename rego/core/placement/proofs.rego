@@ -6,9 +6,9 @@
 #   needs: [nodes]
 package audit.core.placement.proofs
 
+import data.audit.core.place
 import data.audit.core.placement.verdicts
 import data.audit.core.placement.wording
-import data.audit.core.place
 
 errors contains each.finding if {
 	verdicts.kind == "declared"
@@ -61,6 +61,7 @@ _alone(entry, proof) := {
 	"message": $"{entry.label} does not fit the nodes: {wording.arithmetic(proof)}",
 	"label": $"room for {proof.most} of {wording.counted(proof.pods, `pod`)}",
 	"notes": wording.notes(proof),
+	"related": [{"location": at, "message": "this minimum gives the number of pods"} | at := entry.raised_at],
 	"help": wording.help(proof, _remedy(proof)),
 	"overrun": overrun(proof.pods, proof.most),
 }
@@ -69,9 +70,16 @@ _alone_at(entry, proof) := count_at(entry) if {
 	proof.most > 0
 } else := pod_spec(entry)
 
-_remedy(proof) := _ways_out[proof.reason] if {
+_remedy(proof) := _way_out(proof) if {
 	proof.most == 0
-} else := $"run at most {wording.counted(proof.most, `pod`)}, or {_ways_out[proof.reason]}"
+} else := $"run at most {wording.counted(proof.most, `pod`)}, or {_way_out(proof)}"
+
+_way_out(proof) := "do without the host port" if {
+	some limit in proof.limits
+	wording.is_port(limit.resource)
+} else := "allow more pods on a node" if {
+	[limit.resource | some limit in proof.limits] == ["pods"]
+} else := _ways_out[proof.reason]
 
 _ways_out := {
 	"no-node": "change its selectors or tolerations",

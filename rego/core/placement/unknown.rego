@@ -5,6 +5,7 @@
 package audit.core.placement.unknown
 
 import data.audit.core.placement.template
+import data.audit.core.pod.daemon
 import data.audit.core.pod.effective
 import data.audit.core.pod.injectors
 import data.audit.core.pod.workload
@@ -14,7 +15,7 @@ import data.audit.core.view
 # {"reason", "at", "why"}, and perhaps "help" and "related". Undefined for a workload that can be placed.
 cause := object.union({"reason": "unmodelled"}, _unmodelled) if {
 	_unmodelled
-} else := undeclared
+} else := template.undeclared
 
 _unmodelled := _scheduling if {
 	_scheduling
@@ -80,7 +81,7 @@ _constraints := _pod(template.reading.error) if {
 } else := _pod(template.fields.error) if {
 	template.fields.error
 } else := _pod("a DaemonSet's pods are not placed against inter-pod constraints") if {
-	nodes.is_daemon_set
+	daemon.per_node
 	template.reading.inter_pod
 } else := _pod($"each of them has its own {min(keys)}") if {
 	keys := _per_pod_labels & {key | some key in template.reading.label_keys}
@@ -88,20 +89,7 @@ _constraints := _pod(template.reading.error) if {
 }
 
 _per_pod_labels := {
-	"apps.kubernetes.io/pod-index", "batch.kubernetes.io/job-completion-index", "statefulset.kubernetes.io/pod-name",
-}
-
-undeclared := object.union(_label_words(label), {"reason": "undeclared-label", "at": at}) if {
-	label := template.reading.undeclared
-	at := workload.at(array.concat(["spec"], label.path))
-}
-
-_label_words(label) := {
-	"why": "they ask for a node by its name, and the nodes of a declared pool have no real names",
-	"help": "Select by a label that the pool declares, or give the Nodes in a snapshot.",
-} if {
-	label.by_name
-} else := {
-	"why": $"they rely on the node label {label.key}, which the pools do not declare",
-	"help": $"Add {label.key} to the `labels` of each pool whose nodes have it, or for a zone give its `zones`.",
+	"apps.kubernetes.io/pod-index",
+	"batch.kubernetes.io/job-completion-index",
+	"statefulset.kubernetes.io/pod-name",
 }

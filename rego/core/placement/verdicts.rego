@@ -95,7 +95,7 @@ _is_proved(id) if daemon_shortfalls[id]
 
 _is_proved(id) if id in _contended
 
-pools := [object.union(pool, {"complete": _is_complete}) | some pool in _packing.pools]
+pools := [object.union(pool, {"complete": _is_complete, "elastic": kind == "elastic"}) | some pool in _packing.pools]
 
 default _is_complete := false
 

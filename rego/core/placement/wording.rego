@@ -12,11 +12,11 @@ _hold(nodes) := "holds" if {
 	nodes == 1
 } else := "hold"
 
-_is_port(resource) if startswith(resource, "host port ")
+is_port(resource) if startswith(resource, "host port ")
 
 # An amount of a resource: "1500m cpu".
 amount(value, resource) := resource if {
-	_is_port(resource)
+	is_port(resource)
 } else := counted(to_number(value), "pod slot") if {
 	resource == "pods"
 	regex.match(`^\d+$`, value)
@@ -33,7 +33,7 @@ _stage(proof, "capacity") := concat("", [
 	counted(proof.pods, "pod"),
 	_listed(" of ", [amount(limit.request, limit.resource) | some limit in proof.limits; limit.resource != "pods"], ""),
 	$"; {counted(proof.nodes, `node`)}",
-	_listed(" with ", [_free(limit, proof) | some limit in proof.limits; not _is_port(limit.resource)], " free"),
+	_listed(" with ", [_free(limit, proof) | some limit in proof.limits; not is_port(limit.resource)], " free"),
 	$" {_hold(proof.nodes)} {proof.capacity}",
 ])
 
@@ -57,6 +57,7 @@ _free(limit, proof) := $"{_range(limit)} pod slots" if {
 	limit.resource == "pods"
 } else := _range(limit) if {
 	count(proof.limits) == 1
+	regex.match(`[a-zA-Z]$`, limit.most)
 } else := $"{_range(limit)} {limit.resource}"
 
 _range(limit) := limit.most if {
@@ -122,7 +123,7 @@ counts_pods(group) if group.size != "0"
 
 counts_pods(group) if group.resource == "pods"
 
-counts_pods(group) if _is_port(group.resource)
+counts_pods(group) if is_port(group.resource)
 
 working(member, group) := $"{member.pods} x {amount(member.request, group.resource)}"
 

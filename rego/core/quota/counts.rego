@@ -2,6 +2,7 @@
 # description: How many pods the workload has, in steady state, with autoscalers at their maximum, and in a rollout.
 package audit.core.quota.counts
 
+import data.audit.core.pod.daemon
 import data.audit.core.pod.strategy as update_strategy
 import data.audit.core.pod.workload
 import data.audit.core.quota.jobs
@@ -33,7 +34,7 @@ claim_sets := {"total": _range[0], "ceiling": _range[1], "peak": _range[1]} if {
 _range := _scaled(_replicas) if {
 	input._audit.type in _replicated
 } else := nodes.daemon_pods if {
-	nodes.is_daemon_set
+	daemon.per_node
 } else := [_spec.replicas, _spec.maxReplicas] if {
 	is_part
 } else := [jobs.runs[0] * jobs.size, jobs.runs[1] * jobs.size] if {
@@ -60,7 +61,7 @@ _rolling_surge(n) := rolling.maxSurge if {
 	n == 0
 	is_part
 	is_number(rolling.maxSurge)
-	not nodes.is_daemon_set
+	not daemon.per_node
 } else := min([n, kube.scale(rolling.maxSurge, n, true)]) if {
 	rolling
 } else := 0
@@ -79,7 +80,7 @@ _rolling := object.union({"maxSurge": "25%", "maxUnavailable": "25%"}, _rolling_
 
 # A DaemonSet that surges takes no pod down first.
 _rolling := {"maxSurge": _daemon_surge, "maxUnavailable": 0} if {
-	nodes.is_daemon_set
+	daemon.per_node
 	not is_part
 	not _spec.updateStrategy.type == "OnDelete"
 }
@@ -133,7 +134,7 @@ _first_step := pods.total if {
 # Admission checks are made for a workload that can have a pod.
 judged if pods.ceiling > 0
 
-judged if nodes.is_daemon_set
+judged if daemon.per_node
 
 judged if {
 	is_part
@@ -149,6 +150,6 @@ idle if {
 }
 
 idle if {
-	nodes.is_daemon_set
+	daemon.per_node
 	not nodes.are_known
 }

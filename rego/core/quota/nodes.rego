@@ -4,24 +4,18 @@ package audit.core.quota.nodes
 
 import data.audit.core.placement.pools
 import data.audit.core.pod.container
+import data.audit.core.pod.daemon
 import data.audit.core.pod.effective
 import data.audit.core.pod.workload
 
-is_daemon_set if input._audit.type in {"apps/DaemonSet", "apps.kruise.io/DaemonSet"}
-
-is_daemon_set if {
-	input._audit.type == "audit.k8s.local/Part"
-	workload.item.spec.perNode
-}
-
-# A DaemonSet gets a pod on every matching node, whether or not it fits there.
+# A DaemonSet gets a pod on every matching node, whether or not it fits there: [total, ceiling].
 daemon_pods := [daemon_placement.matching, object.get(daemon_placement, "most", daemon_placement.matching)] if {
 	daemon_placement.matching
 } else := [0, 0]
 
 daemon_placement := pools.daemon_placement if {
 	pools.stand_for_nodes
-} else := kube.node_fit(workload.at(["spec"]), {"extra": {"tolerations": daemon_tolerations}}, {})
+} else := kube.node_fit(workload.at(["spec"]), {"extra": {"tolerations": daemon.tolerations}}, {})
 
 are_known if inventory.count("Node") > 0
 
@@ -29,22 +23,11 @@ are_known if pools.stand_for_nodes
 
 # Why the API server will refuse what says where a DaemonSet runs. A value to come is not refused.
 refused_placement := why if {
-	is_daemon_set
+	daemon.per_node
 	are_known
 	why := daemon_placement.error
 	not daemon_placement.to_come
 }
-
-# What the DaemonSet controller adds to its pods.
-daemon_tolerations contains _toleration(name, "NoExecute") if some name in ["not-ready", "unreachable"]
-
-daemon_tolerations contains _toleration(name, "NoSchedule") if {
-	some name in ["disk-pressure", "memory-pressure", "pid-pressure", "unschedulable"]
-}
-
-daemon_tolerations contains _toleration("network-unavailable", "NoSchedule") if workload.spec.hostNetwork == true
-
-_toleration(name, effect) := {"key": $"node.kubernetes.io/{name}", "operator": "Exists", "effect": effect}
 
 # Where one pod could run once cordons and the node conditions have passed.
 _fit := kube.node_fit(workload.at(["spec"]), {"extra": _scheduling, "tolerate": "node.kubernetes.io/"}, requests) if {
@@ -76,7 +59,7 @@ _trouble(fit) := $"the nodes for {input._audit.label} cannot be worked out: {fit
 } else := $"no node has room for a pod of {input._audit.label}: {_shortage(fit.closest)}" if {
 	fit.fitting == 0
 } else := $"{input._audit.label} does not fit on {small} of its {fit.matching} nodes: {_shortage(fit.closest)}" if {
-	is_daemon_set
+	daemon.per_node
 	small := fit.matching - fit.fitting
 	small > 0
 }

@@ -2,6 +2,7 @@
 # description: What cannot be known offline about the workload of the object phase.
 package audit.core.quota.workload_gaps
 
+import data.audit.core.pod.daemon
 import data.audit.core.pod.effective
 import data.audit.core.pod.injectors
 import data.audit.core.pod.own
@@ -57,7 +58,7 @@ found contains gap.new("unknown-runtime-class", workload.item, workload.at(["spe
 }
 
 found contains gap.new(_why_no_nodes, workload.item, view.at(workload.item, ["kind"]), _unknown_nodes) if {
-	nodes.is_daemon_set
+	daemon.per_node
 	workload.spec
 	not nodes.refused_placement
 }
