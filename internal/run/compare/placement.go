@@ -95,7 +95,9 @@ func (p *pair) whyPlacementObscured(f *finding.Finding) finding.Why {
 	doubts := p.placementDoubts()
 	// Not all that such a finding rests on is named in it.
 	isOpen := len(workloads) == 0 || f.IsOfGroup() && f.Overrun != nil && f.Overrun.RestCount > 0
-	if doubts.ofDaemons || isOpen && doubts.ofAny || len(workloads) == 0 && doubts.newFailure {
+	// These questions are asked only of the workloads that fit.
+	isWhatIf := len(workloads) == 0 || f.Rule == finding.RulePlacementAtCeiling || f.Rule == "placement/rollout-stalls"
+	if doubts.ofDaemons || isOpen && doubts.ofAny || isWhatIf && doubts.lostPlace {
 		return finding.Unknown
 	}
 	for _, label := range workloads {
@@ -129,8 +131,8 @@ func (p *pair) lostRow(label string) bool {
 type placementDoubts struct {
 	// ofDaemons matters to every bound, since their pods are on the nodes first.
 	ofAny, ofDaemons bool
-	// newFailure says that one which did not fail a bound now does, and so takes no room.
-	newFailure bool
+	// lostPlace says that one which fitted no longer does, and so takes no room.
+	lostPlace bool
 }
 
 func (p *pair) placementDoubts() placementDoubts {
@@ -144,7 +146,7 @@ func (p *pair) placementDoubts() placementDoubts {
 			doubts.ofAny = true
 			doubts.ofDaemons = doubts.ofDaemons || strings.HasPrefix(label, "DaemonSet/")
 		}
-		doubts.newFailure = doubts.newFailure || failsABound(is) && !failsABound(was)
+		doubts.lostPlace = doubts.lostPlace || was.Status == finding.Fits && is != nil && is.Status != finding.Fits
 	}
 	p.doubts = &doubts
 	return doubts
@@ -170,7 +172,7 @@ func (p *pair) nodePools() {
 
 func (p *pair) compareNodePool(change finding.SumChange) {
 	switch direction := order(change.After, change.Before); {
-	case direction < 0 && (change.Incomplete || p.placementDoubts().ofAny || p.placementDoubts().newFailure):
+	case direction < 0 && (change.Incomplete || p.placementDoubts().ofAny || p.placementDoubts().lostPlace):
 		change.Incomplete = true
 		change.Why = finding.Unknown
 		p.out.Uncertain = append(p.out.Uncertain, change)

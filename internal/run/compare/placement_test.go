@@ -104,6 +104,7 @@ func TestWhatBecomesOfAFindingAboutPlacement(t *testing.T) {
 		"the pools are gone":           {alone(unschedulable, "1"), stateOf(), "unknown"},
 		"only real Nodes are left":     {alone(unschedulable, "1"), observed(alone(needsNodes, "1")), "new, unknown"},
 		"no ceiling without pools":     {fitting(lacking(atCeiling, "1")), observed(fitting()), "unknown"},
+		"no ceiling without a place":   {fitting(lacking(atCeiling, "1")), onNodes(verdicts{web: "not-packed"}), "unknown"},
 		"pools are declared":           {observed(alone(needsNodes, "1")), alone(unschedulable, "1"), "new"},
 		"pools replace no-node-fits":   {stateOf(about("quota/no-node-fits", web, "spec", "", nil)), alone(unschedulable, "1"), "new"},
 		"from its ceiling to today":    {fitting(lacking(atCeiling, "1")), alone(unschedulable, "1"), "new"},
