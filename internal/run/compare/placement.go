@@ -12,11 +12,16 @@ import (
 // ruleNoNodeFits gives way to the rules about placement in a target that declares its pools.
 const ruleNoNodeFits = "quota/no-node-fits"
 
-// byPlacement finds a group that points at another member, and a workload whose finding went between its replicas and its
-// pod spec. A custom resource is left out, since the field tells its workloads apart.
+// isOfLoss reports whether a finding is about the loss of a node or a zone, and so about all the workloads.
+func isOfLoss(f *finding.Finding) bool {
+	return f.Rule == "placement/node-loss" || f.Rule == "placement/zone-loss"
+}
+
+// byPlacement finds a group or a loss that points at another workload, and a finding that went between a workload's replicas
+// and its pod spec. A custom resource is left out, since the field tells its workloads apart.
 func byPlacement(f *finding.Finding) string {
 	switch {
-	case f.IsOfGroup():
+	case f.IsOfGroup(), isOfLoss(f):
 		return f.Rule + "\x00" + f.Subject
 	case f.IsOfPlacement() && f.Overrun != nil && f.Resource != nil &&
 		slices.Contains([]string{"", "apps", "batch"}, manifest.GroupOf(f.Resource.APIVersion)):
@@ -49,7 +54,7 @@ func failsABound(row *finding.Placement) bool {
 
 // workloadsOf returns the earlier workloads that a finding is about. One about a budget or the loss of a node has none.
 func (p *pair) workloadsOf(f *finding.Finding) []string {
-	if f.Resource == nil || f.Rule == "placement/node-loss" || f.Rule == "placement/zone-loss" {
+	if f.Resource == nil || isOfLoss(f) {
 		return nil
 	}
 	own := f.Resource.String()

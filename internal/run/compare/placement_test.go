@@ -115,6 +115,7 @@ func TestWhatBecomesOfAFindingAboutPlacement(t *testing.T) {
 		"from the sum to places":       {together(web, "cpu", "100m"), together(web, "pods", "5"), "unchanged"},
 		"a group fits":                 {together(web, "cpu", "1"), fitting(), "fixed"},
 		"a member is unmodelled":       {together(web, "cpu", "1"), onNodes(verdicts{web: "fits", api: "unmodelled"}), "unknown"},
+		"a loss points elsewhere":      {fitting(nodeLoss), fitting(about(nodeLoss.Rule, api, "spec.replicas", nodeLoss.Subject, nil)), "unchanged"},
 		"a loss is survived":           {fitting(nodeLoss), fitting(), "fixed"},
 		"a loss is no longer tried":    {fitting(nodeLoss), onNodes(verdicts{web: "fits", api: "capacity"}), "unknown"},
 		"it replaces no cluster quota": {fitting(clusterQuota), alone(unschedulable, "1"), "new, fixed"},
