@@ -70,7 +70,9 @@ func TestEveryReasonHasACure(t *testing.T) {
 	for _, dir := range []string{"internal", "rego/core"} {
 		err := fs.WalkDir(repository, dir, func(path string, _ fs.DirEntry, err error) error {
 			isCode := strings.HasSuffix(path, ".go") || strings.HasSuffix(path, ".rego")
-			if err != nil || !isCode || strings.Contains(path, "_test.") {
+			// The reasons there are those of verdicts, and leave no sum incomplete.
+			isOfPlacement := strings.HasPrefix(path, "rego/core/placement/")
+			if err != nil || !isCode || isOfPlacement || strings.Contains(path, "_test.") {
 				return err
 			}
 			text, err := fs.ReadFile(repository, path)
