@@ -42,6 +42,8 @@ type NodePool struct {
 	Total       Amounts `json:"total"`
 	// Complete is false if Total is a lower bound: some workload has no place in it, or is not seen.
 	Complete bool `json:"complete"`
+	// Elastic says that the target can get other nodes, so that no rollout, ceiling or loss was tested.
+	Elastic bool `json:"elastic,omitempty"`
 }
 
 // ReasonContended is the reason of each member of a group that does not fit together.

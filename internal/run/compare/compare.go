@@ -137,6 +137,7 @@ type side struct {
 	partsOf       map[string][]string
 	nodePools     map[string]*finding.NodePool
 	declaresPools bool
+	isElastic     bool
 
 	objects []*manifest.Object
 	// These are built when they are first needed.
@@ -203,7 +204,9 @@ func (s State) byTarget() sides {
 	}
 	for i := range r.NodePools {
 		row := &r.NodePools[i]
-		all.of(row.Target).nodePools[row.Name] = row
+		t := all.of(row.Target)
+		t.nodePools[row.Name] = row
+		t.isElastic = t.isElastic || row.Elastic
 	}
 	for i := range r.Sidecars {
 		row := &r.Sidecars[i]

@@ -100,9 +100,9 @@ func (p *pair) whyPlacementObscured(f *finding.Finding) finding.Why {
 	doubts := p.placementDoubts()
 	// Not all that such a finding rests on is named in it.
 	isOpen := len(workloads) == 0 || f.IsOfGroup() && f.Overrun != nil && f.Overrun.RestCount > 0
-	// These questions are asked only of the workloads that fit.
+	// These questions are asked only of the workloads that fit, and not where other nodes can come.
 	isWhatIf := len(workloads) == 0 || f.Rule == finding.RulePlacementAtCeiling || f.Rule == "placement/rollout-stalls"
-	if doubts.ofDaemons || isOpen && doubts.ofAny || isWhatIf && doubts.lostPlace {
+	if doubts.ofDaemons || isOpen && doubts.ofAny || isWhatIf && (doubts.lostPlace || p.after.isElastic && !p.before.isElastic) {
 		return finding.Unknown
 	}
 	for _, label := range workloads {

@@ -52,6 +52,11 @@ func observed(s State) State {
 	return s
 }
 
+func elastic(s State) State {
+	s.Report.NodePools[0].Elastic = true
+	return s
+}
+
 func outcomeOf(before, after State) string {
 	Compare("base", before, after)
 	var words []string
@@ -105,6 +110,7 @@ func TestWhatBecomesOfAFindingAboutPlacement(t *testing.T) {
 		"only real Nodes are left":     {alone(unschedulable, "1"), observed(alone(needsNodes, "1")), "new, unknown"},
 		"no ceiling without pools":     {fitting(lacking(atCeiling, "1")), observed(fitting()), "unknown"},
 		"no ceiling without a place":   {fitting(lacking(atCeiling, "1")), onNodes(verdicts{web: "not-packed"}), "unknown"},
+		"nor with a provisioner":       {fitting(lacking(atCeiling, "1")), elastic(fitting()), "unknown"},
 		"pools are declared":           {observed(alone(needsNodes, "1")), alone(unschedulable, "1"), "new"},
 		"pools replace no-node-fits":   {stateOf(about("quota/no-node-fits", web, "spec", "", nil)), alone(unschedulable, "1"), "new"},
 		"from its ceiling to today":    {fitting(lacking(atCeiling, "1")), alone(unschedulable, "1"), "new"},
