@@ -12,11 +12,16 @@ import (
 // ruleNoNodeFits gives way to the rules about placement in a target that declares its pools.
 const ruleNoNodeFits = "quota/no-node-fits"
 
-// byPlacement finds a group that points at another member, and a workload whose finding went between its replicas and its
-// pod spec. A custom resource is left out, since the field tells its workloads apart.
+// isOfLoss reports whether a finding is about the loss of a node or a zone, and so about all the workloads.
+func isOfLoss(f *finding.Finding) bool {
+	return f.Rule == "placement/node-loss" || f.Rule == "placement/zone-loss"
+}
+
+// byPlacement finds a group or a loss that points at another workload, and a finding that went between a workload's replicas
+// and its pod spec. A custom resource is left out, since the field tells its workloads apart.
 func byPlacement(f *finding.Finding) string {
 	switch {
-	case f.IsOfGroup():
+	case f.IsOfGroup(), isOfLoss(f):
 		return f.Rule + "\x00" + f.Subject
 	case f.IsOfPlacement() && f.Overrun != nil && f.Resource != nil &&
 		slices.Contains([]string{"", "apps", "batch"}, manifest.GroupOf(f.Resource.APIVersion)):
@@ -49,7 +54,7 @@ func failsABound(row *finding.Placement) bool {
 
 // workloadsOf returns the earlier workloads that a finding is about. One about a budget or the loss of a node has none.
 func (p *pair) workloadsOf(f *finding.Finding) []string {
-	if f.Resource == nil || f.Rule == "placement/node-loss" || f.Rule == "placement/zone-loss" {
+	if f.Resource == nil || isOfLoss(f) {
 		return nil
 	}
 	own := f.Resource.String()
@@ -95,7 +100,9 @@ func (p *pair) whyPlacementObscured(f *finding.Finding) finding.Why {
 	doubts := p.placementDoubts()
 	// Not all that such a finding rests on is named in it.
 	isOpen := len(workloads) == 0 || f.IsOfGroup() && f.Overrun != nil && f.Overrun.RestCount > 0
-	if doubts.ofDaemons || isOpen && doubts.ofAny || len(workloads) == 0 && doubts.newFailure {
+	// These questions are asked only of the workloads that fit, and not where other nodes can come.
+	isWhatIf := len(workloads) == 0 || f.Rule == finding.RulePlacementAtCeiling || f.Rule == "placement/rollout-stalls"
+	if doubts.ofDaemons || isOpen && doubts.ofAny || isWhatIf && (doubts.lostPlace || p.after.isElastic && !p.before.isElastic) {
 		return finding.Unknown
 	}
 	for _, label := range workloads {
@@ -129,8 +136,8 @@ func (p *pair) lostRow(label string) bool {
 type placementDoubts struct {
 	// ofDaemons matters to every bound, since their pods are on the nodes first.
 	ofAny, ofDaemons bool
-	// newFailure says that one which did not fail a bound now does, and so takes no room.
-	newFailure bool
+	// lostPlace says that one which fitted no longer does, and so takes no room.
+	lostPlace bool
 }
 
 func (p *pair) placementDoubts() placementDoubts {
@@ -144,7 +151,7 @@ func (p *pair) placementDoubts() placementDoubts {
 			doubts.ofAny = true
 			doubts.ofDaemons = doubts.ofDaemons || strings.HasPrefix(label, "DaemonSet/")
 		}
-		doubts.newFailure = doubts.newFailure || failsABound(is) && !failsABound(was)
+		doubts.lostPlace = doubts.lostPlace || was.Status == finding.Fits && is != nil && is.Status != finding.Fits
 	}
 	p.doubts = &doubts
 	return doubts
@@ -170,7 +177,7 @@ func (p *pair) nodePools() {
 
 func (p *pair) compareNodePool(change finding.SumChange) {
 	switch direction := order(change.After, change.Before); {
-	case direction < 0 && (change.Incomplete || p.placementDoubts().ofAny || p.placementDoubts().newFailure):
+	case direction < 0 && (change.Incomplete || p.placementDoubts().ofAny || p.placementDoubts().lostPlace):
 		change.Incomplete = true
 		change.Why = finding.Unknown
 		p.out.Uncertain = append(p.out.Uncertain, change)

@@ -52,6 +52,11 @@ func observed(s State) State {
 	return s
 }
 
+func elastic(s State) State {
+	s.Report.NodePools[0].Elastic = true
+	return s
+}
+
 func outcomeOf(before, after State) string {
 	Compare("base", before, after)
 	var words []string
@@ -104,6 +109,8 @@ func TestWhatBecomesOfAFindingAboutPlacement(t *testing.T) {
 		"the pools are gone":           {alone(unschedulable, "1"), stateOf(), "unknown"},
 		"only real Nodes are left":     {alone(unschedulable, "1"), observed(alone(needsNodes, "1")), "new, unknown"},
 		"no ceiling without pools":     {fitting(lacking(atCeiling, "1")), observed(fitting()), "unknown"},
+		"no ceiling without a place":   {fitting(lacking(atCeiling, "1")), onNodes(verdicts{web: "not-packed"}), "unknown"},
+		"nor with a provisioner":       {fitting(lacking(atCeiling, "1")), elastic(fitting()), "unknown"},
 		"pools are declared":           {observed(alone(needsNodes, "1")), alone(unschedulable, "1"), "new"},
 		"pools replace no-node-fits":   {stateOf(about("quota/no-node-fits", web, "spec", "", nil)), alone(unschedulable, "1"), "new"},
 		"from its ceiling to today":    {fitting(lacking(atCeiling, "1")), alone(unschedulable, "1"), "new"},
@@ -114,6 +121,7 @@ func TestWhatBecomesOfAFindingAboutPlacement(t *testing.T) {
 		"from the sum to places":       {together(web, "cpu", "100m"), together(web, "pods", "5"), "unchanged"},
 		"a group fits":                 {together(web, "cpu", "1"), fitting(), "fixed"},
 		"a member is unmodelled":       {together(web, "cpu", "1"), onNodes(verdicts{web: "fits", api: "unmodelled"}), "unknown"},
+		"a loss points elsewhere":      {fitting(nodeLoss), fitting(about(nodeLoss.Rule, api, "spec.replicas", nodeLoss.Subject, nil)), "unchanged"},
 		"a loss is survived":           {fitting(nodeLoss), fitting(), "fixed"},
 		"a loss is no longer tried":    {fitting(nodeLoss), onNodes(verdicts{web: "fits", api: "capacity"}), "unknown"},
 		"it replaces no cluster quota": {fitting(clusterQuota), alone(unschedulable, "1"), "new, fixed"},
