@@ -29,8 +29,8 @@ func placementBuiltins() []*topdown.Builtin {
 		define1("placement.daemon_nodes(template)", "`{\"standing\", \"full\"}`: for how many nodes a DaemonSet gets a pod. Undefined if `placement.read` has an error.",
 			daemonNodes),
 		define1("placement.daemons(scene)",
-			"`{\"sets\", \"groups\"}`: which DaemonSets are resident, and the proofs against the rest. A scene is an array with one entry for each "+
-				"workload and foreign pod, as `audit.core.placement.demand` makes them. It is read once, so pass the same one each time.",
+			"`{\"sets\", \"groups\"}`: which DaemonSets are resident, and the proofs against the rest. A scene is an array with entries for "+
+				"workloads and foreign pods, as `audit.core.placement.entries` lists them. It is read once, so pass the same one each time.",
 			func(env *Env, scene *ast.Term) (placement.Daemons, error) {
 				return withScene(env, scene, func(s *placement.Scene) (placement.Daemons, error) { return s.Daemons(), nil })
 			}),

@@ -12,28 +12,44 @@ import (
 	"github.com/manifest-audit/audit/internal/manifest"
 )
 
-// sceneEntry is a workload or a foreign pod, as Rego describes it.
+// sceneEntry is a workload, or some foreign pods that are alike, as Rego describes them.
 type sceneEntry struct {
+	// A workload has Object, Template and Stamps, and foreign pods have Objects and Moves.
 	Object   *manifest.Object   `json:"id"`
-	Class    placement.Class    `json:"class"`
-	Pods     int64              `json:"pods"`
 	Template templateRef        `json:"template"`
 	Stamps   []string           `json:"stamps"`
+	Objects  []*manifest.Object `json:"ids"`
+	Moves    bool               `json:"moves"`
+	Class    placement.Class    `json:"class"`
+	Pods     int64              `json:"pods"`
 	Requests manifest.Value     `json:"requests"`
 	Certain  manifest.Value     `json:"certain"`
 	Ports    []placement.Port   `json:"ports"`
 	Priority placement.Priority `json:"priority"`
-	Node     string             `json:"node"`
-	Moves    bool               `json:"moves"`
 	// Unknown is set for a workload that is not placed.
 	Unknown *ast.Term `json:"unknown"`
 }
 
-func (e sceneEntry) workload() placement.Workload {
-	w := placement.Workload{
-		ID: e.Object.ID, Name: e.Object.Label(), Namespace: e.Object.Namespace, IsManifest: !e.Object.Snapshot,
-		Class: e.Class, Pods: e.Pods, Labels: e.Template.value().Get("metadata", "labels"), Stamps: e.Stamps, Template: e.Template.template(),
-		Requests: e.Requests, Certain: e.Certain, Ports: e.Ports, Priority: e.Priority, Node: e.Node, Moves: e.Moves,
+func (e sceneEntry) workloads() ([]*placement.Workload, error) {
+	if e.Class != placement.Foreign {
+		if e.Object == nil || e.Template.At.Object == nil {
+			return nil, errors.New(`a workload of the scene needs "id" and "template"`)
+		}
+		return []*placement.Workload{e.workload(e.Object, e.Template)}, nil
+	}
+	pods := make([]*placement.Workload, len(e.Objects))
+	for i, o := range e.Objects {
+		pods[i] = e.workload(o, templateRef{At: term.Place{Object: o}})
+		pods[i].Pods, pods[i].Node = 1, o.Value.Get("spec", "nodeName").Text()
+	}
+	return pods, nil
+}
+
+func (e sceneEntry) workload(o *manifest.Object, ref templateRef) *placement.Workload {
+	w := &placement.Workload{
+		ID: o.ID, Name: o.Label(), Namespace: o.Namespace, IsManifest: !o.Snapshot, Class: e.Class, Pods: e.Pods,
+		Labels: ref.value().Get("metadata", "labels"), Stamps: e.Stamps, Template: ref.template(),
+		Requests: e.Requests, Certain: e.Certain, Ports: e.Ports, Priority: e.Priority, Moves: e.Moves,
 	}
 	if e.Unknown != nil {
 		w.Class = placement.Unplaced
@@ -75,16 +91,17 @@ func newScene(env *Env, entries *ast.Array) (*placement.Scene, error) {
 	if err != nil {
 		return nil, err
 	}
-	workloads := make([]placement.Workload, entries.Len())
-	for i := range workloads {
+	var workloads []*placement.Workload
+	for i := range entries.Len() {
 		var e sceneEntry
 		if err := term.Decode(entries.Elem(i), &e, env); err != nil {
 			return nil, err
 		}
-		if e.Object == nil || e.Template.At.Object == nil {
-			return nil, errors.New(`an entry of the scene needs "id" and "template"`)
+		more, err := e.workloads()
+		if err != nil {
+			return nil, err
 		}
-		workloads[i] = e.workload()
+		workloads = append(workloads, more...)
 	}
 	return placement.NewScene(c, workloads, func(name string) map[string]string {
 		labels := map[string]string{}

@@ -28,7 +28,7 @@ func remedies() map[string]cure {
 		"not-audited":       {"input that cannot be audited as it stands", "do as its warning says, or exclude it"},
 
 		// What the cluster adds.
-		"daemonset-without-nodes": {"a DaemonSet with no Nodes to count", "pass the Nodes with --snapshot"},
+		"daemonset-without-nodes": {"a DaemonSet with no Nodes to count", "pass the Nodes with --snapshot, or declare nodePools"},
 		"unknown-runtime-class":   {"a RuntimeClass that is not among the inputs", "pass it with --snapshot"},
 		"unknown-storage-class":   {"a claim whose storage class is not known", "pass the StorageClasses with --snapshot"},
 		"missing-reference":       {"a reference to an object that is not among the inputs", "add it, or pass it with --snapshot"},

@@ -21,7 +21,9 @@ namespace_index := local.index
 
 object_fact := _fact if input._audit.cluster.placement
 
-_fact["entry"] := foreign.entry
+_fact["foreign"] := foreign.traits
+
+_fact["id"] := input._audit.id if foreign.traits
 
 _fact["entry"] := demand.entry
 

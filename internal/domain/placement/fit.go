@@ -2,6 +2,7 @@ package placement
 
 import (
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -19,7 +20,7 @@ type EmptyNodes struct {
 	// sizes is equal for nodes with the same allocatable resources.
 	sizes   []string
 	matches once.Results[Constraints, []alike]
-	fits    once.Results[fitKey, Fit]
+	ladders once.Map[corev1.ResourceName, *ladder]
 }
 
 // NewEmptyNodes takes the result of DecodeNodes.
@@ -49,11 +50,6 @@ type Constraints struct {
 	Tolerate string `json:"tolerate"`
 }
 
-type fitKey struct {
-	Constraints
-	requests string
-}
-
 // Fit is how a pod relates to the nodes.
 type Fit struct {
 	// Matching counts the nodes that the constraints allow, and Fitting those of them that are large enough.
@@ -68,48 +64,86 @@ type Shortage struct {
 	Node        string            `json:"node"`
 	Resource    string            `json:"resource"`
 	Allocatable resource.Quantity `json:"allocatable"`
-	share       float64
 }
 
 // alike is count matching nodes of the same size as first.
 type alike struct {
-	first *corev1.Node
-	count int
+	first, count int
 }
 
-// Fit holds one pod against the nodes.
-func (n *EmptyNodes) Fit(c Constraints, requests corev1.ResourceList) (Fit, error) {
-	return n.fits.Get(fitKey{c, amountsKey(requests)}, func() (Fit, error) {
-		groups, err := n.matches.Get(c, func() ([]alike, error) { return n.match(c) })
-		var fit Fit
-		names := slices.Sorted(maps.Keys(requests))
-		for _, g := range groups {
-			fit.Matching += g.count
-			if short, found := shortage(g.first, names, requests); !found {
-				fit.Fitting += g.count
-			} else if fit.Closest == nil || short.share > fit.Closest.share {
-				fit.Closest = new(short)
-			}
+// ladder has what the nodes have of one resource, so that thousands of sizes are compared as numbers and still exactly.
+type ladder struct {
+	name corev1.ResourceName
+	// amounts are sorted, and rung gives each node the index of the first that equals its own.
+	amounts     []resource.Quantity
+	rung        []int
+	approximate []float64
+}
+
+func (n *EmptyNodes) ladder(name corev1.ResourceName) *ladder {
+	return n.ladders.Get(name, func() *ladder {
+		l := &ladder{name: name}
+		for _, node := range n.nodes {
+			amount := node.Status.Allocatable[name].DeepCopy()
+			l.amounts, l.approximate = append(l.amounts, amount), append(l.approximate, amount.AsApproximateFloat64())
 		}
-		return fit, err
+		slices.SortFunc(l.amounts, compareAmounts)
+		for _, node := range n.nodes {
+			l.rung = append(l.rung, l.rungOf(node.Status.Allocatable[name]))
+		}
+		return l
 	})
 }
 
-func shortage(n *corev1.Node, names []corev1.ResourceName, requests corev1.ResourceList) (worst Shortage, found bool) {
-	// A manifest that only labels or taints a node says nothing of its size.
-	if len(n.Status.Allocatable) == 0 {
-		return Shortage{}, false
+// compareAmounts takes copies, since Cmp may change how its operands are stored.
+func compareAmounts(a, b resource.Quantity) int { return a.Cmp(b) }
+
+func (l *ladder) rungOf(amount resource.Quantity) int {
+	rung, _ := slices.BinarySearchFunc(l.amounts, amount, compareAmounts)
+	return rung
+}
+
+// request is an amount as the lowest rung that has enough.
+type request struct {
+	*ladder
+	least  int
+	amount float64
+}
+
+// Fit holds one pod against the nodes.
+func (n *EmptyNodes) Fit(c Constraints, amounts corev1.ResourceList) (Fit, error) {
+	groups, err := n.matches.Get(c, func() ([]alike, error) { return n.match(c) })
+	var requests []request
+	for _, name := range slices.Sorted(maps.Keys(amounts)) {
+		l, amount := n.ladder(name), amounts[name]
+		requests = append(requests, request{l, l.rungOf(amount), amount.AsApproximateFloat64()})
 	}
-	for _, name := range names {
-		has, needs := n.Status.Allocatable[name].DeepCopy(), requests[name]
-		if has.Cmp(needs) >= 0 {
+	var fit Fit
+	closest := math.Inf(-1)
+	for _, g := range groups {
+		fit.Matching += g.count
+		short, share := scarcest(g.first, requests)
+		// A manifest that only labels or taints a node says nothing of its size.
+		if short == nil || n.sizes[g.first] == "" {
+			fit.Fitting += g.count
+		} else if node := n.nodes[g.first]; share > closest {
+			closest, fit.Closest = share, &Shortage{Node: node.Name, Resource: string(short.name), Allocatable: node.Status.Allocatable[short.name]}
+		}
+	}
+	return fit, err
+}
+
+// scarcest returns the resource of which a node has the smallest share of a request, or nil if it has enough of all.
+func scarcest(node int, requests []request) (short *ladder, share float64) {
+	for _, r := range requests {
+		if r.rung[node] >= r.least {
 			continue
 		}
-		if share := quantity.Ratio(has, needs); !found || share < worst.share {
-			worst, found = Shortage{Node: n.Name, Resource: string(name), Allocatable: has, share: share}, true
+		if has := r.approximate[node] / r.amount; short == nil || has < share {
+			short, share = r.ladder, has
 		}
 	}
-	return worst, found
+	return short, share
 }
 
 func (n *EmptyNodes) match(c Constraints) ([]alike, error) {
@@ -133,7 +167,7 @@ func (n *EmptyNodes) match(c Constraints) ([]alike, error) {
 	for i := range selected.and(n.tolerated(rules.Tolerations, overlooked)).all() {
 		if _, seen := bySize[n.sizes[i]]; !seen {
 			bySize[n.sizes[i]] = len(groups)
-			groups = append(groups, alike{first: n.nodes[i]})
+			groups = append(groups, alike{first: i})
 		}
 		groups[bySize[n.sizes[i]]].count++
 	}

@@ -36,7 +36,7 @@ type sample struct {
 	maxSkew           int
 }
 
-func (w sample) workload(t testing.TB, id int) Workload {
+func (w sample) workload(t testing.TB, id int) *Workload {
 	name := fmt.Sprint("w", id)
 	term := func(key string) object {
 		return object{"labelSelector": object{"matchLabels": object{"app": name}}, "topologyKey": key}
@@ -51,7 +51,7 @@ func (w sample) workload(t testing.TB, id int) Workload {
 		spec["topologySpreadConstraints"] = []any{constraint}
 	}
 	requests := valueOf(t, object{"cpu": fmt.Sprint(w.cpu)})
-	return Workload{
+	return &Workload{
 		ID: id, Name: name, Class: Steady, Pods: int64(w.pods), IsManifest: true, Labels: valueOf(t, object{"app": name}),
 		Template: NewTemplate(valueOf(t, spec), manifest.Value{}, manifest.Value{}), Requests: requests, Certain: requests,
 	}
@@ -72,7 +72,7 @@ type outcome struct {
 func judge(t *testing.T, pools []Pool, samples []sample) (*Cluster, outcome) {
 	t.Helper()
 	var (
-		workloads []Workload
+		workloads []*Workload
 		questions []Question
 		out       outcome
 	)

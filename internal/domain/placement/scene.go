@@ -120,11 +120,11 @@ type spot struct {
 
 // NewScene gives the residents their places. The template of each workload that is to be placed must be one that
 // Cluster.Read accepts. namespaceLabels returns the labels of a namespace.
-func NewScene(c *Cluster, workloads []Workload, namespaceLabels func(name string) map[string]string) (*Scene, error) {
+func NewScene(c *Cluster, workloads []*Workload, namespaceLabels func(name string) map[string]string) (*Scene, error) {
 	s := &Scene{Cluster: c, byID: make(map[int]*pod, len(workloads)), columns: map[corev1.ResourceName]*column{}}
 	known := map[manifest.Value][]need{}
-	for i := range workloads {
-		p := &pod{Workload: &workloads[i]}
+	for _, w := range workloads {
+		p := &pod{Workload: w}
 		if err := s.prepare(p, known); err != nil {
 			return nil, fmt.Errorf("%s: %w", p.Name, err)
 		}

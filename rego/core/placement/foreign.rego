@@ -35,13 +35,8 @@ _has_no_template if not owners.stand_in(workload.item)
 
 _has_no_template if represents
 
-# Its entry of the scene. One that cannot be read has a gap in its namespace.
-entry := {
-	"id": input._audit.id,
-	"class": "foreign",
-	"pods": 1,
-	"node": template.fields.node,
-	"template": template.ref,
+# What it shares with the other pods of its entry in the scene. One that cannot be read has a gap in its namespace.
+traits := {
 	"requests": _requests,
 	"ports": template.fields.ports,
 	"priority": template.priority,
@@ -58,6 +53,7 @@ _requests := _as_admitted if {
 	resize.resources
 } else := _as_admitted if {
 	workload.exported
+	input._audit.local.quota.limit_ranges != []
 } else := effective.resources.requests
 
 # No default or webhook of today changes a Pod that runs.
@@ -74,6 +70,7 @@ default _moves := false
 
 # Its controller makes it again on another node, and the default scheduler places that at once.
 _moves if {
+	workload.exported
 	owner := workload.item.owner
 	not regex.match(`(^|/)(DaemonSet|Job|Node)$`, owner.type)
 	object.get(template.fields, "scheduler", "default-scheduler") == "default-scheduler"
