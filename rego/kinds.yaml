@@ -64,6 +64,12 @@ injector: [annotated, apps.kruise.io/SidecarSet]
 # What may have containers of an assumed size.
 guessing: [annotated, audit.k8s.local/Part~assumedHelp]
 
+# What may set a level of the Pod Security Standards.
+secured: [Namespace~pod-security.kubernetes.io/]
+
+# What may name a ServiceAccount or a class for its pods.
+referring: [templated~serviceAccount, templated~priorityClassName, templated~runtimeClassName]
+
 # The three dialects of kro definition.
 graph:
   - experimental.kro.run/Graph

@@ -19,6 +19,7 @@ import (
 // All returns every builtin, sorted by name.
 func All() []*topdown.Builtin {
 	all := slices.Concat(
+		admissionBuiltins(),
 		conftestBuiltins(),
 		constraintBuiltins(),
 		inventoryBuiltins(),

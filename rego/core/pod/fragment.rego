@@ -27,3 +27,14 @@ _has_what_its_kind_requires if {
 	workload.item.spec.schedule
 	workload.spec.restartPolicy
 }
+
+# The workload lacks something that every whole one has, so what else it leaves out may be written elsewhere.
+partial if {
+	regex.match(`^(apps|batch)/`, input._audit.type)
+	not _has_what_its_kind_requires
+}
+
+partial if {
+	some entry in workload.spec.containers
+	not entry.image
+}

@@ -1,0 +1,23 @@
+# What says that a merge may create objects which the target does not show. No name is then known to be missing.
+
+# The reasons of an incomplete sum that may hide an object of any kind.
+anything:
+  - build-failed
+  - evaluation-failed
+  - failed-expansion
+  - missing-definition
+  - not-audited
+  - not-fetched
+  - not-followed
+  - partial-selection
+  - pending-value
+  - unread-input
+  - unrendered
+  - unseen-values
+
+# Those that may hide a ServiceAccount: a controller that makes pods often makes their account too.
+accounts: [pod-making-kind, unmodelled-kind]
+
+# With one of these problems, a graph that mentions a class may not have created it.
+graph_problems: [evaluation-failed, pending]
+graphs: [experimental.kro.run/Graph, kro.run/Graph, kro.run/ResourceGraphDefinition]
