@@ -43,10 +43,11 @@ NAMESPACES ?= 1000
 SLIPS ?= 18000
 EDITS ?= 3000
 TREES ?= 200
+PODS ?= 2000
 SEED ?= 1
 
 differential:
-	go test ./test/differential -count 1 -v -timeout 2h -namespaces $(NAMESPACES) -slips $(SLIPS) -edits $(EDITS) -trees $(TREES) -seed $(SEED)
+	go test ./test/differential -count 1 -v -timeout 2h -namespaces $(NAMESPACES) -slips $(SLIPS) -edits $(EDITS) -trees $(TREES) -pods $(PODS) -seed $(SEED)
 
 bench:
 	go test ./test/bench -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 60m

@@ -19,7 +19,7 @@ import (
 func admissionBuiltins() []*topdown.Builtin {
 	standards := sync.OnceValues(podsecurity.New)
 	return []*topdown.Builtin{
-		define3("pod.security(pod, level, version)",
+		define3("kube.pod_security(pod, level, version)",
 			"The Pod Security checks that a pod's `{\"metadata\", \"spec\"}` fails at a level and a version such as `v1.34`: "+
 				"`[{\"reason\", \"detail\", \"fields\"}]`, where `fields` are the paths of the forbidden values. "+
 				"A check that reads a placeholder or a pending value is left out. Undefined if the pod does not decode.",
@@ -30,7 +30,7 @@ func admissionBuiltins() []*topdown.Builtin {
 				}
 				return memo(env, recentPodsKey{}, func() *recentPods { return &recentPods{} }).get(pod).failures(s, level, version)
 			}),
-		define1("pod.security_policy(labels)",
+		define1("kube.pod_security_labels(labels)",
 			"What a Namespace's labels enforce: `{\"level\", \"version\", \"minor\", \"refused\": [{\"key\", \"why\"}]}`. "+
 				"`minor` is that of `version`, and at most that of the newest checks.",
 			func(_ *Env, labels map[string]string) (podsecurity.Policy, error) {
@@ -40,7 +40,7 @@ func admissionBuiltins() []*topdown.Builtin {
 				}
 				return s.PolicyOf(labels), nil
 			}),
-		define2("text.distance(a, b)", "The fewest insertions, deletions, substitutions and swaps of neighbours that turn `a` into `b`.",
+		define2("kube.name_distance(a, b)", "The fewest insertions, deletions, substitutions and swaps of neighbours that turn `a` into `b`.",
 			func(_ *Env, a, b string) (int, error) { return suggest.Distance(a, b), nil }),
 		define1("inventory.at(place)", "The value at a place, as it is written; undefined if it is absent or null. It costs less than the whole object.",
 			valueAt),

@@ -106,7 +106,8 @@ func (r *run) fromProblem(p manifest.Problem) finding.Finding {
 func (r *run) complete(f finding.Finding) finding.Finding {
 	rule := r.engine.rules[f.Rule]
 	f.Level, f.Help, f.Target = cmp.Or(rule.Level, finding.Error), cmp.Or(f.Help, rule.Help), r.target.Name
-	if f.Object != nil && f.Object.LacksValues && f.Level == finding.Error && strings.HasPrefix(f.Rule, "quota/") {
+	area, _, _ := strings.Cut(f.Rule, "/")
+	if f.Object != nil && f.Object.LacksValues && f.Level == finding.Error && (area == "quota" || area == "admission") {
 		f.Level = finding.Warning
 		f.Notes = append(slices.Clip(f.Notes), "only a warning, since values that cannot be seen may change what the chart gives")
 	}

@@ -32,7 +32,10 @@ func withUndeployed(clusters, rest []walker.Cluster) []walker.Cluster {
 
 // needsDeploying reports whether a rule only says that the files are not all there is to a cluster.
 func needsDeploying(rule string) bool {
-	return slices.Contains([]string{walker.RuleSeveralClusters, document.RuleUnrendered, "input/unresolved-value", "quota/incomplete"}, rule)
+	return slices.Contains([]string{
+		walker.RuleSeveralClusters, document.RuleUnrendered, "input/unresolved-value", "quota/incomplete",
+		"admission/missing-reference", "admission/misspelt-reference",
+	}, rule)
 }
 
 // isBetweenFiles reports whether a finding is about copies of one object in two files, which no cluster gets both of.

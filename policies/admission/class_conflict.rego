@@ -46,8 +46,8 @@ object_findings contains {"at": at, "message": message, "related": [related]} if
 _conflicts contains _conflict(["priority"], written, _priority_class, ["value"], wanted) if {
 	_priority_class
 	written := subject.written("priority")
-	wanted := _of_priority_class("value", 0)
 	is_number(written)
+	wanted := _of_priority_class("value", 0)
 	is_number(wanted)
 	written != wanted
 }

@@ -26,8 +26,8 @@ import data.audit.core.admission.absences
 
 target_findings contains absences.finding(reference, message) if {
 	some reference in absences.found
-	meant := absences.meant(reference)
 	not absences.proof(reference)
+	meant := absences.meant(reference)
 	message := concat("", [
 		$`{reference.pods} may be refused: {reference.kind} "{reference.name}" is not among the inputs; `,
 		$`did you mean "{meant}", which no workload uses?`,

@@ -49,6 +49,7 @@ func startPlane(ctx context.Context, t *testing.T) *client {
 		"--token-auth-file=tokens.csv", "--authorization-mode=AlwaysAllow", "--service-account-key-file=sa.key",
 		"--service-account-signing-key-file=sa.key", "--service-account-issuer="+c.server, "--service-cluster-ip-range=10.96.0.0/16",
 		fmt.Sprintf("--service-node-port-range=%d-32767", scenario.FirstNodePort),
+		"--allow-privileged",
 		"--disable-admission-plugins=TaintNodesByCondition", "--enable-priority-and-fairness=false")
 	must(t, c.await("the API server", func() bool {
 		roots := x509.NewCertPool()

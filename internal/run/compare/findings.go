@@ -146,6 +146,9 @@ func (p *pair) gone(gone, now []*finding.Finding) {
 		if f.Rule == manifest.RuleNoObjects || p.rules[f.Rule].ReadsBase || p.superseded(f, overruns) || p.replaced(f, overruns) {
 			continue
 		}
+		if refusedOtherwise(f, now) {
+			continue
+		}
 		earlier := *f
 		earlier.Target = p.target
 		earlier.Targets = nil

@@ -16,7 +16,7 @@ func (p *pair) whyGone(f *finding.Finding, unjudged bool) finding.Why {
 	switch {
 	case p.unaudited(f.Location.File):
 		return finding.NoLongerAudited
-	case unjudged, p.mayStillBeSplit(f), p.lostEntries, p.unseen.mayHide(f):
+	case unjudged, p.mayStillBeSplit(f), p.mayStillBeRefused(f), p.lostEntries, p.unseen.mayHide(f):
 		return finding.Unknown
 	// The base's remote is missing in this very run, so what the change does to its objects is not known.
 	case f.Rule == manifest.RuleNotFetched && p.before.objects != nil:

@@ -66,7 +66,7 @@ meant(reference) := min({[distance, name] |
 	some name in (_names(reference) | {each | some each in _kinds[reference.kind].built_in})
 	abs(count(name) - count(reference.name)) <= 2
 	not [reference.kind, reference.namespace, name] in _used
-	distance := text.distance(reference.name, name)
+	distance := kube.name_distance(reference.name, name)
 	distance <= _most_edits(min([count(name), count(reference.name)]))
 
 	# shard-1 and shard-2 are siblings.

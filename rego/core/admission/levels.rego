@@ -15,10 +15,10 @@ _oldest_minor := 33
 server_minors := stated if {
 	stated := snapshot.kubernetes_minors()
 	count(stated) == 1
-} else := numbers.range(_oldest_minor, pod.security_policy({}).minor)
+} else := numbers.range(_oldest_minor, kube.pod_security_labels({}).minor)
 
-# pod.security_policy of a Namespace's view, without the labels that are not known yet.
-policy(item) := pod.security_policy({key: value |
+# kube.pod_security_labels of a Namespace's view, without the labels that are not known yet.
+policy(item) := kube.pod_security_labels({key: value |
 	some key, value in item.metadata.labels
 	not view.not_known_yet(value)
 })

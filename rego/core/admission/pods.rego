@@ -39,7 +39,7 @@ sidecars := [c | some c in injectors.sidecars; c.sidecar.injector == "kruise"]
 admitted := own if {
 	injectors.sidecars == []
 } else := {"metadata": _metadata, "spec": object.union_n([own.spec, containers, _with_sidecar_volumes])} if {
-	containers := {list: [_container(c) | some c in _containers[list]] | some list in _lists}
+	containers := {list: [_container(c) | some c in known] | some list, known in _containers}
 }
 
 _containers := {list: [c | some c in effective.containers; c.list == list; _is_known(c)] | some list in _lists}
@@ -74,9 +74,9 @@ filled(template) := object.union(template, {"spec": object.union(containers, {"s
 		"runAsNonRoot": true,
 		"seccompProfile": {"type": "RuntimeDefault"},
 	})
-	containers := {list: [_filled_container(c) | some c in template.spec[list]] |
-		some list in _lists
-		is_array(template.spec[list])
+	containers := {list: [_filled_container(c) | some c in written] |
+		some list, written in object.filter(template.spec, _lists)
+		is_array(written)
 	}
 }
 

@@ -12,10 +12,10 @@ enforced := input._audit.local.pod_security
 
 # The newest version's failures. Undefined unless the pod fails at every version that the server may use.
 failures(template) := newest if {
-	newest := pod.security(template, enforced.level, enforced.versions[0])
+	newest := kube.pod_security(template, enforced.level, enforced.versions[0])
 	newest != []
 	every version in array.slice(enforced.versions, 1, count(enforced.versions)) {
-		pod.security(template, enforced.level, version) != []
+		kube.pod_security(template, enforced.level, version) != []
 	}
 }
 
