@@ -21,6 +21,6 @@ import data.audit.core.admission.levels
 object_findings contains {"at": ["metadata", "labels", label.key], "message": message} if {
 	item := shape.read(input._audit.id)
 	some label in levels.policy(item).refused
-	value := sprintf("%.64q", [item.metadata.labels[label.key]])
-	message := $"{item.label} will be refused: its label {label.key} is {value}, but {label.why}"
+	value := item.metadata.labels[label.key]
+	message := $`{item.label} will be refused: its label {label.key} is "{value}", but {label.why}`
 }

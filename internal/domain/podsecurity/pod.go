@@ -6,25 +6,25 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/json"
 
+	"github.com/manifest-audit/audit/internal/domain/quantity"
 	"github.com/manifest-audit/audit/internal/manifest"
 )
 
 // Pod is a pod as admission gets it.
 type Pod struct {
 	template corev1.PodTemplateSpec
-	// known is the pod as written, with null for each value that is not known yet. Those are at the paths in unknown.
+	// known is the pod as written, with null for each value that is not known yet or too large to read.
+	// Those are at the paths in unknown.
 	known   manifest.Value
 	unknown []manifest.Path
 }
 
 // Read takes a pod's metadata and spec. It reports false if they do not decode, placeholders and pending values aside.
 func Read(written manifest.Value) (*Pod, bool) {
-	pod := &Pod{known: written}
-	if written.MayContain("${") || written.MayContain("ENC[") || written.HoldsPending() {
-		var known manifest.Builder
-		pod.copyKnown(&known, written, nil)
-		pod.known = known.Finish()
-	}
+	pod := &Pod{}
+	var known manifest.Builder
+	pod.copyKnown(&known, written, nil)
+	pod.known = known.Finish()
 	if json.UnmarshalCaseSensitivePreserveInts([]byte(pod.known.String()), &pod.template) != nil {
 		return nil, false
 	}
@@ -51,7 +51,7 @@ func (p *Pod) copyKnown(out *manifest.Builder, v manifest.Value, path manifest.P
 			out.Key(key)
 			p.copyKnown(out, field, path.With(key))
 		}
-	case !isUnknown(v.Str()):
+	case !isUnknown(v.Str()) && !quantity.HasHugeExponent(v.Text()):
 		out.Value(v)
 	case len(path) > 0 && path[len(path)-1] == nameKey:
 		// A name is always a string, and the details of a failure quote it.

@@ -101,6 +101,7 @@ func TestBaseline(t *testing.T) {
 	for spec, want := range map[string]map[string][]string{
 		`{hostNetwork: true, initContainers: [{ports: [{containerPort: 80}]}]}`: {"host namespaces": {"spec.hostNetwork"}, "hostPort": {}},
 		`{volumes: [{name: "${NAME}", hostPath: {path: "${DIR}"}}]}`:            {"hostPath volumes": {"spec.volumes[0].hostPath"}},
+		`{hostIPC: true, volumes: [{emptyDir: {sizeLimit: "1e-999999999"}}]}`:   {"host namespaces": {"spec.hostIPC"}},
 		`{containers: [{securityContext: {"${KEY}": 1, privileged: true}}]}`:    {},
 		`{containers: [{}, {securityContext: {capabilities: {add: [KILL, BPF]}}}]}`: {
 			"non-default capabilities": {"spec.containers[1].securityContext.capabilities.add[1]"},

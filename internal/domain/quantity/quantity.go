@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -45,6 +46,11 @@ func parse(text string, maxLength, maxExponent int) (resource.Quantity, error) {
 	}
 	return q, nil
 }
+
+var hugeExponent = regexp.MustCompile(`^\s*[+-]?[0-9.]+[eE][+-]?[0-9]{4,}\s*$`)
+
+// HasHugeExponent reports whether text is a number that Kubernetes' own types would take too long to decode or compare.
+func HasHugeExponent(text string) bool { return hugeExponent.MatchString(text) }
 
 // Format returns the canonical form, which ParseAmount reads back exactly.
 func Format(q resource.Quantity) string {

@@ -2,14 +2,11 @@ package update
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 
+	"github.com/manifest-audit/audit/internal/domain/quantity"
 	"github.com/manifest-audit/audit/internal/manifest"
 )
-
-// hugeExponent matches a number that would take too long to compare as a quantity.
-var hugeExponent = regexp.MustCompile(`^[+-]?[0-9.]+[eE][+-]?[0-9]{4,}$`)
 
 // isUnknown reports whether the cluster is sent something else in place of a text.
 func isUnknown(text string) bool { return manifest.IsPlaceholder(text) || manifest.IsPending(text) }
@@ -26,7 +23,7 @@ func (u unknowns) cover(path manifest.Path) bool {
 func (u *unknowns) mask(value any, path manifest.Path) any {
 	switch v := value.(type) {
 	case string:
-		if isUnknown(v) || hugeExponent.MatchString(v) {
+		if isUnknown(v) || quantity.HasHugeExponent(v) {
 			u.add(path)
 			return nil
 		}

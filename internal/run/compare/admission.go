@@ -8,7 +8,7 @@ import (
 	"github.com/manifest-audit/audit/internal/manifest"
 )
 
-// A cluster goes on refusing a pod when the inputs stop showing why. That fixes nothing.
+// A pod that was refused before excuses no new fault, and a cluster goes on refusing it when the inputs stop showing why.
 
 const (
 	rulePodSecurity       = "admission/pod-security"
@@ -17,6 +17,25 @@ const (
 	ruleMissingReference  = "admission/missing-reference"
 	ruleMisspeltReference = "admission/misspelt-reference"
 )
+
+// byRefusedWorkload finds a workload's one finding about Pod Security, which moves to the next field when one is mended.
+func byRefusedWorkload(f *finding.Finding) string {
+	if f.Rule != rulePodSecurity || f.Resource == nil || f.Resource.Name == "" {
+		return ""
+	}
+	return f.Resource.String() + "\x00" + f.Subject
+}
+
+// failsAnotherCheck reports whether a pod now fails a check of Pod Security that it passed. Each note of these findings
+// starts with the reason of one check.
+func failsAnotherCheck(was, is *finding.Finding) bool {
+	return (is.Rule == rulePodSecurity || is.Rule == rulePodSecurityUnset) && slices.ContainsFunc(is.Notes, func(note string) bool {
+		reason, _, isCheck := strings.Cut(note, ": ")
+		// One reason has a plural.
+		reason = strings.TrimSuffix(reason, "s")
+		return isCheck && !slices.ContainsFunc(was.Notes, func(earlier string) bool { return strings.Contains(earlier, reason) })
+	})
+}
 
 // refusedOtherwise reports whether a warning about a workload's pods is gone only because it became an error, or a
 // missing name is now reported as a misspelt one.

@@ -47,6 +47,8 @@ func (p *pair) change(was, is *finding.Finding) finding.Change {
 		return finding.New
 	case is.Overrun != nil && was.Overrun != nil && order(is.Overrun.Excess, was.Overrun.Excess) > 0:
 		return finding.Worse
+	case failsAnotherCheck(was, is):
+		return finding.Worse
 	case was.Digest != "" && is.Digest != "" && was.Digest != is.Digest:
 		is.Notes = append(slices.Clip(is.Notes), "this is not new, but the change edits what it hides, and that edit could not be checked")
 		return finding.Worse
@@ -167,7 +169,7 @@ func (p *pair) gone(gone, now []*finding.Finding) {
 // match returns the earlier self of each later finding, or nil, and the earlier findings that are left over.
 func match(before, after []*finding.Finding) (earlier, gone []*finding.Finding) {
 	earlier, gone = make([]*finding.Finding, len(after)), slices.Clone(before)
-	for _, keyOf := range []func(*finding.Finding) string{byID, byObject, byContent, byGenerator} {
+	for _, keyOf := range []func(*finding.Finding) string{byID, byObject, byContent, byGenerator, byRefusedWorkload} {
 		if len(gone) == 0 || !slices.Contains(earlier, nil) {
 			break
 		}

@@ -20,13 +20,17 @@ failures(template) := newest if {
 }
 
 # What the API server says of the pod, if no webhook changes it.
-refused := failures(pods.admitted) if {
-	enforced
-	subject.judged
-}
+refused := failures(pods.admitted) if _fails_newest
 
 # What it says even with the unset fields filled in.
-forbidden := failures(pods.filled(pods.admitted)) if refused
+forbidden := failures(pods.filled(pods.admitted)) if _fails_newest
+
+# Most pods pass, and one call shows it.
+_fails_newest if {
+	enforced
+	subject.judged
+	kube.pod_security(pods.admitted, enforced.level, enforced.versions[0]) != []
+}
 
 # The workload's own pod would be admitted.
 passes_alone if {
