@@ -121,7 +121,7 @@ func (j *admissionJudge) setUp(t *testing.T) []string {
 	}
 	enforce("privileged", "")
 	// Each release that changed a check, and the one before it.
-	for _, version := range strings.Fields("latest v1.7 v1.8 v1.18 v1.19 v1.21 v1.22 v1.23 v1.24 v1.25 v1.26 v1.27 v1.28 v1.29 v1.30 v1.31 v1.32 v1.33 v1.34 v1.35 v1.37 v1.99") {
+	for version := range strings.FieldsSeq("latest v1.7 v1.8 v1.18 v1.19 v1.21 v1.22 v1.23 v1.24 v1.25 v1.26 v1.27 v1.28 v1.29 v1.30 v1.31 v1.32 v1.33 v1.34 v1.35 v1.37 v1.99") {
 		enforce("baseline", version)
 		enforce("restricted", version)
 	}

@@ -52,7 +52,7 @@ func fieldsRead(reason string) []field {
 	case "seLinuxOptions":
 		return inContexts("seLinuxOptions.type", "seLinuxOptions.user", "seLinuxOptions.role")
 	case "seccompProfile":
-		annotations := inAnnotations(corev1.SeccompPodAnnotationKey, corev1.SeccompContainerAnnotationKeyPrefix+anyStep) //nolint:staticcheck // Checks before 1.19 read them.
+		annotations := inAnnotations(corev1.SeccompPodAnnotationKey, corev1.SeccompContainerAnnotationKeyPrefix+anyStep)
 		return slices.Concat(inContexts("seccompProfile.type"), annotations, inSpec("os.name"))
 	case "forbidden AppArmor profile", "forbidden AppArmor profiles":
 		return slices.Concat(inContexts("appArmorProfile.type"), inAnnotations(corev1.DeprecatedAppArmorBetaContainerAnnotationKeyPrefix+anyStep))
