@@ -81,6 +81,12 @@ func TestTheREADMEShowsTheRealExamples(t *testing.T) {
 	expectShown(t, "README.md", readme, "audit", failingAudit(t, "--root", ".", "."))
 }
 
+func TestThePageOnPlacementShowsTheRealExample(t *testing.T) {
+	text := page(t, "placement.md")
+	t.Chdir(filepath.Join(testenv.Root(t), "fixtures", "pools"))
+	expectShown(t, "placement.md", text, "audit", failingAudit(t, "--root", "."))
+}
+
 func TestThePagesOnDeployersShowTheRealExamples(t *testing.T) {
 	for name, example := range map[string]struct{ edited, firstHidden string }{
 		"flux":   {"apps/production/web.yaml", "  --> apps/base/namespace.yaml"},
