@@ -29,6 +29,7 @@ import data.audit.core.quota.counts
 import data.audit.core.quota.nodes
 
 object_findings contains {"at": workload.at(["spec"]), "message": nodes.no_node_fits} if {
+	not input._audit.snapshot
 	not input._audit.cluster.placement.declared
 	counts.judged
 	validity.valid

@@ -23,12 +23,16 @@ type Template struct {
 	runtimeClass, controller manifest.Value
 }
 
-// NewTemplate takes a pod spec, the scheduling of its RuntimeClass, and the tolerations that its controller adds.
+// NewTemplate takes a pod spec, the scheduling of its RuntimeClass, and for a DaemonSet the tolerations that its controller adds.
 func NewTemplate(podSpec, runtimeClass, controller manifest.Value) Template {
 	fields := pick(manifest.Value{}, podSpec, manifest.Path{"nodeSelector"}, manifest.Path{"tolerations"},
 		manifest.Path{"affinity", "nodeAffinity", requiredTerms},
 		manifest.Path{"affinity", "podAffinity", requiredTerms}, manifest.Path{"affinity", "podAntiAffinity", requiredTerms},
 		manifest.Path{"topologySpreadConstraints"})
+	// Only a DaemonSet's controller selects by nodeName. Any other pod that has one has been placed.
+	if controller.IsSet() {
+		fields = pick(fields, podSpec, manifest.Path{"nodeName"})
+	}
 	for i, constraint := range podSpec.Get("topologySpreadConstraints").Items() {
 		if constraint.Get("whenUnsatisfiable").Str() == string(corev1.ScheduleAnyway) {
 			fields = fields.With(manifest.Path{"topologySpreadConstraints", i}, pick(manifest.Value{}, constraint, manifest.Path{"whenUnsatisfiable"}))
@@ -94,6 +98,9 @@ func (c *Cluster) spec(t Template) (*spec, error) {
 }
 
 func (s *spec) readNodeRules() error {
+	if s.rules.NodeName != "" {
+		s.labelUses = append(s.labelUses, labelUse{metav1.ObjectNameField, manifest.Path{"nodeName"}, true})
+	}
 	for _, key := range slices.Sorted(maps.Keys(s.rules.NodeSelector)) {
 		path := manifest.Path{"nodeSelector", key}
 		if _, isOwn := s.beforeAdmission.NodeSelector[key]; !isOwn {

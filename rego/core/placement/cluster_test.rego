@@ -61,6 +61,7 @@ test_pools_count_a_daemon_set if {
 	fx.figures([p.daemon("logs", 1, {}), growing, p.node("a", {})], "pods") == ["1", "1", "1"]
 	picky := p.daemon("logs", 1, {"nodeSelector": {"example.com/gpu": "yes"}})
 	fx.gaps([picky, growing]) == {"daemonset-without-nodes"}
+	fx.gaps([p.daemon("logs", 1, {"nodeName": "rack-4"}), growing]) == {"daemonset-without-nodes"}
 	fx.gaps([p.daemon("logs", 1, {"nodeSelector": {"disk": "${DISK}"}}), growing]) == {"unresolved-value"}
 	"quota/invalid-resources" in fx.rules([p.daemon("logs", 1, {"nodeSelector": {"ssd": true}}), growing])
 }
@@ -97,4 +98,9 @@ test_nodes_are_filed_by_their_clouds_label if {
 		p.node("c", {}),
 	]
 	[row.name | some row in p.report([too_many], snapshot).nodePools] == ["large", "nodes", "web"]
+}
+
+test_pools_with_no_workload_are_empty if {
+	report := p.report([p.class("high", 1), p.pool(2)], [])
+	[report.placement, [row.total | some row in report.nodePools]] == [[], [{}]]
 }

@@ -27,9 +27,9 @@ entry := object.union(_options, {
 	"priority": template.priority,
 	"budgets": template.budgets,
 }) if {
+	not _is_left_out
 	counts.judged
 	validity.valid
-	not _is_left_out
 }
 
 _is_left_out if foreign.is_foreign
@@ -116,6 +116,7 @@ _options["raised_at"] := view.at(autoscaler.item, ["spec", _bound_fields[autosca
 }
 
 _options["warned"] if {
+	not input._audit.snapshot
 	not input._audit.cluster.placement.declared
 	nodes.no_node_fits
 }
