@@ -20,7 +20,7 @@ test_says_why_nodes_are_not_eligible if {
 	[finding] := p.found("unschedulable", [p.steady("db", 1, 1, {"nodeSelector": {"db": "y"}}), declared], [])
 	finding.field == "spec.template.spec"
 	finding.notes == [
-		"not eligible: 2 nodes that its node selector or node affinity does not match",
+		"not eligible: 2 nodes without the label db=y, which it selects",
 		"not eligible: 1 node with the taint db:NoSchedule, which it does not tolerate",
 	]
 }

@@ -65,10 +65,11 @@ type Skew struct {
 	Most       int64  `json:"most"`
 }
 
-// Exclusion counts the nodes that are not eligible for one reason: a "selector", a "taint" or a missing topology "key".
+// Exclusion counts the nodes that are not eligible for one reason: a "label" of the nodeSelector, the node "affinity", a
+// "taint" or a missing topology "key".
 type Exclusion struct {
 	Why string `json:"why"`
-	// What is the taint or the key.
+	// What is the label, the taint or the key.
 	What  string `json:"what"`
 	Nodes int    `json:"nodes"`
 }
@@ -163,7 +164,12 @@ func (s *Scene) exclusions(r *rules, v view) []Exclusion {
 			rest = rest.without(nodes)
 		}
 	}
-	exclude("selector", "", rest.without(r.selected))
+	wanted := r.spec.rules.NodeSelector
+	for _, key := range slices.Sorted(maps.Keys(wanted)) {
+		labelled := s.selectedBy(&nodeRules{NodeSelector: map[string]string{key: wanted[key]}})
+		exclude("label", key+"="+wanted[key], rest.without(labelled))
+	}
+	exclude("affinity", "", rest.without(r.selected))
 	for _, each := range s.taintings {
 		if taint, repels := untolerated(each.taints, r.spec.rules.Tolerations, r.overlooked); repels {
 			exclude("taint", taint.ToString(), each.nodes)

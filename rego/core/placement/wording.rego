@@ -88,7 +88,9 @@ _is_aside(proof) if proof.apart.most < proof.pods
 
 _exclusion(each) := $"not eligible: {counted(each.nodes, `node`)} {_excluded_for(each)}"
 
-_excluded_for(each) := "that its node selector or node affinity does not match" if each.why == "selector"
+_excluded_for(each) := $"without the label {each.what}, which it selects" if each.why == "label"
+
+_excluded_for(each) := "that its node affinity does not match" if each.why == "affinity"
 
 _excluded_for(each) := $"with the taint {each.what}, which it does not tolerate" if each.why == "taint"
 
