@@ -38,15 +38,16 @@ lint:
 generate:
 	go test ./internal/engine -run TestGenerated -update
 
-# Needs etcd, kube-apiserver, kube-controller-manager, flux, helm and kustomize on PATH.
+# Needs etcd, kube-apiserver, kube-controller-manager, kube-scheduler, flux, helm and kustomize on PATH.
 NAMESPACES ?= 1000
 SLIPS ?= 18000
 EDITS ?= 3000
 TREES ?= 200
+TRIALS ?= 500
 SEED ?= 1
 
 differential:
-	go test ./test/differential -count 1 -v -timeout 2h -namespaces $(NAMESPACES) -slips $(SLIPS) -edits $(EDITS) -trees $(TREES) -seed $(SEED)
+	go test ./test/differential -count 1 -v -timeout 2h -namespaces $(NAMESPACES) -slips $(SLIPS) -edits $(EDITS) -trees $(TREES) -trials $(TRIALS) -seed $(SEED)
 
 bench:
 	go test ./test/bench -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 60m

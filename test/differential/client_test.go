@@ -25,6 +25,8 @@ type client struct {
 	ctx           context.Context
 	http          *http.Client
 	server, token string
+	// dir has the kubeconfig, for further programs that join the control plane.
+	dir string
 	// marks counts the changes that catchUp has made.
 	marks    int
 	marksMux sync.Mutex

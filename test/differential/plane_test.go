@@ -31,7 +31,7 @@ clusters: [{name: c, cluster: {server: %q, certificate-authority: certs/apiserve
 func startPlane(ctx context.Context, t *testing.T) *client {
 	dir, address := t.TempDir(), freeAddresses(t, 3)
 	etcd, peer := "http://"+address[0], "http://"+address[1]
-	c := &client{ctx: ctx, server: "https://" + address[2], token: rand.Text()}
+	c := &client{ctx: ctx, dir: dir, server: "https://" + address[2], token: rand.Text()}
 	key, err := rsa.GenerateKey(rand.Reader, 2048)
 	must(t, err)
 	for name, text := range map[string][]byte{
