@@ -18,7 +18,7 @@ import (
 )
 
 // shortSlice is enough trials to meet every kind of verdict, with the default seed.
-const shortSlice = 30
+const shortSlice = 24
 
 //nolint:gochecknoglobals // go test parses flags before any test runs.
 var schedulerTrials = flag.Int("trials", shortSlice, "how many clusters to hold against kube-scheduler")

@@ -15,11 +15,11 @@ func (d dice) relate(w *Workload) {
 	}
 	own := labels.Set{"app": w.Name}
 	for range pick(d, 1, 1, 1, 2) {
-		switch d.IntN(10) {
+		switch d.IntN(12) {
 		case 0, 1:
-			terms := d.terms(w, pick(d, own, d.otherApp(), d.otherApp()))
+			terms := d.terms(w, pick(d, own, d.otherApp()))
 			spec.Affinity.PodAffinity = &corev1.PodAffinity{RequiredDuringSchedulingIgnoredDuringExecution: terms}
-		case 2, 3, 4:
+		case 2, 3, 4, 5:
 			terms := d.terms(w, pick(d, own, own, own, d.otherApp()))
 			spec.Affinity.PodAntiAffinity = &corev1.PodAntiAffinity{RequiredDuringSchedulingIgnoredDuringExecution: terms}
 		default:

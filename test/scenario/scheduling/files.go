@@ -49,11 +49,14 @@ func (c *Case) Files() map[string][]byte {
 	}
 	snapshot = append(snapshot, stream(c.Foreign...)...)
 
-	var workloads []byte
+	var workloads, scalers []byte
 	for _, w := range c.Workloads {
 		workloads = append(workloads, stream(w.manifest().Fields)...)
+		if w.Class() == Batch && w.replicas == 0 {
+			scalers = append(scalers, stream(w.scalerFromZero().Fields)...)
+		}
 	}
-	return map[string][]byte{ConfigFile: stream(config), SnapshotFile: snapshot, WorkloadsFile: workloads}
+	return map[string][]byte{ConfigFile: stream(config), SnapshotFile: snapshot, WorkloadsFile: append(workloads, scalers...)}
 }
 
 // WorkloadAt returns the workload on a line of WorkloadsFile.
@@ -70,6 +73,14 @@ func stream[T any](documents ...T) []byte {
 		text = fmt.Appendf(text, "---\n%s\n", line)
 	}
 	return text
+}
+
+func (w *Workload) scalerFromZero() *scenario.Object {
+	spec := scenario.Map{
+		"scaleTargetRef":  scenario.Map{"kind": w.Kind, "name": w.Name},
+		"minReplicaCount": 0, "maxReplicaCount": 2, "triggers": []scenario.Map{{"type": "cron", "metadata": scenario.Map{}}},
+	}
+	return scenario.New("keda.sh/v1alpha1", "ScaledObject", w.Namespace, w.Name, scenario.Map{"spec": spec})
 }
 
 func (w *Workload) manifest() *scenario.Object {

@@ -26,7 +26,7 @@ func Draw(seed uint64, number int) *Case {
 	d := dice{Rand: rand.New(rand.NewPCG(seed, uint64(number))), Case: &Case{}}
 	d.showsNamespaces = d.percent(85)
 	d.ranked = d.percent(35)
-	d.related = pick(d, 10, 45, 45, 80)
+	d.focus = pick(d, onAll, onRoom, onDomains)
 	d.drawNodes()
 	d.drawWorkloads()
 	d.drawForeign()
@@ -39,9 +39,22 @@ type dice struct {
 	*Case
 	// ranked cases have priorities.
 	ranked bool
-	// related is the percentage of workloads that have constraints between pods.
-	related int
+	focus  focus
 }
+
+// focus is what a case is short of. With all drawn at once, the first stage of a bound would hide the later ones.
+type focus int
+
+const (
+	onAll focus = iota
+	// onRoom has pods that may go almost anywhere, and that compete for resources.
+	onRoom
+	// onDomains has small pods, with constraints between them.
+	onDomains
+)
+
+// sometimes is percent for what keeps a pod off nodes, which is rarer in a case with a focus.
+func (d dice) sometimes(n int) bool { return d.percent(n) && (d.focus == onAll || d.percent(45)) }
 
 func (d dice) percent(n int) bool { return d.IntN(100) < n }
 

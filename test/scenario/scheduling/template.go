@@ -19,13 +19,13 @@ func (d dice) template(app string, cpus ...string) corev1.PodTemplateSpec {
 		}
 		spec.InitContainers = []corev1.Container{first}
 	}
-	if d.percent(22) {
+	if d.sometimes(25) {
 		d.addPort(&spec)
 	}
-	if d.percent(15) {
+	if d.sometimes(18) {
 		spec.NodeSelector = pick(d, map[string]string{"disk": "ssd"}, map[string]string{"disk": "ssd"}, map[string]string{zone: "a"}, map[string]string{corev1.LabelOSStable: "linux"})
 	}
-	if d.percent(15) {
+	if d.sometimes(18) {
 		spec.Affinity = &corev1.Affinity{NodeAffinity: &corev1.NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution: d.nodeSelector()}}
 	}
 	if d.ranked {
@@ -38,8 +38,10 @@ func (d dice) container(name string, cpus ...string) corev1.Container {
 	requests, limits := corev1.ResourceList{}, corev1.ResourceList{}
 	// A limit without a request is the request too.
 	d.maybe(95, pick(d, requests, requests, requests, limits), corev1.ResourceCPU, cpus...)
-	d.maybe(60, requests, corev1.ResourceMemory, "256Mi", "512Mi", "1Gi", "1Gi", "2Gi", "3Gi")
-	d.maybe(7, limits, gpu, "1", "1", "2", "3")
+	if d.focus != onDomains {
+		d.maybe(60, requests, corev1.ResourceMemory, "256Mi", "512Mi", "512Mi", "1Gi", "1Gi", "2Gi", "3Gi")
+		d.maybe(6, limits, gpu, "1", "1", "2", "3")
+	}
 	return corev1.Container{Name: name, Image: "app", Resources: corev1.ResourceRequirements{Requests: requests, Limits: limits}}
 }
 

@@ -11,8 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 )
 
-// mostPods bounds the pods of a case's workloads, and with them the search for an order in which to create them.
-const mostPods = 18
+// mostPods roughly bounds the pods of a case's workloads, and with them the search for an order in which to create them.
+const mostPods = 20
 
 // Class says how many of a workload's pods must have a place.
 type Class int
@@ -83,36 +83,70 @@ func (d dice) drawWorkloads() {
 		w.Template = d.template(w.Name, "0", "100m", "100m", "250m", "500m", "1")
 		d.Workloads = append(d.Workloads, w)
 	}
-	count, left := 2+d.IntN(4), mostPods
-	for i := 0; i < count && left > 0; i++ {
-		w := d.workload(fmt.Sprint("app", i), left)
-		left -= w.replicas
-		d.Workloads = append(d.Workloads, w)
+	var apps []*Workload
+	for i := range pick(d, 2, 3, 4, 4, 5, 5) {
+		apps = append(apps, d.workload(fmt.Sprint("app", i)))
 	}
-	for _, w := range d.Workloads {
-		if w.Class() != Daemon && d.percent(d.related) {
+	d.Workloads = append(d.Workloads, apps...)
+	left := mostPods
+	for _, w := range apps {
+		if d.percent(map[focus]int{onAll: 50, onRoom: 8, onDomains: 85}[d.focus]) {
 			d.relate(w)
 		}
+		if w.replicas > 1 && d.percent(60) {
+			w.replicas = d.tightReplicas(w)
+		}
+		w.replicas = min(w.replicas, max(left, 1))
+		left -= w.replicas
 	}
 }
 
-func (d dice) workload(name string, most int) *Workload {
+func (d dice) workload(name string) *Workload {
 	w := &Workload{Namespace: pick(d, "shop", "shop", "shop", "ops"), Name: name, replicas: 1}
 	w.Kind = pick(d, slices.Concat(slices.Repeat([]string{"Deployment"}, 10), []string{"StatefulSet", "StatefulSet", "StatefulSet", "Pod", "Job", "CronJob"})...)
-	w.Template = d.template(name, "0", "100m", "250m", "500m", "500m", "750m", "1", "1", "1500m", "2")
+	w.Template = d.template(name, map[focus][]string{
+		onAll:     {"0", "100m", "250m", "500m", "500m", "750m", "1", "1500m", "2"},
+		onRoom:    {"500m", "750m", "750m", "1", "1", "1200m", "1500m"},
+		onDomains: {"0", "100m", "100m", "250m", "500m"},
+	}[d.focus]...)
 	switch w.Kind {
 	case "Job", "CronJob":
 		w.Template.Spec.RestartPolicy = corev1.RestartPolicyNever
 	case "Pod":
 		w.Template.Spec.RestartPolicy = pick(d, corev1.RestartPolicyAlways, corev1.RestartPolicyNever)
 	default:
-		w.replicas = min(most, pick(d, 0, 1, 1, 2, 2, 2, 3, 3, 3, 4, 5, 6, len(d.Nodes), len(d.Nodes)+1))
+		w.replicas = pick(d, 0, 1, 1, 2, 2, 2, 3, 3, 3, 4, 5, 6)
 	}
-	if w.Kind == "Deployment" && d.percent(50) {
-		w.strategy = pick(d, rolling(1, 0), rolling(1, 0), rolling(2, 0), rolling(0, 1), rolling(1, 1),
+	if w.Kind == "Deployment" && d.percent(60) {
+		w.strategy = pick(d, rolling(1, 0), rolling(1, 0), rolling(1, 0), rolling(1, 0), rolling(2, 0), rolling(0, 1), rolling(1, 1),
 			appsv1.DeploymentStrategy{Type: appsv1.RecreateDeploymentStrategyType})
 	}
 	return w
+}
+
+// tightReplicas returns a number of pods near to that at which a workload's verdict may turn.
+func (d dice) tightReplicas(w *Workload) int {
+	spec := &w.Template.Spec
+	switch {
+	case spec.Affinity != nil && spec.Affinity.PodAntiAffinity != nil:
+		return max(1, d.domains(w, spec.Affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution[0].TopologyKey))
+	case len(spec.TopologySpreadConstraints) > 0:
+		c := spec.TopologySpreadConstraints[0]
+		return max(1, d.domains(w, c.TopologyKey)*int(c.MaxSkew)+d.IntN(3))
+	default:
+		return max(1, d.domains(w, host)+pick(d, 0, 0, 1))
+	}
+}
+
+// domains counts the values of a label on the nodes that a workload matches.
+func (d dice) domains(w *Workload, key string) int {
+	pod, values := w.Pod(1), map[string]bool{}
+	for _, node := range d.Nodes {
+		if value, has := node.Labels[key]; has && Selects(pod, node.Node) && Tolerates(pod, node.Node) {
+			values[value] = true
+		}
+	}
+	return len(values)
 }
 
 func rolling(surge, unavailable int32) appsv1.DeploymentStrategy {
