@@ -104,11 +104,13 @@ func newScene(env *Env, entries *ast.Array) (*placement.Scene, error) {
 		workloads = append(workloads, more...)
 	}
 	return placement.NewScene(c, workloads, func(name string) map[string]string {
+		namespace := env.Inventory.Get("Namespace", "", name)
+		if namespace == nil {
+			return nil
+		}
 		labels := map[string]string{}
-		if namespace := env.Inventory.Get("Namespace", "", name); namespace != nil {
-			for key, value := range namespace.Value.Get("metadata", "labels").Entries() {
-				labels[key] = value.Text()
-			}
+		for key, value := range namespace.Value.Get("metadata", "labels").Entries() {
+			labels[key] = value.Text()
 		}
 		labels[corev1.LabelMetadataName] = name
 		return labels

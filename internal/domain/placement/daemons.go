@@ -119,7 +119,7 @@ func (s *Scene) packDaemon(d *daemon, left map[*column][]int64) {
 	}
 	// It has no terms, but a foreign pod's may select it.
 	f := fence{nodes: s.none()}
-	eachRepulsion(d.pod, nil, func(other *pod, t *topology) {
+	eachPossibleRepulsion(d.pod, nil, func(other *pod, t *topology) {
 		for _, at := range other.spots {
 			f.close(t, at.node)
 		}

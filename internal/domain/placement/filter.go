@@ -44,11 +44,11 @@ func (a *attempt) newFilter(p *pod) *filter {
 	for _, n := range p.needs {
 		f.left = append(f.left, a.leftOf(n.column))
 	}
-	eachRepulsion(p, r.antiAffinity, func(other *pod, t *topology) {
+	eachPossibleRepulsion(p, r.antiAffinity, func(other *pod, t *topology) {
 		a.eachSpot(other, func(at spot) { f.fence.close(t, at.node) })
 	})
 	for _, t := range r.antiAffinity {
-		if t.selects(p) {
+		if t.maySelect(p) {
 			f.apart = append(f.apart, t.topology)
 		}
 	}
@@ -70,9 +70,12 @@ func (a *attempt) findCompany(f *filter, p *pod) {
 		f.company = append(f.company, companyTally{t.topology, map[int]bool{}})
 	}
 	f.founding = allSelect(p)
-	for _, other := range terms[0].pods {
+	for _, other := range slices.Concat(terms[0].pods, terms[0].perhaps) {
 		if allSelect(other) {
 			a.eachSpot(other, func(at spot) { f.addCompany(at.node) })
+		} else if !slices.ContainsFunc(terms, func(t term) bool { return !t.maySelect(other) }) {
+			// It cannot be counted on, and it may be there already.
+			a.eachSpot(other, func(spot) { f.founding = false })
 		}
 	}
 }

@@ -92,8 +92,8 @@ type pod struct {
 	needs, certain []need
 	// spots are where it is resident.
 	spots []spot
-	// repellers are the anti-affinity terms that select it, its own included.
-	repellers []*repeller
+	// repellers are the anti-affinity terms that select it, its own included, and possibleRepellers those that may.
+	repellers, possibleRepellers []*repeller
 	// rules is nil until it is needed.
 	rules *rules
 }
@@ -119,7 +119,7 @@ type spot struct {
 }
 
 // NewScene gives the residents their places. The template of each workload that is to be placed must be one that
-// Cluster.Read accepts. namespaceLabels returns the labels of a namespace.
+// Cluster.Read accepts. namespaceLabels returns the labels of a namespace, or nil if they are not known.
 func NewScene(c *Cluster, workloads []*Workload, namespaceLabels func(name string) map[string]string) (*Scene, error) {
 	s := &Scene{Cluster: c, byID: make(map[int]*pod, len(workloads)), columns: map[corev1.ResourceName]*column{}}
 	known := map[manifest.Value][]need{}

@@ -111,6 +111,9 @@ func (s *Scene) addRepellers(p *pod) {
 			for _, selected := range t.pods {
 				selected.repellers = append(selected.repellers, r)
 			}
+			for _, doubtful := range t.perhaps {
+				doubtful.possibleRepellers = append(doubtful.possibleRepellers, r)
+			}
 		}
 		r.owners = append(r.owners, p)
 	}
@@ -124,6 +127,21 @@ func eachRepulsion(p *pod, terms []term, visit func(other *pod, t *topology)) {
 		}
 	}
 	for _, r := range p.repellers {
+		for _, other := range r.owners {
+			visit(other, r.topology)
+		}
+	}
+}
+
+// eachPossibleRepulsion also calls visit for those that may keep p out. A witness must avoid them, and no bound counts them.
+func eachPossibleRepulsion(p *pod, terms []term, visit func(other *pod, t *topology)) {
+	eachRepulsion(p, terms, visit)
+	for _, t := range terms {
+		for _, other := range t.perhaps {
+			visit(other, t.topology)
+		}
+	}
+	for _, r := range p.possibleRepellers {
 		for _, other := range r.owners {
 			visit(other, r.topology)
 		}
@@ -158,10 +176,18 @@ func (f *fence) close(t *topology, node int) bool {
 }
 
 // podSelection is the workloads that a term selects, by name.
-type podSelection struct{ pods []*pod }
+type podSelection struct {
+	pods []*pod
+	// perhaps are those for which it depends on the labels of a namespace that is not among the inputs.
+	perhaps []*pod
+}
 
-func (sel *podSelection) selects(p *pod) bool {
-	_, found := slices.BinarySearchFunc(sel.pods, p, func(a, b *pod) int { return a.order - b.order })
+func (sel *podSelection) selects(p *pod) bool { return isAmong(sel.pods, p) }
+
+func (sel *podSelection) maySelect(p *pod) bool { return sel.selects(p) || isAmong(sel.perhaps, p) }
+
+func isAmong(byName []*pod, p *pod) bool {
+	_, found := slices.BinarySearchFunc(byName, p, func(a, b *pod) int { return a.order - b.order })
 	return found
 }
 
@@ -218,23 +244,59 @@ func (x *podIndex) selection(owner *pod, t corev1.PodAffinityTerm) *podSelection
 	if known := x.selections[key]; known != nil {
 		return known
 	}
-	byLabels, _ := metav1.LabelSelectorAsSelector(t.NamespaceSelector) // As above.
 	candidates := x.pods
 	if len(namespaces) == 1 && t.NamespaceSelector == nil {
 		candidates = x.byNamespace[namespaces[0]]
 	}
-	sel, inScope := &podSelection{}, map[string]bool{}
+	sel, scopes := &podSelection{}, map[string]scope{}
 	for _, p := range x.narrowed(candidates, selector) {
-		if _, seen := inScope[p.Namespace]; !seen {
-			inScope[p.Namespace] = slices.Contains(namespaces, p.Namespace) ||
-				t.NamespaceSelector != nil && byLabels.Matches(labels.Set(x.namespaceLabels(p.Namespace)))
+		if _, seen := scopes[p.Namespace]; !seen {
+			scopes[p.Namespace] = x.scopeOf(p.Namespace, namespaces, t.NamespaceSelector)
 		}
-		if inScope[p.Namespace] && selector.Matches(p) {
+		switch {
+		case scopes[p.Namespace] == outside || !selector.Matches(p):
+		case scopes[p.Namespace] == inside:
 			sel.pods = append(sel.pods, p)
+		default:
+			sel.perhaps = append(sel.perhaps, p)
 		}
 	}
 	x.selections[key] = sel
 	return sel
+}
+
+// scope says whether a term looks in a namespace.
+type scope int
+
+const (
+	outside scope = iota
+	inside
+	inDoubt
+)
+
+func (x *podIndex) scopeOf(namespace string, listed []string, given *metav1.LabelSelector) scope {
+	if slices.Contains(listed, namespace) {
+		return inside
+	}
+	if given == nil {
+		return outside
+	}
+	known := labels.Set(x.namespaceLabels(namespace))
+	isShown := known != nil
+	if !isShown {
+		known = labels.Set{corev1.LabelMetadataName: namespace}
+	}
+	selector, _ := metav1.LabelSelectorAsSelector(given) // A spec has only selectors that are valid.
+	requirements, _ := selector.Requirements()
+	result := inside
+	for _, r := range requirements {
+		if !isShown && !known.Has(r.Key()) {
+			result = inDoubt
+		} else if !r.Matches(known) {
+			return outside
+		}
+	}
+	return result
 }
 
 // narrowed returns the shortest list at hand that has all the candidates which the selector matches.
