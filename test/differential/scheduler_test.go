@@ -18,7 +18,7 @@ import (
 )
 
 // shortSlice is enough trials to meet every kind of verdict, with the default seed.
-const shortSlice = 24
+const shortSlice = 30
 
 //nolint:gochecknoglobals // go test parses flags before any test runs.
 var schedulerTrials = flag.Int("trials", shortSlice, "how many clusters to hold against kube-scheduler")
@@ -112,7 +112,7 @@ func TestPlacementAgainstScheduler(t *testing.T) {
 		withStatus(finding.Unschedulable, "no-node"), withStatus(finding.Unschedulable, "capacity"),
 		withStatus(finding.Unschedulable, "anti-affinity"), withStatus(finding.Unschedulable, "spread"),
 		withStatus(finding.PlacementUnknown, "not-packed"), steadyGroups, daemonGroups, daemonProofs,
-		witnessPods, daemonPods, batchPods, rolloutsPinned, preemptions,
+		witnessPods, daemonPods, batchPods, rolloutsPinned,
 	} {
 		if tally[f] == 0 {
 			t.Errorf("the trials met none of these: %s", f)

@@ -40,9 +40,6 @@ func (d dice) selector(usual labels.Set) *metav1.LabelSelector {
 	if d.percent(68) {
 		return &metav1.LabelSelector{MatchLabels: usual}
 	}
-	expression := func(key string, operator metav1.LabelSelectorOperator, values ...string) *metav1.LabelSelector {
-		return &metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{{Key: key, Operator: operator, Values: values}}}
-	}
 	return pick(d,
 		nil,
 		&metav1.LabelSelector{},
@@ -52,6 +49,10 @@ func (d dice) selector(usual labels.Set) *metav1.LabelSelector {
 		expression("app", metav1.LabelSelectorOpNotIn, "app0", "legacy"),
 		expression("tier", metav1.LabelSelectorOpExists),
 	)
+}
+
+func expression(key string, operator metav1.LabelSelectorOperator, values ...string) *metav1.LabelSelector {
+	return &metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{{Key: key, Operator: operator, Values: values}}}
 }
 
 func (d dice) labelKeys(selector *metav1.LabelSelector) []string {
@@ -79,12 +80,13 @@ func (d dice) term(w *Workload, usual labels.Set) corev1.PodAffinityTerm {
 	if d.percent(15) {
 		term.Namespaces = pick(d, []string{"shop"}, []string{"ops"}, []string{"shop", "ops"})
 	}
-	if d.percent(20) {
-		wanted := pick(d, labels.Set{}, labels.Set{corev1.LabelMetadataName: w.Namespace}, labels.Set{corev1.LabelMetadataName: "ops"})
-		if d.showsNamespaces && d.percent(40) {
-			wanted = labels.Set{"team": pick(d, "shop", "ops")}
-		}
-		term.NamespaceSelector = &metav1.LabelSelector{MatchLabels: wanted}
+	if d.percent(25) {
+		term.NamespaceSelector = pick(d,
+			&metav1.LabelSelector{},
+			expression(corev1.LabelMetadataName, metav1.LabelSelectorOpIn, pick(d, w.Namespace, "ops")),
+			expression("team", metav1.LabelSelectorOpIn, pick(d, w.Namespace, "ops")),
+			expression("team", metav1.LabelSelectorOpNotIn, pick(d, "shop", "ops")),
+		)
 	}
 	return term
 }

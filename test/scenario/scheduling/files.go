@@ -38,7 +38,11 @@ func (c *Case) Files() map[string][]byte {
 	}
 	config := scenario.Map{"apiVersion": "audit.k8s.local/v1alpha1", "kind": "Audit", "spec": scenario.Map{"targets": []scenario.Map{target}}}
 
-	snapshot := stream(PriorityClasses()...)
+	// An input must hold some object.
+	snapshot := stream(scenario.New("v1", "ServiceAccount", "shop", "default", nil).Fields)
+	if c.showsClasses {
+		snapshot = append(snapshot, stream(PriorityClasses()...)...)
+	}
 	if c.showsNamespaces {
 		snapshot = append(snapshot, stream(Namespaces()...)...)
 	}

@@ -17,14 +17,15 @@ type Case struct {
 	// Foreign are the pods that run already, each on one of the Node objects.
 	Foreign   []*corev1.Pod
 	Workloads []*Workload
-	// showsNamespaces says that the input has the Namespace objects. Only then are they selected by a label of their own.
-	showsNamespaces bool
+	// The cluster always has the Namespaces and PriorityClasses. These say whether the input shows them.
+	showsNamespaces, showsClasses bool
 }
 
 // Draw returns the case of a number.
 func Draw(seed uint64, number int) *Case {
 	d := dice{Rand: rand.New(rand.NewPCG(seed, uint64(number))), Case: &Case{}}
-	d.showsNamespaces = d.percent(85)
+	d.showsNamespaces = d.percent(65)
+	d.showsClasses = d.percent(80)
 	d.ranked = d.percent(35)
 	d.focus = pick(d, onAll, onRoom, onDomains)
 	d.drawNodes()

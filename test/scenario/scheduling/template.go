@@ -29,7 +29,11 @@ func (d dice) template(app string, cpus ...string) corev1.PodTemplateSpec {
 		spec.Affinity = &corev1.Affinity{NodeAffinity: &corev1.NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution: d.nodeSelector()}}
 	}
 	if d.ranked {
-		spec.PriorityClassName = pick(d, "", "", "", "low", "low", "high", "high", "high", Polite, "spare")
+		spec.PriorityClassName = pick(d, "", "", "", "low", "low", "high", "high", "high", Polite)
+		// A negative priority makes a workload Batch, which takes the class to tell.
+		if d.showsClasses && d.percent(10) {
+			spec.PriorityClassName = "spare"
+		}
 	}
 	return corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: own}, Spec: spec}
 }
