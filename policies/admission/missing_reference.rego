@@ -47,5 +47,5 @@ _more(others) := $" and {count(others) - _most_named} more" if {
 } else := ""
 
 _hint(reference) := $`; did you mean "{name}"?` if {
-	name := absences.meant(reference)
+	name := absences.suggested(reference)
 } else := ""

@@ -62,8 +62,13 @@ _hiding_accounts := {fact.namespace | some fact in _facts; fact.hides_accounts}
 _hides_classes if _facts[_].hides_anything
 
 # The nearest name that is in no workload's use and close enough to be what was meant.
-meant(reference) := min({[distance, name] |
-	some name in (_names(reference) | {each | some each in _kinds[reference.kind].built_in})
+meant(reference) := _nearest(reference, _names(reference))
+
+# A built-in name is no evidence of a slip, but once the object is known to be missing it is worth a suggestion.
+suggested(reference) := _nearest(reference, _names(reference) | {name | some name in _kinds[reference.kind].built_in})
+
+_nearest(reference, names) := min({[distance, name] |
+	some name in names
 	abs(count(name) - count(reference.name)) <= 2
 	not [reference.kind, reference.namespace, name] in _used
 	distance := kube.name_distance(reference.name, name)

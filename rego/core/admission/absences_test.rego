@@ -140,6 +140,11 @@ test_how_near_a_slip_is if {
 	}
 }
 
+test_only_an_object_shows_a_slip if {
+	given.rules([using("defaults")], []) == []
+	given.rules([using("defaults"), given.account("default")], []) == misspelt
+}
+
 test_a_name_that_any_workload_uses_is_not_suggested if {
 	idle := object.union(using("web"), {"metadata": {"name": "idle"}, "spec": {"replicas": 0}})
 	given.rules([using("wbe"), given.account("web"), idle], []) == []
