@@ -118,6 +118,10 @@ test_nothing_hides_a_reserved_name if {
 	given.rules([reserved, fixture.new("PriorityClass", "system-node-critcal", {})], []) == missing
 }
 
+test_a_snapshot_shows_that_a_reserved_name_exists if {
+	given.rules([given.deployment({"priorityClassName": "system-x"})], [fixture.new("PriorityClass", "system-x", {})]) == []
+}
+
 test_the_error_names_other_namespaces_and_the_nearest_name if {
 	others := [given.within(given.account("payments"), "bank"), given.account("paymants"), given.account("paimants")]
 	[finding] := given.findings(array.flatten([using("payments"), others]), accounts)

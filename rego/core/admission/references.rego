@@ -49,6 +49,11 @@ _exists(kind, name) if {
 	not reserved(kind, name)
 } else if {
 	name in _kinds[kind].built_in
+} else if {
+	# Only the cluster can show that it has a reserved name after all.
+	reserved(kind, name)
+	some item in snapshot.objects(_kinds[kind].type)
+	item.name == name
 }
 
 # The namespace in which the pods of a namespace find the objects of a kind.
