@@ -18,6 +18,15 @@ anything:
 # Those that may hide a ServiceAccount: a controller that makes pods often makes their account too.
 accounts: [pod-making-kind, unmodelled-kind]
 
+# What deploys objects of any kind, each with the field that names their namespace, if it has one. One that is not
+# followed hides them, even if no sum is incomplete for it.
+deployers:
+  argoproj.io/Application: [spec, destination, namespace]
+  argoproj.io/ApplicationSet: [spec, template, spec, destination, namespace]
+  fluxcd.controlplane.io/ResourceSet: []
+  helm.cattle.io/HelmChart: [spec, targetNamespace]
+  kustomize.toolkit.fluxcd.io/Kustomization: [spec, targetNamespace]
+
 # With one of these problems, a graph that mentions a class may not have created it.
 graph_problems: [evaluation-failed, pending]
 graphs: [experimental.kro.run/Graph, kro.run/Graph, kro.run/ResourceGraphDefinition]

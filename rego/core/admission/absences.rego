@@ -48,6 +48,13 @@ _may_be_hidden(reference) if {
 	references.scope(reference.kind, item.namespace) == reference.namespace
 }
 
+_may_be_hidden(_) if "" in _deployed_to_unseen
+
+_may_be_hidden(reference) if {
+	some namespace in _deployed_to_unseen
+	reference.namespace in {"", namespace}
+}
+
 # A graph's node of a cluster-scoped kind leaves no gap when it is pending or fails.
 _may_be_hidden(reference) if {
 	reference.namespace == ""
@@ -56,6 +63,20 @@ _may_be_hidden(reference) if {
 	some type in data.audit.catalog.admission.hiding.graphs
 	inventory.mentioning(type, reference.kind) != []
 }
+
+# Where the deployers that were not followed send their objects. The empty name is any namespace.
+_deployed_to_unseen contains _destination(item, path) if {
+	some type, path in data.audit.catalog.admission.hiding.deployers
+	some item in shape.all(type)
+	item.applied
+	not item.tried
+}
+
+_destination(item, path) := name if {
+	name := inventory.at(view.at(item, path))
+	is_string(name)
+	regex.match(`^[a-z0-9-]+$`, name)
+} else := ""
 
 _hiding_accounts := {fact.namespace | some fact in _facts; fact.hides_accounts}
 

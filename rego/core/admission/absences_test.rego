@@ -101,6 +101,22 @@ test_a_chart_in_any_namespace_may_create_a_class if {
 	given.rules([urgent, machine], priorities) == missing
 }
 
+test_a_deployer_that_is_not_followed_hides_what_it_deploys if {
+	every row in [
+		["argoproj.io/v1alpha1", "Application", {"destination": {"namespace": "default"}}, []],
+		["argoproj.io/v1alpha1", "Application", {"destination": {"namespace": "other"}}, missing],
+		["helm.cattle.io/v1", "HelmChart", {"targetNamespace": "default"}, []],
+		["kustomize.toolkit.fluxcd.io/v1", "Kustomization", {}, []],
+		["kustomize.toolkit.fluxcd.io/v1", "Kustomization", {"targetNamespace": "other"}, missing],
+	] {
+		[api_version, kind, spec, want] := row
+		deployer := given.within(given.custom(api_version, kind, {"spec": spec}), "deployers")
+		given.rules([using("api"), deployer], accounts) == want
+		given.rules([urgent, deployer], priorities) == []
+		given.rules([urgent], array.flatten([priorities, deployer])) == missing
+	}
+}
+
 test_a_class_whose_name_is_not_known if {
 	given.rules([urgent, fixture.new("PriorityClass", "${NAME}", {})], priorities) == []
 }
