@@ -48,6 +48,10 @@ func admissionBuiltins() []*topdown.Builtin {
 			func(_ *Env, o *manifest.Object, paths []manifest.Path) (*manifest.Path, error) {
 				return firstWritten(o.Value, paths, 0), nil
 			}),
+		define1("inventory.beside(type)",
+			"The objects that other targets of a split walk, or for `undeployed` the clusters, may bring to this target's cluster: "+
+				"`[{\"namespace\", \"name\"}]`. In `type`, `*` is any text without a slash.",
+			objectsBeside),
 		define1("snapshot.objects(type)",
 			"The objects of one type that `--snapshot` gave, even if a manifest replaces them: `[{\"id\", \"namespace\", \"name\", \"paged\"}]`. "+
 				"`paged` says that its list has more pages.",
@@ -69,6 +73,21 @@ func valueAt(_ *Env, at term.Place) (*manifest.Value, error) {
 		return &value, nil
 	}
 	return nil, nil
+}
+
+type objectName struct {
+	Namespace string `json:"namespace"`
+	Name      string `json:"name"`
+}
+
+func objectsBeside(env *Env, pattern string) ([]objectName, error) {
+	var names []objectName
+	if env.Beside != nil {
+		for _, id := range env.Beside(pattern) {
+			names = append(names, objectName{id.Namespace, id.Name})
+		}
+	}
+	return names, nil
 }
 
 // firstWritten takes the value that the first depth steps of all the paths lead to.

@@ -27,6 +27,8 @@ type Env struct {
 	NodesLost bool
 	// NodePools are those that the user declared.
 	NodePools []placement.Pool
+	// Beside is that of the target's input.
+	Beside manifest.Beside
 	// Uncounted has the objects of a kind that does not exist or is not understood. A finding says so, and they add nothing.
 	Uncounted map[*manifest.Object]bool
 	// Catalogs is the embedded policies folder, for its YAML files.

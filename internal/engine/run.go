@@ -63,6 +63,7 @@ func (e *Engine) run(ctx context.Context, target Target, render bool) (*run, err
 	}
 	r.env.Declarations = e.library.declarations
 	r.env.NodePools = target.NodePools
+	r.env.Beside = target.Input.Beside
 	r.read = len(target.Input.Objects)
 	r.target.Input.Objects = nil
 	r.expand(ctx)

@@ -23,6 +23,8 @@ type Input struct {
 	Gaps []Gap
 	// Borrowed are limits that were read for another target, and that hold in this one too.
 	Borrowed []*Object
+	// Beside is nil, except in one of several targets that may go to one cluster.
+	Beside Beside
 	// Implied are the objects that are so marked. They were not read, and are no part of Objects.
 	Implied []*Object
 	// Owners are all the objects of an Argo CD that deploys to the cluster, on whichever cluster they are. OwnersAway count
@@ -42,10 +44,17 @@ type Input struct {
 	MayBeEmpty bool
 }
 
+// Beside names the objects of the other targets that may go to a target's cluster, of the types that match a pattern
+// such as kyverno.io/*.
+type Beside func(pattern string) []Identity
+
 // Append adds what other holds after what in holds.
 func (in *Input) Append(other Input) {
 	in.Objects = append(in.Objects, other.Objects...)
 	in.Borrowed = append(in.Borrowed, other.Borrowed...)
+	if other.Beside != nil {
+		in.Beside = other.Beside
+	}
 	in.Implied = append(in.Implied, other.Implied...)
 	in.Owners = append(in.Owners, other.Owners...)
 	in.OwnersAway = append(in.OwnersAway, other.OwnersAway...)

@@ -50,7 +50,7 @@ func (j *Job) divideByDeployers(ctx context.Context, t config.Target, listing *w
 		clusters = append(clusters, installed.Clusters(j.namingBeside(t, clusters))...)
 	}
 	if len(clusters) > 0 {
-		clusters = withUndeployed(clusters, rest.Clusters(follower.Namespace))
+		clusters = withUndeployed(clusters, rest.Clusters(follower.Namespace), follower.Namespace)
 	} else {
 		partial, err := follower.FollowPartial(ctx, rest, func() []walker.Cluster { return j.clustersOf(t, rest) })
 		if err != nil {

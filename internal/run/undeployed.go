@@ -3,6 +3,7 @@ package run
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/manifest-audit/audit/internal/finding"
 	"github.com/manifest-audit/audit/internal/manifest"
@@ -14,7 +15,9 @@ import (
 
 // withUndeployed adds the parts of the rest that have an object or a finding. What the others skip is listed with the
 // first cluster.
-func withUndeployed(clusters, rest []walker.Cluster) []walker.Cluster {
+func withUndeployed(clusters, rest []walker.Cluster, namespace string) []walker.Cluster {
+	deployed := clusters
+	names := sync.OnceValue(func() manifest.Beside { return walker.Deployed(deployed, namespace) })
 	for _, part := range rest {
 		in := withoutConfigs(part.Input)
 		if len(in.Objects) == 0 && !slices.ContainsFunc(in.Problems, func(p manifest.Problem) bool { return !needsDeploying(p.Rule) }) {
@@ -24,6 +27,7 @@ func withUndeployed(clusters, rest []walker.Cluster) []walker.Cluster {
 		part.Part = strings.TrimSuffix(finding.Undeployed+":"+part.Part, ":")
 		part.Followed = true
 		part.IsUndeployed = true
+		part.Input.Beside = names()
 		part.Input.MayBeEmpty = true
 		clusters = append(clusters, part)
 	}
@@ -32,10 +36,7 @@ func withUndeployed(clusters, rest []walker.Cluster) []walker.Cluster {
 
 // needsDeploying reports whether a rule only says that the files are not all there is to a cluster.
 func needsDeploying(rule string) bool {
-	return slices.Contains([]string{
-		walker.RuleSeveralClusters, document.RuleUnrendered, "input/unresolved-value", "quota/incomplete",
-		"admission/missing-reference", "admission/misspelt-reference",
-	}, rule)
+	return slices.Contains([]string{walker.RuleSeveralClusters, document.RuleUnrendered, "input/unresolved-value", "quota/incomplete"}, rule)
 }
 
 // isBetweenFiles reports whether a finding is about copies of one object in two files, which no cluster gets both of.

@@ -98,7 +98,10 @@ func (p *Found) Apart(namespace string) []Cluster {
 	} else {
 		clusters[0].Input.Append(rest)
 	}
-	limits := commonLimits(slices.Concat(p.derived, p.loose, p.roots), namespace)
+	parts := slices.Concat(p.derived, p.loose, p.roots)
+	disputed := disputedIn(parts, namespace)
+	limits := commonLimits(parts, disputed, namespace)
+	introduce(clusters, slices.Concat(p.roots, p.charts, p.derived, p.loose), len(p.roots), disputed, namespace)
 	for i := range clusters {
 		clusters[i].Input.MayBeEmpty = true
 		clusters[i].Input.Borrowed = borrow(limits, clusters[i].Input.Objects, namespace)

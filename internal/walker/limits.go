@@ -38,12 +38,17 @@ func scopeOf(o *manifest.Object, namespace string) (scope, bool) {
 	return scope{}, false
 }
 
-// commonLimits returns the limits of the parts that conflict with no other.
-func commonLimits(parts []Part, namespace string) []*manifest.Object {
+// disputedIn returns the objects that two of the parts define differently.
+func disputedIn(parts []Part, namespace string) map[manifest.Identity]bool {
 	disputed := map[manifest.Identity]bool{}
 	for clash := range Clashes(parts, namespace) {
 		disputed[identityOf(clash.Objects[0], namespace)] = true
 	}
+	return disputed
+}
+
+// commonLimits returns the limits of the parts that conflict with no other.
+func commonLimits(parts []Part, disputed map[manifest.Identity]bool, namespace string) []*manifest.Object {
 	var limits []*manifest.Object
 	for _, part := range parts {
 		if slices.ContainsFunc(part.Input.Objects, func(o *manifest.Object) bool { return disputed[identityOf(o, namespace)] }) {

@@ -4,6 +4,7 @@
 #   needs: [referring]
 package audit.core.admission.absences
 
+import data.audit.core.admission.beside
 import data.audit.core.admission.listings
 import data.audit.core.admission.references
 import data.audit.core.view
@@ -12,12 +13,18 @@ _kinds := data.audit.catalog.admission.references
 
 _facts := input.facts.references
 
-# Each as audit.core.admission.references has it. An idle Helm hook is an input too, although no lookup finds it.
-found := [reference | some fact in _facts; some reference in fact.absent; not _is_idle_hook(reference)]
+# Each as audit.core.admission.references has it.
+found := [reference | some fact in _facts; some reference in fact.absent; not _is_brought(reference)]
 
-_is_idle_hook(reference) if {
+# An idle Helm hook is an input too, although no lookup finds it.
+_is_brought(reference) if {
 	not references.reserved(reference.kind, reference.name)
 	reference.name in _names(reference)
+}
+
+_is_brought(reference) if {
+	not references.reserved(reference.kind, reference.name)
+	beside.has(reference)
 }
 
 # Why the object is known to be missing. Undefined if it may come from elsewhere.
@@ -47,6 +54,8 @@ _may_be_hidden(reference) if {
 	not item.snapshot
 	references.scope(reference.kind, item.namespace) == reference.namespace
 }
+
+_may_be_hidden(reference) if beside.may_create(reference)
 
 _may_be_hidden(_) if "" in _deployed_to_unseen
 

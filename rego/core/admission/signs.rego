@@ -35,6 +35,17 @@ _shown(sign) if {
 	object.get(rule, "validate", {}) == {}
 }
 
+# Of another target's policies only the names are known.
+_shown(_) if {
+	some type in _catalog.kyverno_policies
+	inventory.beside(type) != []
+}
+
+_holds(patterns) if {
+	some pattern in patterns
+	inventory.beside(pattern) != []
+}
+
 _holds(patterns) if {
 	some type in inventory.types()
 	some pattern in patterns
