@@ -8,6 +8,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	schedulinghelper "k8s.io/component-helpers/scheduling/corev1"
@@ -48,10 +49,11 @@ func newMatcher(nodes []*corev1.Node) *matcher {
 	m := &matcher{nodes: nodes}
 	byTaints := map[string]int{}
 	for i, n := range nodes {
-		key := ""
+		var taints []string
 		for _, taint := range n.Spec.Taints {
-			key += taint.ToString() + ","
+			taints = append(taints, taint.ToString())
 		}
+		key := strings.Join(taints, ",")
 		if _, seen := byTaints[key]; !seen {
 			byTaints[key] = len(m.taintings)
 			m.taintings = append(m.taintings, tainting{n.Spec.Taints, m.none()})

@@ -4,6 +4,7 @@
 #   needs: [referring]
 package audit.core.admission.absences
 
+import data.audit.core.admission.beside
 import data.audit.core.admission.listings
 import data.audit.core.admission.references
 import data.audit.core.view
@@ -12,12 +13,18 @@ _kinds := data.audit.catalog.admission.references
 
 _facts := input.facts.references
 
-# Each as audit.core.admission.references has it. An idle Helm hook is an input too, although no lookup finds it.
-found := [reference | some fact in _facts; some reference in fact.absent; not _is_idle_hook(reference)]
+# Each as audit.core.admission.references has it.
+found := [reference | some fact in _facts; some reference in fact.absent; not _is_brought(reference)]
 
-_is_idle_hook(reference) if {
+# An idle Helm hook is an input too, although no lookup finds it.
+_is_brought(reference) if {
 	not references.reserved(reference.kind, reference.name)
 	reference.name in _names(reference)
+}
+
+_is_brought(reference) if {
+	not references.reserved(reference.kind, reference.name)
+	beside.has(reference)
 }
 
 # Why the object is known to be missing. Undefined if it may come from elsewhere.
@@ -48,6 +55,15 @@ _may_be_hidden(reference) if {
 	references.scope(reference.kind, item.namespace) == reference.namespace
 }
 
+_may_be_hidden(reference) if beside.may_create(reference)
+
+_may_be_hidden(_) if "" in _deployed_to_unseen
+
+_may_be_hidden(reference) if {
+	some namespace in _deployed_to_unseen
+	reference.namespace in {"", namespace}
+}
+
 # A graph's node of a cluster-scoped kind leaves no gap when it is pending or fails.
 _may_be_hidden(reference) if {
 	reference.namespace == ""
@@ -57,13 +73,32 @@ _may_be_hidden(reference) if {
 	inventory.mentioning(type, reference.kind) != []
 }
 
+# Where the deployers that were not followed send their objects. The empty name is any namespace.
+_deployed_to_unseen contains _destination(item, path) if {
+	some type, path in data.audit.catalog.admission.hiding.deployers
+	some item in shape.all(type)
+	item.applied
+	not item.tried
+}
+
+_destination(item, path) := name if {
+	name := inventory.at(view.at(item, path))
+	is_string(name)
+	regex.match(`^[a-z0-9-]+$`, name)
+} else := ""
+
 _hiding_accounts := {fact.namespace | some fact in _facts; fact.hides_accounts}
 
 _hides_classes if _facts[_].hides_anything
 
 # The nearest name that is in no workload's use and close enough to be what was meant.
-meant(reference) := min({[distance, name] |
-	some name in (_names(reference) | {each | some each in _kinds[reference.kind].built_in})
+meant(reference) := _nearest(reference, _names(reference))
+
+# A built-in name is no evidence of a slip, but once the object is known to be missing it is worth a suggestion.
+suggested(reference) := _nearest(reference, _names(reference) | {name | some name in _kinds[reference.kind].built_in})
+
+_nearest(reference, names) := min({[distance, name] |
+	some name in names
 	abs(count(name) - count(reference.name)) <= 2
 	not [reference.kind, reference.namespace, name] in _used
 	distance := kube.name_distance(reference.name, name)

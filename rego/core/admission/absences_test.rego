@@ -101,6 +101,22 @@ test_a_chart_in_any_namespace_may_create_a_class if {
 	given.rules([urgent, machine], priorities) == missing
 }
 
+test_a_deployer_that_is_not_followed_hides_what_it_deploys if {
+	every row in [
+		["argoproj.io/v1alpha1", "Application", {"destination": {"namespace": "default"}}, []],
+		["argoproj.io/v1alpha1", "Application", {"destination": {"namespace": "other"}}, missing],
+		["helm.cattle.io/v1", "HelmChart", {"targetNamespace": "default"}, []],
+		["kustomize.toolkit.fluxcd.io/v1", "Kustomization", {}, []],
+		["kustomize.toolkit.fluxcd.io/v1", "Kustomization", {"targetNamespace": "other"}, missing],
+	] {
+		[api_version, kind, spec, want] := row
+		deployer := given.within(given.custom(api_version, kind, {"spec": spec}), "deployers")
+		given.rules([using("api"), deployer], accounts) == want
+		given.rules([urgent, deployer], priorities) == []
+		given.rules([urgent], array.flatten([priorities, deployer])) == missing
+	}
+}
+
 test_a_class_whose_name_is_not_known if {
 	given.rules([urgent, fixture.new("PriorityClass", "${NAME}", {})], priorities) == []
 }
@@ -116,6 +132,10 @@ test_nothing_hides_a_reserved_name if {
 	[finding] := given.findings([reserved, chart], [])
 	endswith(finding.message, `did you mean "system-node-critical"?`)
 	given.rules([reserved, fixture.new("PriorityClass", "system-node-critcal", {})], []) == missing
+}
+
+test_a_snapshot_shows_that_a_reserved_name_exists if {
+	given.rules([given.deployment({"priorityClassName": "system-x"})], [fixture.new("PriorityClass", "system-x", {})]) == []
 }
 
 test_the_error_names_other_namespaces_and_the_nearest_name if {
@@ -138,6 +158,11 @@ test_how_near_a_slip_is if {
 		[written, known, want] := row
 		given.rules([using(written), given.account(known)], []) == want
 	}
+}
+
+test_only_an_object_shows_a_slip if {
+	given.rules([using("defaults")], []) == []
+	given.rules([using("defaults"), given.account("default")], []) == misspelt
 }
 
 test_a_name_that_any_workload_uses_is_not_suggested if {
