@@ -178,7 +178,7 @@ func (f *fence) close(t *topology, node int) bool {
 // podSelection is the workloads that a term selects, by name.
 type podSelection struct {
 	pods []*pod
-	// perhaps are those for which it depends on the labels of a namespace that is not among the inputs.
+	// perhaps are those for which it depends on the labels of a namespace that is not among the inputs, or on the scheduler's version.
 	perhaps []*pod
 }
 
@@ -293,10 +293,20 @@ func (x *podIndex) scopeOf(namespace string, listed []string, given *metav1.Labe
 		if !isShown && !known.Has(r.Key()) {
 			result = inDoubt
 		} else if !r.Matches(known) {
-			return outside
+			return scopeOfUnmatched(selector)
 		}
 	}
 	return result
+}
+
+// scopeOfUnmatched allows for a fault of kube-scheduler 1.34 and 1.35, which also try a new pod's selector on no labels at all.
+// There one that only excludes takes in every namespace.
+// https://github.com/kubernetes/kubernetes/blob/v1.34.3/pkg/scheduler/framework/plugins/interpodaffinity/plugin.go#L124
+func scopeOfUnmatched(selector labels.Selector) scope {
+	if selector.Matches(labels.Set{}) {
+		return inDoubt
+	}
+	return outside
 }
 
 // narrowed returns the shortest list at hand that has all the candidates which the selector matches.

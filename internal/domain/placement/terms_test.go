@@ -21,7 +21,8 @@ func TestNamespaceSelectorDecidesOnlyOnKnownLabels(t *testing.T) {
 		proven, placed bool
 	}{
 		"avoid, selected":           {"podAntiAffinity", where("team", "In", "a"), shown, true, false},
-		"avoid, not selected":       {"podAntiAffinity", where("team", "NotIn", "a"), shown, false, true},
+		"avoid, not selected":       {"podAntiAffinity", where("team", "In", "b"), shown, false, true},
+		"avoid, excluded":           {"podAntiAffinity", where("team", "NotIn", "a"), shown, false, false},
 		"avoid, unseen label":       {"podAntiAffinity", where("team", "In", "a"), nil, false, false},
 		"avoid, unseen other label": {"podAntiAffinity", where("team", "NotIn", "a"), nil, false, false},
 		"avoid, by name":            {"podAntiAffinity", where(corev1.LabelMetadataName, "In", "shop"), nil, true, false},
