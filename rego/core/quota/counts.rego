@@ -136,6 +136,8 @@ judged if pods.ceiling > 0
 
 judged if daemon.per_node
 
+judged if jobs.run_to_come
+
 judged if {
 	is_part
 	pods.total + pods.peak > 0
@@ -148,6 +150,8 @@ idle if {
 	pods.total == 0
 	pods.ceiling > 0
 }
+
+idle if jobs.run_to_come
 
 idle if {
 	daemon.per_node

@@ -27,9 +27,21 @@ _scaled_runs := [0, 0] if {
 _cron_runs := 0 if {
 	_spec.suspend
 } else := 0 if {
+	_is_running
+} else := 1
+
+_is_running if {
 	some status in _dumped
 	not _done(status)
-} else := 1
+}
+
+# A CronJob's next run is in no sum while one is in progress, but it will come.
+run_to_come if {
+	input._audit.type == "batch/CronJob"
+	_is_running
+	not _spec.suspend
+	size > 0
+}
 
 # The statuses of the workload's Jobs in a dump.
 _dumped := [object.get(shape.get("batch/Job", input._audit.namespace, name), "status", {}) |

@@ -29,13 +29,18 @@ _direct(pod) := pod.owner if {
 	pod.owner.type in modelled
 	pod.owner.type != "Pod"
 	inventory.has(pod.owner.type, pod.namespace, pod.owner.name)
-} else := {"type": "apps/Deployment", "name": name} if {
-	# The dump lacks the ReplicaSet, whose name is the Deployment's and the hash.
+} else := _above_replica_set(pod, "apps/Deployment", "pod-template-hash") if {
 	pod.owner.type == "apps/ReplicaSet"
-	suffix := concat("", ["-", pod.metadata.labels["pod-template-hash"]])
+} else := _above_replica_set(pod, "argoproj.io/Rollout", "rollouts-pod-template-hash") if {
+	pod.owner.type == "apps/ReplicaSet"
+}
+
+# The dump lacks the ReplicaSet, whose name is its owner's and the hash.
+_above_replica_set(pod, type, hash_label) := {"type": type, "name": name} if {
+	suffix := concat("", ["-", pod.metadata.labels[hash_label]])
 	endswith(pod.owner.name, suffix)
 	name := trim_suffix(pod.owner.name, suffix)
-	inventory.has("apps/Deployment", pod.namespace, name)
+	inventory.has(type, pod.namespace, name)
 }
 
 # The workload that is charged in the end for a Pod, or for anything else that owns a claim.

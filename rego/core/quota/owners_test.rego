@@ -13,6 +13,13 @@ test_a_pod_finds_its_deployment_by_its_hash if {
 	fx.total([hashed], "pods") == "1"
 }
 
+test_a_pod_finds_its_rollout_by_its_hash if {
+	rollout := object.union(deployment, {"apiVersion": "argoproj.io/v1alpha1", "kind": "Rollout"})
+	item := object.union(fx.pod({}), {"metadata": {"labels": {"rollouts-pod-template-hash": "abc"}}})
+	fx.total([rollout, fx.owned(item, replica_set)], "pods") == "2"
+	fx.total([rollout, hashed], "pods") == "3"
+}
+
 test_a_replica_set_without_its_deployment_is_charged if {
 	fx.total([fx.owned(replica_set, deployment), hashed], "pods") == "3"
 	sums := fx.row([deployment, fx.owned(replica_set, deployment), hashed]).total
