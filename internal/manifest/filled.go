@@ -3,6 +3,7 @@ package manifest
 import (
 	"cmp"
 	"encoding/base64"
+	"encoding/json"
 	"maps"
 	"slices"
 	"strconv"
@@ -55,7 +56,8 @@ func Concealer(objects ...*Object) *Concealment {
 		isShown := func(o *Object) bool { return strings.Contains(o.Name, secret) || strings.Contains(o.Namespace, secret) }
 		if len(secret) >= ShortestRedacted && !slices.ContainsFunc(objects, isShown) {
 			quoted := strconv.Quote(secret)
-			forms = append(forms, secret, quoted[1:len(quoted)-1], base64.StdEncoding.EncodeToString([]byte(secret)))
+			asJSON, _ := json.Marshal(secret) // Marshalling a string cannot fail.
+			forms = append(forms, secret, quoted[1:len(quoted)-1], string(asJSON[1:len(asJSON)-1]), base64.StdEncoding.EncodeToString([]byte(secret)))
 			// Templates often change the case.
 			forms = append(forms, strings.ToLower(secret), strings.ToUpper(secret))
 		}
