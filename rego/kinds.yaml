@@ -29,7 +29,7 @@ quota:
   - quota.openshift.io/ClusterResourceQuota
 
 # What gives a target nodes to place pods on. nodePools is the setting of that name.
-nodes: [Node~allocatable, nodePools]
+nodes: [Node, nodePools]
 
 # The documents of NVIDIA's AI Cluster Runtime that hold constraints.
 recipe:

@@ -37,6 +37,7 @@ var errNoObject = errors.New("the place names no object")
 
 type (
 	nodesKey      struct{}
+	liveNodesKey  struct{}
 	emptyNodesKey struct{}
 )
 
@@ -49,19 +50,60 @@ func nodesOf(env *Env) (targetNodes, error) {
 	return memoOrError(env, nodesKey{}, func() (nodes targetNodes, err error) {
 		var values []manifest.Value
 		for _, o := range env.Inventory.OfType("Node") {
-			read, err := readShape(env, o)
+			value, faulty, err := readNode(env, o)
 			switch {
 			case err != nil:
 				return nodes, err
-			case len(read.Problems) > 0:
-				nodes.unreadable = append(nodes.unreadable, o.ID)
+			case faulty != nil:
+				nodes.unreadable = append(nodes.unreadable, faulty.ID)
 			default:
-				values = append(values, read.Value.With(manifest.Path{"status", "nodeInfo"}, manifest.Value{}))
+				values = append(values, value.With(manifest.Path{"status", "nodeInfo"}, manifest.Value{}))
 			}
 		}
 		nodes.readable, err = placement.DecodeNodes(values)
 		return nodes, err
 	})
+}
+
+// readNode returns a Node as the cluster will have it, or else the copy of it that has problems.
+func readNode(env *Env, o *manifest.Object) (node manifest.Value, faulty *manifest.Object, err error) {
+	for _, each := range copiesOf(env, o) {
+		read, err := readShape(env, each)
+		if err != nil || len(read.Problems) > 0 {
+			return manifest.Value{}, each, err
+		}
+		node = appliedOver(node, read.Value)
+	}
+	return node, nil, nil
+}
+
+// copiesOf returns a Node, after the snapshot's copy if it is a manifest that only labels or taints that.
+func copiesOf(env *Env, o *manifest.Object) []*manifest.Object {
+	if o.Snapshot || o.Value.Get("status", "allocatable").IsSet() {
+		return []*manifest.Object{o}
+	}
+	live := memo(env, liveNodesKey{}, func() map[string][]*manifest.Object {
+		byName := map[string][]*manifest.Object{}
+		for _, each := range exportOf(env).byType["Node"] {
+			byName[each.Name] = []*manifest.Object{env.Inventory.ByID(each.ID)}
+		}
+		return byName
+	})
+	return append(slices.Clip(live[o.Name]), o)
+}
+
+// appliedOver adds labels, replaces the fields of the spec, and leaves the status, as kubectl apply does to a Node.
+func appliedOver(live, written manifest.Value) manifest.Value {
+	if !live.IsSet() {
+		return written
+	}
+	for key, value := range written.Get("metadata", "labels").Entries() {
+		live = live.With(manifest.Path{"metadata", "labels", key}, value)
+	}
+	for key, value := range written.Get("spec").Entries() {
+		live = live.With(manifest.Path{"spec", key}, value)
+	}
+	return live
 }
 
 // trouble says why a pod spec cannot be read.
@@ -115,7 +157,7 @@ type nodeSign struct {
 func nodeWith(env *Env, sign nodeSign) (*string, error) {
 	var names []string
 	for _, o := range env.Inventory.OfType("Node") {
-		if sign.isOn(o) {
+		if slices.ContainsFunc(copiesOf(env, o), sign.isOn) {
 			names = append(names, o.Name)
 		}
 	}

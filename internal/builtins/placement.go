@@ -5,7 +5,6 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/topdown"
-	corev1 "k8s.io/api/core/v1"
 
 	"github.com/manifest-audit/audit/internal/builtins/term"
 	"github.com/manifest-audit/audit/internal/domain/placement"
@@ -67,15 +66,10 @@ func placementBuiltins() []*topdown.Builtin {
 
 type clusterKey struct{}
 
-func usableNodes(env *Env) ([]*corev1.Node, error) {
-	nodes, err := nodesOf(env)
-	return slices.DeleteFunc(slices.Clone(nodes.readable), func(n *corev1.Node) bool { return len(n.Status.Allocatable) == 0 }), err
-}
-
 func clusterOf(env *Env) (*placement.Cluster, error) {
 	return memoOrError(env, clusterKey{}, func() (*placement.Cluster, error) {
-		nodes, err := usableNodes(env)
-		return placement.NewCluster(nodes, env.NodePools), err
+		nodes, err := nodesOf(env)
+		return placement.NewCluster(nodes.readable, env.NodePools), err
 	})
 }
 
@@ -116,8 +110,8 @@ func readPod(env *Env, at term.Place, places []term.Place) (podFields, error) {
 	spec := at.Object.Value.At(at.Path)
 	gates := spec.Get("schedulingGates")
 	fields := podFields{
-		Scheduler: spec.Get("schedulerName").Text(), Node: spec.Get("nodeName").Text(), PreemptionPolicy: spec.Get("preemptionPolicy").Text(),
-		RestartPolicy: spec.Get("restartPolicy").Text(), Gated: gates.Len() > 0 || gates.Text() != "",
+		Scheduler: spec.Get("schedulerName").Str(), Node: spec.Get("nodeName").Str(), PreemptionPolicy: spec.Get("preemptionPolicy").Str(),
+		RestartPolicy: spec.Get("restartPolicy").Str(), Gated: gates.Len() > 0 || gates.Str() != "",
 	}
 	fields.Bound = c.HasNode(fields.Node)
 	if priority, ok := spec.Get("priority").Int(); ok {

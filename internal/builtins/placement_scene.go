@@ -40,7 +40,7 @@ func (e sceneEntry) workloads() ([]*placement.Workload, error) {
 	pods := make([]*placement.Workload, len(e.Objects))
 	for i, o := range e.Objects {
 		pods[i] = e.workload(o, templateRef{At: term.Place{Object: o}})
-		pods[i].Pods, pods[i].Node = 1, o.Value.Get("spec", "nodeName").Text()
+		pods[i].Pods, pods[i].Node = 1, o.Value.Get("spec", "nodeName").Str()
 	}
 	return pods, nil
 }
@@ -110,7 +110,7 @@ func newScene(env *Env, entries *ast.Array) (*placement.Scene, error) {
 		}
 		labels := map[string]string{}
 		for key, value := range namespace.Value.Get("metadata", "labels").Entries() {
-			labels[key] = value.Text()
+			labels[key] = value.Str()
 		}
 		labels[corev1.LabelMetadataName] = name
 		return labels

@@ -33,6 +33,7 @@ import data.audit.core.placement.wording
 
 target_findings contains {
 	"at": entry.ceiling.at,
+	"subject": entry.label,
 	"message": $"{entry.label} does not fit the nodes at full scale: {wording.arithmetic(proof)}",
 	"label": $"room for {wording.counted(proof.most, `pod`)}",
 	"notes": wording.notes(proof),

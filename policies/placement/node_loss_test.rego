@@ -30,3 +30,12 @@ test_foreign_pods_move_only_if_a_controller_moves_them if {
 		losses(owner) == 0
 	}
 }
+
+pending(workloads) := p.found("node-loss", array.concat(workloads, [p.pool(3)]), [])[0].overrun.excess
+
+test_the_excess_is_the_pods_that_lack_a_place_at_least if {
+	pending([p.steady("db", 11, 1, {})]) == "3"
+	pending([p.steady("db", 6, 1, {}), p.steady("web", 5, 1, {})]) == "3"
+	pending([p.steady("db", 2, 2, {}), p.steady("web", 7, 1, {})]) == "2"
+	pending([p.steady("db", 1, 2, {}), p.steady("web", 16, "500m", {}), p.steady("api", 3, "500m", {})]) == "4"
+}

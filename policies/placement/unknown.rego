@@ -38,7 +38,7 @@ _cause(entry, _) := entry.unknown
 
 _cause(entry, "autoscaler") := {
 	"at": proofs.pod_spec(entry),
-	"why": $"today's do not hold them, but {verdicts.elastic_because}",
+	"why": $"today's nodes do not hold them, but {verdicts.elastic_because}",
 	"notes": [wording.arithmetic(proof) | proof := verdicts.shortfalls[entry.id]],
 	"help": "Check that the nodes which can be added are of a kind and number that hold these pods.",
 }

@@ -79,9 +79,14 @@ figures(objects, key) := [object.get(sums[figure], key, "0") | some figure in ["
 
 total(objects, key) := figures(objects, key)[0]
 
-# The rules that fire, once for each finding. The note that a placement is unknown is left out.
-rules(objects) := sort([finding.rule | some finding in findings; finding.rule != "placement/unknown"]) if {
+# The rules that fire, once for each finding. The notes about placement are left out.
+rules(objects) := sort([finding.rule | some finding in findings; not _is_placement_note(finding)]) if {
 	findings := report(objects).findings
+}
+
+_is_placement_note(finding) if {
+	finding.level == "note"
+	startswith(finding.rule, "placement/")
 }
 
 # Why the sums are incomplete.

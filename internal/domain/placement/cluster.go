@@ -24,7 +24,9 @@ type Cluster struct {
 	pools          []*nodePool
 	poolOf         []*nodePool
 	// realNodes has the index of each Node by its name.
-	realNodes  map[string]int
+	realNodes map[string]int
+	// unusable are the Nodes that do not say what they can hold.
+	unusable   []*corev1.Node
 	topologies once.Map[string, *topology]
 	specs      once.Results[Template, *spec]
 }
@@ -40,14 +42,21 @@ type nodePool struct {
 	spares []int
 }
 
-// NewCluster takes the usable Nodes, sorted by name, and the declared pools.
-func NewCluster(realNodes []*corev1.Node, pools []Pool) *Cluster {
+// NewCluster takes the Nodes, sorted by name, and the declared pools.
+func NewCluster(given []*corev1.Node, pools []Pool) *Cluster {
 	c := &Cluster{matcher: &matcher{}, isDeclared: len(pools) > 0, realNodes: map[string]int{}}
 	for i := range pools {
 		c.pools = append(c.pools, &nodePool{name: pools[i].Name, declared: &pools[i], zones: pools[i].Zones})
 	}
-	var standing, madeUp []int
-	for _, n := range realNodes {
+	var standing, madeUp, cordoned []int
+	for _, n := range given {
+		if len(n.Status.Allocatable) == 0 {
+			c.unusable = append(c.unusable, n)
+			continue
+		}
+		if n.Spec.Unschedulable {
+			cordoned = append(cordoned, len(c.nodes))
+		}
 		c.realNodes[n.Name] = len(c.nodes)
 		standing = append(standing, len(c.nodes))
 		c.join(c.poolFor(n), n)
@@ -64,13 +73,8 @@ func NewCluster(realNodes []*corev1.Node, pools []Pool) *Cluster {
 		c.addSpares(pool)
 	}
 	c.matcher = newMatcher(c.nodes)
-	c.standing, c.madeUp, c.cordoned = c.setOf(standing), c.setOf(madeUp), c.none()
+	c.standing, c.madeUp, c.cordoned = c.setOf(standing), c.setOf(madeUp), c.setOf(cordoned)
 	c.full = c.setOf(slices.Concat(standing, madeUp))
-	for i, n := range realNodes {
-		if n.Spec.Unschedulable {
-			c.cordoned.add(i)
-		}
-	}
 	return c
 }
 
@@ -168,7 +172,7 @@ func (c *Cluster) addSpares(pool *nodePool) {
 	case c.isDeclared:
 		return
 	default:
-		model = c.nodes[c.largest(pool)]
+		model = c.nodes[c.largest(c.leastTainted(pool.nodes))]
 	}
 	for zone := range max(1, len(pool.zones)) {
 		pool.spares = append(pool.spares, len(c.nodes))
@@ -178,9 +182,16 @@ func (c *Cluster) addSpares(pool *nodePool) {
 	}
 }
 
-// largest returns the first of a pool's nodes with the most cpu, and then the most memory. The pool must have a node.
-func (c *Cluster) largest(pool *nodePool) int {
-	return slices.MaxFunc(pool.nodes, func(a, b int) int {
+// leastTainted leaves out such nodes as those of the control plane, where they are filed with the workers.
+func (c *Cluster) leastTainted(nodes []int) []int {
+	taints := func(node int) int { return len(c.nodes[node].Spec.Taints) }
+	fewest := taints(slices.MinFunc(nodes, func(a, b int) int { return taints(a) - taints(b) }))
+	return slices.DeleteFunc(slices.Clone(nodes), func(node int) bool { return taints(node) > fewest })
+}
+
+// largest returns the first of the nodes with the most cpu, and then the most memory. There must be one.
+func (c *Cluster) largest(nodes []int) int {
+	return slices.MaxFunc(nodes, func(a, b int) int {
 		x, y := c.nodes[a], c.nodes[b]
 		return cmp.Or(
 			cmp.Compare(allocatable(x, corev1.ResourceCPU), allocatable(y, corev1.ResourceCPU)),
@@ -220,24 +231,24 @@ type topology struct {
 	nodes   nodeSet
 	domain  []int
 	members [][]int
+	byValue map[string]int
 }
 
 func (c *Cluster) topology(key string) *topology {
 	return c.topologies.Get(key, func() *topology {
-		t := &topology{key: key, nodes: c.none(), domain: make([]int, len(c.nodes))}
-		byValue := map[string]int{}
+		t := &topology{key: key, nodes: c.none(), domain: make([]int, len(c.nodes)), byValue: map[string]int{}}
 		for i, n := range c.nodes {
 			value, found := n.Labels[key]
 			if !found {
 				t.domain[i] = -1
 				continue
 			}
-			if _, seen := byValue[value]; !seen {
-				byValue[value] = len(t.members)
+			if _, seen := t.byValue[value]; !seen {
+				t.byValue[value] = len(t.members)
 				t.members = append(t.members, nil)
 			}
 			t.nodes.add(i)
-			t.domain[i] = byValue[value]
+			t.domain[i] = t.byValue[value]
 			t.members[t.domain[i]] = append(t.members[t.domain[i]], i)
 		}
 		return t

@@ -203,6 +203,26 @@ func (o overload) members() []demand {
 	return members
 }
 
+// leastPending returns how few pods can make up the excess: those that request most.
+func (o overload) leastPending() int64 {
+	excess := o.used - o.limit
+	if o.size > 0 {
+		return excess
+	}
+	request := func(d demand) int64 { return amountOf(d.certain, o.column) }
+	members := o.members()
+	slices.SortFunc(members, func(a, b demand) int { return cmp.Compare(request(b), request(a)) })
+	pending := int64(0)
+	for _, d := range members {
+		if needed := (excess-1)/request(d) + 1; needed <= d.pods {
+			return pending + needed
+		}
+		pending += d.pods
+		excess -= request(d) * d.pods
+	}
+	return pending
+}
+
 func (s *Scene) group(o overload) Group {
 	// What Used, Limit and the shares are in.
 	unit := o.name

@@ -21,7 +21,7 @@ func (c *Cluster) Losses() []Loss {
 	var losses []Loss
 	for _, pool := range c.pools {
 		if len(pool.nodes) > 0 {
-			losses = append(losses, Loss{Node: c.nodes[c.largest(pool)].Name, Pool: pool.name})
+			losses = append(losses, Loss{Node: c.nodes[c.largest(pool.nodes)].Name, Pool: pool.name})
 		}
 	}
 	for _, members := range c.topology(corev1.LabelTopologyZone).members {
@@ -45,6 +45,14 @@ type Damage struct {
 	// Affected counts the workloads and foreign pods of every proof, and Lost the nodes.
 	Affected int `json:"affected"`
 	Lost     int `json:"lost"`
+	// Pods counts the pods of every proof, and Pending how many of them stay without a place at least.
+	Pods    int64 `json:"pods"`
+	Pending int64 `json:"pending"`
+}
+
+func (damage *Damage) affect(d demand) {
+	damage.Affected++
+	damage.Pods = plus(damage.Pods, d.pods)
 }
 
 // listedMembers is how many members the group of a Damage has.
@@ -126,14 +134,17 @@ func (s *Scene) worstOf(failed []*bound, overloads []overload) *Damage {
 			worst, explain = d, how
 		}
 	}
-	affected := len(failed)
+	damage := &Damage{}
 	for _, b := range failed {
+		damage.affect(b.demand)
+		damage.Pending = plus(damage.Pending, b.pods-b.most())
 		consider(b.demand, func(damage *Damage) { damage.Shortfall = new(s.explain(b)) })
 	}
 	for _, o := range overloads {
+		damage.Pending = plus(damage.Pending, o.leastPending())
 		for _, d := range o.candidates {
 			if o.isMember(d) {
-				affected++
+				damage.affect(d)
 				consider(d, func(damage *Damage) { damage.Group = new(s.withGrowth(o)) })
 			}
 		}
@@ -141,7 +152,7 @@ func (s *Scene) worstOf(failed []*bound, overloads []overload) *Damage {
 	if worst.pod == nil {
 		return nil
 	}
-	damage := &Damage{Workload: worst.ID, Affected: affected}
+	damage.Workload = worst.ID
 	explain(damage)
 	if g := damage.Group; g != nil {
 		g.Members = g.Members[:min(listedMembers, len(g.Members))]

@@ -210,7 +210,7 @@ func (c *Cluster) undeclared(s *spec) *Undeclared {
 	}
 	for _, use := range s.labelUses {
 		byName := use.selects && (use.key == corev1.LabelHostname || use.key == metav1.ObjectNameField)
-		if byName && c.madeUp.size() > 0 || c.mayBeAdded(use.key) {
+		if byName && c.madeUp.size() > 0 || c.mayBeAdded(use.key) || c.isAddedByManifest(use) {
 			return &Undeclared{Key: use.key, Path: use.path, ByName: byName}
 		}
 	}
@@ -225,6 +225,17 @@ func (c *Cluster) mayBeAdded(key string) bool {
 	carriers := c.topology(key).nodes
 	everyNodeHas := []string{corev1.LabelArchStable, corev1.LabelInstanceTypeStable, corev1.LabelTopologyZone, corev1.LabelTopologyRegion}
 	return !carriers.meets(c.full) || slices.Contains(everyNodeHas, key) && !c.madeUp.within(carriers)
+}
+
+// isAddedByManifest reports whether a Node that is not usable, such as a manifest that only labels it, has a label that
+// no other node has. It may be any of a pool's nodes. A topology needs only the key.
+func (c *Cluster) isAddedByManifest(use labelUse) bool {
+	t := c.topology(use.key)
+	return slices.ContainsFunc(c.unusable, func(n *corev1.Node) bool {
+		value, found := n.Labels[use.key]
+		_, isCarried := t.byValue[value]
+		return found && (use.selects && !isCarried || !t.nodes.meets(c.full))
+	})
 }
 
 // DaemonNodes returns on how many nodes the DaemonSet controller makes a pod, of the standing ones and of all.

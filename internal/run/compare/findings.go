@@ -167,7 +167,7 @@ func (p *pair) gone(gone, now []*finding.Finding) {
 // match returns the earlier self of each later finding, or nil, and the earlier findings that are left over.
 func match(before, after []*finding.Finding) (earlier, gone []*finding.Finding) {
 	earlier, gone = make([]*finding.Finding, len(after)), slices.Clone(before)
-	for _, keyOf := range []func(*finding.Finding) string{byID, byObject, byContent, byGenerator, byPlacement, byRefusedWorkload} {
+	for _, keyOf := range []func(*finding.Finding) string{byID, byObject, byContent, byGenerator, byPlacement, byGroupMember, byRefusedWorkload} {
 		if len(gone) == 0 || !slices.Contains(earlier, nil) {
 			break
 		}

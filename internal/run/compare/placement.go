@@ -17,17 +17,25 @@ func isOfLoss(f *finding.Finding) bool {
 	return f.Rule == "placement/node-loss" || f.Rule == "placement/zone-loss"
 }
 
-// byPlacement finds a group or a loss that points at another workload, and a finding that went between a workload's replicas
-// and its pod spec. A custom resource is left out, since the field tells its workloads apart.
+// byPlacement finds a group, a loss or a ceiling that points at another object, and a finding that went to another field of
+// its workload. A custom resource is left out, since the field tells its workloads apart.
 func byPlacement(f *finding.Finding) string {
 	switch {
-	case f.IsOfGroup(), isOfLoss(f):
+	case f.IsOfGroup(), isOfLoss(f), f.Rule == finding.RulePlacementAtCeiling:
 		return f.Rule + "\x00" + f.Subject
-	case f.IsOfPlacement() && f.Overrun != nil && f.Resource != nil &&
-		slices.Contains([]string{"", "apps", "batch"}, manifest.GroupOf(f.Resource.APIVersion)):
+	case f.IsOfPlacement() && f.Resource != nil && slices.Contains([]string{"", "apps", "batch"}, manifest.GroupOf(f.Resource.APIVersion)):
 		return strings.Join([]string{f.Rule, f.Resource.String(), f.Subject}, "\x00")
 	}
 	return ""
+}
+
+// byGroupMember finds a group whose pools have changed.
+func byGroupMember(f *finding.Finding) string {
+	if !f.IsOfGroup() || f.Resource == nil {
+		return ""
+	}
+	// The subject is "group", the resource, and the pools.
+	return strings.Join([]string{f.Rule, f.Resource.String(), f.Subject[:strings.LastIndex(f.Subject, " ")]}, "\x00")
 }
 
 // hasGrown reports whether an overrun is larger than its earlier self. A group is short of a resource's sum, or else only
@@ -62,10 +70,6 @@ func (p *pair) workloadsOf(f *finding.Finding) []string {
 		return []string{f.Subject}
 	}
 	labels := []string{own}
-	// A baseline has no objects, so today's autoscaler says what it scales.
-	for _, o := range slices.Concat(p.before.labelled(own), p.after.labelled(own)) {
-		labels = append(labels, o.Scaled())
-	}
 	if f.Overrun != nil {
 		for _, share := range f.Overrun.Shares {
 			labels = append(labels, share.Resource)

@@ -34,7 +34,7 @@ _held_classes := {item.name: {"value": value, "never": object.get(item, "preempt
 
 # Each is a phrase that names what the target shows.
 _signs(signs) := array.flatten([
-	[$"a {type}" | some type in inventory.types(); some pattern in signs.types; glob.match(pattern, [], type)],
+	[$"an object of {type}" | some type in inventory.types(); some pattern in signs.types; glob.match(pattern, [], type)],
 	[$"{each.type}/{each.namespace}/{each.name}" |
 		some each in signs.objects
 		inventory.has(each.type, each.namespace, each.name)

@@ -17,6 +17,29 @@ test_a_node_without_a_size_may_hold_the_rest if {
 	p.verdicts(array.concat(objects, [p.pool(0)]), []) == {"db": "capacity 4"}
 }
 
+labelling := fx.new("Node", "a", {"metadata": {"labels": {"disk": "ssd"}}})
+
+on_ssd(replicas) := p.steady("db", replicas, 1, {"nodeSelector": {"disk": "ssd"}})
+
+test_a_manifest_labels_or_taints_the_node_of_a_snapshot if {
+	live := [p.node("a", {}), p.node("b", {}), p.running("big", "a", 2, {})]
+	p.verdicts([on_ssd(2), labelling], live) == {"db": "fits"}
+	p.verdicts([on_ssd(3), labelling], live) == {"db": "capacity 2"}
+	p.verdicts([on_ssd(1), p.tainted(labelling, "dedicated")], live) == {"db": "no-node 0"}
+	p.verdicts([on_ssd(9), labelling], [p.node("a", {"karpenter.sh/nodepool": "spot"})]) == {"db": "autoscaler"}
+}
+
+test_without_a_snapshot_it_may_label_any_node_of_a_pool if {
+	p.verdicts([on_ssd(1), labelling, p.pool(2)], []) == {"db": "undeclared-label"}
+	p.verdicts([on_ssd(1), p.pool(2)], []) == {"db": "no-node 0"}
+	p.verdicts([on_ssd(1), labelling, p.pools([{"count": 1, "labels": {"disk": "ssd"}}])], []) == {"db": "fits"}
+}
+
+test_a_pool_grows_by_workers if {
+	[finding] := p.found("needs-nodes", [too_many], [p.tainted(p.node("a", {}), "control-plane"), p.node("b", {})])
+	startswith(finding.help, `grow pool "nodes" from 2 to at least 3 nodes`)
+}
+
 provisioners := [
 	[p.node("a", {}), {"apiVersion": "karpenter.sh/v1", "kind": "NodeClaim", "metadata": {"name": "x"}}],
 	[p.node("a", {}), {"apiVersion": "auto.gke.io/v1", "kind": "AllowlistSynchronizer", "metadata": {"name": "x"}}],
@@ -26,10 +49,10 @@ provisioners := [
 ]
 
 test_a_provisioner_outranks_the_pools if {
-	every snapshot in provisioners {
-		p.verdicts([too_many, p.pool(0)], snapshot) == {"db": "autoscaler"}
-	}
 	p.verdicts([too_many], [p.node("a", {"eks.amazonaws.com/compute-type": "ec2"})]) == {"db": "capacity 4"}
+	every exported in provisioners {
+		p.verdicts([too_many, p.pool(0)], exported) == {"db": "autoscaler"}
+	}
 }
 
 with_image(image) := p.running("scaler", "a", 0, {"containers": [{"name": "app", "image": image}]})
@@ -41,11 +64,11 @@ group_autoscalers := [
 ]
 
 test_the_pools_outrank_a_group_autoscaler if {
-	every snapshot in group_autoscalers {
-		p.verdicts([too_many], snapshot) == {"db": "autoscaler"}
-		p.verdicts([too_many, p.pool(0)], snapshot) == {"db": "capacity 4"}
-	}
 	p.verdicts([too_many], [p.node("a", {}), with_image("cluster-autoscaler/exporter:1")]) == {"db": "capacity 4"}
+	every exported in group_autoscalers {
+		p.verdicts([too_many], exported) == {"db": "autoscaler"}
+		p.verdicts([too_many, p.pool(0)], exported) == {"db": "capacity 4"}
+	}
 }
 
 test_a_group_in_an_elastic_target_is_no_finding if {
@@ -92,12 +115,12 @@ test_the_table_is_a_lower_bound_beside_what_is_not_seen if {
 }
 
 test_nodes_are_filed_by_their_clouds_label if {
-	snapshot := [
+	exported := [
 		p.node("a", {"eks.amazonaws.com/nodegroup": "web", "node.kubernetes.io/instance-type": "large"}),
 		p.node("b", {"node.kubernetes.io/instance-type": "large"}),
 		p.node("c", {}),
 	]
-	[row.name | some row in p.report([too_many], snapshot).nodePools] == ["large", "nodes", "web"]
+	[row.name | some row in p.report([too_many], exported).nodePools] == ["large", "nodes", "web"]
 }
 
 test_pools_with_no_workload_are_empty if {

@@ -13,6 +13,7 @@ import data.audit.core.pod.guesses
 import data.audit.core.pod.validity
 import data.audit.core.pod.workload
 import data.audit.core.quota.counts
+import data.audit.core.quota.jobs
 import data.audit.core.quota.nodes
 import data.audit.core.view
 
@@ -34,11 +35,19 @@ entry := object.union(_options, {
 
 _is_left_out if foreign.is_foreign
 
+_is_left_out if foreign.is_run
+
 _is_left_out if nodes.refused_placement
 
 # It runs on a node that is not among the inputs, or waits already.
 _is_left_out if {
 	input._audit.type == "Pod"
+	input._audit.snapshot
+}
+
+# The pods of its run in progress represent it.
+_is_left_out if {
+	jobs.run_to_come
 	input._audit.snapshot
 }
 

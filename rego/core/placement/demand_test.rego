@@ -101,3 +101,25 @@ test_the_parts_of_an_instance_are_placed if {
 	[finding] := p.found("unschedulable", [instance, p.pool(1)], [])
 	finding.field == "spec.instances"
 }
+
+test_a_null_field_is_absent if {
+	every field in ["schedulerName", "nodeName", "schedulingGates", "resourceClaims", "runtimeClassName", "affinity"] {
+		p.verdicts([p.steady("db", 5, 1, {field: null}), p.pool(1)], []) == {"db": "capacity 4"}
+	}
+}
+
+resized_part(kind, name) := p.report([prometheus, p.pool(1), autoscaler], []).placement[0].reason if {
+	prometheus := {
+		"apiVersion": "monitoring.coreos.com/v1",
+		"kind": "Prometheus",
+		"metadata": {"name": "main"},
+		"spec": {"resources": {"requests": {"cpu": 5}}},
+	}
+	autoscaler := object.union(resizer("Recreate"), {"spec": {"targetRef": {"kind": kind, "name": name}}})
+}
+
+test_a_part_is_resized_through_its_instance_or_its_workload if {
+	resized_part("Prometheus", "main") == "unmodelled"
+	resized_part("StatefulSet", "prometheus-main") == "unmodelled"
+	resized_part("StatefulSet", "main") == "capacity"
+}

@@ -62,14 +62,14 @@ with_ports(ports) := {"containers": [object.union(fx.container("app", {}, {}), {
 _text(objects) := concat("", [$"---\n{json.marshal(each)}\n" | some each in objects])
 
 # Undefined if a policy failed.
-report(objects, snapshot) := result if {
-	result := audit.check(_text(objects), _text(snapshot))
+report(objects, exported) := result if {
+	result := audit.check(_text(objects), _text(exported))
 	not "engine/evaluation-failed" in {finding.rule | some finding in result.findings}
 }
 
 # By the workload's name: "fits", or the reason with the most that the nodes hold.
-verdicts(objects, snapshot) := {split(row.workload, "/")[2]: _verdict(row) | some row in rows} if {
-	rows := report(objects, snapshot).placement
+verdicts(objects, exported) := {split(row.workload, "/")[2]: _verdict(row) | some row in rows} if {
+	rows := report(objects, exported).placement
 }
 
 _verdict(row) := $"{row.reason} {row.most}" if {
@@ -77,6 +77,6 @@ _verdict(row) := $"{row.reason} {row.most}" if {
 } else := object.get(row, "reason", row.status)
 
 # The findings of one rule of this area.
-found(name, objects, snapshot) := [each | some each in findings; each.rule == $"placement/{name}"] if {
-	findings := report(objects, snapshot).findings
+found(name, objects, exported) := [each | some each in findings; each.rule == $"placement/{name}"] if {
+	findings := report(objects, exported).findings
 }

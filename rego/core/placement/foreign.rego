@@ -29,6 +29,24 @@ is_foreign if {
 	_is_pod
 	template.fields.bound
 	_has_no_template
+	not is_run
+}
+
+# It is of a run that a manifest's CronJob or ScaledJob started, and that template is placed afresh.
+is_run if {
+	_is_pod
+	workload.item.owner.type == "batch/Job"
+	_starter.type in {"batch/CronJob", "keda.sh/ScaledJob"}
+	shape.get(_starter.type, input._audit.namespace, _starter.name).snapshot == false
+}
+
+# If the dump lacks the Job: a CronJob names it after itself and the time.
+_starter := object.get(job, "owner", {}) if {
+	job := shape.get("batch/Job", input._audit.namespace, workload.item.owner.name)
+} else := {"type": "keda.sh/ScaledJob", "name": name} if {
+	name := workload.item.metadata.labels["scaledjob.keda.sh/name"]
+} else := {"type": "batch/CronJob", "name": regex.replace(workload.item.owner.name, `-\d+$`, "")} if {
+	regex.match(`-\d+$`, workload.item.owner.name)
 }
 
 _has_no_template if not owners.stand_in(workload.item)

@@ -73,3 +73,34 @@ test_a_daemon_set_beside_foreign_pods if {
 	finding.notes == ["Pod/default/big runs on a already, with 4 cpu"]
 	p.verdicts([p.daemon("logs", 1, {"priorityClassName": "system-node-critical"})], full) == {"logs": "not-packed"}
 }
+
+nightly(cpu) := fx.specified("CronJob", "nightly", {
+	"schedule": "@daily",
+	"jobTemplate": {"spec": {"template": p.template("nightly", cpu, {"restartPolicy": "Never"})}},
+})
+
+run(name) := fx.specified("Job", name, {"template": p.template("nightly", 3, {"restartPolicy": "Never"})})
+
+pod_of(job) := fx.owned(p.running("run", "a", 3, {}), job)
+
+test_a_run_in_progress_takes_no_room_from_its_cron_job if {
+	job := fx.owned(run("by-hand"), nightly(3))
+	p.verdicts([nightly(3)], [node, job, pod_of(job)]) == {"nightly": "fits"}
+	p.verdicts([nightly(3)], [node, pod_of(run("nightly-29112233"))]) == {"nightly": "fits"}
+	p.verdicts([nightly(3)], [node, pod_of(run("other-29112233"))]) == {"nightly": "capacity 0"}
+	p.verdicts([db], [node, nightly(3), job, pod_of(job)]) == {"db": "capacity 1"}
+}
+
+test_nor_from_its_scaled_job if {
+	scaled := fx.specified("ScaledJob", "queue", {"jobTargetRef": run("").spec})
+	labelled := object.union(pod_of(run("queue-x7k2p")), {"metadata": {"labels": {"scaledjob.keda.sh/name": "queue"}}})
+	p.verdicts([scaled], [node, labelled]) == {"queue": "fits"}
+}
+
+test_a_cron_job_is_judged_while_a_run_is_in_progress if {
+	job := fx.owned(run("nightly-1"), nightly(3))
+	p.verdicts([nightly(5)], [node, job, pod_of(job)]) == {"nightly": "capacity 0"}
+	objects := [nightly(5), fx.quota({"requests.cpu": 4}), fx.limit_range({"min": {"cpu": 6}})]
+	rules := {finding.rule | some finding in p.report(objects, [job]).findings}
+	{"quota/exceeded", "quota/limit-range"} - rules == set()
+}

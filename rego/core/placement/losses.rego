@@ -33,6 +33,7 @@ _findings(losses) := {_finding(loss, damage, verdicts.workloads[damage.workload]
 _finding(loss, damage, entry) := object.union(_proof(damage, entry, _without(loss, damage)), {
 	"at": proofs.count_at(entry),
 	"subject": object.get(loss, "zone", object.get(loss, "pool", "")),
+	"overrun": proofs.overrun(damage.pods, damage.pods - damage.pending),
 })
 
 _without(loss, damage) := $"without zone {json.marshal(loss.zone)} and its {wording.counted(damage.lost, `node`)}" if {

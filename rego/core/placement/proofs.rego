@@ -79,6 +79,9 @@ _way_out(proof) := "do without the host port" if {
 	wording.is_port(limit.resource)
 } else := "allow more pods on a node" if {
 	[limit.resource | some limit in proof.limits] == ["pods"]
+} else := "do without it" if {
+	proof.reason == "no-node"
+	proof.excluded == []
 } else := _ways_out[proof.reason]
 
 _ways_out := {
@@ -93,12 +96,16 @@ _daemon(entry, proof) := {
 	"message": concat("", [
 		$"{entry.label} does not fit on {proof.lacking} of its {wording.counted(proof.nodes, `node`)}: ",
 		$"a pod needs {wording.amount(proof.limit.request, proof.limit.resource)}, ",
-		$"and {proof.node} has {proof.limit.most} free",
+		_lack(proof),
 	]),
 	"notes": wording.holders(proof.foreign),
-	"help": "ask for less, give it a higher priority, or keep it off those nodes",
+	"help": $"{_to_need_less(proof.limit.resource)}, give it a higher priority, or keep it off those nodes",
 	"overrun": overrun(proof.nodes, proof.nodes - proof.lacking),
 }
+
+_lack(proof) := $"which is taken on {proof.node}" if {
+	wording.is_port(proof.limit.resource)
+} else := $"and {proof.node} has {proof.limit.most} free"
 
 # Undefined if no member is a manifest.
 _together(group) := {
@@ -135,7 +142,11 @@ _where(group, first) := $"node {group.node}" if {
 	first.class == "daemon"
 } else := wording.nodes_of(group)
 
-_group_help(group, first) := "ask for less, use another port, or keep them on different nodes" if {
+_to_need_less(resource) := "use another port" if {
+	wording.is_port(resource)
+} else := "ask for less"
+
+_group_help(group, first) := $"{_to_need_less(group.resource)}, or keep them on different nodes" if {
 	first.class == "daemon"
 } else := wording.help(group, "run fewer or smaller pods")
 

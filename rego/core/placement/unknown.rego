@@ -9,6 +9,7 @@ import data.audit.core.pod.daemon
 import data.audit.core.pod.effective
 import data.audit.core.pod.injectors
 import data.audit.core.pod.workload
+import data.audit.core.quota.counts
 import data.audit.core.quota.nodes
 import data.audit.core.view
 
@@ -47,7 +48,7 @@ _scheduling := _field("schedulerName", $"the scheduler {json.marshal(template.fi
 }
 
 _size := object.union(_pod($"{autoscaler.label} changes their requests"), {"related": related}) if {
-	autoscaler := input._audit.local.placement.resized[lower($"{_kind}/{workload.item.name}")][0]
+	autoscaler := [each | some name in _names; some each in input._audit.local.placement.resized[lower(name)]][0]
 	related := [{"location": view.at(autoscaler, ["spec", "targetRef"]), "message": "the autoscaler"}]
 } else := {"at": problem.at, "why": view.complaint(problem)} if {
 	problem := [each | some each in workload.left_out; _sizes_pod(each.path)][0]
@@ -62,7 +63,14 @@ _size := object.union(_pod($"{autoscaler.label} changes their requests"), {"rela
 	count(c.unknown.requests) > 0
 }
 
-_kind := split(input._audit.label, "/")[0]
+# As Kind/name. A part is resized through its instance, or through the workload that the operator makes of it.
+_names := array.flatten([
+	$"{kind}/{split(name, `:`)[0]}",
+	[$"{made}/{workload.item.name}" | counts.is_part; some made in ["DaemonSet", "Deployment", "StatefulSet"]],
+]) if {
+	input._audit.local.placement.resized != {}
+	[kind, _, name] := split(input._audit.label, "/")
+}
 
 # A limit matters only where it gives the request, and the last choice above sees that.
 _sizes_pod(path) if {

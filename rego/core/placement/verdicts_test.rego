@@ -38,8 +38,8 @@ test_a_spread_and_its_emptiest_domain if {
 }
 
 test_a_spread_with_an_empty_selector_counts_no_pod if {
-	constraint := {"labelSelector": {}, "topologyKey": p.host, "maxSkew": 1, "whenUnsatisfiable": "DoNotSchedule"}
-	objects := [p.steady("db", 4, 1, {"topologySpreadConstraints": [constraint]})]
+	spread := {"labelSelector": {}, "topologyKey": p.host, "maxSkew": 1, "whenUnsatisfiable": "DoNotSchedule"}
+	objects := [p.steady("db", 4, 1, {"topologySpreadConstraints": [spread]})]
 	p.verdicts(objects, [p.node("a", {}), p.tainted(p.node("c", {}), "dedicated")]) == {"db": "fits"}
 }
 

@@ -14,6 +14,11 @@ _hold(nodes) := "holds" if {
 
 is_port(resource) if startswith(resource, "host port ")
 
+_is_sized(resource) if {
+	resource != "pods"
+	not is_port(resource)
+}
+
 # An amount of a resource: "1500m cpu".
 amount(value, resource) := resource if {
 	is_port(resource)
@@ -31,7 +36,8 @@ _stage(proof, "no-node") := $"no node is eligible for its {counted(proof.pods, `
 
 _stage(proof, "capacity") := concat("", [
 	counted(proof.pods, "pod"),
-	_listed(" of ", [amount(limit.request, limit.resource) | some limit in proof.limits; limit.resource != "pods"], ""),
+	_listed(" of ", [amount(limit.request, limit.resource) | some limit in proof.limits; _is_sized(limit.resource)], ""),
+	_listed(" with ", [limit.resource | some limit in proof.limits; is_port(limit.resource)], ""),
 	$"; {counted(proof.nodes, `node`)}",
 	_listed(" with ", [_free(limit, proof) | some limit in proof.limits; not is_port(limit.resource)], " free"),
 	$" {_hold(proof.nodes)} {proof.capacity}",
@@ -42,6 +48,7 @@ _stage(proof, "anti-affinity") := concat("", [
 	$"the nodes with room have {counted(proof.apart.domains, `value`)} of it, and hold {proof.apart.most}",
 ]) if {
 	proof.apart.most < proof.pods
+	proof.apart.domains > 0
 } else := $"{counted(proof.pods, `pod`)}; {_fenced(proof)}, and the rest hold {proof.most}"
 
 _stage(proof, "spread") := concat("", [
@@ -84,7 +91,10 @@ notes(proof) := array.flatten([
 
 _is_aside(proof) if proof.reason != "anti-affinity"
 
-_is_aside(proof) if proof.apart.most < proof.pods
+_is_aside(proof) if {
+	proof.apart.most < proof.pods
+	proof.apart.domains > 0
+}
 
 _exclusion(each) := $"not eligible: {counted(each.nodes, `node`)} {_excluded_for(each)}"
 
