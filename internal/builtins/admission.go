@@ -48,10 +48,19 @@ func admissionBuiltins() []*topdown.Builtin {
 			func(_ *Env, o *manifest.Object, paths []manifest.Path) (*manifest.Path, error) {
 				return firstWritten(o.Value, paths, 0), nil
 			}),
-		define1("inventory.beside(type)",
-			"The objects that other targets of a split walk, or for `undeployed` the clusters, may bring to this target's cluster: "+
-				"`[{\"namespace\", \"name\"}]`. In `type`, `*` is any text without a slash.",
-			objectsBeside),
+		define1("inventory.beside(namespace)",
+			"What other targets of a split walk, or for `undeployed` the clusters too, may bring to this target's cluster: `{\"types\", \"gaps\"}`. "+
+				"`types` are those in the namespace, or for `\"\"` all, and `gaps` the reasons why there may be more. Undefined without such targets.",
+			func(env *Env, namespace string) (*besideTarget, error) {
+				if env.Beside == nil {
+					return nil, nil
+				}
+				return &besideTarget{Types: env.Beside.Types(namespace), Gaps: env.Beside.Gaps()}, nil
+			}),
+		define3("inventory.has_beside(type, namespace, name)", "Whether one of the targets of `inventory.beside` has the object. The name `\"\"` is any with a placeholder.",
+			func(env *Env, typ, namespace, name string) (bool, error) {
+				return env.Beside != nil && env.Beside.Has(manifest.Identity{Type: typ, Namespace: namespace, Name: name}), nil
+			}),
 		define1("snapshot.objects(type)",
 			"The objects of one type that `--snapshot` gave, even if a manifest replaces them: `[{\"id\", \"namespace\", \"name\", \"paged\"}]`. "+
 				"`paged` says that its list has more pages.",
@@ -75,19 +84,9 @@ func valueAt(_ *Env, at term.Place) (*manifest.Value, error) {
 	return nil, nil
 }
 
-type objectName struct {
-	Namespace string `json:"namespace"`
-	Name      string `json:"name"`
-}
-
-func objectsBeside(env *Env, pattern string) ([]objectName, error) {
-	var names []objectName
-	if env.Beside != nil {
-		for _, id := range env.Beside(pattern) {
-			names = append(names, objectName{id.Namespace, id.Name})
-		}
-	}
-	return names, nil
+type besideTarget struct {
+	Types []string `json:"types"`
+	Gaps  []string `json:"gaps"`
 }
 
 // firstWritten takes the value that the first depth steps of all the paths lead to.

@@ -44,9 +44,15 @@ type Input struct {
 	MayBeEmpty bool
 }
 
-// Beside names the objects of the other targets that may go to a target's cluster, of the types that match a pattern
-// such as kyverno.io/*.
-type Beside func(pattern string) []Identity
+// Beside is what the other targets have that may go to a target's cluster.
+type Beside interface {
+	// Has takes the empty name for one with a placeholder.
+	Has(Identity) bool
+	// Types returns, sorted, those of the objects in a namespace, or for the empty one of all objects.
+	Types(namespace string) []string
+	// Gaps returns, sorted, the reasons why they may have more.
+	Gaps() []string
+}
 
 // Append adds what other holds after what in holds.
 func (in *Input) Append(other Input) {

@@ -3,7 +3,6 @@ package run
 import (
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/manifest-audit/audit/internal/finding"
 	"github.com/manifest-audit/audit/internal/manifest"
@@ -16,8 +15,7 @@ import (
 // withUndeployed adds the parts of the rest that have an object or a finding. What the others skip is listed with the
 // first cluster.
 func withUndeployed(clusters, rest []walker.Cluster, namespace string) []walker.Cluster {
-	deployed := clusters
-	names := sync.OnceValue(func() manifest.Beside { return walker.Deployed(deployed, namespace) })
+	deployed := len(clusters)
 	for _, part := range rest {
 		in := withoutConfigs(part.Input)
 		if len(in.Objects) == 0 && !slices.ContainsFunc(in.Problems, func(p manifest.Problem) bool { return !needsDeploying(p.Rule) }) {
@@ -27,10 +25,10 @@ func withUndeployed(clusters, rest []walker.Cluster, namespace string) []walker.
 		part.Part = strings.TrimSuffix(finding.Undeployed+":"+part.Part, ":")
 		part.Followed = true
 		part.IsUndeployed = true
-		part.Input.Beside = names()
 		part.Input.MayBeEmpty = true
 		clusters = append(clusters, part)
 	}
+	walker.IntroduceUndeployed(clusters[deployed:], clusters[:deployed], namespace)
 	return clusters
 }
 

@@ -1,93 +1,141 @@
 package walker
 
 import (
-	"maps"
-	"path"
+	"cmp"
 	"slices"
+	"sync"
 
 	"github.com/manifest-audit/audit/internal/manifest"
 )
 
 // A split is a guess: an account or a class that one target lacks may be in another that goes to the same cluster.
 
-// roster has the names of the objects of several parts. It holds no object, so it keeps none in memory.
+// roster says which parts, by their numbers, have what. It holds no object, so it keeps none in memory.
 type roster struct {
-	byType map[string][]rosterEntry
-	// contested has, for each part, those of its objects that some parts define differently.
-	contested []map[manifest.Identity]bool
+	parts   int
+	objects holders[manifest.Identity]
+	// types is by namespace. The empty one has the types of all.
+	types map[string]holders[string]
+	gaps  holders[string]
 }
 
-type rosterEntry struct {
-	manifest.Identity
-	part int
-}
+// holders has the parts in rising order.
+type holders[K comparable] map[K][]int
 
-// add enters the objects of the next part.
-func (r *roster) add(objects []*manifest.Object, disputed map[manifest.Identity]bool, namespace string) {
-	if r.byType == nil {
-		r.byType = map[string][]rosterEntry{}
+func (h holders[K]) add(key K, part int) {
+	if parts := h[key]; len(parts) == 0 || parts[len(parts)-1] != part {
+		h[key] = append(parts, part)
 	}
-	contested := map[manifest.Identity]bool{}
-	for _, o := range objects {
-		id := identityOf(o, namespace)
-		r.byType[id.Type] = append(r.byType[id.Type], rosterEntry{id, len(r.contested)})
-		// Parts of one cluster often bring the same Namespace.
-		if disputed[id] && id.Type != "Namespace" {
-			contested[id] = true
-		}
-	}
-	r.contested = append(r.contested, contested)
 }
 
-// of returns the objects of the parts that are wanted.
-func (r *roster) of(wanted func(part int) bool) manifest.Beside {
-	return func(pattern string) []manifest.Identity {
-		var found []manifest.Identity
-		for _, typ := range slices.Sorted(maps.Keys(r.byType)) {
-			if matches, err := path.Match(pattern, typ); err != nil || !matches {
-				continue
+func newRoster(inputs []manifest.Input, namespace string) *roster {
+	r := &roster{parts: len(inputs), objects: holders[manifest.Identity]{}, types: map[string]holders[string]{}, gaps: holders[string]{}}
+	for part, in := range inputs {
+		for _, o := range slices.Concat(in.Objects, in.Owners) {
+			id := identityOf(o, namespace)
+			if manifest.IsPlaceholder(id.Name) {
+				id.Name = ""
 			}
-			for _, entry := range r.byType[typ] {
-				if wanted(entry.part) {
-					found = append(found, entry.Identity)
+			r.objects.add(id, part)
+			for _, within := range []string{"", id.Namespace} {
+				if r.types[within] == nil {
+					r.types[within] = holders[string]{}
 				}
+				r.types[within].add(id.Type, part)
 			}
 		}
-		return found
-	}
-}
-
-// areAlternatives reports whether two parts have a contested object in common, as the overlays of one base do.
-func (r *roster) areAlternatives(a, b int) bool {
-	for id := range r.contested[a] {
-		if r.contested[b][id] {
-			return true
+		for _, gap := range in.Gaps {
+			r.gaps.add(gap.Reason, part)
+		}
+		for _, problem := range in.Problems {
+			if problem.Lost {
+				r.gaps.add(cmp.Or(problem.GapReason, manifest.GapUnread), part)
+			}
 		}
 	}
-	return false
+	return r
 }
 
-// introduce tells each cluster of a split what the others have. The parts start with the roots, which are the first clusters.
-func introduce(clusters []Cluster, parts []Part, roots int, disputed map[manifest.Identity]bool, namespace string) {
-	var r roster
-	for _, part := range parts {
-		r.add(part.Input.Objects, disputed, namespace)
-	}
-	for i := range clusters {
-		clusters[i].Input.Beside = r.of(func(part int) bool {
-			if i >= roots {
-				return part < roots
+// others is the roster without the parts that are a target's own, or cannot be in one cluster with it.
+type others struct {
+	*roster
+	leftOut func() []bool
+}
+
+// without leaves out the parts in the lists, which it reads only when it is first asked something.
+func (r *roster) without(lists ...[]int) others {
+	return others{r, sync.OnceValue(func() []bool {
+		leftOut := make([]bool, r.parts)
+		for _, parts := range lists {
+			for _, part := range parts {
+				leftOut[part] = true
 			}
-			return part != i && !r.areAlternatives(i, part)
-		})
+		}
+		return leftOut
+	})}
+}
+
+func (o others) include(parts []int) bool {
+	leftOut := o.leftOut()
+	return slices.ContainsFunc(parts, func(part int) bool { return !leftOut[part] })
+}
+
+func (o others) keys(all holders[string]) []string {
+	var keys []string
+	for key, parts := range all {
+		if o.include(parts) {
+			keys = append(keys, key)
+		}
+	}
+	slices.Sort(keys)
+	return keys
+}
+
+func (o others) Has(id manifest.Identity) bool { return o.include(o.objects[id]) }
+
+func (o others) Types(namespace string) []string { return o.keys(o.types[namespace]) }
+
+func (o others) Gaps() []string { return o.keys(o.gaps) }
+
+// introduce tells each cluster of a split what the others have. The first clusters are the roots.
+func (p *Found) introduce(clusters []Cluster, disputed map[manifest.Identity]bool, namespace string) {
+	var inputs []manifest.Input
+	var unbuilt []int
+	for i, part := range slices.Concat(p.roots, p.unbuiltParts()) {
+		inputs = append(inputs, part.Input)
+		if i >= len(p.roots) {
+			unbuilt = append(unbuilt, i)
+		}
+	}
+	r := newRoster(inputs, namespace)
+	for i, root := range p.roots {
+		// Overlays of one base have a disputed object in common. But parts of one cluster often bring the same Namespace.
+		alternatives := [][]int{{i}}
+		for _, o := range root.Input.Objects {
+			if id := identityOf(o, namespace); disputed[id] && id.Type != "Namespace" {
+				alternatives = append(alternatives, r.objects[id])
+			}
+		}
+		clusters[i].Input.Beside = r.without(alternatives...)
+	}
+	if len(clusters) > len(p.roots) {
+		clusters[len(p.roots)].Input.Beside = r.without(unbuilt)
 	}
 }
 
-// Deployed returns what the clusters have, for the files that would join one of them if they were deployed.
-func Deployed(clusters []Cluster, namespace string) manifest.Beside {
-	var r roster
-	for _, c := range clusters {
-		r.add(slices.Concat(c.Input.Objects, c.Input.Owners), nil, namespace)
+// IntroduceUndeployed tells each part that nothing deploys what the clusters and the other such parts have.
+func IntroduceUndeployed(undeployed, deployed []Cluster, namespace string) {
+	if len(undeployed) == 0 {
+		return
 	}
-	return r.of(func(int) bool { return true })
+	var inputs []manifest.Input
+	for _, c := range slices.Concat(undeployed, deployed) {
+		inputs = append(inputs, c.Input)
+	}
+	// Whatever comes to deploy the files may move them to another namespace, and bring more with them.
+	inputs = append(inputs, manifest.Input{Gaps: []manifest.Gap{{Reason: manifest.GapNotFollowed}}})
+	r := newRoster(inputs, namespace)
+	for i := range undeployed {
+		undeployed[i].Input.Beside = r.without([]int{i})
+	}
 }

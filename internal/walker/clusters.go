@@ -101,7 +101,7 @@ func (p *Found) Apart(namespace string) []Cluster {
 	parts := slices.Concat(p.derived, p.loose, p.roots)
 	disputed := disputedIn(parts, namespace)
 	limits := commonLimits(parts, disputed, namespace)
-	introduce(clusters, slices.Concat(p.roots, p.charts, p.derived, p.loose), len(p.roots), disputed, namespace)
+	p.introduce(clusters, disputed, namespace)
 	for i := range clusters {
 		clusters[i].Input.MayBeEmpty = true
 		clusters[i].Input.Borrowed = borrow(limits, clusters[i].Input.Objects, namespace)

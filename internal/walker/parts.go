@@ -222,11 +222,14 @@ func (p *Found) Together() manifest.Input {
 
 func (p *Found) unbuilt() manifest.Input {
 	var all manifest.Input
-	all.Append(p.remarks)
-	for _, part := range slices.Concat(p.charts, p.unread, p.helmfiles, p.derived, p.loose) {
+	for _, part := range p.unbuiltParts() {
 		all.Append(part.Input)
 	}
 	return all
+}
+
+func (p *Found) unbuiltParts() []Part {
+	return slices.Concat([]Part{{Input: p.remarks}}, p.charts, p.unread, p.helmfiles, p.derived, p.loose)
 }
 
 // Coverage holds files by their real path, each with its report path.

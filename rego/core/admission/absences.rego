@@ -24,7 +24,7 @@ _is_brought(reference) if {
 
 _is_brought(reference) if {
 	not references.reserved(reference.kind, reference.name)
-	beside.has(reference)
+	inventory.has_beside(_kinds[reference.kind].type, reference.namespace, reference.name)
 }
 
 # Why the object is known to be missing. Undefined if it may come from elsewhere.
@@ -78,6 +78,7 @@ _deployed_to_unseen contains _destination(item, path) if {
 	some type, path in data.audit.catalog.admission.hiding.deployers
 	some item in shape.all(type)
 	item.applied
+	not item.snapshot
 	not item.tried
 }
 

@@ -135,7 +135,8 @@ test_nothing_hides_a_reserved_name if {
 }
 
 test_a_snapshot_shows_that_a_reserved_name_exists if {
-	given.rules([given.deployment({"priorityClassName": "system-x"})], [fixture.new("PriorityClass", "system-x", {})]) == []
+	class := fixture.new("PriorityClass", "system-x", {})
+	given.rules([given.deployment({"priorityClassName": "system-x"})], [class]) == []
 }
 
 test_the_error_names_other_namespaces_and_the_nearest_name if {

@@ -1,32 +1,47 @@
 # METADATA
-# description: What other targets of the same walk bring, if they may go to this target's cluster.
-# custom:
-#   needs: [referring]
+# description: What other targets of the same walk bring, if they may go to this target's cluster. Only names are known.
 package audit.core.admission.beside
-
-import data.audit.core.admission.references
 
 _kinds := data.audit.catalog.admission.references
 
-has(reference) if [reference.kind, reference.namespace, reference.name] in _objects
+_hiding := data.audit.catalog.admission.hiding
 
-_objects contains [kind, item.namespace, item.name] if {
-	some kind, about in _kinds
-	some item in inventory.beside(about.type)
-}
+default types := []
+
+types := inventory.beside("").types
 
 # One of them has something that may create the object.
+may_create(_) if _may_create_anything
+
+may_create(reference) if inventory.has_beside(_kinds[reference.kind].type, reference.namespace, "")
+
 may_create(reference) if {
-	some type in _kinds[reference.kind].created_by
-	some item in inventory.beside(type)
-	references.scope(reference.kind, item.namespace) == reference.namespace
+	some type in inventory.beside(reference.namespace).types
+	type in _kinds[reference.kind].created_by
 }
 
-may_create(_) if _deploys
+# Only the whole object tells whether a custom resource makes pods, and so perhaps their account.
+may_create(reference) if {
+	reference.kind == "ServiceAccount"
+	some type in inventory.beside(reference.namespace).types
+	[group, _] := split(type, "/")
+	contains(group, ".")
+	not endswith(group, ".k8s.io")
+}
 
-_deploys if inventory.beside("helm.toolkit.fluxcd.io/HelmRelease") != []
+_may_create_anything if {
+	some reason in inventory.beside("").gaps
+	reason in _hiding.anything
+}
 
-_deploys if {
-	some type, _ in data.audit.catalog.admission.hiding.deployers
-	inventory.beside(type) != []
+_may_create_anything if "helm.toolkit.fluxcd.io/HelmRelease" in types
+
+_may_create_anything if {
+	some type in types
+	_hiding.deployers[type]
+}
+
+_may_create_anything if {
+	some type in types
+	endswith(split(type, "/")[0], "kro.run")
 }

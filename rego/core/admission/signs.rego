@@ -2,6 +2,8 @@
 # description: What the inputs and snapshots show of software that changes pods or namespaces as they are created.
 package audit.core.admission.signs
 
+import data.audit.core.admission.beside
+
 _catalog := data.audit.catalog.admission.signs
 
 mutator if _shown(_catalog.mutators)
@@ -37,17 +39,13 @@ _shown(sign) if {
 
 # Of another target's policies only the names are known.
 _shown(_) if {
-	some type in _catalog.kyverno_policies
-	inventory.beside(type) != []
+	some type in beside.types
+	type in _catalog.kyverno_policies
 }
 
 _holds(patterns) if {
-	some pattern in patterns
-	inventory.beside(pattern) != []
-}
-
-_holds(patterns) if {
-	some type in inventory.types()
+	some types in [inventory.types(), beside.types]
+	some type in types
 	some pattern in patterns
 	glob.match(pattern, ["/"], type)
 }
