@@ -26,6 +26,8 @@ type Result struct {
 	manifest.Input
 	// IfAbsent are added to the objects in the end, unless the cluster has one of their identity. Of several, the largest counts.
 	IfAbsent []*manifest.Object
+	// Relabels says that the labels of IfAbsent are put on a copy that exists, so that a snapshot's does not keep them out.
+	Relabels bool
 	// Destination names the cluster that it goes to, unless that is the parent's.
 	Destination string
 	// Reads are the real paths of the files and directories that it was made from, which are no loose manifests.

@@ -257,7 +257,8 @@ func (g *graph) absent(nodes []*node) map[key]*manifest.Object {
 	for _, n := range nodes {
 		for _, o := range n.result.IfAbsent {
 			id := g.known.keyOf(n.destination(), o)
-			if _, present := g.known.winners()[id]; !present && (chosen[id] == nil || o.Value.Size() > chosen[id].Value.Size()) {
+			winner, present := g.known.winners()[id]
+			if (!present || n.result.Relabels && winner.Snapshot) && (chosen[id] == nil || o.Value.Size() > chosen[id].Value.Size()) {
 				chosen[id] = o
 			}
 		}

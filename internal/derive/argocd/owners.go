@@ -84,19 +84,68 @@ func (r rivalry) problem(objects []*manifest.Object, scopes argo.Scopes) manifes
 }
 
 // withoutNeedless drops each Namespace that Argo CD creates if there is none, where the objects or a snapshot have one.
+// One that changes the labels of a snapshot's stays.
 func withoutNeedless(objects, snapshots []*manifest.Object) []*manifest.Object {
-	exists := map[string]bool{}
-	for _, o := range slices.Concat(objects, snapshots) {
+	written, live := namespacesIn(objects), namespacesIn(snapshots)
+	kept := make([]*manifest.Object, 0, len(objects))
+	for _, o := range objects {
+		if o.IfAbsent && o.Kind == "Namespace" {
+			if live[o.Name] != nil {
+				o = relabelled(live[o.Name], o)
+			}
+			if o == nil || written[o.Name] != nil {
+				continue
+			}
+			written[o.Name] = o
+		}
+		kept = append(kept, o)
+	}
+	return kept
+}
+
+func namespacesIn(objects []*manifest.Object) map[string]*manifest.Object {
+	byName := map[string]*manifest.Object{}
+	for _, o := range objects {
 		if o.Kind == "Namespace" && !o.IfAbsent {
-			exists[o.Name] = true
+			byName[o.Name] = o
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(objects), func(o *manifest.Object) bool {
-		if !o.IfAbsent || o.Kind != "Namespace" {
-			return false
+	return byName
+}
+
+// relabelled returns the Namespace that a sync leaves, or nil if it changes no label. Argo CD applies the metadata that it
+// manages on the server, so the rest stays.
+// https://github.com/argoproj/argo-cd/blob/master/controller/sync_namespace.go
+func relabelled(live, managed *manifest.Object) *manifest.Object {
+	differs := false
+	for key, value := range managed.Value.Get("metadata", "labels").Entries() {
+		differs = differs || !value.Equal(live.Value.Get("metadata", "labels", key))
+	}
+	if !differs || managed.Derivation.Parent.Type() != argo.Application {
+		return nil
+	}
+	merged := *managed
+	merged.Origin = relabelledOrigin{managed.Origin, managed.Value, live.Origin}
+	for _, field := range []string{"labels", "annotations"} {
+		for key, value := range live.Value.Get("metadata", field).Entries() {
+			if !managed.Value.Get("metadata", field, key).IsSet() {
+				merged.Value = merged.Value.With(manifest.Path{"metadata", field, key}, value)
+			}
 		}
-		isNeedless := exists[o.Name]
-		exists[o.Name] = true
-		return isNeedless
-	})
+	}
+	return &merged
+}
+
+// relabelledOrigin locates in the snapshot what the application does not manage.
+type relabelledOrigin struct {
+	manifest.Origin
+	managed manifest.Value
+	live    manifest.Origin
+}
+
+func (o relabelledOrigin) Locate(spot manifest.Spot) manifest.Location {
+	if o.managed.At(spot.Path).IsSet() {
+		return o.Origin.Locate(spot)
+	}
+	return o.live.Locate(spot)
 }

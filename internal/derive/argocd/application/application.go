@@ -113,6 +113,7 @@ func (d Deriver) Derive(ctx context.Context, app *manifest.Object, seen *derive.
 		r.add(&result, sources[i], out)
 	}
 	result.IfAbsent = r.createdNamespace()
+	result.Relabels = r.spec.Get("syncPolicy", "managedNamespaceMetadata", "labels").Len() > 0
 	result.NotFollowed = len(result.Gaps) > 0
 	return result, nil
 }
