@@ -112,6 +112,7 @@ func (j *Job) state(ctx context.Context, eng *engine.Engine) (outcome, error) {
 	state := compare.State{
 		Report: joinReports(eng, parts), Identify: j.identify, Unselected: j.unselected(j.Config),
 		Objects: map[string][]*manifest.Object{}, Lost: map[string]bool{}, DeclaresPools: map[string]bool{},
+		Beside: map[string]manifest.Beside{},
 	}
 	sides := map[string]*engine.Side{}
 	for _, part := range parts {
@@ -119,13 +120,14 @@ func (j *Job) state(ctx context.Context, eng *engine.Engine) (outcome, error) {
 		state.Objects[name] = part.Objects
 		state.Lost[name] = part.Lost
 		state.DeclaresPools[name] = part.declaresPools
+		state.Beside[name] = part.beside
 		sides[name] = part.side
 	}
 	return outcome{state, sides}, nil
 }
 
 func (j *Job) auditCluster(ctx context.Context, eng *engine.Engine, c cluster) (audited, error) {
-	part := audited{emptiness: c.emptiness, followed: c.followed, declaresPools: len(c.NodePools) > 0}
+	part := audited{emptiness: c.emptiness, followed: c.followed, declaresPools: len(c.NodePools) > 0, beside: c.Input.Beside}
 	// The engine copies the objects. Any use of c after that would keep the originals in memory too.
 	name, entry, isUndeployed, unbuilt := c.Name, c.entry, c.isUndeployed, c.Input.Unbuilt
 	var err error

@@ -21,6 +21,7 @@ type audited struct {
 	idleQuotas []idleQuota
 	// declaresPools says that the cluster has nodePools.
 	declaresPools bool
+	beside        manifest.Beside
 }
 
 // emptiness returns the problem of a target for which no manifest was read, or nil. A snapshot's objects must not make up

@@ -82,14 +82,15 @@ func (p *pair) stillNamesNothing(workload *manifest.Object, field string) bool {
 	if earlier := p.before.labelled(workload.Label()); !name.IsSet() || len(earlier) > 0 && !earlier[0].Value.Get(steps...).Equal(name) {
 		return false
 	}
-	label := manifest.Label("ServiceAccount", workload.Namespace, name.Str())
+	group, kind, namespace := "", "ServiceAccount", workload.Namespace
 	switch steps[len(steps)-1] {
 	case "priorityClassName":
-		label = manifest.Label("PriorityClass", "", name.Str())
+		group, kind, namespace = "scheduling.k8s.io", "PriorityClass", ""
 	case "runtimeClassName":
-		label = manifest.Label("RuntimeClass", "", name.Str())
+		group, kind, namespace = "node.k8s.io", "RuntimeClass", ""
 	}
-	return len(p.after.labelled(label)) == 0
+	id := manifest.Identity{Type: manifest.TypeOf(group, kind), Namespace: namespace, Name: name.Str()}
+	return len(p.after.labelled(manifest.Label(kind, namespace, id.Name))) == 0 && (p.after.beside == nil || !p.after.beside.Has(id))
 }
 
 // lostLevel reports whether the Namespace left the inputs, or has labels that no longer say what it enforces.

@@ -32,6 +32,8 @@ type State struct {
 	Lost map[string]bool
 	// DeclaresPools marks the targets that have nodePools. Only the later state needs it.
 	DeclaresPools map[string]bool
+	// Beside is that of each target's input. Only the later state needs it.
+	Beside map[string]manifest.Beside
 	// Unselected are the targets that the configuration has and the run did not audit.
 	Unselected []string
 	// Off holds the findings of the rules that are switched off.
@@ -140,6 +142,7 @@ type side struct {
 	isElastic     bool
 
 	objects []*manifest.Object
+	beside  manifest.Beside
 	// These are built when they are first needed.
 	traits  map[string]bool
 	byLabel map[string][]*manifest.Object
@@ -222,6 +225,7 @@ func (s State) byTarget() sides {
 		t.objects = s.Objects[target]
 		t.lost = s.Lost[target]
 		t.declaresPools = s.DeclaresPools[target]
+		t.beside = s.Beside[target]
 	}
 	return all
 }
