@@ -17,10 +17,16 @@
 package audit.rules.admission.invalid_level
 
 import data.audit.core.admission.levels
+import data.audit.core.view
 
 object_findings contains {"at": ["metadata", "labels", label.key], "message": message} if {
 	item := shape.read(input._audit.id)
 	some label in levels.policy(item).refused
-	value := item.metadata.labels[label.key]
-	message := $`{item.label} will be refused: its label {label.key} is "{value}", but {label.why}`
+	value := inventory.at(view.at(item, ["metadata", "labels", label.key]))
+	message := $"{item.label} will be refused: its label {label.key} {_quoted(value)}{label.why}"
 }
+
+# An unquoted 1.30 is the number 1.3, which nobody wrote.
+_quoted(value) := $`is "{value}", but ` if {
+	is_string(value)
+} else := ""

@@ -17,6 +17,11 @@ test_each_label_is_checked if {
 	}
 }
 
+test_a_number_is_not_quoted_as_it_was_read if {
+	[finding] := testing.findings(rule, labelled("enforce-version: 1.30"))
+	endswith(finding.message, `enforce-version must be "latest" or "v1.x"`)
+}
+
 test_quiet if {
 	every label in ["enforce: restricted", "enforce-version: v1.99", "exempt: anything", `enforce: "${LEVEL}"`] {
 		testing.quiet(rule, labelled(label))
