@@ -57,9 +57,9 @@ func placementBuiltins() []*topdown.Builtin {
 				}
 				return c.Losses(), nil
 			}),
-		define3("placement.damage(scene, ids, loss)", "The proof that these steady workloads do not fit after one of `placement.losses`, or undefined.",
-			func(env *Env, scene *ast.Term, ids []int, loss placement.Loss) (*placement.Damage, error) {
-				return withScene(env, scene, func(s *placement.Scene) (*placement.Damage, error) { return s.Damage(ids, loss) })
+		define3("placement.damages(scene, ids, losses)", "A proof for each of some `placement.losses` after which these steady workloads do not fit.",
+			func(env *Env, scene *ast.Term, ids []int, losses []placement.Loss) ([]placement.Damage, error) {
+				return withScene(env, scene, func(s *placement.Scene) ([]placement.Damage, error) { return s.Damages(ids, losses) })
 			}),
 	}
 }

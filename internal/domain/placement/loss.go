@@ -37,6 +37,7 @@ func (c *Cluster) Losses() []Loss {
 
 // Damage is the proof that the nodes which a loss leaves do not hold the pods.
 type Damage struct {
+	Loss Loss `json:"loss"`
 	// Workload is the manifest that requests most of those that the proof is about.
 	Workload int `json:"workload"`
 	// One of these two is the proof. The group has only its first members.
@@ -58,20 +59,31 @@ func (damage *Damage) affect(d demand) {
 // listedMembers is how many members the group of a Damage has.
 const listedMembers = 5
 
-// Damage holds steady workloads, and the foreign pods that would move, against the nodes that a loss leaves. It returns nil
-// unless some proof is about a manifest.
-func (s *Scene) Damage(steady []int, loss Loss) (*Damage, error) {
+// Damages holds steady workloads, and the foreign pods that would move, against the nodes that each loss leaves.
+func (s *Scene) Damages(steady []int, losses []Loss) ([]Damage, error) {
 	demands, err := s.steadyDemands(steady)
 	if err != nil {
 		return nil, err
 	}
-	v, err := s.after(loss)
-	if err != nil {
-		return nil, err
+	var damages []Damage
+	for _, loss := range losses {
+		v, err := s.after(loss)
+		if err != nil {
+			return nil, err
+		}
+		if damage := s.damage(demands, v); damage != nil {
+			damage.Loss, damage.Lost = loss, v.lost.and(s.full).size()
+			damages = append(damages, *damage)
+		}
 	}
+	return damages, nil
+}
+
+// damage returns nil unless some proof is about a manifest.
+func (s *Scene) damage(steady []demand, v view) *Damage {
 	var failed []*bound
-	var rest []demand
-	for _, d := range append(demands, s.displaced(v.lost)...) {
+	rest := make([]demand, 0, len(steady))
+	for _, d := range slices.Concat(steady, s.displaced(v.lost)) {
 		if s.isMeantToRunShort(d.pod) {
 			d.pods = 1
 		}
@@ -84,11 +96,7 @@ func (s *Scene) Damage(steady []int, loss Loss) (*Damage, error) {
 		}
 		rest = append(rest, d)
 	}
-	damage := s.worstOf(failed, s.overloads(rest, v))
-	if damage != nil {
-		damage.Lost = v.lost.and(s.full).size()
-	}
-	return damage, nil
+	return s.worstOf(failed, s.overloads(rest, v))
 }
 
 func (s *Scene) after(loss Loss) (view, error) {

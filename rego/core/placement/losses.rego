@@ -25,9 +25,9 @@ _all := placement.losses() if {
 
 _ids := [entry.id | some entry in verdicts.fitting]
 
-_findings(losses) := {_finding(loss, damage, verdicts.workloads[damage.workload]) |
-	some loss in array.slice(losses, 0, _most_tested)
-	damage := placement.damage(verdicts.scene, _ids, loss)
+_findings(losses) := {_finding(damage.loss, damage, verdicts.workloads[damage.workload]) |
+	losses != []
+	some damage in placement.damages(verdicts.scene, _ids, array.slice(losses, 0, _most_tested))
 }
 
 _finding(loss, damage, entry) := object.union(_proof(damage, entry, _without(loss, damage)), {
