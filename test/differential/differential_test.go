@@ -1,19 +1,16 @@
 package differential
 
 import (
-	"context"
 	"flag"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/manifest-audit/audit/internal/engine"
 	"github.com/manifest-audit/audit/internal/parallel"
 	"github.com/manifest-audit/audit/test/scenario"
-	"github.com/manifest-audit/audit/test/testenv"
 )
 
 //nolint:gochecknoglobals // go test parses flags before any test runs.
@@ -31,10 +28,7 @@ const (
 )
 
 func TestAgainstControlPlane(t *testing.T) {
-	testenv.Long(t)
-	for _, name := range []string{"etcd", "kube-apiserver", "kube-controller-manager"} {
-		testenv.Tool(t, name)
-	}
+	needPlane(t)
 	e, err := engine.New(engine.Options{})
 	must(t, err)
 	tally := map[string]int{}
@@ -42,11 +36,7 @@ func TestAgainstControlPlane(t *testing.T) {
 		to := min(end, from+perPlane-from%perPlane)
 		t.Run(fmt.Sprintf("%d-%d", from, to-1), func(t *testing.T) { comparePlane(t, e, from, to, tally) })
 	}
-	var summary strings.Builder
-	for _, key := range slices.Sorted(maps.Keys(tally)) {
-		fmt.Fprintf(&summary, "\n%7d  %s", tally[key], key)
-	}
-	t.Logf("seed %d, compared:%s", *seed, &summary)
+	logTally(t, tally)
 
 	// A generator that stopped drawing some kind of refusal would otherwise pass unnoticed.
 	for _, rule := range []string{invalidPolicy, invalidResources, limitRange, mustSpecify, exceeded} {
@@ -56,15 +46,17 @@ func TestAgainstControlPlane(t *testing.T) {
 	}
 }
 
-func comparePlane(t *testing.T, e *engine.Engine, from, to int, tally map[string]int) {
-	ctx := t.Context()
-	// go test runs no cleanup when it times out, so the servers are stopped just before.
-	if deadline, ok := t.Deadline(); ok {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithDeadline(ctx, deadline.Add(-5*time.Second))
-		defer cancel()
+func logTally(t *testing.T, tally map[string]int) {
+	t.Helper()
+	var summary strings.Builder
+	for _, key := range slices.Sorted(maps.Keys(tally)) {
+		fmt.Fprintf(&summary, "\n%7d  %s", tally[key], key)
 	}
-	c := startPlane(ctx, t)
+	t.Logf("seed %d, compared:%s", *seed, &summary)
+}
+
+func comparePlane(t *testing.T, e *engine.Engine, from, to int, tally map[string]int) {
+	c := startPlane(t)
 	checkAPIs(t, c)
 	cluster := scenario.Cluster(*seed<<16 + uint64(from/perPlane))
 	for _, o := range cluster {

@@ -123,7 +123,7 @@ func kroRules(t *testing.T) []kroSchema {
 
 // TestKroCRDs requires that a definition is invalid exactly when the API server would not serve its CRD.
 func TestKroCRDs(t *testing.T) {
-	c := startPlane(t.Context(), t)
+	c := startPlane(t)
 	schemas := kroRules(t)
 	for _, fields := range kroHeaders() {
 		schemas = append(schemas, kroSchemaOf(t, fields))

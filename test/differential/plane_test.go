@@ -15,6 +15,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/manifest-audit/audit/test/scenario"
 	"github.com/manifest-audit/audit/test/testenv"
@@ -27,8 +28,24 @@ const controllers = "deployment,replicaset,replicationcontroller,statefulset,dae
 const kubeconfig = `{apiVersion: v1, kind: Config, current-context: c, contexts: [{name: c, context: {cluster: c, user: c}}],
 clusters: [{name: c, cluster: {server: %q, certificate-authority: certs/apiserver.crt}}], users: [{name: c, user: {token: %q}}]}`
 
+// needPlane skips a whole test, before any of its work, where no control plane can be started.
+func needPlane(t *testing.T) {
+	t.Helper()
+	testenv.Long(t)
+	for _, name := range []string{"etcd", "kube-apiserver", "kube-controller-manager"} {
+		testenv.Tool(t, name)
+	}
+}
+
 // startPlane runs etcd, kube-apiserver and kube-controller-manager on loopback until the test ends.
-func startPlane(ctx context.Context, t *testing.T) *client {
+func startPlane(t *testing.T) *client {
+	ctx := t.Context()
+	// go test runs no cleanup when it times out, so the servers are stopped just before.
+	if deadline, ok := t.Deadline(); ok {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithDeadline(ctx, deadline.Add(-5*time.Second))
+		t.Cleanup(cancel)
+	}
 	dir, address := t.TempDir(), freeAddresses(t, 3)
 	etcd, peer := "http://"+address[0], "http://"+address[1]
 	c := &client{ctx: ctx, dir: dir, server: "https://" + address[2], token: rand.Text()}

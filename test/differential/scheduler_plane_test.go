@@ -41,8 +41,8 @@ type decision struct {
 	preempted     bool
 }
 
-func startScheduler(ctx context.Context, t *testing.T) *schedulerPlane {
-	p := &schedulerPlane{client: startPlane(ctx, t), nodes: map[string]bool{}, pods: map[string]*corev1.Pod{}}
+func startScheduler(t *testing.T) *schedulerPlane {
+	p := &schedulerPlane{client: startPlane(t), nodes: map[string]bool{}, pods: map[string]*corev1.Pod{}}
 	for _, class := range scheduling.PriorityClasses() {
 		must(t, p.do(http.MethodPost, "/apis/scheduling.k8s.io/v1/priorityclasses", class, nil))
 	}
@@ -63,7 +63,7 @@ func startScheduler(ctx context.Context, t *testing.T) *schedulerPlane {
 	lit.Spec.NodeName = beacon
 	must(t, p.await("the beacon", func() bool { return p.do(http.MethodPost, podsOf(lit), lit, nil) == nil }))
 	// With the gate off, a pod's victims are gone by the time that its status names a node. The filters are the same.
-	serve(ctx, t, p.dir, "kube-scheduler", "--kubeconfig=kubeconfig", "--secure-port=0", "--leader-elect=false",
+	serve(p.ctx, t, p.dir, "kube-scheduler", "--kubeconfig=kubeconfig", "--secure-port=0", "--leader-elect=false",
 		"--kube-api-qps=5000", "--kube-api-burst=5000", "--feature-gates=SchedulerAsyncPreemption=false")
 	must(t, p.awaitScheduler())
 	return p

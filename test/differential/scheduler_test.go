@@ -1,7 +1,6 @@
 package differential
 
 import (
-	"context"
 	"encoding/json"
 	"flag"
 	"fmt"
@@ -10,7 +9,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/manifest-audit/audit/internal/finding"
 	"github.com/manifest-audit/audit/test/scenario/scheduling"
@@ -87,18 +85,9 @@ func (t schedulerTally) String() string {
 }
 
 func TestPlacementAgainstScheduler(t *testing.T) {
-	testenv.Long(t)
-	for _, name := range []string{"etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler"} {
-		testenv.Tool(t, name)
-	}
-	ctx := t.Context()
-	// go test runs no cleanup when it times out, so the servers are stopped just before.
-	if deadline, ok := t.Deadline(); ok {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithDeadline(ctx, deadline.Add(-5*time.Second))
-		defer cancel()
-	}
-	plane, dir, tally := startScheduler(ctx, t), t.TempDir(), schedulerTally{}
+	needPlane(t)
+	testenv.Tool(t, "kube-scheduler")
+	plane, dir, tally := startScheduler(t), t.TempDir(), schedulerTally{}
 	for number := *first; number < *first+*schedulerTrials; number++ {
 		holdTrial(t, plane, dir, number, tally)
 	}

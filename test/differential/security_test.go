@@ -5,7 +5,6 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"maps"
 	"math/rand/v2"
 	"net/http"
 	"regexp"
@@ -17,7 +16,6 @@ import (
 	"github.com/manifest-audit/audit/internal/finding"
 	"github.com/manifest-audit/audit/internal/manifest/document"
 	"github.com/manifest-audit/audit/test/scenario"
-	"github.com/manifest-audit/audit/test/testenv"
 )
 
 var pods = flag.Int("pods", fewestPods, "how many pods to hold against the Pod Security Standards") //nolint:gochecknoglobals // A test flag.
@@ -47,11 +45,8 @@ type admissionJudge struct {
 type podTrial struct{ workload, pod *scenario.Object }
 
 func TestAdmission(t *testing.T) {
-	testenv.Long(t)
-	for _, name := range []string{"etcd", "kube-apiserver", "kube-controller-manager"} {
-		testenv.Tool(t, name)
-	}
-	j := &admissionJudge{client: startPlane(t.Context(), t), dice: &podDice{Rand: rand.New(rand.NewPCG(*seed, 0))}, tally: map[string]int{}}
+	needPlane(t)
+	j := &admissionJudge{client: startPlane(t), dice: &podDice{Rand: rand.New(rand.NewPCG(*seed, 0))}, tally: map[string]int{}}
 	var err error
 	j.engine, err = engine.New(engine.Options{})
 	must(t, err)
@@ -73,11 +68,7 @@ func TestAdmission(t *testing.T) {
 	})
 	t.Run("labels", j.compareLabels)
 
-	var summary strings.Builder
-	for _, key := range slices.Sorted(maps.Keys(j.tally)) {
-		fmt.Fprintf(&summary, "\n%7d  %s", j.tally[key], key)
-	}
-	t.Logf("seed %d, compared:%s", *seed, &summary)
+	logTally(t, j.tally)
 	if *pods >= fewestPods {
 		j.checkReach(t)
 	}

@@ -19,7 +19,6 @@ import (
 	"github.com/manifest-audit/audit/internal/finding"
 	"github.com/manifest-audit/audit/internal/manifest/document"
 	"github.com/manifest-audit/audit/test/scenario"
-	"github.com/manifest-audit/audit/test/testenv"
 )
 
 var slips = flag.Int("slips", 450, "how many spoilt manifests to compare") //nolint:gochecknoglobals // A test flag.
@@ -44,10 +43,7 @@ type slipCount struct{ accepted, refused, errors, warnings int }
 
 // TestSlips makes one slip in each of many valid manifests. What the API server accepts must get no error.
 func TestSlips(t *testing.T) {
-	testenv.Long(t)
-	for _, name := range []string{"etcd", "kube-apiserver", "kube-controller-manager"} {
-		testenv.Tool(t, name)
-	}
+	needPlane(t)
 	j, written := startSlipJudge(t)
 	t.Run("every served kind and field is known", j.checkSchemas)
 	sources := [][]scenario.Map{written, j.drawValid(t)}
@@ -89,7 +85,7 @@ func startSlipJudge(t *testing.T) (*slipJudge, []scenario.Map) {
 	for _, o := range document.Read("valid.yaml", text).Objects {
 		written = append(written, o.Value.Any().(scenario.Map))
 	}
-	j := &slipJudge{client: startPlane(t.Context(), t), crd: written[0]}
+	j := &slipJudge{client: startPlane(t), crd: written[0]}
 	j.engine, err = engine.New(engine.Options{})
 	must(t, err)
 	must(t, j.create(scenario.New("v1", "Namespace", "", "shop", nil)))

@@ -23,7 +23,6 @@ import (
 	"github.com/manifest-audit/audit/internal/manifest/document"
 	"github.com/manifest-audit/audit/internal/parallel"
 	"github.com/manifest-audit/audit/test/scenario"
-	"github.com/manifest-audit/audit/test/testenv"
 )
 
 //nolint:gochecknoglobals // go test parses flags before any test runs.
@@ -63,17 +62,14 @@ type editTrial struct {
 }
 
 func TestUpdatesAgainstControlPlane(t *testing.T) {
-	testenv.Long(t)
-	for _, name := range []string{"etcd", "kube-apiserver", "kube-controller-manager"} {
-		testenv.Tool(t, name)
-	}
+	needPlane(t)
 	text, err := os.ReadFile("testdata/updates.yaml")
 	must(t, err)
 	var input editable
 	must(t, yaml.Unmarshal(text, &input))
 	e, err := engine.New(engine.Options{})
 	must(t, err)
-	c := startPlane(t.Context(), t)
+	c := startPlane(t)
 	var surroundings []*scenario.Object
 	for _, fields := range input.Context {
 		o := objectOf(fields)
