@@ -22,6 +22,7 @@ func All() []*topdown.Builtin {
 		admissionBuiltins(),
 		conftestBuiltins(),
 		constraintBuiltins(),
+		exportBuiltins(),
 		inventoryBuiltins(),
 		kroBuiltins(),
 		nodeBuiltins(),

@@ -7,6 +7,7 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/topdown"
 
+	"github.com/manifest-audit/audit/internal/builtins/term"
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/manifest/inventory"
 )
@@ -62,7 +63,66 @@ func inventoryBuiltins() []*topdown.Builtin {
 				}
 				return names, nil
 			}),
+		define1("inventory.at(place)", "The value at a place, as it is written; undefined if it is absent or null. It costs less than the whole object.",
+			valueAt),
+		define2("inventory.first_written(id, paths)", "The path that comes first in the object; undefined if the object has none of them.",
+			func(_ *Env, o *manifest.Object, paths []manifest.Path) (*manifest.Path, error) {
+				return firstWritten(o.Value, paths, 0), nil
+			}),
+		define1("inventory.beside(namespace)",
+			"What other targets of a split walk, or for `undeployed` the clusters too, may bring to this target's cluster: `{\"types\", \"gaps\"}`. "+
+				"`types` are those in the namespace, or for `\"\"` all, and `gaps` the reasons why there may be more. Undefined without such targets.",
+			func(env *Env, namespace string) (*besideTarget, error) {
+				if env.Beside == nil {
+					return nil, nil
+				}
+				return &besideTarget{Types: env.Beside.Types(namespace), Gaps: env.Beside.Gaps()}, nil
+			}),
+		define3("inventory.has_beside(type, namespace, name)", "Whether one of the targets of `inventory.beside` has the object. The name `\"\"` is any with a placeholder.",
+			func(env *Env, typ, namespace, name string) (bool, error) {
+				return env.Beside != nil && env.Beside.Has(manifest.Identity{Type: typ, Namespace: namespace, Name: name}), nil
+			}),
 	}
+}
+
+func valueAt(_ *Env, at term.Place) (*manifest.Value, error) {
+	if at.Object == nil {
+		return nil, errNoObject
+	}
+	if value := at.Object.Value.At(at.Path); value.IsSet() {
+		return &value, nil
+	}
+	return nil, nil
+}
+
+type besideTarget struct {
+	Types []string `json:"types"`
+	Gaps  []string `json:"gaps"`
+}
+
+// firstWritten takes the value that the first depth steps of all the paths lead to.
+func firstWritten(v manifest.Value, paths []manifest.Path, depth int) *manifest.Path {
+	if i := slices.IndexFunc(paths, func(path manifest.Path) bool { return len(path) == depth }); i >= 0 {
+		return &paths[i]
+	}
+	below := map[any][]manifest.Path{}
+	for _, path := range paths {
+		below[path[depth]] = append(below[path[depth]], path)
+	}
+	if len(below) == 0 {
+		return nil
+	}
+	for i, item := range v.Items() {
+		if first := firstWritten(item, below[i], depth+1); first != nil {
+			return first
+		}
+	}
+	for key, field := range v.Entries() {
+		if first := firstWritten(field, below[key], depth+1); first != nil {
+			return first
+		}
+	}
+	return nil
 }
 
 type kindCount struct {

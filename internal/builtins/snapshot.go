@@ -17,6 +17,10 @@ func snapshotBuiltins() []*topdown.Builtin {
 		define0("snapshot.kubernetes_minor()",
 			"The minor version of the target's Kubernetes: 35 if its first snapshot with a version says `v1.35.2`, and 34 if none does.",
 			func(env *Env) (int, error) { return env.KubernetesMinor(), nil }),
+		define0("snapshot.kubernetes_minors()", "The minor versions of Kubernetes that the target's snapshots state, sorted. Two mean that they disagree.",
+			func(env *Env) ([]int, error) {
+				return constraint.ServerMinors(objectsOfTypes(env, constraint.SnapshotTypes())), nil
+			}),
 		define3("snapshot.read(id, path, nodes)",
 			"`{\"readings\": [{\"value\", \"problem\", \"node\", \"count\", \"at\"}]}`, one for each distinct answer, and `partial` if nodes were left out. "+
 				"Of kubectl's Nodes it reads `\"all\"`, or with `\"gpu\"` those that have a GPU label if any do.",

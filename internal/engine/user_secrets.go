@@ -3,9 +3,7 @@ package engine
 import (
 	"cmp"
 	"encoding/base64"
-	"encoding/json"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/manifest-audit/audit/internal/finding"
@@ -35,9 +33,8 @@ func printedForms(values []string) []string {
 			decoded = nil
 		}
 		for _, text := range []string{value, string(decoded)} {
-			quoted := strconv.Quote(text)
-			asJSON, _ := json.Marshal(text) // Marshalling a string cannot fail.
-			forms = append(forms, text, strings.TrimSpace(text), quoted[1:len(quoted)-1], string(asJSON[1:len(asJSON)-1]))
+			forms = append(forms, manifest.QuotedForms(text)...)
+			forms = append(forms, strings.TrimSpace(text))
 			// YAML writes a text of several lines with indentation between them.
 			for line := range strings.Lines(text) {
 				forms = append(forms, strings.TrimSpace(line))

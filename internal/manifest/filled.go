@@ -13,6 +13,13 @@ import (
 // ShortestRedacted is the shortest value of a Secret that is searched for in text. Shorter ones are in it by chance.
 const ShortestRedacted = 6
 
+// QuotedForms returns a text as it may stand in a message: as it is, and between the quotes of Go and of JSON.
+func QuotedForms(text string) []string {
+	quoted := strconv.Quote(text)
+	asJSON, _ := json.Marshal(text) // Marshalling a string cannot fail.
+	return []string{text, quoted[1 : len(quoted)-1], string(asJSON[1 : len(asJSON)-1])}
+}
+
 // A Concealment takes the values of some Secrets out of texts.
 type Concealment struct {
 	// forms are the ways in which the values may be written, the longest first.
@@ -55,9 +62,8 @@ func Concealer(objects ...*Object) *Concealment {
 	for _, secret := range slices.Sorted(maps.Keys(secrets)) {
 		isShown := func(o *Object) bool { return strings.Contains(o.Name, secret) || strings.Contains(o.Namespace, secret) }
 		if len(secret) >= ShortestRedacted && !slices.ContainsFunc(objects, isShown) {
-			quoted := strconv.Quote(secret)
-			asJSON, _ := json.Marshal(secret) // Marshalling a string cannot fail.
-			forms = append(forms, secret, quoted[1:len(quoted)-1], string(asJSON[1:len(asJSON)-1]), base64.StdEncoding.EncodeToString([]byte(secret)))
+			forms = append(forms, QuotedForms(secret)...)
+			forms = append(forms, base64.StdEncoding.EncodeToString([]byte(secret)))
 			// Templates often change the case.
 			forms = append(forms, strings.ToLower(secret), strings.ToUpper(secret))
 		}

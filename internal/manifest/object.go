@@ -295,3 +295,6 @@ func (v Value) HoldsPending() bool { return IsPending(v.packed) }
 func IsPlaceholder(s string) bool {
 	return !IsPending(s) && (strings.Contains(s, "${") || strings.HasPrefix(s, "ENC["))
 }
+
+// IsUnknown reports whether s holds something that the deployer or a cluster will replace.
+func IsUnknown(s string) bool { return IsPlaceholder(s) || IsPending(s) }

@@ -143,10 +143,7 @@ func (k *kind) evaluate(instance *manifest.Object, value manifest.Value, allowan
 	return e
 }
 
-// standsIn reports whether a string holds something that the deployer or a cluster will replace.
-func standsIn(text string) bool { return manifest.IsPlaceholder(text) || manifest.IsPending(text) }
-
-// isWholeStandIn is standsIn for a string that could turn out to be any other.
+// isWholeStandIn is manifest.IsUnknown for a string that could turn out to be any other.
 func isWholeStandIn(text string) bool {
 	return strings.HasPrefix(text, "${") && strings.HasSuffix(text, "}") ||
 		strings.HasPrefix(text, "ENC[") || strings.HasPrefix(text, manifest.PendingPrefix) && strings.HasSuffix(text, ">")

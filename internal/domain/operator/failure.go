@@ -56,7 +56,7 @@ func gapAt(instance *manifest.Object, reason string, path manifest.Path, format 
 func (e *evaluation) gap(value manifest.Value) Gap {
 	label := e.instance.Label()
 	cause := e.cause(value)
-	if text := cause.Str(); standsIn(text) {
+	if text := cause.Str(); manifest.IsUnknown(text) {
 		reason, shown := UnresolvedValue, fmt.Sprintf("%.60q", text)
 		if manifest.IsPending(text) {
 			reason = PendingValue
@@ -133,7 +133,7 @@ func (e *evaluation) cause(value manifest.Value) field {
 		return field{manifest.StringValue(undecided.Text), manifest.Path{"spec"}}
 	}
 	if e.retried > maxRetryCost {
-		if len(suspects) > 0 && standsIn(suspects[0].Str()) {
+		if len(suspects) > 0 && manifest.IsUnknown(suspects[0].Str()) {
 			return suspects[0]
 		}
 		return field{}
@@ -151,7 +151,7 @@ func (e *evaluation) cause(value manifest.Value) field {
 		}
 	}
 	// With two stand-ins in one expression, replacing either is not enough.
-	if _, missing := errors.AsType[*cel.MissingError](e.err); !missing && len(suspects) > 1 && standsIn(suspects[0].Str()) && standsIn(suspects[1].Str()) {
+	if _, missing := errors.AsType[*cel.MissingError](e.err); !missing && len(suspects) > 1 && manifest.IsUnknown(suspects[0].Str()) && manifest.IsUnknown(suspects[1].Str()) {
 		return suspects[0]
 	}
 	return field{}

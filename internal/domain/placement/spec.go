@@ -230,11 +230,14 @@ func (c *Cluster) mayBeAdded(key string) bool {
 // isAddedByManifest reports whether a Node that is not usable, such as a manifest that only labels it, has a label that
 // no other node has. It may be any of a pool's nodes. A topology needs only the key.
 func (c *Cluster) isAddedByManifest(use labelUse) bool {
-	t := c.topology(use.key)
 	return slices.ContainsFunc(c.unusable, func(n *corev1.Node) bool {
 		value, found := n.Labels[use.key]
+		if !found {
+			return false
+		}
+		t := c.topology(use.key)
 		_, isCarried := t.byValue[value]
-		return found && (use.selects && !isCarried || !t.nodes.meets(c.full))
+		return use.selects && !isCarried || !t.nodes.meets(c.full)
 	})
 }
 

@@ -32,8 +32,6 @@ func Read(written manifest.Value) (*Pod, bool) {
 	return pod, true
 }
 
-func isUnknown(text string) bool { return manifest.IsPlaceholder(text) || manifest.IsPending(text) }
-
 func (p *Pod) copyKnown(out *manifest.Builder, v manifest.Value, path manifest.Path) {
 	switch {
 	case v.Kind() == manifest.List:
@@ -44,14 +42,14 @@ func (p *Pod) copyKnown(out *manifest.Builder, v manifest.Value, path manifest.P
 	case v.Kind() == manifest.Map:
 		defer out.Close(out.Open(manifest.Map))
 		for key, field := range v.Entries() {
-			if isUnknown(key) {
+			if manifest.IsUnknown(key) {
 				p.unknown = append(p.unknown, path.With(anyStep))
 				continue
 			}
 			out.Key(key)
 			p.copyKnown(out, field, path.With(key))
 		}
-	case !isUnknown(v.Str()) && !quantity.HasHugeExponent(v.Text()):
+	case !manifest.IsUnknown(v.Str()) && !quantity.HasHugeExponent(v.Text()):
 		out.Value(v)
 	case len(path) > 0 && path[len(path)-1] == nameKey:
 		// A name is always a string, and the details of a failure quote it.

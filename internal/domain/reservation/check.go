@@ -55,9 +55,7 @@ func (c *checker) visit(value manifest.Value, schema *Schema) {
 }
 
 // standsIn reports whether a string stands for a value of any type that is not known yet.
-func standsIn(value manifest.Value) bool {
-	return manifest.IsPlaceholder(value.Str()) || manifest.IsPending(value.Str())
-}
+func standsIn(value manifest.Value) bool { return manifest.IsUnknown(value.Str()) }
 
 func (c *checker) refuse(value manifest.Value, want string) {
 	if c.failure != nil {

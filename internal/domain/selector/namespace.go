@@ -61,20 +61,18 @@ func NamespaceOf(name string, o *manifest.Object) Namespace {
 }
 
 func entriesOf(v manifest.Value) entries {
-	e := entries{values: labels.Set{}, open: isUnknown(v.Str())}
+	e := entries{values: labels.Set{}, open: manifest.IsUnknown(v.Str())}
 	for key, value := range v.Entries() {
 		e.values[key] = value.Text()
-		e.open = e.open || isUnknown(key)
+		e.open = e.open || manifest.IsUnknown(key)
 	}
 	return e
 }
 
-func isUnknown(text string) bool { return manifest.IsPlaceholder(text) || manifest.IsPending(text) }
-
 // judge gives the verdict of a condition on one key, which holds or not for the entries as they are written.
 func (e entries) judge(key string, readsValue, holds bool) Verdict {
 	switch value, has := e.values[key]; {
-	case has && readsValue && isUnknown(value), !has && e.open:
+	case has && readsValue && manifest.IsUnknown(value), !has && e.open:
 		return Undecided
 	case holds:
 		return Selected

@@ -8,9 +8,6 @@ import (
 	"github.com/manifest-audit/audit/internal/manifest"
 )
 
-// isUnknown reports whether the cluster is sent something else in place of a text.
-func isUnknown(text string) bool { return manifest.IsPlaceholder(text) || manifest.IsPending(text) }
-
 // unknowns are the paths of the values that are not known before they are deployed.
 type unknowns []manifest.Path
 
@@ -23,7 +20,7 @@ func (u unknowns) cover(path manifest.Path) bool {
 func (u *unknowns) mask(value any, path manifest.Path) any {
 	switch v := value.(type) {
 	case string:
-		if isUnknown(v) || quantity.HasHugeExponent(v) {
+		if manifest.IsUnknown(v) || quantity.HasHugeExponent(v) {
 			u.add(path)
 			return nil
 		}
@@ -32,7 +29,7 @@ func (u *unknowns) mask(value any, path manifest.Path) any {
 			v[i] = u.mask(item, path.With(i))
 		}
 	case map[string]any:
-		if slices.ContainsFunc(slices.Collect(maps.Keys(v)), isUnknown) {
+		if slices.ContainsFunc(slices.Collect(maps.Keys(v)), manifest.IsUnknown) {
 			u.add(path)
 			return nil
 		}

@@ -25,18 +25,18 @@ _all := placement.losses() if {
 
 _ids := [entry.id | some entry in verdicts.fitting]
 
-_findings(losses) := {_finding(damage.loss, damage, verdicts.workloads[damage.workload]) |
+_findings(losses) := {_finding(damage, verdicts.workloads[damage.workload]) |
 	losses != []
 	some damage in placement.damages(verdicts.scene, _ids, array.slice(losses, 0, _most_tested))
 }
 
-_finding(loss, damage, entry) := object.union(_proof(damage, entry, _without(loss, damage)), {
+_finding(damage, entry) := object.union(_proof(damage, entry, _without(damage.loss, damage.lost)), {
 	"at": proofs.count_at(entry),
-	"subject": object.get(loss, "zone", object.get(loss, "pool", "")),
+	"subject": object.get(damage.loss, "zone", object.get(damage.loss, "pool", "")),
 	"overrun": proofs.overrun(damage.pods, damage.pods - damage.pending),
 })
 
-_without(loss, damage) := $"without zone {json.marshal(loss.zone)} and its {wording.counted(damage.lost, `node`)}" if {
+_without(loss, nodes) := $"without zone {json.marshal(loss.zone)} and its {wording.counted(nodes, `node`)}" if {
 	loss.zone
 } else := $"without {loss.node}, the largest node of pool {json.marshal(loss.pool)}"
 

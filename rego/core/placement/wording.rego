@@ -47,8 +47,7 @@ _stage(proof, "anti-affinity") := concat("", [
 	$"{counted(proof.pods, `pod`)} that avoid each other by {proof.apart.key}; ",
 	$"the nodes with room have {counted(proof.apart.domains, `value`)} of it, and hold {proof.apart.most}",
 ]) if {
-	proof.apart.most < proof.pods
-	proof.apart.domains > 0
+	_lacks_domains(proof)
 } else := $"{counted(proof.pods, `pod`)}; {_fenced(proof)}, and the rest hold {proof.most}"
 
 _stage(proof, "spread") := concat("", [
@@ -91,7 +90,10 @@ notes(proof) := array.flatten([
 
 _is_aside(proof) if proof.reason != "anti-affinity"
 
-_is_aside(proof) if {
+_is_aside(proof) if _lacks_domains(proof)
+
+# Its own pods keep each other out, whatever the residents do.
+_lacks_domains(proof) if {
 	proof.apart.most < proof.pods
 	proof.apart.domains > 0
 }

@@ -29,14 +29,13 @@ _direct(pod) := pod.owner if {
 	pod.owner.type in modelled
 	pod.owner.type != "Pod"
 	inventory.has(pod.owner.type, pod.namespace, pod.owner.name)
-} else := _above_replica_set(pod, "apps/Deployment", "pod-template-hash") if {
-	pod.owner.type == "apps/ReplicaSet"
-} else := _above_replica_set(pod, "argoproj.io/Rollout", "rollouts-pod-template-hash") if {
-	pod.owner.type == "apps/ReplicaSet"
-}
+} else := owner if {
+	owner := _above_replica_set(pod, "apps/Deployment", "pod-template-hash")
+} else := _above_replica_set(pod, "argoproj.io/Rollout", "rollouts-pod-template-hash")
 
 # The dump lacks the ReplicaSet, whose name is its owner's and the hash.
 _above_replica_set(pod, type, hash_label) := {"type": type, "name": name} if {
+	pod.owner.type == "apps/ReplicaSet"
 	suffix := concat("", ["-", pod.metadata.labels[hash_label]])
 	endswith(pod.owner.name, suffix)
 	name := trim_suffix(pod.owner.name, suffix)

@@ -29,7 +29,7 @@ func compile(text string, separators ...rune) pattern {
 
 // canBeJudged reports whether a value is absent or a list, and has no pattern that denies or is unknown.
 func canBeJudged(list manifest.Value) bool {
-	isPlain := func(v manifest.Value) bool { return !strings.HasPrefix(v.Str(), "!") && !isUnknown(v.Str()) }
+	isPlain := func(v manifest.Value) bool { return !strings.HasPrefix(v.Str(), "!") && !manifest.IsUnknown(v.Str()) }
 	for _, item := range list.Items() {
 		if !isPlain(item) {
 			return false
@@ -64,7 +64,7 @@ func repositoriesOf(list manifest.Value, granted []string) repositories {
 
 func (r repositories) permit(repoURL string) bool {
 	normal := normalized(repoURL)
-	return isUnknown(repoURL) || slices.ContainsFunc(r, func(matches pattern) bool { return matches(normal) })
+	return manifest.IsUnknown(repoURL) || slices.ContainsFunc(r, func(matches pattern) bool { return matches(normal) })
 }
 
 // normalized is NormalizeGitURL, by which all that is no URL is equal.
@@ -121,7 +121,7 @@ func (d destinations) on(cluster argo.Cluster) destinations {
 }
 
 func (d destinations) permit(namespace string) bool {
-	return slices.ContainsFunc(d, func(entry destination) bool { return isUnknown(namespace) || entry.namespace(namespace) })
+	return slices.ContainsFunc(d, func(entry destination) bool { return manifest.IsUnknown(namespace) || entry.namespace(namespace) })
 }
 
 // kindLists are the whitelist and the blacklist for the kinds of one scope.
@@ -178,7 +178,7 @@ func (l kindList) holds(o *manifest.Object, ifUnknown bool) bool {
 			return false
 		case entry.name == "":
 			return true
-		case o.Name == "" || isUnknown(o.Name):
+		case o.Name == "" || manifest.IsUnknown(o.Name):
 			return ifUnknown
 		}
 		return matches(entry.name, o.Name)

@@ -69,6 +69,3 @@ func projectsOn(f *argo.Followed, cluster string) map[projectKey]*project {
 
 // isCertain reports whether the cluster gets an object as it is seen here.
 func isCertain(o *manifest.Object) bool { return !o.MayBePatch && !o.LacksValues }
-
-// isUnknown reports whether a text is filled in only when it is deployed.
-func isUnknown(text string) bool { return manifest.IsPlaceholder(text) || manifest.IsPending(text) }

@@ -89,11 +89,11 @@ func (s sync) clusterOf(destination manifest.Value) (cluster argo.Cluster, isVal
 	cluster.Server = strings.TrimRight(cluster.Server, "/")
 	// A Secret that is not in sight may have renamed the cluster that Argo CD runs on.
 	isNamed := argo.TextOf(destination.Get("name")) != "" || s.Cluster == "" && slices.ContainsFunc(s.clusters.Known, cluster.Equal)
-	if cluster.IsLocal() && !isNamed || isUnknown(cluster.Name) {
+	if cluster.IsLocal() && !isNamed || manifest.IsUnknown(cluster.Name) {
 		cluster.Name = ""
 	}
 	// That is the server of a target's destination which gives none.
-	if strings.HasSuffix(cluster.Server, ".invalid") || isUnknown(cluster.Server) {
+	if strings.HasSuffix(cluster.Server, ".invalid") || manifest.IsUnknown(cluster.Server) {
 		cluster.Server = ""
 	}
 	return cluster, isValid

@@ -95,7 +95,7 @@ func templated(o *manifest.Object, template manifest.Value, mayHideProject bool)
 		return nil
 	}
 	literal := func(key string) string {
-		if text := data.Get(key); !text.MayContain("{{") && !isUnknown(text.Str()) {
+		if text := data.Get(key); !text.MayContain("{{") && !manifest.IsUnknown(text.Str()) {
 			return text.Str()
 		}
 		return ""
