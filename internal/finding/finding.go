@@ -123,6 +123,8 @@ type Finding struct {
 	Change Change `json:"change,omitempty"`
 	// Edited is the changed field that adds most to a new or worse overrun.
 	Edited *manifest.Related `json:"edited,omitempty"`
+	// Fixes are set when the run was asked for them.
+	Fixes []Fix `json:"fixes,omitempty"`
 	// Object is the object that Resource names.
 	Object *manifest.Object `json:"-"`
 	// Evaluated is the object whose evaluation gave the finding, if one did. For a sidecar's, that is the workload.

@@ -26,6 +26,8 @@ type Report struct {
 	Skipped []manifest.Skip `json:"skipped"`
 	// Comparison is nil unless the run had a base or a baseline.
 	*Comparison
+	// Diff is nil unless the run had a base, and a format that shows the rendered change.
+	Diff *Diff `json:"-"`
 	// Rules are all the rules that were loaded, whether or not they fired.
 	Rules []Rule `json:"-"`
 	// Objects are those that one target holds, expansions included, and Lost says that it may hold more that could not

@@ -21,6 +21,20 @@ type Sidecar struct {
 	Limits   Amounts `json:"limits"`
 	// Unknown lists the amounts, such as limits.memory, that are sized from a value which is not known yet.
 	Unknown []string `json:"unknown,omitempty"`
+	// Working has an entry for each amount that an expression gives.
+	Working []SidecarWorking `json:"working,omitempty"`
+}
+
+// SidecarWorking shows how one amount of a sidecar comes about.
+type SidecarWorking struct {
+	// Key is the amount, such as requests.cpu.
+	Key string `json:"key"`
+	// Containers are the targets, whose amounts Mode, sum or max, makes into Aggregate.
+	Containers []string `json:"containers"`
+	Mode       string   `json:"mode"`
+	Aggregate  string   `json:"aggregate"`
+	Expression string   `json:"expression"`
+	Result     string   `json:"result"`
 }
 
 // SizedBy returns the label of the object that sizes the container, or "".

@@ -3,7 +3,6 @@ package report
 import (
 	"bufio"
 	"fmt"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -117,100 +116,4 @@ func (m markdownWriter) section(header string, budget, n, omitted int, noun stri
 		fmt.Fprintf(m.w, "\n_And %s, in the JSON and HTML reports._\n", more(omitted, noun))
 	}
 	fmt.Fprintln(m.w)
-}
-
-func (m markdownWriter) changes() {
-	if m.report.Comparison == nil {
-		return
-	}
-	base := markdown(clip(m.report.Base, 100))
-	changes, rest := pickChanges(changesOf(m.report), markdownChanges)
-	if len(changes)+rest == 0 {
-		fmt.Fprintf(m.w, "%s.\n\n", asFarAsSeen(m.report, "No total, sidecar or constraint changed since "+base))
-	}
-	m.section("### Changes since "+base+"\n\n", markdownChangesBytes, len(changes), rest, "change", func(i int) string {
-		if c := changes[i]; c.tone == bad || c.tone == doubt {
-			return "- " + c.tone.emoji() + " " + markdown(c.text) + "\n"
-		}
-		return "- " + markdown(changes[i].text) + "\n"
-	})
-}
-
-func (m markdownWriter) findings(opts Options) {
-	list := severestFirst(opts.listed(m.report))
-	m.section("### Findings\n\n", markdownFindingsBytes, len(list), 0, "finding", func(i int) string {
-		f := list[i]
-		lines := []string{fmt.Sprintf("- %s **%s** %s at %s<br>\n  %s", levelTone(f.Level).emoji(),
-			markdown(joinSet(" ", string(f.Change), string(f.Level))), markdown(f.Rule),
-			markdown(fileLine(anchored(f.Location))), markdown(standalone(m.report, f)))}
-		if f.Edited != nil {
-			lines = append(lines, markdown(fileLine(f.Edited.Location)+": "+f.Edited.Message))
-		}
-		if chain := ownerChain(f, 1); chain != "" {
-			lines = append(lines, markdown("deployed by "+chain))
-		}
-		if i < markdownShares {
-			shares, _ := head(sharesOf(f.Overrun), markdownRows)
-			for _, s := range shares {
-				lines = append(lines, markdown(clip(s.Amount+" from "+joinSet(", ", s.Resource, s.Working, fileLine(s.Location)), markdownText/3)))
-			}
-		}
-		return strings.Join(lines, "\n  - ") + "\n"
-	})
-}
-
-func (m markdownWriter) fixed() {
-	if m.report.Comparison == nil {
-		return
-	}
-	fixed, rest := head(m.report.Fixed, markdownRows)
-	m.section("### Fixed\n\n", markdownFixedBytes, len(fixed), rest, "fixed finding", func(i int) string {
-		return "- " + markdown(fixed[i].Rule+": "+standalone(m.report, &fixed[i])) + "\n"
-	})
-}
-
-// usage gives one row to each namespace and pool: its fullest key, since a summary has no room for the others. A
-// waived key gets one too.
-func (m markdownWriter) usage() {
-	r := clustersOf(m.report)
-	row := func(target, name string, u urgency, sums *finding.Reservation) string {
-		if u.worst.key == "" {
-			return "| " + markdown(inTarget(r, target, name)) + " | | | |\n"
-		}
-		var rows strings.Builder
-		for i, g := range append([]gauge{u.worst}, u.waived...) {
-			if i == 0 || g != u.worst {
-				fmt.Fprintf(&rows, "| %s | %s | `%s` | %s %s |\n", markdown(inTarget(r, target, name)), markdown(g.key),
-					g.bar(), g.tone().emoji(), markdown(withAssumed(joinSet(", ", g.reading(), g.detail()), sums)))
-			}
-		}
-		return rows.String()
-	}
-	const columns = " | Fullest key | Usage | |\n|---|---|---|---|\n"
-	limited, open := rankNamespaces(r)
-	limited, rest := head(limited, markdownRows)
-	m.section("### Quotas\n\n| Namespace"+columns, markdownTableBytes, len(limited), rest, "namespace", func(i int) string {
-		n := limited[i]
-		if n.selectsNothing() { // its empty bar would read as room to spare
-			return "| " + markdown(inTarget(r, n.Target, n.Namespace)) + " | | | " + markdown(n.quotaLabel(&n.Quotas[0])) + " |\n"
-		}
-		return row(n.Target, n.Namespace, n.urgency, n.Reservation)
-	})
-	_, pools := tenantTree(r)
-	pools, rest = head(pools, markdownRows)
-	m.section("### Tenant pools\n\n| Pool"+columns, markdownTableBytes, len(pools), rest, "pool", func(i int) string {
-		return row(pools[i].Target, pools[i].Namespace, pools[i].urgency, &finding.Reservation{})
-	})
-	if r.Comparison != nil {
-		return // sums that did not move and that nothing limits are no news to a reviewer
-	}
-	open, waiting := withoutUnfetched(slices.DeleteFunc(unselected(open), func(n namespace) bool { return reserves(n.Reservation) == "" }))
-	open, rest = head(open, markdownRows)
-	m.section("### Namespaces without a quota\n\n| Namespace | Reserves |\n|---|---|\n", markdownTableBytes, len(open), rest, "namespace", func(i int) string {
-		return "| " + markdown(inTarget(r, open[i].Target, open[i].Namespace)) + " | " +
-			markdown(withAssumed(reserves(open[i].Reservation), open[i].Reservation)) + " |\n"
-	})
-	if len(waiting) > 0 {
-		fmt.Fprintf(m.w, "Unknown until remotes are fetched: %s.\n\n", markdown(names(waiting, markdownRows)))
-	}
 }
