@@ -174,8 +174,10 @@ func percent(used, limit string) string {
 	}
 	rounded := math.Round(share*100 + 1e-9) // so that 77.5, which has no exact binary form, goes up
 	switch {
-	case rounded == 100:
-		rounded += float64(compareAmounts(used, limit))
+	case rounded == 100 && compareAmounts(used, limit) > 0:
+		return ">100%"
+	case rounded == 100 && compareAmounts(used, limit) < 0:
+		return "<100%"
 	case rounded == 0 && share > 0:
 		return "<1%"
 	case rounded > 99999:
