@@ -54,14 +54,13 @@ func compareAmounts(a, b string) int {
 	return q.Cmp(parsed(b))
 }
 
-// sum adds quantities, and writes the result in the largest unit that they all share.
-func sum(key string, amounts ...string) string {
-	total := new(big.Rat)
+// sum adds quantities.
+func sum(amounts ...string) string {
+	var total resource.Quantity
 	for _, amount := range amounts {
-		value, _ := exact(amount)
-		total.Add(total, value)
+		total = quantity.Add(total, parsed(amount))
 	}
-	return sharedUnit(key, []*big.Rat{total}).format(total)
+	return quantity.Format(total)
 }
 
 type unit struct {
@@ -122,35 +121,23 @@ func inOneUnit(key string, amounts []string) []string {
 
 // figure returns an amount as kubectl shows it, except that a number of bytes too long to read is rounded and marked ~.
 func figure(key, amount string) string {
-	const readable = len("99999Mi")
-	if len(amount) > readable && countsBytes(key) {
-		return decimal(key, amount)
-	}
-	return cmp.Or(amount, "0")
-}
-
-// decimal returns an amount in the form that is easiest to compare with another: 6.2 for 6200m, 1.5Gi for 1536Mi.
-func decimal(key, amount string) string {
+	const readable = len("999999Mi")
 	value, ok := exact(amount)
-	if !ok {
-		return amount
-	}
-	if !countsBytes(key) {
-		return trimZeros(value.FloatString(9))
+	if !ok || len(amount) <= readable || !countsBytes(key) {
+		return cmp.Or(amount, "0")
 	}
 	for _, u := range binaryUnits() {
-		scaled := u.of(value)
-		if scaled.Cmp(big.NewRat(1, 1)) < 0 {
-			continue
+		if scaled := u.of(value); scaled.Cmp(big.NewRat(1, 1)) >= 0 {
+			return "~" + trimZeros(scaled.FloatString(2)) + u.suffix
 		}
-		rounded := trimZeros(scaled.FloatString(2)) + u.suffix
-		if digits, ends := scaled.FloatPrec(); ends && digits <= 2 {
-			return rounded
-		}
-		if len(amount) > len("99999Mi") {
-			return "~" + rounded
-		}
-		break
+	}
+	return amount
+}
+
+// figureUnder is figure for a sum that may have a limit. One that has is never rounded, since a finding may quote it.
+func figureUnder(limit, key, amount string) string {
+	if limit == "" {
+		return figure(key, amount)
 	}
 	return cmp.Or(amount, "0")
 }

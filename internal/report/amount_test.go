@@ -42,15 +42,22 @@ func TestInOneUnitLosesNothing(t *testing.T) {
 	})
 }
 
-func TestDecimal(t *testing.T) {
-	for _, test := range [][3]string{
-		{"cpu", "6200m", "6.2"}, {"cpu", "1m", "0.001"}, {"cpu", "10", "10"}, {"cpu", "", "0"}, {"pods", "2k", "2000"},
-		{"memory", "1536Mi", "1.5Gi"}, {"memory", "1368Mi", "1368Mi"}, {"memory", "500M", "500M"}, {"memory", "0", "0"},
-		{"memory", "1201741824", "~1.12Gi"}, {"cpu", "1e999999999", "1e999999999"},
+func TestFigure(t *testing.T) {
+	for _, test := range []struct{ key, amount, limit, want string }{
+		{"cpu", "12600m", "", "12600m"}, {"cpu", "", "", "0"}, {"pods", "2k", "", "2k"}, {"cpu", "1e999999999", "", "1e999999999"},
+		{"memory", "1536Mi", "", "1536Mi"}, {"memory", "102656Mi", "", "102656Mi"}, {"memory", "500M", "", "500M"},
+		{"memory", "1201741824", "", "~1.12Gi"}, {"memory", "1201741824", "1Gi", "1201741824"},
 	} {
-		if got := decimal(test[0], test[1]); got != test[2] {
-			t.Errorf("decimal(%s, %s) = %s, want %s", test[0], test[1], got, test[2])
+		if got := figureUnder(test.limit, test.key, test.amount); got != test.want {
+			t.Errorf("%+v: got %s", test, got)
 		}
+	}
+}
+
+func TestRoundingHidesNoChange(t *testing.T) {
+	change := finding.SumChange{Key: "requests.memory", Before: "12017418240", After: "12018466816"}
+	if got, want := movement(&change), "12017418240 -> 12018466816"; got != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 

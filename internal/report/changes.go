@@ -184,10 +184,22 @@ func vanished(c *finding.SumChange) bool {
 	return c.Incomplete && compareAmounts(c.After, c.Before) < 0
 }
 
-// movement returns "6.2 -> 9.5 of 8 (78% -> 119%)".
+// figuresOf returns a sum before and after, as the tables write it, unless rounding would hide that it moved.
+func figuresOf(c *finding.SumChange) (before, after string) {
+	limit := cmp.Or(c.Limit, c.LimitBefore)
+	before = figureUnder(limit, c.Key, c.Before)
+	after = figureUnder(limit, c.Key, c.After)
+	if before == after {
+		return c.Before, c.After
+	}
+	return before, after
+}
+
+// movement returns "6200m -> 9500m of 8 (78% -> 119%)".
 func movement(c *finding.SumChange) string {
-	before := atLeast(c.IncompleteBefore) + decimal(c.Key, c.Before)
-	after := atLeast(c.Incomplete) + decimal(c.Key, c.After)
+	before, after := figuresOf(c)
+	before = atLeast(c.IncompleteBefore) + before
+	after = atLeast(c.Incomplete) + after
 	if vanished(c) {
 		if rough(c.After) == 0 {
 			return before + " -> unknown"
@@ -195,12 +207,12 @@ func movement(c *finding.SumChange) string {
 		after = "unknown, " + after
 	}
 	if c.LimitBefore != "" && (c.Limit == "" || compareAmounts(c.Limit, c.LimitBefore) != 0) {
-		before += " of " + decimal(c.Key, c.LimitBefore)
+		before += " of " + c.LimitBefore
 	}
 	if c.Limit == "" {
 		return before + " -> " + after
 	}
-	text := before + " -> " + after + " of " + decimal(c.Key, c.Limit)
+	text := before + " -> " + after + " of " + c.Limit
 	was, is := percent(c.Before, cmp.Or(c.LimitBefore, c.Limit)), percent(c.After, c.Limit)
 	if was == "" || is == "" {
 		return text
@@ -218,7 +230,7 @@ func reason(c *finding.SumChange, row *finding.Reservation) string {
 	var parts []string
 	for _, cause := range causes {
 		parts = append(parts, cmp.Or(cause.Message,
-			cause.Resource+" went from "+decimal(c.Key, cause.Before)+" to "+decimal(c.Key, cause.After)))
+			cause.Resource+" went from "+cause.Before+" to "+cause.After))
 	}
 	if rest > 0 {
 		parts = append(parts, "and "+more(rest, "object")+" changed")

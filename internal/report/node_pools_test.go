@@ -63,7 +63,7 @@ func TestATargetWithoutNodesShowsNothingOfThem(t *testing.T) {
 
 func TestChangesToNodePoolsAreWorded(t *testing.T) {
 	contains(t, render(t, "text", withNodes(compared()), Options{}),
-		"node pool general: cpu 6 of 7.84 -> 9 of 11.76 (77% -> 77%)\n",
+		"node pool general: cpu 6 of 7840m -> 9 of 11760m (77% -> 77%)\n",
 		"node pool general: memory 18Gi -> unknown, at least 12Gi of 42Gi (43% -> at least 29%); not every workload is placed\n")
 }
 

@@ -49,7 +49,7 @@ func newTenant(pool *finding.Pool, rows map[place]*finding.Reservation) *tenant 
 	t := &tenant{Pool: pool}
 	for _, key := range keysOf(pool.Budget, anyKey) {
 		t.gauges = append(t.gauges, gauge{
-			key: key, limit: pool.Budget[key], used: sum(key, pool.Reserved[key], pool.Carved[key]),
+			key: key, limit: pool.Budget[key], used: sum(pool.Reserved[key], pool.Carved[key]),
 			reserved: pool.Reserved[key], carved: pool.Carved[key], incomplete: !pool.Complete, waiver: pool.Waivers[key],
 		})
 	}

@@ -104,7 +104,7 @@ func TestUrgentChangesSurviveTheLimit(t *testing.T) {
 	}
 	r.ConstraintChanges[0].Before, r.ConstraintChanges[0].After = r.ConstraintChanges[0].After, r.ConstraintChanges[0].Before
 	for _, format := range []string{"text", "markdown"} {
-		contains(t, render(t, format, r, Options{}), "shop: requests.cpu 6.2 -> 9.5", "unknown, at least 0.5", "-> fail (v1.31.0", "more changes")
+		contains(t, render(t, format, r, Options{}), "shop: requests.cpu 6200m -> 9500m", "unknown, at least 500m", "-> fail (v1.31.0", "more changes")
 	}
 }
 

@@ -53,12 +53,14 @@ func (g gauge) tone() tone {
 
 // reading returns "9500m of 8 (119%)".
 func (g gauge) reading() string {
-	text := atLeast(g.incomplete) + figure(g.key, g.used)
+	text := atLeast(g.incomplete) + g.figure(g.used)
 	if g.limit != "" {
-		text += " of " + figure(g.key, g.limit)
+		text += " of " + g.figure(g.limit)
 	}
 	return text + g.share(g.used)
 }
+
+func (g gauge) figure(amount string) string { return figureUnder(g.limit, g.key, amount) }
 
 // share returns " (119%)", or nothing where there is no limit to take a share of.
 func (g gauge) share(amount string) string {
@@ -85,14 +87,14 @@ func (g gauge) waived() string {
 // otherFigures gives those that differ from the reading.
 func (g gauge) otherFigures() string {
 	if nonZero(g.key, g.carved) {
-		return figure(g.key, g.reserved) + " reserved + " + figure(g.key, g.carved) + " carved out"
+		return g.figure(g.reserved) + " reserved + " + g.figure(g.carved) + " carved out"
 	}
 	var parts []string
 	if compareAmounts(g.ceiling, g.used) > 0 {
-		parts = append(parts, "ceiling "+figure(g.key, g.ceiling)+g.share(g.ceiling))
+		parts = append(parts, "ceiling "+g.figure(g.ceiling)+g.share(g.ceiling))
 	}
 	if compareAmounts(g.peak, cmp.Or(g.ceiling, g.used)) > 0 {
-		parts = append(parts, "peak "+figure(g.key, g.peak)+g.share(g.peak))
+		parts = append(parts, "peak "+g.figure(g.peak)+g.share(g.peak))
 	}
 	return strings.Join(parts, ", ")
 }
@@ -181,7 +183,7 @@ func reserves(row *finding.Reservation) string {
 	case pods == "1":
 		parts = append(parts, bound+"1 pod")
 	case nonZero("pods", pods):
-		parts = append(parts, bound+decimal("pods", pods)+" pods")
+		parts = append(parts, bound+pods+" pods")
 	}
 	for _, group := range []struct{ label, list string }{
 		{"requests ", listAmounts(row.Total, "requests.", nonZero)},

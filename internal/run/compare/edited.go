@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/manifest-audit/audit/internal/domain/quantity"
 	"github.com/manifest-audit/audit/internal/finding"
 	"github.com/manifest-audit/audit/internal/manifest"
 	english "github.com/manifest-audit/audit/internal/manifest/plural"
@@ -74,9 +75,18 @@ func (f field) line() string {
 func (f field) String() string {
 	where := f.path.String() + " of " + f.object.Label()
 	if before, _, isFigure := f.figures(); isFigure && before != 0 {
-		return fmt.Sprintf("%s went from %s to %s, which adds most", where, f.before.Text(), f.after.Text())
+		return fmt.Sprintf("%s went from %s to %s, which adds most", where, canonical(f.before), canonical(f.after))
 	}
 	return "the change to " + where + " adds most"
+}
+
+// canonical writes a field's figure as the rest of a report does: 1500m for 1.5. A count stays as it is.
+func canonical(figure manifest.Value) string {
+	text := figure.Text()
+	if strings.Trim(text, "0123456789") == "" {
+		return text
+	}
+	return quantity.Format(amount(text))
 }
 
 func (b *blame) sum() finding.Figure { return b.rules[b.finding.Rule].Figure }
