@@ -20,6 +20,7 @@ func commands() []command {
 	return []command{
 		fetchCommand(),
 		renderCommand(),
+		usageCommand(),
 		graphCommand(),
 		calcCommand(),
 		evalCommand(),

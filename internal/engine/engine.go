@@ -45,6 +45,8 @@ type Target struct {
 	Level func(rule string) finding.Level
 	// awaitsBase leaves the rules that read the base to AuditChange.
 	awaitsBase bool
+	// wantsCharges asks what each object is charged, and leaves out the user's rules.
+	wantsCharges bool
 }
 
 // Engine holds the policies. Several targets may use it at once.

@@ -22,6 +22,7 @@ type results struct {
 	gaps    []manifest.Gap
 	edits   []edit
 	guesses []guess
+	charges []finding.Charge
 	// always keeps the findings that point into a snapshot, as if each had asked for that.
 	always bool
 	// redact, if set, takes Secrets out of each finding that a rule gives.
@@ -40,6 +41,7 @@ func (res *results) merge(other *results) {
 	res.gaps = append(res.gaps, other.gaps...)
 	res.edits = append(res.edits, other.edits...)
 	res.guesses = append(res.guesses, other.guesses...)
+	res.charges = append(res.charges, other.charges...)
 	*other = results{}
 }
 
@@ -76,6 +78,11 @@ func (r *run) file(out output, subject *manifest.Object, into *results) error {
 		var tables finding.Tables
 		err := term.Decode(out.value, &tables, r.env)
 		into.tables.Append(tables)
+		return err
+	case namespaceCharges:
+		var charges []finding.Charge
+		err := term.Decode(out.value, &charges, r.env)
+		into.charges = append(into.charges, charges...)
 		return err
 	case objectEdits:
 		e := edit{object: subject}

@@ -84,7 +84,7 @@ func (r *run) evaluateAll(ctx context.Context, render bool) error {
 	if err := r.prepare(render); err != nil {
 		return err
 	}
-	if e.user != nil && !render {
+	if e.user != nil && !render && !r.target.wantsCharges {
 		if err := r.startUser(); err != nil {
 			return err
 		}
@@ -135,7 +135,8 @@ func (r *run) prepare(render bool) error {
 	if len(r.target.NodePools) > 0 {
 		held = append(held, needsPools)
 	}
-	p, err := r.engine.plan(lib.selection(held, func(kind entryKind) bool { return kind != namespaceScales && (render || kind != objectEdits) }))
+	unwanted := map[entryKind]bool{namespaceScales: true, objectEdits: !render, namespaceCharges: !r.target.wantsCharges}
+	p, err := r.engine.plan(lib.selection(held, func(kind entryKind) bool { return !unwanted[kind] }))
 	if err != nil {
 		return err
 	}
@@ -143,7 +144,7 @@ func (r *run) prepare(render bool) error {
 		cluster:   p.step(nil, clusterIndex),
 		extra:     p.step(nil, extraNamespaces),
 		index:     p.step(nil, namespaceIndex),
-		namespace: p.step(nil, namespaceFindings, namespaceFact, namespaceRows),
+		namespace: p.step(nil, namespaceFindings, namespaceFact, namespaceRows, namespaceCharges),
 		target:    p.step(nil, targetFindings, targetRows),
 		objects:   map[string]*step{},
 	}

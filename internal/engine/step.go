@@ -27,6 +27,7 @@ const (
 	namespaceFindings entryKind = "namespace_findings"
 	namespaceFact     entryKind = "namespace_fact"
 	namespaceRows     entryKind = "namespace_rows"
+	namespaceCharges  entryKind = "namespace_charges"
 	targetFindings    entryKind = "target_findings"
 	targetRows        entryKind = "target_rows"
 )
@@ -34,7 +35,7 @@ const (
 func entryKinds() []entryKind {
 	return []entryKind{
 		clusterIndex, extraNamespaces, namespaceIndex, namespaceScales, objectFindings, objectFact, objectRows, objectEdits, objectGuesses,
-		namespaceFindings, namespaceFact, namespaceRows, targetFindings, targetRows,
+		namespaceFindings, namespaceFact, namespaceRows, namespaceCharges, targetFindings, targetRows,
 	}
 }
 
