@@ -31,7 +31,7 @@ lint:
 	go vet ./...
 	golangci-lint run
 	regal lint rego policies fixtures
-	shellcheck .ci/run packaging/dist.sh
+	shellcheck .ci/run packaging/dist.sh packaging/ci/*.sh
 
 # Rewrites the precompiled policies, docs/rules.md, docs/builtins.md, and rego/capabilities.json, which tells Regal and
 # editors the builtins. Run it after a change to any Rego or builtin.

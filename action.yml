@@ -18,9 +18,24 @@ inputs:
   args:
     description: More arguments, one per line, such as --snapshot=nodes.yaml.
     default: ""
-  fetch:
-    description: With "true", run audit fetch first, which downloads the charts, repositories and files that the manifests name.
+  comment:
+    description: >-
+      With "true", post the summary on the pull request, and edit that comment on later pushes. It needs gh, and the
+      permission "pull-requests: write". Without them the step warns and does not fail.
     default: "false"
+  comment-key:
+    description: >-
+      What tells this comment from those of other audits of the pull request. By default the workflow, the job, its
+      matrix entry, working-directory, paths and args.
+    default: ""
+  token:
+    description: The token that writes the comment. The fetch and the audit do not get it.
+    default: ${{ github.token }}
+  fetch:
+    description: >-
+      Run audit fetch first, which downloads the charts, repositories and files that the manifests name. A remote that
+      cannot be had fails the step. With "false", what is remote stays uncounted.
+    default: "true"
   allow-hosts:
     description: The only hosts that the fetch may contact, separated by commas, such as "github.com,*.example.com".
     default: ""
@@ -43,7 +58,7 @@ outputs:
     description: 0 for a pass, 1 for findings, 2 if the audit could not run.
     value: ${{ steps.audit.outputs.exit-code }}
   markdown:
-    description: The path of the Markdown summary, for a pull request comment.
+    description: The path of the Markdown summary. Empty if the audit could not run.
     value: ${{ steps.audit.outputs.markdown }}
 runs:
   using: composite
@@ -79,88 +94,21 @@ runs:
         AUDIT_FETCH_LOCKED: ${{ inputs.locked }}
         AUDIT_FETCH_CACHE: ${{ inputs.cache }}
         AUDIT_QUEUE_BASE: ${{ github.event.merge_group.base_sha }}
-      run: |
-        reports=$(mktemp -d "$RUNNER_TEMP/audit-report.XXXXXX")
-        args=(--format github)
-        add_lines() { while IFS= read -r line; do if [ -n "$line" ]; then args+=("$line"); fi; done <<< "$1"; }
-
-        if [ "${GITHUB_EVENT_NAME:-}" = pull_request_target ]; then
-          echo "::error::On pull_request_target the checkout is the base branch, so audit would not see the change. Use pull_request."
-          echo "exit-code=2" >> "$GITHUB_OUTPUT"
-          exit 2
-        fi
-
-        # actions/checkout fetches one commit. If a fetch fails, audit says what is missing.
-        fetch() {
-          local flags=(--quiet --no-tags)
-          if [ "$(git rev-parse --is-shallow-repository)" = true ]; then flags+=(--unshallow); fi
-          git fetch "${flags[@]}" -- origin "$1" 2> /dev/null
-        }
-        fetch_branch() { fetch "+refs/heads/$1:refs/remotes/origin/$1"; }
-        # Fetches the history of $base. A branch that only the remote has is then named as the remote's.
-        fetch_base() {
-          local name=${base%%[~^]*}
-          case $name in
-            HEAD) fetch "$(git rev-parse HEAD)" ;;
-            origin/* | refs/remotes/origin/*) fetch_branch "${name#*origin/}" ;;
-            refs/*) fetch "+$name:$name" ;;
-            *)
-              if fetch "+refs/tags/$name:refs/tags/$name"; then return; fi
-              if fetch_branch "$name"; then base=origin/$base; return; fi
-              fetch "$name" || fetch '+refs/heads/*:refs/remotes/origin/*'
-              ;;
-          esac
-        }
-        # Fetches what the submodules of this directory were at a commit.
-        fetch_submodules() {
-          local entry path
-          git ls-tree -r -z "$1" | while IFS= read -r -d '' entry; do
-            path=${entry#*$'\t'}
-            if [ "${entry:0:6}" != 160000 ] || [ ! -e "$path/.git" ]; then continue; fi
-            entry=${entry%%$'\t'*}
-            (cd -- "$path" && { git cat-file -e "${entry##* }" 2> /dev/null || fetch "${entry##* }"; } && fetch_submodules "${entry##* }") || true
-          done
-        }
-
-        base=$AUDIT_BASE
-        if [ "$base" = auto ]; then base=${GITHUB_BASE_REF:+origin/$GITHUB_BASE_REF}; base=${base:-$AUDIT_QUEUE_BASE}; fi
-        # github.event.before is all zeros on the first push of a branch.
-        if [[ ! $base =~ ^(none|0*)$ ]]; then
-          git merge-base --end-of-options "$base" HEAD > /dev/null 2>&1 || fetch_base || true
-          args+=("--base=$base")
-          if fork=$(git merge-base --end-of-options "$base" HEAD 2> /dev/null); then
-            # This makes a partial clone fetch the base's files, which audit itself never does.
-            git diff --shortstat "$fork" > /dev/null 2>&1 || true
-            (cd "$(git rev-parse --show-toplevel)" && fetch_submodules "$fork")
-          fi
-        fi
-        if [ -n "$AUDIT_FAIL_ON" ]; then args+=("--fail-on=$AUDIT_FAIL_ON"); fi
-        if [ -n "$AUDIT_SARIF" ]; then args+=("--output=sarif=$AUDIT_SARIF"); fi
-        add_lines "$AUDIT_ARGS"
-        args+=(--)
-        add_lines "$AUDIT_PATHS"
-
-        audit=${AUDIT_BINARY:-$RUNNER_TEMP/audit-action/audit}
-        fetch_code=0
-        if [ "$AUDIT_FETCH" = true ]; then
-          if [ "$AUDIT_FETCH_CACHE" = true ]; then export AUDIT_CACHE=$RUNNER_TEMP/audit-cache; fi
-          AUDIT_ALLOW_HOSTS=${AUDIT_FETCH_HOSTS:-${AUDIT_ALLOW_HOSTS:-}} "$audit" fetch "--locked=$AUDIT_FETCH_LOCKED" \
-            --output "markdown=$reports/fetch.md" "${args[@]}" < /dev/null || fetch_code=$?
-        fi
-        # After a remote that was not to be had, the rest is still audited.
-        code=0
-        if [ "$fetch_code" -le 1 ]; then
-          "$audit" --output "markdown=$reports/summary.md" --output "text=$reports/report.txt" "${args[@]}" < /dev/null || code=$?
-        fi
-        code=$((fetch_code > code ? fetch_code : code))
-        echo "exit-code=$code" >> "$GITHUB_OUTPUT"
-        if [ -f "$reports/summary.md" ]; then
-          if [ "$fetch_code" = 1 ]; then { echo; cat "$reports/fetch.md"; } >> "$reports/summary.md"; fi
-          cat "$reports/report.txt"
-          cat "$reports/summary.md" >> "$GITHUB_STEP_SUMMARY"
-          echo "markdown=$reports/summary.md" >> "$GITHUB_OUTPUT"
-        fi
-        exit "$code"
+      run: bash "$GITHUB_ACTION_PATH/packaging/ci/action.sh"
+    # Only this step has the token. It also runs after a failure or a timeout, so that an earlier push's verdict does not stay.
+    - if: always() && inputs.comment == 'true'
+      shell: bash
+      env:
+        AUDIT_COMMENT_TOKEN: ${{ inputs.token }}
+        AUDIT_COMMENT_KEY: ${{ inputs.comment-key }}
+        AUDIT_PULL_REQUEST: ${{ github.event.pull_request.number }}
+        AUDIT_COMMIT: ${{ github.event.pull_request.head.sha }}
+        AUDIT_MARKDOWN: ${{ steps.audit.outputs.markdown }}
+        AUDIT_MATRIX: ${{ toJSON(matrix) }}
+        AUDIT_DIRECTORY: ${{ inputs.working-directory }}
+        AUDIT_PATHS: ${{ inputs.paths }}
+        AUDIT_ARGS: ${{ inputs.args }}
+      run: bash "$GITHUB_ACTION_PATH/packaging/ci/github-comment.sh"
     # The fetch has brought the lock up to date, so the key changes exactly when the remotes do.
     - if: >-
         !cancelled() && inputs.fetch == 'true' && inputs.cache == 'true' && hashFiles('**/.audit.lock') != ''

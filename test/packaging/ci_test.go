@@ -51,7 +51,8 @@ func pullRequest(t *testing.T) string {
 	return checkout
 }
 
-// runAction runs the action's shell steps as a runner would, and returns the log, the summary and the outputs.
+// runAction runs the action's shell steps as a runner would, and returns the log, the summary and the outputs. The audit
+// must exit with the code, and every other step with 0. A key of inputs that has a dot or a bracket is a whole expression.
 func runAction(t *testing.T, code int, dir string, inputs map[string]string, env ...string) (log, summary, outputs string) {
 	t.Helper()
 	var action struct {
@@ -66,12 +67,9 @@ func runAction(t *testing.T, code int, dir string, inputs map[string]string, env
 	}
 	root, temp := testenv.Root(t), t.TempDir()
 	decode(t, read(t, root, "action.yml"), &action)
-	values := map[string]string{"github.action_path": root, "github.event.merge_group.base_sha": ""}
-	for name, input := range action.Inputs {
-		values["inputs."+name] = input.Default
-	}
-	for name, value := range inputs {
-		values["inputs."+name] = value
+	values := map[string]string{
+		"github.action_path": root, "github.token": jobToken, "toJSON(matrix)": "null", "github.event.merge_group.base_sha": "",
+		"github.event.pull_request.number": "", "github.event.pull_request.head.sha": "", "steps.audit.outputs.markdown": "",
 	}
 	expand := func(text string) string {
 		return regexp.MustCompile(`\$\{\{.*?\}\}`).ReplaceAllStringFunc(text, func(expression string) string {
@@ -82,28 +80,68 @@ func runAction(t *testing.T, code int, dir string, inputs map[string]string, env
 			return value
 		})
 	}
-	env = append([]string{"GITHUB_BASE_REF=", "GITHUB_EVENT_NAME=", "RUNNER_TEMP=" + temp}, env...)
+	for name, input := range action.Inputs {
+		values["inputs."+name] = expand(input.Default)
+	}
+	for name, value := range inputs {
+		if !strings.ContainsAny(name, ".(") {
+			name = "inputs." + name
+		}
+		values[name] = value
+	}
+	conditions := map[string]bool{
+		"":                                     true,
+		"inputs.binary == ''":                  values["inputs.binary"] == "",
+		"always() && inputs.comment == 'true'": values["inputs.comment"] == "true",
+	}
+	env = append([]string{"GITHUB_BASE_REF=", "GITHUB_EVENT_NAME=", "GITHUB_ACTION_PATH=" + root, "RUNNER_TEMP=" + temp}, env...)
 	for _, name := range []string{"GITHUB_STEP_SUMMARY", "GITHUB_OUTPUT"} {
 		write(t, filepath.Join(temp, name), "")
 		env = append(env, name+"="+filepath.Join(temp, name))
 	}
 	for _, step := range action.Runs.Steps {
-		if strings.Contains(step.Run, "${{") {
+		runs, known := conditions[step.If]
+		switch {
+		case strings.Contains(step.Run, "${{"):
 			t.Fatal("an expression in a script lets its value run as code")
-		}
-		if step.Run == "" || step.If == "inputs.binary == ''" && inputs["binary"] != "" {
+		case step.Run != "" && !known:
+			t.Fatalf("cannot evaluate the condition %s", step.If)
+		case step.Run == "" || !runs:
 			continue
 		}
+		stepEnv := slices.Clone(env)
 		for name, value := range step.Env {
-			env = append(env, name+"="+expand(value))
+			stepEnv = append(stepEnv, name+"="+expand(value))
 		}
 		where, want := expand(step.Dir), 0
-		if step.ID == "audit" {
-			where, want = filepath.Join(dir, where), code
+		if !filepath.IsAbs(where) {
+			where = filepath.Join(dir, where)
 		}
-		log += run(t, want, where, env, testenv.Tool(t, "bash"), "--noprofile", "--norc", "-eo", "pipefail", "-c", step.Run)
+		if step.ID == "audit" {
+			want = code
+		}
+		log += run(t, want, where, stepEnv, testenv.Tool(t, "bash"), "--noprofile", "--norc", "-eo", "pipefail", "-c", step.Run)
+		outputs = read(t, temp, "GITHUB_OUTPUT")
+		if _, path, found := strings.Cut(outputs, "markdown="); found {
+			values["steps.audit.outputs.markdown"] = strings.TrimSpace(path)
+		}
 	}
-	return log, read(t, temp, "GITHUB_STEP_SUMMARY"), read(t, temp, "GITHUB_OUTPUT")
+	return log, read(t, temp, "GITHUB_STEP_SUMMARY"), outputs
+}
+
+// runGitLabJob runs the manual's job with more arguments, and returns its log. It leaves out the lines that install audit.
+func runGitLabJob(t *testing.T, code int, dir string, env []string, args string) string {
+	t.Helper()
+	var pipeline struct {
+		Audit struct {
+			Before []string `json:"before_script"`
+			Script []string
+		}
+	}
+	decode(t, example(t, ".gitlab-ci.yml"), &pipeline)
+	lines := slices.Concat(pipeline.Audit.Before[:1], pipeline.Audit.Script)
+	env = append([]string{"AUDIT_CLONE=" + testenv.Root(t), "CI_MERGE_REQUEST_IID="}, env...)
+	return run(t, code, dir, env, "sh", "-ec", strings.Join(lines, "\n")+" "+args)
 }
 
 func TestActionOnAPullRequest(t *testing.T) {
@@ -123,6 +161,9 @@ func TestActionOnAPush(t *testing.T) {
 	log, _, outputs := runAction(t, 0, dir, map[string]string{"binary": binary, "fail-on": "never", "args": "--verbose"})
 	expect(t, log, "file=my shop/old.yaml", "file=my shop/quota.yaml")
 	expect(t, outputs, "exit-code=0\n")
+	if left := runGit(t, dir, "status", "--porcelain"); left != "" {
+		t.Errorf("the fetch in a repository with no remotes left %s", left)
+	}
 	log, summary, outputs := runAction(t, 2, dir, map[string]string{"binary": binary, "base": "origin/gone"})
 	expect(t, log, "git fetch --unshallow origin gone:refs/remotes/origin/gone")
 	if summary != "" || outputs != "exit-code=2\n" {
@@ -180,16 +221,19 @@ func withRemotes(t *testing.T, names ...string) (dir string, env []string) {
 	return dir, env
 }
 
-func TestActionFetchesOnlyWhenAsked(t *testing.T) {
+func TestActionFetchesUnlessToldNotTo(t *testing.T) {
 	dir, env := withRemotes(t, "web.yaml")
-	inputs := map[string]string{"binary": testenv.Binary(t), "allow-hosts": "127.0.0.1", "args": "--verbose\n--policy-timeout=5s"}
+	inputs := map[string]string{"binary": testenv.Binary(t), "allow-hosts": "127.0.0.1", "args": "--verbose\n--policy-timeout=5s", "fetch": "false"}
 	log, _, _ := runAction(t, 0, dir, inputs, env...)
 	expect(t, log, "source/not-fetched")
-	inputs["fetch"] = "true"
+	delete(inputs, "fetch")
 	inputs["locked"] = "true"
 	log, summary, outputs := runAction(t, 1, dir, inputs, env...)
-	expect(t, log, "::error file=kustomization.yaml,line=5,", "is not in the lock")
+	expect(t, log, "::error file=kustomization.yaml,line=5,", "is not in the lock", "or set fetch: false")
 	expect(t, summary, "not-fetched", "fetch-failed")
+	if !strings.HasPrefix(summary, "## ❌ audit fetch") {
+		t.Errorf("the summary of a step that failed starts otherwise:\n%s", summary)
+	}
 	expect(t, outputs, "exit-code=1\n")
 	delete(inputs, "locked")
 	log, _, _ = runAction(t, 1, dir, inputs, env...)
@@ -197,13 +241,11 @@ func TestActionFetchesOnlyWhenAsked(t *testing.T) {
 }
 
 func TestDocumentedGitLabJobFetches(t *testing.T) {
-	var pipeline struct{ Audit struct{ Script []string } }
-	decode(t, example(t, ".gitlab-ci.yml"), &pipeline)
-	for want, names := range map[string][]string{"quota/exceeded": {"web.yaml"}, "source/fetch-failed": {"web.yaml", "gone.yaml"}} {
+	for want, names := range map[string][]string{"1 fetched": {"web.yaml"}, "source/fetch-failed": {"web.yaml", "gone.yaml"}} {
 		dir, env := withRemotes(t, names...)
 		env = slices.Concat(env, withBinary(t), []string{"AUDIT_ALLOW_HOSTS=127.0.0.1", "AUDIT_CACHE=" + filepath.Join(dir, ".audit-cache")})
-		run(t, 1, dir, env, "sh", "-ec", strings.Join(pipeline.Audit.Script, "\n"))
-		expect(t, read(t, dir, "audit-junit.xml"), want)
+		expect(t, runGitLabJob(t, 1, dir, env, ""), want)
+		expect(t, read(t, dir, "audit-junit.xml"), "quota/exceeded")
 	}
 }
 
@@ -245,7 +287,6 @@ func TestDocumentedWorkflowPassesActionlint(t *testing.T) {
 func TestDocumentedGitLabJobRuns(t *testing.T) {
 	var pipeline struct {
 		Audit struct {
-			Script    []string
 			Artifacts struct{ Reports map[string]string }
 		}
 	}
@@ -254,10 +295,9 @@ func TestDocumentedGitLabJobRuns(t *testing.T) {
 	run(t, 0, dir, nil, "git", "fetch", "--quiet", "--unshallow")
 	// In a merged-results pipeline the diff's base is where the branch began, and main's broken file is newer.
 	env := append(withBinary(t), "CI_MERGE_REQUEST_DIFF_BASE_SHA="+runGit(t, dir, "merge-base", "HEAD^1", "HEAD^2"))
-	script := strings.Join(pipeline.Audit.Script, "\n")
-	expect(t, run(t, 1, dir, env, "sh", "-ec", script), "2 new or worse errors")
+	expect(t, runGitLabJob(t, 1, dir, env, ""), "2 new or worse errors")
 	env = append(env, "CI_MERGE_REQUEST_TARGET_BRANCH_SHA="+runGit(t, dir, "rev-parse", "HEAD^1"))
-	expect(t, run(t, 1, dir, env, "sh", "-ec", script), "1 new or worse error")
+	expect(t, runGitLabJob(t, 1, dir, env, ""), "1 new or worse error")
 	expect(t, read(t, dir, pipeline.Audit.Artifacts.Reports["codequality"]), "my shop/web.yaml")
 	expect(t, read(t, dir, pipeline.Audit.Artifacts.Reports["junit"]), "<failure")
 }
