@@ -31,6 +31,15 @@ func snapshotBuiltins() []*topdown.Builtin {
 				}
 				return s.Read(path, gpuNodes), nil
 			}),
+		define2("snapshot.read_label(id, key)",
+			"As `snapshot.read`, with a reading for each value of a node label. Each has `nodes`, the names of all that have the value.",
+			func(env *Env, id int, key string) (constraint.Lookup, error) {
+				s, err := snapshotByID(env, id)
+				if err != nil {
+					return constraint.Lookup{}, err
+				}
+				return s.ReadLabel(key), nil
+			}),
 		define3("snapshot.label_values(id, key, nodes)", "The distinct values of a node label, sorted. `nodes` is as for `snapshot.read`.",
 			func(env *Env, id int, key, nodes string) ([]string, error) {
 				s, gpuNodes, err := snapshotScope(env, id, nodes)

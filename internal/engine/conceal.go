@@ -25,9 +25,24 @@ func concealFilled(report *finding.Report) {
 		for k := range f.Notes {
 			conceal(&f.Notes[k])
 		}
+		if f.Unmet != nil {
+			conceal(&f.Unmet.Name, &f.Unmet.Expected, &f.Unmet.Remediation)
+		}
 		f.Related = slices.Clone(f.Related)
 		for k := range f.Related {
 			conceal(&f.Related[k].Message)
+		}
+	}
+	for i := range report.Constraints {
+		conceal(&report.Constraints[i].Name, &report.Constraints[i].Expected)
+	}
+	for _, row := range report.Sidecars {
+		for k := range row.Working {
+			step := &row.Working[k]
+			conceal(&step.Expression, &step.Unlimited)
+			for n := range step.Containers {
+				conceal(&step.Containers[n])
+			}
 		}
 	}
 	for _, row := range report.Reservations {

@@ -26,6 +26,7 @@ type rawFinding struct {
 	Notes   []string           `json:"notes"`
 	Help    string             `json:"help"`
 	Overrun *finding.Overrun   `json:"overrun"`
+	Unmet   *finding.Unmet     `json:"unmet_constraint"`
 	Key     string             `json:"key"`
 	Always  bool               `json:"always"`
 }
@@ -55,7 +56,7 @@ func (r *run) fileFindings(out output, subject *manifest.Object, into *results) 
 		f := finding.Finding{
 			Rule: out.module.ruleID(), Message: c.Message, Object: place.Object, Field: place.Path.String(),
 			Location: r.env.Locate(place), Related: c.Related, Evaluated: subject,
-			Subject: c.Subject, Label: c.Label, Notes: c.Notes, Help: c.Help, Overrun: c.Overrun, Key: c.Key,
+			Subject: c.Subject, Label: c.Label, Notes: c.Notes, Help: c.Help, Overrun: c.Overrun, Key: c.Key, Unmet: c.Unmet,
 		}
 		if into.redact != nil {
 			into.redact(&f)

@@ -15,3 +15,30 @@ type Constraint struct {
 	Snapshot string            `json:"snapshot"`
 	Location manifest.Location `json:"location"`
 }
+
+// Recipe is an AICR recipe, overlay or mixin that applies to a snapshot, in its own right or through another.
+type Recipe struct {
+	Target   string            `json:"target"`
+	Document string            `json:"document"`
+	Snapshot string            `json:"snapshot"`
+	Location manifest.Location `json:"location"`
+}
+
+// Unmet is a constraint that fails on a reading. With it a report can show all that fail on one reading together.
+type Unmet struct {
+	// Name, Expected, Document and Snapshot are as in the constraint's row.
+	Name        string `json:"name"`
+	Expected    string `json:"expected"`
+	Document    string `json:"document"`
+	Snapshot    string `json:"snapshot"`
+	Remediation string `json:"remediation"`
+	// Readings are the values that fail. There are several only if nodes differ.
+	Readings []Reading `json:"readings"`
+}
+
+// Reading is a value that Count nodes have. Nodes names the first few, and is empty for a value of the whole cluster.
+type Reading struct {
+	Value string   `json:"value"`
+	Nodes []string `json:"nodes"`
+	Count int      `json:"count"`
+}

@@ -111,6 +111,8 @@ type Finding struct {
 	// Help is the remedy: the finding's own, or else its rule's.
 	Help    string   `json:"help,omitempty"`
 	Overrun *Overrun `json:"overrun,omitempty"`
+	// Unmet is set for a constraint that fails on a reading.
+	Unmet *Unmet `json:"-"`
 	// Key is the quota key that the finding is about, if it has no Overrun to say so.
 	Key string `json:"key,omitempty"`
 	// NeverAnError says that it rests on an assumed size, so that raising its rule makes it a warning at most.

@@ -53,6 +53,7 @@ type Summary struct {
 type Tables struct {
 	Sidecars      []Sidecar      `json:"sidecars"`
 	Constraints   []Constraint   `json:"constraints"`
+	Recipes       []Recipe       `json:"recipes,omitempty"`
 	Reservations  []Reservation  `json:"reservations"`
 	ClusterQuotas []ClusterQuota `json:"clusterQuotas"`
 	Pools         []Pool         `json:"pools"`
@@ -67,6 +68,7 @@ type Tables struct {
 func (t *Tables) Append(other Tables) {
 	t.Sidecars = append(t.Sidecars, other.Sidecars...)
 	t.Constraints = append(t.Constraints, other.Constraints...)
+	t.Recipes = append(t.Recipes, other.Recipes...)
 	t.Reservations = append(t.Reservations, other.Reservations...)
 	t.ClusterQuotas = append(t.ClusterQuotas, other.ClusterQuotas...)
 	t.Pools = append(t.Pools, other.Pools...)
@@ -80,6 +82,9 @@ func (t *Tables) Append(other Tables) {
 // SortRows puts the rows about objects in the order of their names, so that the order of the input does not show.
 func (t *Tables) SortRows() {
 	slices.SortStableFunc(t.Sidecars, func(a, b Sidecar) int { return compareLabels(a.Workload, b.Workload) })
+	slices.SortStableFunc(t.Recipes, func(a, b Recipe) int {
+		return cmp.Or(strings.Compare(a.Snapshot, b.Snapshot), strings.Compare(a.Document, b.Document), strings.Compare(a.Location.File, b.Location.File))
+	})
 	slices.SortStableFunc(t.Placement, func(a, b Placement) int { return compareLabels(a.Workload, b.Workload) })
 	for _, row := range t.Reservations {
 		slices.SortStableFunc(row.Contributors, func(a, b Contributor) int { return compareLabels(a.Resource, b.Resource) })
@@ -101,6 +106,9 @@ func (t *Tables) SetTarget(name string) {
 	}
 	for i := range t.Constraints {
 		t.Constraints[i].Target = name
+	}
+	for i := range t.Recipes {
+		t.Recipes[i].Target = name
 	}
 	for i := range t.Reservations {
 		t.Reservations[i].Target = name

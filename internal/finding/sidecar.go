@@ -1,5 +1,7 @@
 package finding
 
+import "strings"
+
 // Sidecar is the size of one container that a webhook injects into one workload's pods.
 type Sidecar struct {
 	Target string `json:"target"`
@@ -9,6 +11,8 @@ type Sidecar struct {
 	// Injector is dapr, istio, kruise, linkerd, opentelemetry or vault. SidecarSet is empty but for kruise.
 	Injector   string `json:"injector"`
 	SidecarSet string `json:"sidecarSet"`
+	// FromSnapshot says that the SidecarSet is a snapshot's, and not among the manifests.
+	FromSnapshot bool `json:"fromSnapshot,omitempty"`
 	// Configuration is the Kind/namespace/name from which another injector's sizes were read, if any.
 	Configuration string `json:"configuration,omitempty"`
 	// Trigger is the Kind/namespace/name that asks for the container, unless the workload does.
@@ -32,9 +36,13 @@ type SidecarWorking struct {
 	// Containers are the targets, whose amounts Mode, sum or max, makes into Aggregate.
 	Containers []string `json:"containers"`
 	Mode       string   `json:"mode"`
-	Aggregate  string   `json:"aggregate"`
-	Expression string   `json:"expression"`
-	Result     string   `json:"result"`
+	// Aggregate and Result are empty if the expression is skipped, or if a target's amount is not known yet.
+	Aggregate string `json:"aggregate,omitempty"`
+	// Expression is cut short if it is long.
+	Expression string `json:"expression"`
+	Result     string `json:"result,omitempty"`
+	// Unlimited names a target that has no such limit, for which the expression is skipped.
+	Unlimited string `json:"unlimited,omitempty"`
 }
 
 // SizedBy returns the label of the object that sizes the container, or "".
@@ -43,4 +51,12 @@ func (s Sidecar) SizedBy() string {
 		return "SidecarSet/" + s.SidecarSet
 	}
 	return s.Configuration
+}
+
+// Amount returns the amount of a key such as requests.cpu, or "" if it is unset or unknown.
+func (s Sidecar) Amount(key string) string {
+	if name, isLimit := strings.CutPrefix(key, "limits."); isLimit {
+		return s.Limits[name]
+	}
+	return s.Requests[strings.TrimPrefix(key, "requests.")]
 }

@@ -45,6 +45,7 @@ func (o Options) shows(f *finding.Finding) bool {
 // stands for them all.
 func (o Options) listed(r *finding.Report) []*finding.Finding {
 	list := clustersFirst(r, selectFindings(r, o.shows), func(f *finding.Finding) string { return f.Target })
+	list = oncePerReading(r, list)
 	if !o.Verbose {
 		list = oncePerCause(list)
 	}

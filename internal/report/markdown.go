@@ -40,6 +40,8 @@ func writeMarkdown(w *bufio.Writer, r *finding.Report, opts Options) error {
 	m.fixed()
 	m.usage()
 	m.nodePools()
+	m.sidecars()
+	m.recipes()
 	fmt.Fprintf(w, "<sub>%s</sub>\n", joinSet(" ", "Read "+scope(r)+".", markdown(undeployedNote(r, textSubrows))))
 	return nil
 }

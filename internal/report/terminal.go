@@ -65,6 +65,14 @@ func cells(s style, texts ...string) []cell {
 
 // table writes rows in aligned columns, and leaves out a column that is empty throughout.
 func (t terminal) table(indent string, rows [][]cell) {
+	widths := fitColumns(rows)
+	for _, row := range rows {
+		t.row(indent, widths, row)
+	}
+}
+
+// fitColumns makes the text of each cell harmless, and returns the width of each column.
+func fitColumns(rows [][]cell) []int {
 	var widths []int
 	for _, row := range rows {
 		for i := range row {
@@ -75,18 +83,21 @@ func (t terminal) table(indent string, rows [][]cell) {
 			widths[i] = max(widths[i], min(columns(row[i].text), maxPadding))
 		}
 	}
-	for _, row := range rows {
-		parts := []string{indent}
-		for i, c := range row {
-			padding := strings.Repeat(" ", max(0, widths[i]-columns(c.text)))
-			switch {
-			case widths[i] == 0:
-			case c.right:
-				parts = append(parts, padding, t.paint(c.style, c.text), "  ")
-			default:
-				parts = append(parts, t.paint(c.style, c.text), padding, "  ")
-			}
+	return widths
+}
+
+// row writes one of the rows that fitColumns was given.
+func (t terminal) row(indent string, widths []int, row []cell) {
+	parts := []string{indent}
+	for i, c := range row {
+		padding := strings.Repeat(" ", max(0, widths[i]-columns(c.text)))
+		switch {
+		case widths[i] == 0:
+		case c.right:
+			parts = append(parts, padding, t.paint(c.style, c.text), "  ")
+		default:
+			parts = append(parts, t.paint(c.style, c.text), padding, "  ")
 		}
-		t.line(parts...)
 	}
+	t.line(parts...)
 }

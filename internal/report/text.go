@@ -53,7 +53,10 @@ func writeText(w *bufio.Writer, r *finding.Report, opts Options) error {
 	sums.nodePools()
 	if opts.Verbose {
 		t.tables()
+	} else {
+		sums.sidecarSizes()
 	}
+	sums.recipes()
 	if note := undeployedNote(r, t.limit(textSubrows)); note != "" {
 		t.line(t.paint(dim, sentence(note)))
 	}

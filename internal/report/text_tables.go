@@ -15,8 +15,7 @@ func (t textWriter) tables() {
 		func(row *finding.Placement) []cell {
 			return append(cells(placementTone(row.Status).style(), string(row.Status)), cells("", unplacedRow(r, row)...)...)
 		})
-	textTable(t, "Sidecars", r.Sidecars, sidecarHeader(),
-		func(s finding.Sidecar) []cell { return cells("", sidecarRow(r, s)...) })
+	t.sidecarTable()
 	textTable(t, "Constraints", r.Constraints, constraintHeader(),
 		func(c finding.Constraint) []cell {
 			return append(cells(statusTone(c.Status).style(), c.Status), cells("", constraintRow(r, c)...)...)
@@ -45,38 +44,6 @@ func textTable[T any](t textWriter, title string, list []T, header []string, row
 	t.heading(title)
 	t.table("  ", rows)
 	t.line()
-}
-
-func sidecarHeader() []string {
-	return []string{"workload", "container", "injector", "requests", "limits"}
-}
-
-func sidecarRow(r *finding.Report, s finding.Sidecar) []string {
-	container := s.Container
-	if s.Init {
-		container += " (init)"
-	}
-	injector := s.Injector
-	switch {
-	case s.SidecarSet != "":
-		injector = s.SizedBy()
-	case s.Assumed:
-		injector += " (size assumed)"
-	}
-	return []string{
-		inTarget(r, s.Target, s.Workload), container, injector,
-		sidecarAmounts(s.Requests, "requests.", s.Unknown), sidecarAmounts(s.Limits, "limits.", s.Unknown),
-	}
-}
-
-func sidecarAmounts(amounts finding.Amounts, prefix string, unknown []string) string {
-	parts := []string{listAmounts(amounts, "", anyKey)}
-	for _, key := range unknown {
-		if name, found := strings.CutPrefix(key, prefix); found {
-			parts = append(parts, name+" unknown")
-		}
-	}
-	return cmp.Or(joinSet(", ", parts...), "unset")
 }
 
 func constraintHeader() []string {

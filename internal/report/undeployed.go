@@ -20,6 +20,7 @@ func clustersOf(r *finding.Report) *finding.Report {
 	c.Targets = deployedRows(r, r.Targets, func(target string) string { return target })
 	c.Sidecars = deployedRows(r, r.Sidecars, func(row finding.Sidecar) string { return row.Target })
 	c.Constraints = deployedRows(r, r.Constraints, func(row finding.Constraint) string { return row.Target })
+	c.Recipes = deployedRows(r, r.Recipes, func(row finding.Recipe) string { return row.Target })
 	c.Reservations = deployedRows(r, r.Reservations, func(row finding.Reservation) string { return row.Target })
 	c.ClusterQuotas = deployedRows(r, r.ClusterQuotas, func(row finding.ClusterQuota) string { return row.Target })
 	c.Pools = deployedRows(r, r.Pools, func(row finding.Pool) string { return row.Target })

@@ -15,6 +15,7 @@
 package audit.rules.constraint.suspicious_expression
 
 import data.audit.core.constraint.documents
+import data.audit.core.constraint.labels
 import data.audit.core.constraint.limits
 import data.audit.core.constraint.paths
 import data.audit.core.constraint.static
@@ -41,6 +42,7 @@ doubts(entry) := [{"about": "", "why": sprintf(
 	[path.type, path.subtype] in {["NodeTopology", "label"], ["NodeTopology", "taint"]}
 	not path.selector
 	not contains(entry.value, "|")
+	not labels.compared[entry.id]
 } else := [{"about": concat("", [term.operator, term.operand]), "why": why(entry, term)} |
 	some term in constraint.parse_expression(entry.value).terms
 ]

@@ -12,6 +12,7 @@ object_rows := {"sidecars": [{
 	"container": c.name,
 	"injector": c.sidecar.injector,
 	"sidecarSet": object.get(c.sidecar, "set", ""),
+	"fromSnapshot": object.get(c.sidecar, "from_snapshot", false),
 	"configuration": object.get(c.sidecar, "configuration", ""),
 	"trigger": object.get(c.sidecar, "trigger", ""),
 	"init": c.list == "initContainers",
@@ -19,6 +20,7 @@ object_rows := {"sidecars": [{
 	"requests": c.requests,
 	"limits": c.limits,
 	"unknown": [$"{kind}.{name}" | some kind, names in c.unknown; some name in names],
+	"working": injectors.working(c),
 } |
 	some c in injectors.sidecars
 ]}

@@ -56,8 +56,12 @@ func InRange(text, reading string) (bool, error) {
 	if err != nil {
 		return false, err
 	}
+	return parsed.Check(v.withoutSuffix()), nil
+}
+
+func (v Version) withoutSuffix() *semver.Version {
 	major, minor, patch := uint64(v.Numbers[0]), uint64(v.Numbers[1]), uint64(v.Numbers[2]) // Never negative.
-	return parsed.Check(semver.New(major, minor, patch, "", "")), nil
+	return semver.New(major, minor, patch, "", "")
 }
 
 // ParseKubeVersion reads a chart's kubeVersion as Helm does.

@@ -37,7 +37,9 @@ type Reading struct {
 	Value   string   `json:"value"`
 	Problem *Problem `json:"problem,omitempty"`
 	// Node is the first by name of the nodes that read so. It is empty for a reading of the whole cluster.
-	Node  string        `json:"node,omitempty"`
+	Node string `json:"node,omitempty"`
+	// Nodes are all of them, sorted. Only ReadLabel gives them.
+	Nodes []string      `json:"nodes,omitempty"`
 	Count int           `json:"count"`
 	At    *manifest.Ref `json:"at,omitempty"`
 }

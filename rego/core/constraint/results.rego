@@ -4,6 +4,7 @@ package audit.core.constraint.results
 
 import data.audit.core.constraint.criteria
 import data.audit.core.constraint.documents
+import data.audit.core.constraint.labels
 import data.audit.core.constraint.limits
 import data.audit.core.constraint.scope
 import data.audit.core.constraint.static
@@ -57,9 +58,12 @@ is_advisory(result) if documents.severity(limits.entries[result.constraint]) == 
 
 # Scalar readings
 
-# AICR measures a GPU node, so among kubectl's Nodes its recipes speak of those. Other documents speak of all.
+# AICR measures a GPU node, so among kubectl's Nodes its recipes speak of those. Other documents speak of all,
+# or of those that have a label.
 question(entry, cluster) := [cluster, entry.name, "gpu"] if {
 	documents.is_aicr(documents.by_id[entry.document])
+} else := [cluster, key, "labelled"] if {
+	key := labels.compared[entry.id]
 } else := [cluster, entry.name, "all"]
 
 questions := [question(limits.entries[id], cluster) |
@@ -67,7 +71,11 @@ questions := [question(limits.entries[id], cluster) |
 	some id in (ids - static.broken)
 ]
 
-lookups := {key: snapshot.read(key[0], key[1], key[2]) | some key in {key | some key in questions}}
+lookups := {key: _read(key[0], key[1], key[2]) | some key in {key | some key in questions}}
+
+_read(cluster, name, nodes) := snapshot.read_label(cluster, name) if {
+	nodes == "labelled"
+} else := snapshot.read(cluster, name, nodes)
 
 weights := {key: sum([weight(reading) | some reading in lookup.readings]) | some key, lookup in lookups}
 
@@ -77,16 +85,22 @@ weight(reading) := 1 + floor(count(reading.value) / 1000)
 comparisons := sum([weights[key] | some key in questions])
 
 # A constraint must hold on every node. The row is that of the first node with an error, else the first that fails.
+# Its `offending` readings are all those with that status, which `affected` nodes of `among` have.
 scalar(entry, lookup) := {"status": "error", "problem": lookup.partial} if {
 	lookup.partial
-} else := object.union_n([lookup.readings[worst[0]], verdicts[worst[0]], {"affected": affected}]) if {
+} else := object.union_n([lookup.readings[worst[0]], verdicts[worst[0]], extent]) if {
 	grammar := static.grammar[entry.id]
 	want := object.get(entry, "rounded", entry.value)
 	verdicts := [judge(grammar, want, reading) | some reading in lookup.readings]
 	present := {each.status | some each in verdicts}
 	status := [each | some each in ["error", "fail", "pass"]; each in present][0]
 	worst := [i | some i, each in verdicts; each.status == status]
-	affected := sum([lookup.readings[i].count | status != "pass"; some i in worst])
+	offending := [lookup.readings[i] | status != "pass"; some i in worst]
+	extent := {
+		"offending": offending,
+		"affected": sum([reading.count | some reading in offending]),
+		"among": sum([reading.count | some reading in lookup.readings]),
+	}
 }
 
 judge(grammar, want, reading) := {"status": "error"} if {

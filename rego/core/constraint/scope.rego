@@ -44,12 +44,16 @@ constraints := {cluster: union({brought[id] | some id in ids}) | some cluster, i
 # The ids of the constraints that apply to some snapshot.
 checked := union({ids | some ids in brought})
 
-# The ids of the documents that apply to some snapshot, in their own right or brought in.
-used := chosen_anywhere | {id |
-	some overlay in chosen_anywhere
-	some ids in [chains.chain[overlay].members, chains.mixins(overlay)]
-	some id in ids
-}
+# By chosen document: its id, and those of the ancestors and mixins that it brings in.
+_with_inherited := {id: union({{id}, _inherited(id)}) | some id in chosen_anywhere}
+
+_inherited(overlay) := {id | some ids in [chains.chain[overlay].members, chains.mixins(overlay)]; some id in ids}
+
+# By snapshot: the ids of the documents that apply, in their own right or brought in.
+applied := {cluster: union({_with_inherited[id] | some id in ids}) | some cluster, ids in chosen}
+
+# The ids of the documents that apply to some snapshot.
+used := union({ids | some ids in _with_inherited})
 
 # The ids of the documents that apply to none, when there is a snapshot to apply to.
 unused := {document.id | count(chosen) > 0; some document in documents.listed} - used

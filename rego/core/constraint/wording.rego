@@ -9,14 +9,37 @@ import data.audit.core.constraint.results
 # It is reported even on a document given as --snapshot: a constraint is a limit, and this one is not met.
 finding(result) := {
 	"at": place(result, entry),
-	"message": concat(". ", [text | some text in [message(result, entry), entry.remediation]; text != ""]),
+	"message": _with_remediation(message(result, entry), entry.remediation),
 	"subject": concat("", [documents.snapshots[result.snapshot].name | several_snapshots]),
 	"label": concat("", [sprintf("found %s", [documents.quoted(result.value)]) | result.actual == result.value]),
 	"related": related(result),
+	"notes": _all_nodes(result),
+	"unmet_constraint": _unmet(result, entry),
 	"always": true,
 } if {
 	entry := limits.entries[result.constraint]
 }
+
+_with_remediation(text, remediation) := text if {
+	remediation == ""
+} else := $"{text} {remediation}" if {
+	endswith(text, "?")
+} else := $"{text}. {remediation}"
+
+# What a report needs to show the constraints that fail on one reading as one finding.
+_unmet(result, entry) := {
+	"name": entry.name,
+	"expected": entry.value,
+	"remediation": entry.remediation,
+	"document": label(entry),
+	"snapshot": documents.snapshots[result.snapshot].name,
+	"readings": [{"value": reading.value, "nodes": _first_nodes(reading), "count": reading.count} |
+		some reading in result.offending
+	],
+} if {
+	result.status == "fail"
+	result.offending
+} else := null
 
 several_snapshots if count(documents.snapshots) > 1
 
@@ -38,6 +61,8 @@ message(result, entry) := sprintf(
 	[demand(entry), result.node_set.offending, result.node_set.nodes, cluster(result), results.offenders(result.node_set)],
 ) if {
 	result.node_set
+} else := $"{demand(entry)}, but it fails on {_share(result)}{cluster(result)}: {_by_value(result)}" if {
+	result.nodes
 } else := sprintf(
 	"helm install would refuse %s: its kubeVersion is %s, but the server is %s%s",
 	[label(entry), expected(entry), documents.quoted(result.actual), cluster(result)],
@@ -69,3 +94,46 @@ nodes(result) := "" if {
 } else := sprintf(" on node %s", [result.node]) if {
 	result.affected == 1
 } else := sprintf(" on node %s (the first of %d that do not pass)", [result.node, result.affected])
+
+# Node labels
+
+_max_named := 5
+
+_max_noted := 100
+
+_share(result) := "the one node with that label" if {
+	result.among == 1
+} else := $"{result.affected} of the {result.among} nodes with that label"
+
+_first_nodes(reading) := array.slice(reading.nodes, 0, _max_named) if {
+	reading.nodes
+} else := [name | name := reading.node]
+
+_by_value(result) := concat("; ", array.concat(named, rest)) if {
+	named := [_value_on(reading, _max_named) | some reading in array.slice(result.offending, 0, _max_named)]
+	others := count(result.offending) - _max_named
+	rest := [text | others > 0; text := $"and {others} more"]
+}
+
+_value_on(reading, limit) := $`{documents.quoted(reading.value)} on {concat(", ", reading.nodes)}` if {
+	reading.count <= limit
+} else := $"{documents.quoted(reading.value)} on {named} and {reading.count - limit} more" if {
+	named := concat(", ", array.slice(reading.nodes, 0, limit))
+}
+
+# The nodes of each value, where the message has no room for them all.
+_all_nodes(result) := [_value_on(reading, _max_noted) | some reading in noted] if {
+	result.nodes
+	_outgrows_message(result)
+	noted := array.slice(result.offending, 0, _max_noted)
+} else := []
+
+_outgrows_message(result) if result.offending[_max_named]
+
+_outgrows_message(result) if result.offending[_].count > _max_named
+
+# The message of an error names one node.
+_outgrows_message(result) if {
+	result.problem
+	result.affected > 1
+}

@@ -11,6 +11,7 @@ import data.audit.core.injector.opentelemetry
 import data.audit.core.pod.own
 import data.audit.core.pod.workload
 import data.audit.core.sidecar.injector as openkruise
+import data.audit.core.sidecar.working as openkruise_working
 import data.audit.core.view
 
 # The pod's containers after the last webhook. Undefined if nothing is injected, or if one denies the pod.
@@ -22,6 +23,9 @@ containers := chain.containers if {
 }
 
 sidecars := [c | some c in containers; c.sidecar]
+
+# How the amounts of an injected container come about, where expressions give them.
+working(c) := [step | some sized in openkruise_working.listed; sized.sidecar == c.sidecar; some step in sized.steps]
 
 # The pod's own containers that are still there.
 kept := [c | some c in containers; not c.sidecar]

@@ -89,6 +89,7 @@ _sidecar(item, c, name) := {
 	"declared": c.name,
 	"injector": "kruise",
 	"set": item.name,
+	"from_snapshot": item.snapshot,
 	"list": c.list,
 	"role": container.role(c.list, c),
 	"before": _goes_before(c),

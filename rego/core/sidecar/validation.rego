@@ -143,6 +143,7 @@ _policy_fault(c, policy) := [[], "is on a plain init container; it needs restart
 leaves(c) := [{
 	"kind": kind,
 	"name": name,
+	"key": concat(".", [kind, name]),
 	"expr": expr,
 	"shown": _shown(expr),
 	"variable": _variable(expr),
