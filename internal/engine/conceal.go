@@ -55,6 +55,9 @@ func concealFilled(report *finding.Report) {
 			conceal(&row.Incomplete[k].Message)
 		}
 	}
+	for i := range report.Owners {
+		conceal(&report.Owners[i].Cause)
+	}
 	for i := range report.Uncounted {
 		conceal(&report.Uncounted[i].Message)
 	}

@@ -26,16 +26,7 @@ func (r *run) deployers() []finding.Deployers {
 			rows.markUnseen(o, reason)
 		}
 	}
-	inv := r.env.Inventory
-	for _, typ := range inv.Types() {
-		deploys := r.engine.library.matches([]string{"deployer"}, typ)
-		for _, o := range inv.OfType(typ) {
-			if o.Followed || deploys && isToFollow(o) {
-				rows.count(o, reasons[o.Label()])
-			}
-		}
-	}
-	for _, o := range r.target.Input.OwnersAway {
+	for _, o := range slices.Concat(r.deployersHere(), r.target.Input.OwnersAway) {
 		rows.count(o, reasons[o.Label()])
 	}
 	var sorted []finding.Deployers
@@ -43,6 +34,21 @@ func (r *run) deployers() []finding.Deployers {
 		sorted = append(sorted, *rows[kind])
 	}
 	return sorted
+}
+
+// deployersHere returns the objects of the cluster that were followed, or are of a type to follow.
+func (r *run) deployersHere() []*manifest.Object {
+	var deployers []*manifest.Object
+	inv := r.env.Inventory
+	for _, typ := range inv.Types() {
+		deploys := r.engine.library.matches([]string{"deployer"}, typ)
+		for _, o := range inv.OfType(typ) {
+			if o.Followed || deploys && isToFollow(o) {
+				deployers = append(deployers, o)
+			}
+		}
+	}
+	return deployers
 }
 
 // deployerRows are by kind.

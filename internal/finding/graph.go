@@ -25,6 +25,9 @@ type GraphNode struct {
 	// Body is template, externalRef, def and so on.
 	Body string `json:"body"`
 	Kind string `json:"kind,omitempty"`
+	// ForEach says that the node is repeated, and IncludeWhen that it has a condition.
+	ForEach     bool `json:"forEach,omitempty"`
+	IncludeWhen bool `json:"includeWhen,omitempty"`
 }
 
 // GraphEdge says that node From reads these field paths of node To.

@@ -61,6 +61,7 @@ type Tables struct {
 	NodePools     []NodePool     `json:"nodePools"`
 	Graphs        []Graph        `json:"graphs"`
 	Deployers     []Deployers    `json:"deployers"`
+	Owners        []Owner        `json:"owners,omitempty"`
 	Uncounted     []Uncounted    `json:"uncounted"`
 }
 
@@ -76,6 +77,7 @@ func (t *Tables) Append(other Tables) {
 	t.NodePools = append(t.NodePools, other.NodePools...)
 	t.Graphs = append(t.Graphs, other.Graphs...)
 	t.Deployers = append(t.Deployers, other.Deployers...)
+	t.Owners = append(t.Owners, other.Owners...)
 	t.Uncounted = append(t.Uncounted, other.Uncounted...)
 }
 
@@ -130,6 +132,9 @@ func (t *Tables) SetTarget(name string) {
 	}
 	for i := range t.Deployers {
 		t.Deployers[i].Target = name
+	}
+	for i := range t.Owners {
+		t.Owners[i].Target = name
 	}
 	for i := range t.Uncounted {
 		t.Uncounted[i].Target = name

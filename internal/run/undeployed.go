@@ -46,4 +46,5 @@ func isBetweenFiles(f finding.Finding) bool {
 func quieten(r *finding.Report) {
 	r.Findings = slices.DeleteFunc(r.Findings, func(f finding.Finding) bool { return needsDeploying(f.Rule) || isBetweenFiles(f) })
 	r.Deployers = nil
+	r.Owners = nil
 }

@@ -23,7 +23,7 @@ func (d *Definition) Row() finding.Graph {
 		if d.byID[n.ID] != n {
 			continue
 		}
-		node := finding.GraphNode{ID: n.ID, Body: string(n.Body)}
+		node := finding.GraphNode{ID: n.ID, Body: string(n.Body), ForEach: n.Repeats, IncludeWhen: len(n.IncludeWhen) > 0}
 		if !n.Dynamic && (n.Body.Reads() || n.Body.Writes()) {
 			node.Kind = n.Content.Value.Get("kind").Str()
 		}
