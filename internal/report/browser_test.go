@@ -41,7 +41,8 @@ func startBrowser(t *testing.T) *browser {
 	b.must(err)
 	args := []string{
 		"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-		"--disable-component-update", "--disable-sync", "--remote-debugging-pipe", "--user-data-dir=" + profile,
+		"--disable-component-update", "--disable-sync", "--disable-back-forward-cache",
+		"--remote-debugging-pipe", "--user-data-dir=" + profile,
 	}
 	if os.Geteuid() == 0 {
 		args = append(args, "--no-sandbox") // Chromium does not start as root otherwise
@@ -71,7 +72,6 @@ func startBrowser(t *testing.T) *browser {
 	for _, domain := range []string{"Page", "Network", "Log", "Runtime"} {
 		b.call(domain+".enable", object{}, nil)
 	}
-	b.call("Emulation.setDeviceMetricsOverride", object{"width": 1200, "height": 900, "deviceScaleFactor": 1, "mobile": false}, nil)
 	return b
 }
 
@@ -155,7 +155,7 @@ func (b *browser) expect(expression string, want any) {
 			Description string
 		}
 	}
-	b.call("Runtime.evaluate", object{"expression": expression, "returnByValue": true}, &reply)
+	b.call("Runtime.evaluate", object{"expression": expression, "returnByValue": true, "awaitPromise": true}, &reply)
 	if fmt.Sprint(reply.Result.Value) != fmt.Sprint(want) {
 		b.t.Errorf("%s = %v, want %v", expression, reply.Result, want)
 	}
@@ -164,7 +164,7 @@ func (b *browser) expect(expression string, want any) {
 // press sends real key events: a character, or the name of a key.
 func (b *browser) press(keys ...string) {
 	b.t.Helper()
-	codes := map[string]int{"Tab": 9, "Enter": 13, "Escape": 27, "ArrowDown": 40}
+	codes := map[string]int{"Tab": 9, "Enter": 13, "Escape": 27, "ArrowRight": 39, "ArrowDown": 40}
 	for _, key := range keys {
 		event := object{"type": "keyDown", "key": key, "windowsVirtualKeyCode": codes[key]}
 		if len(key) == 1 {
@@ -175,6 +175,29 @@ func (b *browser) press(keys ...string) {
 		b.call("Input.dispatchKeyEvent", event, nil)
 		b.call("Input.dispatchKeyEvent", object{"type": "keyUp", "key": key}, nil)
 	}
+}
+
+// resize makes the window that many pixels wide.
+func (b *browser) resize(width int) {
+	b.t.Helper()
+	b.call("Emulation.setDeviceMetricsOverride", object{"width": width, "height": 900, "deviceScaleFactor": 1, "mobile": false}, nil)
+}
+
+// leaveAndReturn goes to another page, and presses Back.
+func (b *browser) leaveAndReturn() {
+	b.t.Helper()
+	var history struct {
+		CurrentIndex int
+		Entries      []struct{ ID int }
+	}
+	b.call("Page.getNavigationHistory", object{}, &history)
+	b.open("<!DOCTYPE html><title>elsewhere</title>")
+	b.loaded = false
+	b.call("Page.navigateToHistoryEntry", object{"entryId": history.Entries[history.CurrentIndex].ID}, nil)
+	for !b.loaded {
+		b.receive()
+	}
+	b.expect("new Promise(done => requestAnimationFrame(() => setTimeout(done, 0, true)))", true)
 }
 
 func (b *browser) prefer(scheme string) {

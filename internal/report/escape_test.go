@@ -17,7 +17,7 @@ const awkward = "::error::x\n::warning::y\r ##[error]z \x1b[2J\x00\u009b\u202e\x
 
 // filledWith returns a report with s in each string that input can reach, so that a field added later is covered too.
 func filledWith(s string) *finding.Report {
-	r := withNodes(compared())
+	r := withNodes(reviewed())
 	r.Targets = append(r.Targets, "staging")
 	var visit func(v reflect.Value)
 	visit = func(v reflect.Value) {

@@ -1,36 +1,73 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"html"
 	"html/template"
+	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/manifest-audit/audit/internal/finding"
 	"github.com/manifest-audit/audit/internal/manifest"
 )
 
+// htmlKeys is how many keys a table of contributors has columns for, unless more are exceeded, and htmlContributors how
+// many rows.
 const (
-	// colours is how many contributors have a colour of their own in the style sheet. The others share one.
-	colours = 6
-	// htmlKeys is how many keys a table of contributors has columns for, and htmlContributors how many rows.
 	htmlKeys         = 6
 	htmlContributors = 200
 )
 
-// A pageSum is a namespace or a tenant pool.
+// A pageHead is the line that stands for a namespace, pool or owner.
+type pageHead struct {
+	// Target stands before Name where the reader could not tell it. Names and Targets are for the script.
+	Target, Name, Names, Targets string
+	// Parent is the entry above this one in its tree, and Depth the number of those.
+	Parent  string
+	Depth   int
+	Reading string
+	Tone    tone
+	Bar     template.HTML
+	sortKeys
+}
+
+// sortKeys are what the reader can sort by. The largest comes first.
+type sortKeys struct {
+	fullness, cpu, memory float64
+	// tree and urgency are places in those orders, counted from the end.
+	tree, urgency int
+}
+
+// Order returns the keys as attributes for the script.
+func (k sortKeys) Order() template.HTMLAttr {
+	return template.HTMLAttr(fmt.Sprintf(`data-fullness="%.6g" data-cpu="%.6g" data-memory="%.6g" data-tree="%d" data-urgency="%d"`,
+		min(k.fullness, math.MaxFloat32), k.cpu, k.memory, k.tree, k.urgency))
+}
+
+// size sets the cpu and memory, whether pods request them or applications reserve them.
+func (k *sortKeys) size(total finding.Amounts) {
+	k.cpu += rough(total["requests.cpu"]) + rough(total["cpu"])
+	k.memory += rough(total["requests.memory"]) + rough(total["memory"])
+}
+
+func (h *pageHead) name(r *finding.Report, target, name string) {
+	h.Target = short(strings.TrimSpace(inTarget(r, target, "")))
+	h.Name = short(name)
+	h.Names = tabbed(name)
+	h.Targets = targetList(r, target)
+}
+
+// A pageSum is a namespace, a tenant pool or a node pool.
 type pageSum struct {
-	Name, Targets, Reading, GapsTitle string
-	Tone                              tone
-	Open                              bool
-	// Depth is the number of pools around this one.
-	Depth        int
-	Bar          template.HTML
+	pageHead
+	Open         bool
 	Groups       []pageGauges
+	Notes        []string
 	Keys         []string
 	Contributors listing[template.HTML]
+	GapsTitle    string
 	Gaps         listing[pagePlace]
 }
 
@@ -46,86 +83,6 @@ type pageGauge struct {
 	Bar                  template.HTML
 }
 
-// A segment is one part of a stacked bar.
-type segment struct {
-	class, title string
-	size         float64
-}
-
-// drawBar stacks segments on a track that is scale long, and marks the gauge's limit, ceiling and peak. A fleet has
-// tens of thousands of bars, which the template would take seconds to write.
-func drawBar(g gauge, scale float64, segments []segment) template.HTML {
-	var b strings.Builder
-	put := func(tag, class, property string, size float64, title string) {
-		share := 0.0
-		if scale > 0 {
-			share = min(size/scale, 1) * 100
-		}
-		fmt.Fprintf(&b, `<%s class="%s" style="%s:%s%%"`, tag, class, property, trimZeros(strconv.FormatFloat(share, 'f', 1, 64)))
-		if title != "" {
-			b.WriteString(` title="` + html.EscapeString(short(title)) + `"`)
-		}
-		b.WriteString("></" + tag + ">")
-	}
-	class := "bar"
-	if g.incomplete {
-		class += " incomplete"
-	}
-	b.WriteString(`<span class="` + class + `" aria-hidden="true">`) // the figures beside it say the same
-	for _, s := range segments {
-		if s.size > 0 {
-			put("i", s.class, "width", s.size, s.title)
-		}
-	}
-	if rough(g.peak) > max(rough(g.ceiling), rough(g.used)) {
-		put("b", "peak", "left", rough(g.peak), "peak "+g.peak)
-	}
-	if rough(g.ceiling) > rough(g.used) {
-		put("b", "ceiling", "left", rough(g.ceiling), "ceiling "+g.ceiling)
-	}
-	if g.limit != "" {
-		put("b", "limit", "left", rough(g.limit), "")
-	}
-	b.WriteString("</span>")
-	return template.HTML(b.String())
-}
-
-func colourOf(rank int) string {
-	if rank < colours {
-		return "c" + strconv.Itoa(rank)
-	}
-	return "others"
-}
-
-// stack splits a gauge's sum among ranked contributors, with their sidecars taken out and shown together. counts says
-// which of them the gauge holds.
-func stack(g gauge, ranked []*finding.Contributor, counts func(*finding.Contributor) bool) []segment {
-	var segments []segment
-	sidecars := segment{class: "sidecar", title: "sidecars"}
-	carved := segment{class: "carved", title: "carved out", size: rough(g.carved)}
-	rest := rough(g.used) - carved.size
-	for i, c := range ranked {
-		if !counts(c) {
-			continue
-		}
-		var injected float64
-		if c.Pods != nil {
-			injected = rough(c.Sidecars[g.key]) * float64(c.Pods.Total)
-		}
-		sidecars.size += injected
-		rest -= injected
-		if i < colours {
-			own := segment{colourOf(i), c.Resource, rough(c.Total[g.key]) - injected}
-			segments = append(segments, own)
-			rest -= own.size
-		}
-	}
-	if rest > rough(g.used)*1e-9 { // not merely what floating point left over
-		segments = append(segments, segment{class: "others", size: rest})
-	}
-	return append(segments, sidecars, carved)
-}
-
 func newPageGauges(title, where string, gauges []gauge, segments func(gauge) []segment) pageGauges {
 	group := pageGauges{Title: sentence(title), Where: short(where)}
 	for _, g := range gauges {
@@ -139,28 +96,123 @@ func newPageGauges(title, where string, gauges []gauge, segments func(gauge) []s
 	return group
 }
 
-// newPageSum fills in what namespaces and pools have in common. The page has siblings such entries to share its rows among.
-func newPageSum(u urgency, gauges []gauge, ranked []*finding.Contributor, gaps []manifest.Gap, siblings int) pageSum {
-	entry := pageSum{Tone: u.tone}
-	if g := u.worst; g.key != "" {
-		entry.Reading = short(g.key + " " + g.reading())
-		entry.Bar = drawBar(gauge{limit: g.limit, incomplete: g.incomplete}, max(rough(g.used), rough(g.limit)),
-			[]segment{{class: string(u.tone), size: rough(g.used)}})
+// A strain is how hard a gauge presses on its limit. Unlike an urgency it gives no weight to being incomplete, which in
+// a real repository most sums are.
+type strain struct {
+	gauge
+	isOver bool
+	// share is the total, or a ceiling that is over the limit, as a part of the limit.
+	share float64
+}
+
+func (g gauge) isOverAtCeiling() bool {
+	return compareAmounts(g.ceiling, g.limit) > 0 && compareAmounts(g.used, g.limit) <= 0
+}
+
+// compareStrains puts the hardest first.
+func compareStrains(a, b strain) int {
+	switch {
+	case a.isOver == b.isOver:
+		return cmp.Compare(b.share, a.share)
+	case a.isOver:
+		return -1
 	}
-	var keys []string
-	for _, g := range gauges {
-		used := slices.ContainsFunc(ranked, func(c *finding.Contributor) bool { return nonZero(g.key, c.Total[g.key]) })
-		if used && len(keys) < htmlKeys && !slices.Contains(keys, g.key) {
-			keys = append(keys, g.key)
+	return 1
+}
+
+// strainsOf returns those of gauges that have a limit, the hardest first.
+func strainsOf(gauges []gauge) []strain {
+	strains := make([]strain, len(gauges))
+	for i, g := range gauges {
+		strains[i] = strain{g, compareAmounts(g.used, g.limit) > 0, fullness(g.used, g.limit)}
+		if g.isOverAtCeiling() {
+			strains[i].share = fullness(g.ceiling, g.limit)
 		}
 	}
-	entry.Keys = shortAll(keys)
+	slices.SortStableFunc(strains, compareStrains)
+	return strains
+}
+
+// hardest returns the first strain, or one that comes after any other.
+func hardest(strains []strain) strain {
+	if len(strains) == 0 {
+		return strain{share: -1}
+	}
+	return strains[0]
+}
+
+// startsOpen unfolds all of a few entries. Of more, it unfolds the most urgent, and the next ones if they exceed a limit.
+func startsOpen(rank, entries int, strains []strain) bool {
+	return entries <= htmlOpen || rank == 0 || rank < htmlOpen && hardest(strains).share > 1
+}
+
+// sumUp lets the hardest strain speak for the entry.
+func (h *pageHead) sumUp(strains []strain) {
+	if len(strains) == 0 {
+		return
+	}
+	g := strains[0].gauge
+	h.Tone = g.tone()
+	text := g.key + " " + g.reading()
+	marks := gauge{limit: g.limit, incomplete: g.incomplete}
+	if g.isOverAtCeiling() {
+		text += ", ceiling " + g.figure(g.ceiling) + g.share(g.ceiling)
+		marks.ceiling = g.ceiling
+	}
+	if g.waiver != nil {
+		text += ", waived"
+	}
+	h.Reading = sentence(text)
+	h.Bar = drawBar(marks, max(rough(g.used), rough(g.limit), rough(marks.ceiling)), []segment{{class: string(h.Tone), size: rough(g.used)}})
+	for _, s := range strains {
+		h.fullness = max(h.fullness, fullness(s.used, s.limit))
+	}
+}
+
+// byStrain ranks contributors by what they add to the hardest strain, then to the next, and last to what has no limit.
+func byStrain(contributors []*finding.Contributor, strains []strain, unlimited []gauge) []*finding.Contributor {
+	ranked := slices.Clone(contributors)
+	rankContributors(ranked, unlimited)
+	amounts := make(map[*finding.Contributor][]float64, len(ranked))
+	for _, c := range ranked {
+		for _, s := range strains {
+			amounts[c] = append(amounts[c], rough(c.Total[s.key]))
+		}
+	}
+	slices.SortStableFunc(ranked, func(a, b *finding.Contributor) int { return slices.Compare(amounts[b], amounts[a]) })
+	return ranked
+}
+
+// columnsOf returns the keys to which any contributor adds: all that are exceeded, and as many others as there is room for.
+// The key that ranks the contributors comes first, and the others in their usual order.
+func columnsOf(ranked []*finding.Contributor, strains []strain, unlimited []gauge) []string {
+	var keys []string
+	add := func(key string, isExceeded bool) {
+		isUsed := slices.ContainsFunc(ranked, func(c *finding.Contributor) bool { return nonZero(key, c.Total[key]) })
+		if isUsed && !slices.Contains(keys, key) && (isExceeded || len(keys) < htmlKeys) {
+			keys = append(keys, key)
+		}
+	}
+	for _, s := range strains {
+		add(s.key, s.share > 1)
+	}
+	if len(keys) > 0 {
+		slices.SortFunc(keys[1:], compareKeys)
+	}
+	for _, g := range unlimited {
+		add(g.key, false)
+	}
+	return keys
+}
+
+// list fills in the contributors and the gaps. The page has siblings such entries to share its rows among.
+func (p *pageSum) list(ranked []*finding.Contributor, keys []string, gaps []manifest.Gap, siblings int) {
 	rows := min(max(htmlRows/siblings, colours), htmlContributors)
-	entry.Contributors = listOf(ranked, rows, func(i int, c *finding.Contributor) template.HTML { return contributorRow(i, c, keys) })
-	entry.Gaps = listOf(gaps, rows, func(_ int, gap manifest.Gap) pagePlace {
+	p.Keys = shortAll(keys)
+	p.Contributors = listOf(ranked, rows, func(i int, c *finding.Contributor) template.HTML { return contributorRow(i, c, keys) })
+	p.Gaps = listOf(gaps, rows, func(_ int, gap manifest.Gap) pagePlace {
 		return pagePlace{Label: sentence(gapText(gap)), Where: short(fileLine(gap.Location))}
 	})
-	return entry
 }
 
 // contributorRow, like drawBar, is too frequent for the template.
@@ -171,85 +223,18 @@ func contributorRow(rank int, c *finding.Contributor, keys []string) template.HT
 	if c.Pods != nil {
 		fmt.Fprintf(&b, " <small>×%d</small>", c.Pods.Total)
 	}
+	b.WriteString(` <span class="where">` + text(fileLine(c.Location)) + "</span> ")
 	for _, key := range keys {
-		b.WriteString("<td>")
-		if nonZero(key, c.Total[key]) {
-			b.WriteString(text(figure(key, c.Total[key])))
+		if !nonZero(key, c.Total[key]) {
+			b.WriteString("<td>")
+			continue
 		}
+		b.WriteString(`<td data-label="` + text(key) + `">` + text(figure(key, c.Total[key])) + " ")
 		if nonZero(key, c.Sidecars[key]) {
-			b.WriteString(" <small>sidecars " + text(figure(key, c.Sidecars[key])) + "/pod</small>")
+			b.WriteString("<small>sidecars " + text(figure(key, c.Sidecars[key])) + "/pod</small> ")
 		}
 	}
-	b.WriteString("<td>" + text(fileLine(c.Location)))
 	return template.HTML(b.String())
 }
 
-func pageNamespaces(r *finding.Report) listing[pageSum] {
-	limited, open := rankNamespaces(r)
-	all := slices.Concat(limited, open)
-	return listOf(all, htmlEntries, func(i int, n namespace) pageSum {
-		var gauges []gauge
-		byQuota := make([][]gauge, len(n.Quotas))
-		for j := range n.Quotas {
-			byQuota[j] = quotaGauges(n.Reservation, &n.Quotas[j])
-			gauges = append(gauges, byQuota[j]...)
-		}
-		unlimited := slices.DeleteFunc(openGauges(n.Reservation), func(g gauge) bool {
-			return slices.ContainsFunc(gauges, func(other gauge) bool { return other.key == g.key && other.used == g.used })
-		})
-		gauges = append(gauges, unlimited...)
-		ranked := contributorsOf(n.Reservation)
-		rankContributors(ranked, gauges)
-
-		entry := newPageSum(n.urgency, gauges, ranked, n.Incomplete, len(all))
-		entry.Name, entry.Targets = short(inTarget(r, n.Target, n.Namespace)), targetList(r, n.Target)
-		entry.Open, entry.GapsTitle = i < htmlOpen && len(gauges) > 0, "Why the sums are incomplete"
-		if entry.Reading == "" {
-			entry.Reading = sentence(reserves(n.Reservation))
-		}
-		entry.Reading = sentence(withAssumed(entry.Reading, n.Reservation))
-		for j := range n.Quotas {
-			quota := &n.Quotas[j]
-			// The report does not say which pods a scope selects, so a scoped quota's bar is not split.
-			counts := func(c *finding.Contributor) bool { return len(quota.Scopes) == 0 && !c.Declared }
-			entry.Groups = append(entry.Groups, newPageGauges(n.quotaLabel(quota), fileLine(quota.Location), byQuota[j],
-				func(g gauge) []segment { return stack(g, ranked, counts) }))
-		}
-		if len(unlimited) > 0 {
-			title := "no quota"
-			if n.selected {
-				title = "no quota of its own, but a cluster quota selects it"
-			}
-			entry.Groups = append(entry.Groups, newPageGauges(title, "", unlimited,
-				func(g gauge) []segment { return stack(g, ranked, anyContributor) }))
-		}
-		return entry
-	})
-}
-
 func anyContributor(*finding.Contributor) bool { return true }
-
-// pagePools lists the tenant tree from the top down, and the most urgent of a pool's children first.
-func pagePools(r *finding.Report) listing[pageSum] {
-	roots, ranked := tenantTree(r)
-	var inOrder []*tenant
-	depths := map[*tenant]int{}
-	var visit func(pools []*tenant, depth int)
-	visit = func(pools []*tenant, depth int) {
-		slices.SortStableFunc(pools, func(a, b *tenant) int { return a.before(b.urgency) })
-		for _, pool := range pools {
-			inOrder, depths[pool] = append(inOrder, pool), depth
-			visit(pool.children, depth+1)
-		}
-	}
-	visit(roots, 0)
-	urgent, _ := head(ranked, htmlOpen)
-	return listOf(inOrder, htmlEntries, func(_ int, pool *tenant) pageSum {
-		entry := newPageSum(pool.urgency, pool.gauges, pool.applications, pool.unevaluated, len(inOrder))
-		entry.Name, entry.Targets = short(inTarget(r, pool.Target, pool.Namespace)), targetList(r, pool.Target)
-		entry.Open, entry.Depth, entry.GapsTitle = slices.Contains(urgent, pool), depths[pool], "Not counted"
-		entry.Groups = []pageGauges{newPageGauges("budget for "+names(pool.Namespaces, textRows), fileLine(pool.Location), pool.gauges,
-			func(g gauge) []segment { return stack(g, pool.applications, anyContributor) })}
-		return entry
-	})
-}

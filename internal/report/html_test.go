@@ -15,6 +15,29 @@ func visible(selector string) string {
 	return fmt.Sprintf("[...document.querySelectorAll(%q)].filter(e => e.checkVisibility()).length", selector)
 }
 
+// texts is the script that joins the first n rendered texts that a selector finds with "|".
+func texts(selector string, n int) string {
+	return fmt.Sprintf(`[...document.querySelectorAll(%q)].filter(e => e.checkVisibility()).slice(0, %d).map(e => e.innerText.trim()).join("|")`, selector, n)
+}
+
+// filterBy types into the filter, over what it holds.
+func (b *browser) filterBy(text string) {
+	b.t.Helper()
+	b.expect(`search.focus(), search.select(), true`, true)
+	b.call("Input.insertText", object{"text": text}, nil)
+}
+
+// choose picks the option of a list that has that text.
+func (b *browser) choose(selector, text string) {
+	b.t.Helper()
+	b.expect(fmt.Sprintf(`{
+		const list = document.querySelector(%q);
+		list.selectedIndex = [...list.options].findIndex(option => option.text == %q);
+		list.dispatchEvent(new Event("input", {bubbles: true}));
+		list.selectedIndex >= 0
+	}`, selector, text), true)
+}
+
 func (b *browser) focus(selector string) {
 	b.t.Helper()
 	b.expect(fmt.Sprintf("document.querySelector(%q).focus(), document.activeElement.matches(%[1]q)", selector), true)
@@ -33,9 +56,27 @@ func TestHTMLInChromium(t *testing.T) {
 		{"light and dark", lightAndDark},
 		{"text stays text", textStaysText},
 		{"whole without its script", wholeWithoutScript},
+		{"a pool over its budget comes first", overBudgetComesFirst},
+		{"a full namespace comes before incomplete ones", fullComesFirst},
+		{"the reader sorts", readerSorts},
+		{"a row says why it has its colour", rowsExplainThemselves},
+		{"contributors follow the exceeded key", contributorsFollowTheExcess},
+		{"the filter finds findings past 5000", filterFindsLateFindings},
+		{"the filter holds after Back", filterHoldsAfterBack},
+		{"slash", slashGoesToTheFilter},
+		{"print and Find see all", printAndFindSeeAll},
+		{"nothing is cut off", nothingIsCutOff},
+		{"nodes show what they are", nodesShowWhatTheyAre},
+		{"an invalid graph leads to its reason", invalidGraphHasReason},
+		{"changes keep their reasons", changesKeepTheirReasons},
+		{"fixes, help and working", adviceIsShown},
+		{"the rendered diff", renderedDiffIsFolded},
+		{"owners", ownersAreATree},
+		{"node pools follow the target", nodePoolsFollowTheTarget},
 	} {
 		t.Run(test.name, func(sub *testing.T) {
 			b.t = sub
+			b.resize(1280)
 			test.run(sub, b)
 		})
 	}
@@ -60,10 +101,10 @@ func graphsAreDrawn(t *testing.T, b *browser) {
 	r := sample()
 	r.Graphs = append(r.Graphs, finding.Graph{Name: "cycle", Dependencies: map[string][]string{"a": {"b"}, "b": {"a", "b", "gone"}}})
 	b.open(render(t, "html", r, Options{}))
-	b.expect(visible("#graphs svg rect"), 4+2)
+	b.expect(visible("#graphs svg g"), 4+2)
 	b.expect(visible("#graphs svg .arrow"), 4+3)
 	// No arrow passes behind a box, where it would seem to end.
-	b.expect(`[...document.querySelectorAll(".graph:first-child .arrow")].some(arrow =>
+	b.expect(`[...document.querySelectorAll(".graph.bad:first-child .arrow")].some(arrow =>
 		[...arrow.parentNode.querySelectorAll("g")].some(box => {
 			const {e, f} = box.transform.baseVal[0].matrix;
 			for (let at = 2; at < arrow.getTotalLength() - 2; at += 4) {
@@ -78,14 +119,14 @@ func filtersWork(t *testing.T, b *browser) {
 	r.Targets = []string{"prod", "staging"}
 	r.Findings[2].Targets = r.Targets
 	b.open(render(t, "html", r, Options{}))
-	b.expect(visible("#changes .pair"), 4)
+	b.expect(visible("#changes .pair"), 3)
 	b.expect(visible(".finding"), 5)
 	b.expect(`document.querySelector(".finding mark").textContent`, `"8"`)
 	b.focus("[data-filter=level]")
 	b.press("ArrowDown")
 	b.expect(visible(".finding"), 3)
 	b.press("Tab", "Tab", "f")
-	b.expect(`document.querySelector(".finding:not([hidden])").dataset.rule`, "constraint/failed")
+	b.expect(`document.querySelector(".finding").dataset.rule`, "constraint/failed")
 	b.expect(`document.querySelector("#findings output").textContent`, "1 of 5")
 
 	b.open(render(t, "html", r, Options{}))
@@ -97,15 +138,15 @@ func filtersWork(t *testing.T, b *browser) {
 func fleetByKeyboard(t *testing.T, b *browser) {
 	b.open(render(t, "html", fleet(2000), Options{}))
 	b.expect(visible("#namespaces .sum"), 50)
-	b.focus("#namespaces > button")
-	b.press("Enter")
-	b.expect(visible("#namespaces .sum"), 250)
+	b.focus("#namespaces .rest > summary")
+	b.press("Enter", "Tab")
+	b.expect(visible("#namespaces .sum"), 2000)
 	b.expect(`document.activeElement.querySelector("strong").textContent`, "team-0500")
 
 	b.press(strings.Split("/team-1999", "")...)
 	b.expect(visible(".entry"), 1)
 	b.focus("a[href='#namespaces']")
-	b.press("Enter", "Tab")
+	b.press("Enter", "Tab", "Tab")
 	b.expect(visible(".contributors tbody tr"), 0)
 	b.press("Enter")
 	b.expect(visible(".contributors tbody tr"), 10)
@@ -122,13 +163,19 @@ func lightAndDark(t *testing.T, b *browser) {
 	}`
 	for _, scheme := range []string{"dark", "light"} {
 		b.prefer(scheme)
-		b.open(render(t, "html", compared(), Options{}))
+		// To a browser from before 2024 these are unknown functions.
+		older := strings.NewReplacer("light-dark(", "unknown(", "color-mix(", "unknown(")
+		b.open(older.Replace(render(t, "html", reviewed(), Options{})))
 		b.expect(dark, scheme == "dark")
 		b.expect(readable, true)
 		b.focus("#theme")
 		b.press("Enter")
 		b.expect(dark, scheme != "dark")
 	}
+	b.call("Emulation.setEmulatedMedia", object{"media": "print"}, nil)
+	b.expect(dark, false)
+	b.expect(readable, true)
+	b.call("Emulation.setEmulatedMedia", object{}, nil)
 }
 
 func textStaysText(t *testing.T, b *browser) {
@@ -143,4 +190,8 @@ func wholeWithoutScript(t *testing.T, b *browser) {
 	b.open(render(t, "html", fleet(60), Options{}))
 	b.expect(visible("#namespaces .sum"), 60)
 	b.expect(visible(".controls"), 0)
+	b.expect(visible(".finding .body"), htmlOpen)
+	b.call("Emulation.setEmulatedMedia", object{"media": "print"}, nil)
+	b.expect(visible(".finding .body"), 6)
+	b.call("Emulation.setEmulatedMedia", object{}, nil)
 }

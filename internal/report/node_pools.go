@@ -228,30 +228,3 @@ func (m markdownWriter) nodePools() {
 		return fmt.Sprintf("%s | %s | `%s` | %s %s |\n", lead, markdown(g.key), g.bar(), g.tone().emoji(), markdown(g.reading()))
 	})
 }
-
-func pageNodePools(r *finding.Report) listing[pageSum] {
-	ranked := rankNodePools(r)
-	return listOf(ranked, htmlEntries, func(i int, pool nodePool) pageSum {
-		entry := newPageSum(pool.urgency, nil, nil, nil, len(ranked))
-		entry.Name = short(inTarget(r, pool.Target, pool.Name))
-		entry.Targets = targetList(r, pool.Target)
-		entry.Reading = joinSet(" on ", entry.Reading, pool.size())
-		entry.Open = i < htmlOpen && len(pool.gauges) > 0
-		title := "requested of what is allocatable"
-		if len(pool.gauges) == 0 {
-			title = "no pod is placed here"
-		}
-		entry.Groups = []pageGauges{newPageGauges(title, "", pool.gauges, func(g gauge) []segment {
-			return []segment{{class: string(neutral), size: rough(g.used)}}
-		})}
-		return entry
-	})
-}
-
-func pageVerdicts(r *finding.Report) listing[verdictLine] {
-	lines, omitted := verdictLines(r, textRows, false)
-	for i := range lines {
-		lines[i].Text = sentence(lines[i].Text)
-	}
-	return listing[verdictLine]{Entries: lines, Total: len(lines) + omitted, Omitted: omitted}
-}

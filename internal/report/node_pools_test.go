@@ -47,8 +47,8 @@ func TestNodePoolsAreDrawnLikeQuotas(t *testing.T) {
 	contains(t, render(t, "markdown", r, Options{}), "- ❌ "+verdicts,
 		"| general | 3 nodes | cpu | `███████████████?????` | ⚠️ at least 9 of 11760m (77%) |", "| gpu | 0 nodes of up to 4 | | | |")
 	page := render(t, "html", r, Options{})
-	contains(t, page, verdicts, "cpu at least 9 of 11760m (77%) on 3 nodes", "<td>StatefulSet/shop/db <td>4 <td>3 <td>anti-affinity")
-	lacks(t, page, "<td>Deployment/shop/cart <td>1")
+	contains(t, page, verdicts, "cpu at least 9 of 11760m (77%) on 3 nodes", `StatefulSet/shop/db <td data-label="pods">4 <td data-label="room for">3 <td data-label="reason">anti-affinity`)
+	lacks(t, page, `data-label="workload">Deployment/shop/cart`)
 
 	r.NodePools[1].Complete = true
 	contains(t, render(t, "text", r, Options{}), "███████████████·····  9 of 11760m (77%)")
