@@ -164,7 +164,11 @@ func TestACommentThatCannotBeWrittenChangesNoVerdict(t *testing.T) {
 
 		// Without the list of comments, a new one could be the second.
 		shop(t, filepath.Join(p.dir, "shop"), 11)
-		p.Misbehave("/7/", 1, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) }))
+		p.Misbehave("/7/", 1, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Content-Type", "application/json")
+			w.WriteHeader(http.StatusBadGateway)
+			fmt.Fprint(w, `{"message": "Server Error"}`)
+		}))
 		log, _ = p.run(t, 1, push{})
 		expect(t, log, "was not written", "502")
 

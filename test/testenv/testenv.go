@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"sync/atomic"
 	"testing"
 )
 
@@ -47,12 +48,18 @@ func Tool(tb testing.TB, name string) string {
 	return path
 }
 
+// built says that this process has brought bin/audit up to date. Asking make again would cost a second each time.
+var built atomic.Bool //nolint:gochecknoglobals // It is shared by the tests of a package.
+
 // Binary builds bin/audit, if it is stale, and returns its path.
 func Binary(tb testing.TB) string {
 	tb.Helper()
 	root := Root(tb)
-	if out, err := exec.CommandContext(tb.Context(), Tool(tb, "make"), "-C", root, "build").CombinedOutput(); err != nil {
-		tb.Fatalf("make build: %v\n%s", err, out)
+	if !built.Load() {
+		if out, err := exec.CommandContext(tb.Context(), Tool(tb, "make"), "-C", root, "build").CombinedOutput(); err != nil {
+			tb.Fatalf("make build: %v\n%s", err, out)
+		}
+		built.Store(true)
 	}
 	return filepath.Join(root, "bin", "audit")
 }
