@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -22,16 +23,17 @@ func (r *run) markIncomplete(tree ownerTree, rows []finding.Reservation) {
 	// nearby has a cause for each namespace in which anything may be missing, and for "" if that is so in all.
 	nearby := map[string]string{}
 	for _, gap := range r.gapsOfSums(rows) {
+		cause := cmp.Or(gap.Message, gap.Reason)
 		if owner := tree.owners[gap.Resource]; owner != nil {
-			owner.doubt(gap.Message)
+			owner.doubt(cause)
 			continue
 		}
 		o := tree.find(gap.Resource, gap.Location)
 		if o != nil && tree.above(o) != nil {
-			tree.above(o).doubt(gap.Message)
+			tree.above(o).doubt(cause)
 		}
 		if nearby[gap.Namespace] == "" && (o == nil || !r.hidesOnlyItself(o, gap)) {
-			nearby[gap.Namespace] = gap.Message
+			nearby[gap.Namespace] = cause
 		}
 	}
 	labels := slices.Sorted(maps.Keys(tree.owners))

@@ -61,18 +61,20 @@ func (r *run) ownerTree() ownerTree {
 			tree.add(p.Owner)
 		}
 	}
-	reasons := map[string]string{}
+	hasGap := map[string]bool{}
 	for _, gap := range in.Gaps {
-		if gap.Reason != manifest.GapSecrets {
-			reasons[gap.Resource] = gap.Reason
-		}
+		hasGap[gap.Resource] = hasGap[gap.Resource] || gap.Reason != manifest.GapSecrets
 	}
 	ofArgoCD := map[manifest.Identity]bool{}
 	for _, o := range in.Owners {
 		ofArgoCD[o.Identity()] = true
-		if reasons[o.Label()] != "" {
-			tree.add(o).Followed = false
+		if hasGap[o.Label()] {
+			tree.add(o)
 		}
+	}
+	// Of an owner on another cluster, only a gap tells that it was not followed.
+	for label, sum := range tree.owners {
+		sum.Followed = !hasGap[label]
 	}
 	for _, o := range in.OwnersAway {
 		tree.add(o).Followed = o.Followed
