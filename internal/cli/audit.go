@@ -93,6 +93,7 @@ func (a *auditFlags) run(ctx context.Context, std streams, paths []string) error
 	if err != nil {
 		return err
 	}
+	job.DiffFor(a.format, outputs, a.report.Verbose)
 	result, err := job.Audit(ctx, eng)
 	if err != nil {
 		return err

@@ -20,6 +20,7 @@ func commands() []command {
 	return []command{
 		fetchCommand(),
 		renderCommand(),
+		diffCommand(),
 		usageCommand(),
 		graphCommand(),
 		calcCommand(),

@@ -26,6 +26,8 @@ type Side struct {
 	run    *run
 	// errors lists those of each object, before any waiver.
 	errors map[manifest.Identity][]builtins.EarlierError
+	// edits are those of admission, if the target was to keep them.
+	edits []edit
 }
 
 // AuditSide is Audit for one side of a comparison.
@@ -35,7 +37,7 @@ func (e *Engine) AuditSide(ctx context.Context, target Target) (*Side, error) {
 	if err != nil {
 		return nil, err
 	}
-	side := &Side{Report: r.report(), run: r, errors: map[manifest.Identity][]builtins.EarlierError{}}
+	side := &Side{Report: r.report(), run: r, edits: r.results.edits, errors: map[manifest.Identity][]builtins.EarlierError{}}
 	for _, f := range side.Report.Findings {
 		if f.Level == finding.Error && f.Object != nil {
 			side.errors[f.Object.Identity()] = append(side.errors[f.Object.Identity()], earlierError(f))

@@ -43,6 +43,8 @@ type Target struct {
 	Input     manifest.Input
 	// Level, if set, returns the level that the user gives a rule, or "".
 	Level func(rule string) finding.Level
+	// Renders keeps in a Side what its Rendered method needs.
+	Renders bool
 	// awaitsBase leaves the rules that read the base to AuditChange.
 	awaitsBase bool
 	// wantsCharges asks what each object is charged, and leaves out the user's rules.

@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"slices"
+
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/manifest/inventory"
 )
@@ -8,38 +10,71 @@ import (
 // edit is what admission changes in one object.
 type edit struct {
 	object  *manifest.Object
-	changes []struct {
-		Path  manifest.Path  `json:"path"`
-		Value manifest.Value `json:"value"`
+	changes []fieldEdit
+}
+
+type fieldEdit struct {
+	Path  manifest.Path  `json:"path"`
+	Value manifest.Value `json:"value"`
+}
+
+// Admitted is an object of the user's, and what admission does to it. Its Value is as written, Secrets included.
+type Admitted struct {
+	*manifest.Object
+	edit edit
+}
+
+// admitted returns the objects that deploying the target creates.
+func (r *run) admitted(edits []edit) []Admitted {
+	editOf := make(map[*manifest.Object]edit, len(edits))
+	for _, e := range edits {
+		editOf[e.object] = e
 	}
+	objects := make([]Admitted, 0, len(r.env.Inventory.Objects()))
+	for _, o := range r.env.Inventory.Objects() {
+		if !isContext(o) && o.Kindless == "" && inventory.Applied(o) {
+			objects = append(objects, Admitted{o, editOf[o]})
+		}
+	}
+	return objects
+}
+
+// IsIdentical is a quick test that two objects are written and admitted alike. It can be wrong only by saying no.
+func (a Admitted) IsIdentical(b Admitted) bool {
+	return a.Value == b.Value && a.Namespace == b.Namespace && slices.EqualFunc(a.edit.changes, b.edit.changes, func(c, d fieldEdit) bool {
+		return c.Value == d.Value && slices.Equal(c.Path, d.Path)
+	})
+}
+
+// InCluster returns the value as the cluster will see it, Secrets included.
+func (a Admitted) InCluster() manifest.Value {
+	value := a.Value
+	for _, change := range a.edit.changes {
+		value = value.With(change.Path, orderedLike(change.Value, value.At(change.Path)))
+	}
+	return a.inNamespace(value)
+}
+
+func (a Admitted) inNamespace(value manifest.Value) manifest.Value {
+	if a.Namespace == "" {
+		return value
+	}
+	return value.With(manifest.Path{"metadata", "namespace"}, manifest.StringValue(a.Namespace))
 }
 
 func (r *run) rendered() []manifest.Value {
-	edited := map[*manifest.Object]manifest.Value{}
-	for _, e := range r.results.edits {
-		value := e.object.Value
-		for _, change := range e.changes {
-			value = value.With(change.Path, orderedLike(change.Value, value.At(change.Path)))
-		}
-		edited[e.object] = value
-	}
 	var values []manifest.Value
-	for _, o := range r.env.Inventory.Objects() {
-		if isContext(o) || o.Kindless != "" || !inventory.Applied(o) {
-			continue
-		}
-		admitted := *o
-		if value, ok := edited[o]; ok {
-			admitted.Value = value
-		}
-		value := admitted.WithoutSecrets()
-		if o.Namespace != "" {
-			value = value.With(manifest.Path{"metadata", "namespace"}, manifest.StringValue(o.Namespace))
-		}
-		values = append(values, value)
+	for _, a := range r.admitted(r.results.edits) {
+		inCluster := *a.Object
+		inCluster.Value = a.InCluster()
+		// The namespace is shown even where what is around it is not.
+		values = append(values, a.inNamespace(inCluster.WithoutSecrets()))
 	}
 	return values
 }
+
+// awaitsRendering reports whether this pass over a side is the one that keeps the edits of admission.
+func (r *run) awaitsRendering() bool { return r.target.Renders && r.env.Base == nil }
 
 // orderedLike undoes Rego's sorting of keys: those that model has come first, in its order. List items are paired
 // by name.

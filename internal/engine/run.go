@@ -135,7 +135,7 @@ func (r *run) prepare(render bool) error {
 	if len(r.target.NodePools) > 0 {
 		held = append(held, needsPools)
 	}
-	unwanted := map[entryKind]bool{namespaceScales: true, objectEdits: !render, namespaceCharges: !r.target.wantsCharges}
+	unwanted := map[entryKind]bool{namespaceScales: true, objectEdits: !render && !r.awaitsRendering(), namespaceCharges: !r.target.wantsCharges}
 	p, err := r.engine.plan(lib.selection(held, func(kind entryKind) bool { return !unwanted[kind] }))
 	if err != nil {
 		return err

@@ -73,6 +73,18 @@ func TemplateOf(origin Origin) *Templated {
 	return templated
 }
 
+// GeneratedOrigin is the Origin of an object that a generator of kustomize may have made.
+type GeneratedOrigin interface {
+	// HasNameHash reports whether the build put a hash of the content after the name.
+	HasNameHash() bool
+}
+
+// HasNameHash implements GeneratedOrigin.
+func (r Relayed) HasNameHash() bool {
+	generated, isGenerated := r.Origin.(GeneratedOrigin)
+	return isGenerated && generated.HasNameHash()
+}
+
 // HasNoLines reports whether an origin may know only the file that its object was made from.
 func HasNoLines(origin Origin) bool {
 	_, isRendered := origin.(RenderedFrom)

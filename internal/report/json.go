@@ -18,7 +18,10 @@ import (
 func writeJSON(w *bufio.Writer, r *finding.Report, _ Options) error {
 	report := *r
 	report.Version = finding.FormatVersion
-	value := reflect.ValueOf(report)
+	return writeFields(w, reflect.ValueOf(report))
+}
+
+func writeFields(w *bufio.Writer, value reflect.Value) error {
 	out := newJSONWriter(w)
 	separator := "{\n"
 	for _, field := range reflect.VisibleFields(value.Type()) {

@@ -12,6 +12,7 @@ import (
 // Each section of the summary has its own number of bytes, so that none can crowd out another. With the few lines
 // outside them they stay under the 65,536 characters of a GitHub comment.
 const (
+	markdownBytes         = 65_000 // of the whole, which leaves a poster room for a marker
 	markdownChangesBytes  = 16_000
 	markdownFindingsBytes = 32_000
 	markdownFixedBytes    = 4_000
@@ -30,7 +31,24 @@ type markdownWriter struct {
 }
 
 func writeMarkdown(w *bufio.Writer, r *finding.Report, opts Options) error {
-	m := markdownWriter{w, r}
+	// The diff gets the room that the sections before and after it leave.
+	before := markdownOf(r, func(m markdownWriter) { m.opening(opts) })
+	after := markdownOf(r, markdownWriter.closing)
+	fmt.Fprint(w, before, foldedDiff(r.Diff, markdownBytes-len(before)-len(after)), after)
+	return nil
+}
+
+// markdownOf returns what write writes.
+func markdownOf(r *finding.Report, write func(markdownWriter)) string {
+	var text strings.Builder
+	w := bufio.NewWriter(&text)
+	write(markdownWriter{w, r})
+	_ = w.Flush() // A Builder takes any write.
+	return text.String()
+}
+
+func (m markdownWriter) opening(opts Options) {
+	w, r := m.w, m.report
 	fmt.Fprintf(w, "## %s audit: %s\n\n", runTone(r, opts).emoji(), verdict(r))
 	if advice := shortfallOf(r).advice(); advice != "" {
 		fmt.Fprintf(w, "%s\n\n", markdown(advice))
@@ -38,12 +56,15 @@ func writeMarkdown(w *bufio.Writer, r *finding.Report, opts Options) error {
 	m.changes()
 	m.findings(opts)
 	m.fixed()
+}
+
+func (m markdownWriter) closing() {
+	w, r := m.w, m.report
 	m.usage()
 	m.nodePools()
 	m.sidecars()
 	m.recipes()
 	fmt.Fprintf(w, "<sub>%s</sub>\n", joinSet(" ", "Read "+scope(r)+".", markdown(undeployedNote(r, textSubrows))))
-	return nil
 }
 
 func (t tone) emoji() string {

@@ -130,6 +130,7 @@ func (j *Job) auditCluster(ctx context.Context, eng *engine.Engine, c cluster) (
 	part := audited{emptiness: c.emptiness, followed: c.followed, declaresPools: len(c.NodePools) > 0, beside: c.Input.Beside}
 	// The engine copies the objects. Any use of c after that would keep the originals in memory too.
 	name, entry, isUndeployed, unbuilt := c.Name, c.entry, c.isUndeployed, c.Input.Unbuilt
+	c.Renders = j.diff != nil
 	var err error
 	if j.Base == "" {
 		part.Report, err = eng.Audit(ctx, c.Target)

@@ -33,6 +33,7 @@ func (j *Job) auditBase(ctx context.Context, eng *engine.Engine, repo gitrev.Rep
 func (j *Job) baseJob(ctx context.Context, commit *gitrev.Commit) (*Job, *config.Config) {
 	tree := j.tree.Mount(commit.Top, commit)
 	base := &Job{Request: j.Request, Now: j.Now, ownFiles: j.ownFiles, checkouts: j.checkouts, tree: tree, configTree: tree, snapshots: &snapshotCache{}, head: j, commit: commit}
+	base.diff = j.diff
 	cfg := base.earlierConfig(ctx)
 	base.planBase(ctx, cfg)
 	return base, cfg
@@ -103,7 +104,7 @@ func (j *Job) earlierTargets(was *config.Config) []config.Target {
 		added = append(added, t)
 	}
 	// A target may have been renamed together with its directory, which only its content can tell.
-	if len(added) > 0 && len(gone) > 0 {
+	if len(gone) > 0 && (len(added) > 0 || j.listsRemovedTargets()) {
 		return append(targets, gone...)
 	}
 	return append(targets, added...)

@@ -50,7 +50,17 @@ func (j *Job) compareWithBase(ctx context.Context, eng *engine.Engine, before pa
 		return slices.ContainsFunc(drops, func(d drop) bool { return d.hides(j.identify(target).Family, file) })
 	}
 	after.Counterparts = compare.Counterparts(before.State, after.State)
-	if err := auditChanges(ctx, eng, before, after); err != nil {
+	c, err := before.changeTo(ctx, eng, after)
+	if err != nil {
+		return err
+	}
+	if j.diff != nil {
+		after.Report.Diff = j.diffOf(c, before.config, drops)
+		if j.diff.isAlone {
+			return nil
+		}
+	}
+	if err := c.audit(ctx, eng); err != nil {
 		return err
 	}
 	j.applyConfig(&after.State)

@@ -92,6 +92,8 @@ type Job struct {
 	split []string
 	// named holds the compare.Target of each name that a target was given.
 	named sync.Map
+	// diff, if set, asks for the rendered change since the base.
+	diff *diffRequest
 	// head, if set, is the job for which this one audits commit, the base.
 	head   *Job
 	commit *gitrev.Commit

@@ -22,13 +22,15 @@ type change struct {
 	counterparts map[string]string
 }
 
-// auditChanges adds to the later report the findings of the rules that read the base, for each pair of targets.
-func auditChanges(ctx context.Context, eng *engine.Engine, base past, after outcome) error {
-	before, counterparts, err := base.splitLike(ctx, eng, after)
-	if err != nil {
-		return err
-	}
-	c := &change{before, after, counterparts}
+// changeTo pairs the targets of the base with the later ones.
+func (p past) changeTo(ctx context.Context, eng *engine.Engine, after outcome) (*change, error) {
+	before, counterparts, err := p.splitLike(ctx, eng, after)
+	return &change{before, after, counterparts}, err
+}
+
+// audit adds to the later report the findings of the rules that read the base, for each pair of targets.
+func (c *change) audit(ctx context.Context, eng *engine.Engine) error {
+	before, after, counterparts := c.before, c.after, c.counterparts
 	targets := after.Report.Targets
 	found := make([][]finding.Finding, len(targets))
 	errs := make([]error, len(targets))

@@ -88,6 +88,12 @@ func (o *tracedOrigin) Start() manifest.Location {
 	return o.tree.inRepository(o.resource.source.start())
 }
 
+// HasNameHash implements manifest.GeneratedOrigin.
+func (o *tracedOrigin) HasNameHash() bool {
+	name := o.object.Get("metadata", "name").Str()
+	return o.resource.generator != nil && name != o.resource.id().Name && manifest.WithoutHash(name) != name
+}
+
 func (o *tracedOrigin) Locate(spot manifest.Spot) manifest.Location {
 	location := o.trace(spot)
 	// A patch, a generator or a one-line object may have a Secret's value on any of its lines.

@@ -1,0 +1,113 @@
+package run
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/manifest-audit/audit/internal/engine"
+	"github.com/manifest-audit/audit/internal/finding"
+	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/run/config"
+	"github.com/manifest-audit/audit/internal/run/diff"
+)
+
+// diffRequest asks for the rendered change since the base.
+type diffRequest struct {
+	verbose bool
+	// isAlone says that no findings are wanted with it.
+	isAlone bool
+}
+
+// DiffFor has Audit fill its report's Diff, if the job has a base and one of the formats shows that.
+func (j *Job) DiffFor(format string, outputs []Output, verbose bool) {
+	showsDiff := func(format string) bool { return format == "markdown" || format == "html" }
+	if j.Base != "" && (showsDiff(format) || slices.ContainsFunc(outputs, func(o Output) bool { return showsDiff(o.Format) })) {
+		j.diff = &diffRequest{verbose: verbose}
+	}
+}
+
+// Diff returns how the rendered objects differ from those of the job's base, which it must have.
+func (j *Job) Diff(ctx context.Context, verbose bool) (*finding.Diff, error) {
+	// The user's policies change no object.
+	eng, err := engine.New(engine.Options{})
+	if err != nil {
+		return nil, err
+	}
+	j.diff = &diffRequest{verbose: verbose, isAlone: true}
+	r, err := j.Audit(ctx, eng)
+	if err != nil {
+		return nil, err
+	}
+	return r.Diff, nil
+}
+
+// listsRemovedTargets reports whether the base is read for the targets that the configuration no longer has. An audit
+// only names those.
+func (j *Job) listsRemovedTargets() bool { return j.diff != nil && j.diff.isAlone && len(j.Only) == 0 }
+
+// diffOf compares the objects of the two sides. Was is the configuration of the base.
+func (j *Job) diffOf(c *change, was *config.Config, drops []drop) *finding.Diff {
+	before, after := j.diffTargets(c.before), j.diffTargets(c.after)
+	in := diff.Input{Before: before, After: after, Counterparts: c.counterparts, Verbose: j.diff.verbose}
+	paired := slices.Collect(maps.Values(c.counterparts))
+	for _, t := range before {
+		for now, then := range c.after.Formerly {
+			if t.Family == then {
+				t.Family = now
+			}
+		}
+		t.IsUnselected = len(j.Only) > 0 && !j.runs(t.Family) && !slices.Contains(paired, t.Name)
+		t.HasDirectory = j.tree.IsDir(j.tree.RealPath(j.Root + "/" + t.Part))
+	}
+	for _, d := range drops {
+		if !d.harmless && d.field != "snapshots" && len(d.files) > 0 {
+			in.Dropped = append(in.Dropped, diff.Drop{Family: d.target, Path: d.path, Files: d.files})
+		}
+	}
+	result := diff.Of(in)
+	result.Base = j.Base
+	result.Unseen = append(result.Unseen, j.unreadTargets(c, was)...)
+	return result
+}
+
+func (j *Job) diffTargets(o outcome) []*diff.Target {
+	var targets []*diff.Target
+	for _, name := range o.Report.Targets {
+		side, id := o.sides[name], o.Identify(name)
+		home, _ := o.HomeOf(name)
+		t := &diff.Target{
+			Name: name, Family: id.Family, Part: id.Part, Home: home,
+			IsFollowed: o.Report.Entries[name] != "", IsUndeployed: o.Report.IsUndeployed(name),
+			Objects: side.Rendered(), BlindSpots: side.BlindSpots(),
+		}
+		if !j.NoFollow {
+			t.BlindSpots = append(t.BlindSpots, side.Untried()...)
+		}
+		for _, f := range side.Report.Findings {
+			if f.Rule == manifest.RuleNoObjects && f.Subject == "" {
+				t.Emptiness = &engine.BlindSpot{Scope: engine.NoObject, Message: f.Message, Location: f.Location}
+			}
+		}
+		targets = append(targets, t)
+	}
+	return targets
+}
+
+// unreadTargets names the targets that the configuration no longer has, and for which the base was not read.
+func (j *Job) unreadTargets(c *change, was *config.Config) []finding.Unseen {
+	if !j.usesConfigTargets() || len(j.Only) > 0 {
+		return nil
+	}
+	var unseen []finding.Unseen
+	for _, t := range targetsNotIn(was, j.Config) {
+		if !slices.ContainsFunc(c.before.Report.Targets, func(name string) bool { return c.before.Identify(name).Family == t.Name }) {
+			unseen = append(unseen, finding.Unseen{
+				Targets: []string{t.Name}, Side: finding.BaseSide, Location: manifest.Location{File: j.tree.ReportPath(was.File), Line: 1},
+				Message: fmt.Sprintf("the target %q is removed; audit diff lists its objects", t.Name),
+			})
+		}
+	}
+	return unseen
+}
