@@ -1,9 +1,11 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 
 	"github.com/manifest-audit/audit/internal/engine"
@@ -59,11 +61,11 @@ func (j *Job) diffOf(c *change, was *config.Config, drops []drop) *finding.Diff 
 			}
 		}
 		t.IsUnselected = len(j.Only) > 0 && !j.runs(t.Family) && !slices.Contains(paired, t.Name)
-		t.HasDirectory = j.tree.IsDir(j.tree.RealPath(j.Root + "/" + t.Part))
+		t.HasDirectory = j.tree.IsDir(filepath.Join(j.Root, t.Part))
 	}
 	for _, d := range drops {
 		if !d.harmless && d.field != "snapshots" && len(d.files) > 0 {
-			in.Dropped = append(in.Dropped, diff.Drop{Family: d.target, Path: d.path, Files: d.files})
+			in.Dropped = append(in.Dropped, diff.Drop{Family: cmp.Or(d.target, d.removed), Path: d.path, Files: d.files})
 		}
 	}
 	result := diff.Of(in)

@@ -38,7 +38,7 @@ type Target struct {
 	Emptiness *engine.BlindSpot
 }
 
-// A Drop is a path that still exists, and that the configuration no longer reads for a family, or for "" at all.
+// A Drop is a path that still exists, and that the configuration no longer reads for a family.
 type Drop struct {
 	Family, Path string
 	// Files are sorted. A chart's directory counts as one.

@@ -33,12 +33,18 @@ func (in *Input) pairs() []*pair {
 			continue
 		}
 		heirs := slices.DeleteFunc(slices.Clone(pairs), func(p *pair) bool { return p.after.Name == "" || p.after.Family != earlier.Family })
+		switch {
+		case len(heirs) != 1 || earlier.IsFollowed || !earlier.HasDirectory:
+			pairs = append(pairs, in.newPair(earlier.Name, earlier, nil))
+		// Of two overlays, the one that is left may have come to resemble the one that is deleted.
+		case earlier.Part != "" && heirs[0].before.Part != "" && !heirs[0].before.HasDirectory:
+			deleted := heirs[0].before.Target
+			heirs[0].before = newSide(earlier, in.Before)
+			pairs = append(pairs, in.newPair(deleted.Name, deleted, nil))
 		// Overlays that no longer disagree are one target again.
-		if len(heirs) == 1 && !earlier.IsFollowed && earlier.HasDirectory {
+		default:
 			heirs[0].absorbed = append(heirs[0].absorbed, earlier)
-			continue
 		}
-		pairs = append(pairs, in.newPair(earlier.Name, earlier, nil))
 	}
 	return pairs
 }
@@ -98,31 +104,32 @@ func (p *pair) compare() result {
 
 // matches returns the objects that may differ.
 func (p *pair) matches() []match {
-	earlier := slices.Clip(p.before.Objects)
-	for _, t := range p.absorbed {
-		earlier = append(earlier, t.Objects...)
-	}
 	later := withoutLeftovers(p.after.Objects, p.before)
-	earlier = withoutLeftovers(earlier, p.after)
-
-	exactly := func(o engine.Admitted) manifest.Identity { return o.Identity() }
-	matches, earlier, later := matchBy(exactly, earlier, later)
-	byStem := func(o engine.Admitted) manifest.Identity {
-		return manifest.Identity{Type: o.Type(), Namespace: o.Namespace, Name: stemOf(o.Object)}
-	}
-	renamed, earlier, later := matchBy(byStem, earlier, later)
-	matches = append(matches, renamed...)
-	for _, o := range earlier {
-		if !p.after.isRegroupedWith(p.before, o) && !(len(p.absorbed) > 0 && holds(p.after.Objects, o)) {
-			matches = append(matches, match{before: o})
+	var matches []match
+	// lacking counts the earlier targets that do not have an object.
+	lacking := map[*manifest.Object]int{}
+	for _, t := range append([]*Target{p.before.Target}, p.absorbed...) {
+		edited, gone, added := matchBy(exactIdentity, withoutLeftovers(t.Objects, p.after), later)
+		renamed, gone, added := matchBy(identityWithoutHash, gone, added)
+		matches = slices.Concat(matches, edited, renamed)
+		for _, o := range gone {
+			if !p.after.isRegroupedWith(p.before, o) {
+				matches = append(matches, match{before: o})
+			}
 		}
-	}
-	for _, o := range later {
-		if !p.before.isRegroupedWith(p.after, o) {
-			matches = append(matches, match{after: o})
+		for _, o := range added {
+			if lacking[o.Object]++; lacking[o.Object] > len(p.absorbed) && !p.before.isRegroupedWith(p.after, o) {
+				matches = append(matches, match{after: o})
+			}
 		}
 	}
 	return matches
+}
+
+func exactIdentity(o engine.Admitted) manifest.Identity { return o.Identity() }
+
+func identityWithoutHash(o engine.Admitted) manifest.Identity {
+	return manifest.Identity{Type: o.Type(), Namespace: o.Namespace, Name: stemOf(o.Object)}
 }
 
 // matchBy pairs the objects that have one key, in order. It returns the pairs that are not identical, and the objects
@@ -154,10 +161,6 @@ func matchBy(keyOf func(engine.Admitted) manifest.Identity, earlier, later []eng
 		}
 	}
 	return matches, gone, added
-}
-
-func holds(objects []engine.Admitted, o engine.Admitted) bool {
-	return slices.ContainsFunc(objects, func(other engine.Admitted) bool { return other.Name == o.Name && other.Identity() == o.Identity() })
 }
 
 // withoutLeftovers drops the objects of the files that a build reads on the other side and not on this one. A file that

@@ -41,8 +41,8 @@ func (p *pair) sight() *sight {
 	markShared(s.earlier, s.later)
 	markShared(s.later, s.earlier)
 	for _, d := range p.in.Dropped {
-		if d.Family == p.after.Family || d.Family == "" && len(p.after.relatives) == 0 {
-			s.later = append(s.later, d.spot())
+		if d.Family == p.after.Family {
+			s.later = append(s.later, d.spot(len(p.after.relatives) == 0))
 		}
 	}
 	return s
@@ -111,12 +111,13 @@ func inLineage(o *manifest.Object, test func(*manifest.Object) bool) bool {
 	return false
 }
 
-func (d Drop) spot() *spot {
+// spot hides the objects of the dropped files, or if the whole target went with them all of its objects.
+func (d Drop) spot(isWhole bool) *spot {
 	blind := engine.BlindSpot{
 		Message: fmt.Sprintf("%s still exists, and the configuration no longer reads it", d.Path), Location: manifest.Location{File: d.Files[0], Line: 1},
 	}
 	return &spot{BlindSpot: blind, mayHide: func(o *manifest.Object) bool {
-		return inLineage(o, func(each *manifest.Object) bool {
+		return isWhole || inLineage(o, func(each *manifest.Object) bool {
 			file := each.Origin.Start().File
 			_, isDropped := slices.BinarySearch(d.Files, file)
 			return isDropped || dirs.Contains(d.Files[0], file)
@@ -129,6 +130,9 @@ func (s *sight) withholds(m match) bool {
 	switch {
 	// A cluster whose entry is broken falls apart into files, which differ in every way from what it deployed.
 	case s.before.isRegrouped(s.after) && (s.before.isFollowed() && listsNew(s.later) || s.after.isFollowed() && listsNew(s.earlier)):
+		return true
+	// Overlays also seem to agree once all but one fail, and the objects of that one then stand for the others'.
+	case len(s.absorbed) > 0 && listsNew(s.later):
 		return true
 	case m.fate() == finding.Added:
 		return hides(s.earlier, m.after.Object)
