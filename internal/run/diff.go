@@ -1,7 +1,6 @@
 package run
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -63,11 +62,7 @@ func (j *Job) diffOf(c *change, was *config.Config, drops []drop) *finding.Diff 
 		t.IsUnselected = len(j.Only) > 0 && !j.runs(t.Family) && !slices.Contains(paired, t.Name)
 		t.HasDirectory = j.tree.IsDir(filepath.Join(j.Root, t.Part))
 	}
-	for _, d := range drops {
-		if !d.harmless && d.field != "snapshots" && len(d.files) > 0 {
-			in.Dropped = append(in.Dropped, diff.Drop{Family: cmp.Or(d.target, d.removed), Path: d.path, Files: d.files})
-		}
-	}
+	in.Dropped = j.diffDrops(was, drops)
 	result := diff.Of(in)
 	result.Base = j.Base
 	result.Unseen = append(result.Unseen, j.unreadTargets(c, was)...)
@@ -95,6 +90,23 @@ func (j *Job) diffTargets(o outcome) []*diff.Target {
 		targets = append(targets, t)
 	}
 	return targets
+}
+
+// diffDrops returns what still exists, and is no longer read.
+func (j *Job) diffDrops(was *config.Config, drops []drop) []diff.Drop {
+	var dropped []diff.Drop
+	for _, d := range drops {
+		if d.target != "" && !d.harmless && d.field != "snapshots" && len(d.files) > 0 {
+			dropped = append(dropped, diff.Drop{Family: d.target, Path: d.path, Files: d.files})
+		}
+	}
+	for _, t := range targetsNotIn(was, j.Config) {
+		for _, path := range j.readable(without(t, joined(j.Config.Targets...)).Paths) {
+			name := j.tree.ReportPath(path.Name)
+			dropped = append(dropped, diff.Drop{Family: t.Name, Path: name, Files: []string{name}})
+		}
+	}
+	return dropped
 }
 
 // unreadTargets names the targets that the configuration no longer has, and for which the base was not read.
