@@ -1,7 +1,6 @@
 package diff
 
 import (
-	"cmp"
 	"encoding/base64"
 	"regexp"
 	"slices"
@@ -38,16 +37,17 @@ var (
 
 // secrets are what the Secrets of one target hold.
 type secrets struct {
-	// texts are all their values, as written and decoded.
-	texts []string
-	// words are those that can be told in other objects, the longest first.
-	words []string
+	// text joins all their values, as written and decoded, and names those of all the target's objects.
+	text, names string
+	// words holds the values that can be told in other objects by their first characters.
+	words map[string][]string
 	// namespaces are those that have a Secret.
 	namespaces map[string]bool
 }
 
 func secretsOf(objects []engine.Admitted) *secrets {
-	s := &secrets{namespaces: map[string]bool{}}
+	s := &secrets{words: map[string][]string{}, namespaces: map[string]bool{}}
+	var texts, words []string
 	var names strings.Builder
 	for _, o := range objects {
 		names.WriteString(o.Namespace + "/" + o.Name + "\n")
@@ -59,20 +59,37 @@ func secretsOf(objects []engine.Admitted) *secrets {
 		plain.Value = o.Value.With(manifest.Path{"sops"}, manifest.Value{})
 		for _, value := range plain.SecretValues(false) {
 			s.namespaces[o.Namespace] = true
-			s.texts = append(s.texts, value)
+			texts = append(texts, value)
 			if decoded, err := base64.StdEncoding.DecodeString(value); err == nil && utf8.Valid(decoded) {
-				s.texts = append(s.texts, string(decoded))
+				texts = append(texts, string(decoded))
 			}
 		}
 	}
-	for _, text := range s.texts {
-		s.words = append(s.words, wordsOf(text)...)
+	s.text = strings.Join(texts, "\x00")
+	s.names = names.String()
+	for _, text := range texts {
+		// A placeholder is no value yet.
+		words = append(words, slices.DeleteFunc(wordsOf(text), manifest.IsUnknown)...)
 	}
-	// What is part of an object's name is shown anyway, and a placeholder is no value yet.
-	s.words = slices.DeleteFunc(s.words, func(word string) bool { return strings.Contains(names.String(), word) || manifest.IsUnknown(word) })
-	slices.SortFunc(s.words, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
-	s.words = slices.Compact(s.words)
+	slices.Sort(words)
+	for _, word := range slices.Compact(words) {
+		start := word[:manifest.ShortestRedacted]
+		s.words[start] = append(s.words[start], word)
+	}
 	return s
+}
+
+// wordsIn returns the words that a text holds. One that is part of an object's name is shown anyway, and is left out.
+func (s *secrets) wordsIn(text string) []string {
+	var found []string
+	for i := 0; len(s.words) > 0 && i+manifest.ShortestRedacted <= len(text); i++ {
+		for _, word := range s.words[text[i:i+manifest.ShortestRedacted]] {
+			if strings.HasPrefix(text[i:], word) && !slices.Contains(found, word) && !strings.Contains(s.names, word) {
+				found = append(found, word)
+			}
+		}
+	}
+	return found
 }
 
 // wordsOf returns the forms of a value that are not in other objects by chance.
@@ -110,11 +127,6 @@ func (p *pair) withoutSecrets(m match, v manifest.Value) manifest.Value {
 	c.mayHashSecret = len(holder.FilledSecrets) > 0
 	for _, s := range c.known {
 		c.mayHashSecret = c.mayHashSecret || s.namespaces[holder.Namespace]
-		for _, word := range s.words {
-			if v.MayContain(word) {
-				c.words = append(c.words, word)
-			}
-		}
 	}
 	isSecret := func(o *manifest.Object) bool { return o.Type() == "Secret" || len(o.FilledSecrets) > 0 }
 	holder.Value = p.after.withoutHashes(p.before.withoutHashes(v, isSecret), isSecret)
@@ -124,8 +136,8 @@ func (p *pair) withoutSecrets(m match, v manifest.Value) manifest.Value {
 // A concealment hides, in one object, what Object.WithoutSecrets leaves.
 type concealment struct {
 	known []*secrets
-	// words are those of the known Secrets that the object may hold, and filled what its deployer filled in.
-	words, filled           []string
+	// filled are the values that its deployer filled in.
+	filled                  []string
 	mayHashSecret, isSealed bool
 }
 
@@ -174,7 +186,7 @@ func (c *concealment) hidesWhole(path manifest.Path, text string) bool {
 // into a file or a URL there.
 func (c *concealment) isCredential(key, value string) bool {
 	return len(value) >= shortestPart && credentialKey.MatchString(key) && slices.ContainsFunc(c.known, func(s *secrets) bool {
-		return slices.ContainsFunc(s.texts, func(text string) bool { return strings.Contains(text, value) })
+		return strings.Contains(s.text, value)
 	})
 }
 
@@ -191,8 +203,17 @@ func (c *concealment) hideParts(key, text string) string {
 	if key == "image" {
 		return text
 	}
-	for _, word := range c.words {
+	var words []string
+	for _, s := range c.known {
+		words = append(words, s.wordsIn(text)...)
+	}
+	// One may be part of another.
+	slices.SortStableFunc(words, func(a, b string) int { return len(b) - len(a) })
+	for _, word := range words {
 		text = replaceWord(text, word, manifest.Redacted)
+	}
+	if !strings.ContainsAny(text, ":=") {
+		return text
 	}
 	for _, found := range credentialLine.FindAllStringSubmatch(text, -1) {
 		if c.isCredential(found[1], found[2]) {
