@@ -18,10 +18,15 @@ const (
 
 // pageDiff is how the rendered objects differ from those of the base.
 type pageDiff struct {
-	Summary string
+	Verdict string
+	Tone    tone
+	Notes   []string
 	Images  pageTable
 	Objects listing[pageObject]
+	Unseen  listing[pageUnseen]
 }
+
+type pageUnseen struct{ Text, Targets string }
 
 type pageObject struct {
 	Resource, Names, Targets, Change, About string
@@ -42,29 +47,24 @@ func newPageDiff(r *finding.Report) *pageDiff {
 		return nil
 	}
 	lines := min(htmlAllDiffLines/max(min(len(d.Objects), htmlEntries), 1), htmlDiffLines)
-	return &pageDiff{
-		Summary: pageDiffSummary(r),
-		Images:  pageImages(r),
-		Objects: listOf(d.Objects, htmlEntries, func(i int, o finding.ObjectChange) pageObject {
-			var owner string
-			if o.Owner != "" {
-				owner = "deployed by " + o.Owner
-			}
-			return pageObject{
-				Resource: short(o.Resource), Names: namesOf(o.Resource), Targets: targetList(r, o.Targets...),
-				Change: short(string(o.Change)), Tone: toneOfFate(o.Change), About: sentence(joinSet(", ", owner, whichTargets(r, o.Targets))),
-				Open: i < htmlOpenObjects && o.Change == finding.Changed, colouredDiff: colourDiff(o.Diff, lines),
-			}
-		}),
+	p := &pageDiff{Verdict: sentence(diffVerdict(d)), Tone: neutral, Images: pageImages(r)}
+	if len(d.Unseen) > 0 {
+		p.Tone = doubt
 	}
-}
-
-// whichTargets returns "target prod" or "targets prod, staging", and nothing if the report has only one.
-func whichTargets(r *finding.Report, targets []string) string {
-	if len(targets) == 0 {
-		return ""
+	for _, note := range diffNotes(d) {
+		p.Notes = append(p.Notes, sentence(note))
 	}
-	return targetsOf(r, &finding.Finding{Target: targets[0], Targets: targets})
+	p.Objects = listOf(d.Objects, htmlEntries, func(i int, o finding.ObjectChange) pageObject {
+		return pageObject{
+			Resource: short(o.Resource), Names: namesOf(o.Resource), Targets: targetList(r, o.Targets...),
+			Change: short(string(o.Change)), Tone: toneOfFate(o.Change), About: sentence(whereabouts(d, o)),
+			Open: i < htmlOpenObjects && o.Change == finding.Changed, colouredDiff: colourDiff(o.Diff, lines),
+		}
+	})
+	p.Unseen = listOf(d.Unseen, htmlEntries, func(_ int, u finding.Unseen) pageUnseen {
+		return pageUnseen{sentence(unseenText(d, u)), targetList(r, u.Targets...)}
+	})
+	return p
 }
 
 func toneOfFate(fate finding.Fate) tone {
@@ -78,40 +78,17 @@ func toneOfFate(fate finding.Fate) tone {
 	}
 }
 
-// pageDiffSummary returns "3 objects: 1 added, 2 changed. 1 image changed."
-func pageDiffSummary(r *finding.Report) string {
-	d := r.Diff
-	fates := map[finding.Fate]int{}
-	for _, o := range d.Objects {
-		fates[o.Change]++
-	}
-	text := asFarAsSeen(r, "No rendered object changed") + "."
-	if len(d.Objects) > 0 {
-		parts := counted(tally{fates[finding.Added], "added"}, tally{fates[finding.Changed], "changed"}, tally{fates[finding.Removed], "removed"})
-		text = count(len(d.Objects), "object") + ": " + strings.Join(parts, ", ") + "."
-	}
-	if len(d.Images) > 0 {
-		text += " " + count(len(d.Images), "image") + " changed."
-	}
-	if d.Hidden > 0 {
-		text += " Not shown: " + count(d.Hidden, "object") + " in which only chart versions and checksums changed."
-	}
-	return text
-}
-
 func pageImages(r *finding.Report) pageTable {
-	header := []string{"workload", "container", "before", "after"}
-	namesTargets := len(r.Targets) > 1
-	if namesTargets {
-		header = append(header, "targets")
+	rows := imageRows(r.Diff)
+	var header []string
+	for _, name := range rows[0] {
+		header = append(header, strings.ToLower(name))
 	}
-	return newPageTable("images", "Images", header, r.Diff.Images, func(c finding.ImageChange) (pageRow, []string) {
-		cells := []string{c.Resource, c.Container, c.Before, c.After}
-		if namesTargets {
-			cells = append(cells, names(c.Targets, fleetNamed))
-		}
-		return pageRow{Targets: targetList(r, c.Targets...)}, shortAll(cells)
-	})
+	table := newPageTable("images", "Images", header, rows[1:], func(cells []string) (pageRow, []string) { return pageRow{}, shortAll(cells) })
+	for i := range table.Entries {
+		table.Entries[i].Targets = targetList(r, r.Diff.Images[i].Targets...)
+	}
+	return table
 }
 
 // colourDiff gives each line an element that says what kind it is. The line keeps its sign, so colour is not needed.

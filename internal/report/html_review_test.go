@@ -63,16 +63,19 @@ func adviceIsShown(t *testing.T, b *browser) {
 func renderedDiffIsFolded(t *testing.T, b *browser) {
 	r := reviewed()
 	r.Targets = []string{"prod", "staging"}
+	r.Diff.Targets = r.Targets
 	r.Diff.Objects[0].Targets = r.Targets
 	r.Diff.Objects[1].Diff = strings.Repeat("-x\n", htmlDiffLines+7)
 	b.open(render(t, "html", r, Options{}))
 	b.expect(texts("h2", 3), "Changes since origin/main 4|Findings 5|Rendered diff")
+	b.expect(texts(".rendered.doubt > summary", 1), diffVerdict(r.Diff))
 	b.expect(visible("#diff *"), 0)
 	b.focus("a[href='#diff']")
 	b.press("Enter")
 	b.expect(texts("#diff h3", 2), "Images 1|Objects 2")
 	b.expect(texts("#images-list td", 5), "Deployment/shop/web|app|web:1|web:2|prod")
-	b.expect(texts(".object .message", 1), "Deployment/shop/web deployed by HelmRelease/shop/web, targets prod, staging")
+	b.expect(texts(".object .message", 1), "Deployment/shop/web from HelmRelease/shop/web, in prod, staging")
+	b.expect(texts("#unseen-list li", 2), "shop/cache.yaml:9: the chart has not been fetched (after the change, in prod)")
 	b.expect(texts(".object :is(del, ins)", 3), "--- old|+++ new")
 	b.expect(`document.querySelector(".object.bad p").textContent`, "And 7 more lines, which audit diff shows.")
 	b.choose("#target", "staging")

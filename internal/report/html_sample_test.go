@@ -17,12 +17,14 @@ func reviewed() *finding.Report {
 	}
 	prod := []string{"prod"}
 	r.Diff = &finding.Diff{
+		Base: r.Base, Targets: prod,
 		Images: []finding.ImageChange{{Targets: prod, Resource: "Deployment/shop/web", Container: "app", Before: "web:1", After: "web:2"}},
 		Objects: []finding.ObjectChange{
 			{Targets: prod, Resource: "Deployment/shop/web", Owner: "HelmRelease/shop/web", Change: finding.Changed, Diff: "@@ -1 +1 @@\n--- old\n+++ new\n"},
 			{Targets: prod, Resource: "Service/shop/old", Change: finding.Removed, Diff: "@@ -1 +0,0 @@\n-kind: Service\n"},
 		},
-		Hidden: 3,
+		Hidden: 3, HiddenFields: 4,
+		Unseen: []finding.Unseen{{Targets: prod, Side: finding.HeadSide, Message: "the chart has not been fetched", Location: at("shop/cache.yaml", 9)}},
 	}
 	const apps = "Kustomization/flux-system/apps"
 	web := finding.Amounts{"pods": "8", "requests.cpu": "4800m", "requests.memory": "4Gi"}
