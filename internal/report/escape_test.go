@@ -75,10 +75,31 @@ func checkStaysText(t *testing.T, s string) {
 				t.Error(err)
 			}
 			lacks(t, text, "<img")
-		case "html", "markdown":
+		case "html":
 			lacks(t, text, "<img")
+		case "markdown":
+			lacks(t, outsideFences(text), "<img")
 		}
 	}
+}
+
+// outsideFences drops the blocks of code, in which Markdown takes a tag as text. It closes one as early as CommonMark may.
+func outsideFences(markdown string) string {
+	var outside strings.Builder
+	fence := 0
+	for line := range strings.Lines(markdown) {
+		trimmed := strings.TrimSpace(line)
+		rest := strings.TrimLeft(trimmed, "`")
+		switch ticks := len(trimmed) - len(rest); {
+		case fence == 0 && ticks >= 3 && !strings.Contains(rest, "`"):
+			fence = ticks
+		case fence == 0:
+			outside.WriteString(line)
+		case ticks >= fence && rest == "":
+			fence = 0
+		}
+	}
+	return outside.String()
 }
 
 func FuzzTextStaysText(f *testing.F) {

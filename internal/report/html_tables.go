@@ -65,6 +65,9 @@ func pageSidecars(r *finding.Report) pageTable {
 	return newPageTable("sidecars", "Sidecars", header, r.Sidecars, func(s finding.Sidecar) (pageRow, []string) {
 		texts := shortAll(sidecarRow(r, s))
 		if hasWorking {
+			for i := range texts {
+				texts[i] = strings.ReplaceAll(texts[i], ", ", ",\n") // One amount a line leaves room for it.
+			}
 			texts = append(texts, prose(strings.Join(shortAll(sidecarWorking(s)), "\n")))
 		}
 		return pageRow{Targets: targetList(r, s.Target)}, texts
