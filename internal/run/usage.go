@@ -6,6 +6,7 @@ import (
 
 	"github.com/manifest-audit/audit/internal/engine"
 	"github.com/manifest-audit/audit/internal/finding"
+	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/run/compare"
 	"github.com/manifest-audit/audit/internal/run/usage"
 )
@@ -59,6 +60,11 @@ func sumCluster(ctx context.Context, eng *engine.Engine, c cluster, opts usage.O
 	charges, report, err := eng.Charges(ctx, c.Target)
 	if err != nil {
 		return summed{}, err
+	}
+	// An empty input, as from a renderer that failed, does not show that the cluster reserves nothing.
+	if emptiness != nil && !report.Lost {
+		gap := manifest.Gap{Reason: manifest.GapUnread, Message: emptiness.Message, Location: emptiness.Location}
+		report.Uncounted = append(report.Uncounted, finding.Uncounted{Target: report.Targets[0], Gap: gap})
 	}
 	sums := usage.Sum(report, charges, opts)
 	report.Objects = nil
