@@ -44,8 +44,8 @@ type command struct {
 	details, examples string
 	// minArgs and maxArgs bound the number of arguments; maxArgs may be unlimited.
 	minArgs, maxArgs int
-	// literal says that an argument may start with a dash. Such a command has no flags but --help.
-	literal bool
+	// literal, if set, says whether the arguments hold no flag but --help, so that one may start with a dash.
+	literal func(args []string) bool
 	// choices, if set, returns the arguments that a shell should offer in place of files.
 	choices func() ([]string, error)
 	// setup declares the flags, and returns what to run once they are parsed.
@@ -97,7 +97,7 @@ func dispatch(ctx context.Context, std streams, args []string) error {
 
 // quoted keeps the arguments of a literal command from being taken for flags.
 func (c command) quoted(args []string) []string {
-	if !c.literal || args[0] != c.name || len(args) < 2 || slices.Contains([]string{"--", "-h", "--help"}, args[1]) {
+	if c.literal == nil || args[0] != c.name || len(args) < 2 || !c.literal(args[1:]) || slices.Contains([]string{"--", "-h", "--help"}, args[1]) {
 		return args
 	}
 	return slices.Insert(slices.Clone(args), 1, "--")

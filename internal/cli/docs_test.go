@@ -81,6 +81,16 @@ func TestTheREADMEShowsTheRealExamples(t *testing.T) {
 	expectShown(t, "README.md", readme, "audit", failingAudit(t, "--root", ".", "."))
 }
 
+func TestThePageOnSidecarsShowsTheRealExample(t *testing.T) {
+	text := page(t, "sidecars.md")
+	t.Chdir(testenv.Root(t))
+	var stdout, stderr strings.Builder
+	if code := Run([]string{"calc", "--against", "fixtures/shop", "cpu/10"}, strings.NewReader(""), &stdout, &stderr); code != exitClean {
+		t.Fatalf("exit code %d: %s", code, &stderr)
+	}
+	expectShown(t, "sidecars.md", text, "audit calc --against fixtures/shop cpu/10", stdout.String())
+}
+
 func TestThePageOnPlacementShowsTheRealExample(t *testing.T) {
 	text := page(t, "placement.md")
 	t.Chdir(filepath.Join(testenv.Root(t), "fixtures", "pools"))

@@ -83,19 +83,19 @@ func (t *Tables) Append(other Tables) {
 
 // SortRows puts the rows about objects in the order of their names, so that the order of the input does not show.
 func (t *Tables) SortRows() {
-	slices.SortStableFunc(t.Sidecars, func(a, b Sidecar) int { return compareLabels(a.Workload, b.Workload) })
+	slices.SortStableFunc(t.Sidecars, func(a, b Sidecar) int { return CompareLabels(a.Workload, b.Workload) })
 	slices.SortStableFunc(t.Recipes, func(a, b Recipe) int {
 		return cmp.Or(strings.Compare(a.Snapshot, b.Snapshot), strings.Compare(a.Document, b.Document), strings.Compare(a.Location.File, b.Location.File))
 	})
-	slices.SortStableFunc(t.Placement, func(a, b Placement) int { return compareLabels(a.Workload, b.Workload) })
+	slices.SortStableFunc(t.Placement, func(a, b Placement) int { return CompareLabels(a.Workload, b.Workload) })
 	for _, row := range t.Reservations {
-		slices.SortStableFunc(row.Contributors, func(a, b Contributor) int { return compareLabels(a.Resource, b.Resource) })
+		slices.SortStableFunc(row.Contributors, func(a, b Contributor) int { return CompareLabels(a.Resource, b.Resource) })
 		slices.SortStableFunc(row.Incomplete, func(a, b manifest.Gap) int { return strings.Compare(a.Message, b.Message) })
 	}
 }
 
-// compareLabels orders Kind/namespace/name by namespace and name first.
-func compareLabels(a, b string) int {
+// CompareLabels orders Kind/namespace/name by namespace and name first.
+func CompareLabels(a, b string) int {
 	kindA, restA, _ := strings.Cut(a, "/")
 	kindB, restB, _ := strings.Cut(b, "/")
 	return cmp.Or(strings.Compare(restA, restB), strings.Compare(kindA, kindB))
