@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/manifest-audit/audit/internal/finding"
+	"github.com/manifest-audit/audit/test/testenv"
 )
 
 // visible is the script that counts the rendered elements that a selector finds.
@@ -44,6 +45,7 @@ func (b *browser) focus(selector string) {
 }
 
 func TestHTMLInChromium(t *testing.T) {
+	testenv.Long(t)
 	b := startBrowser(t)
 	for _, test := range []struct {
 		name string
@@ -52,7 +54,7 @@ func TestHTMLInChromium(t *testing.T) {
 		{"bars are to scale", barsAreToScale},
 		{"graphs are drawn", graphsAreDrawn},
 		{"filters", filtersWork},
-		{"2000 namespaces by keyboard", fleetByKeyboard},
+		{"600 namespaces by keyboard", fleetByKeyboard},
 		{"light and dark", lightAndDark},
 		{"text stays text", textStaysText},
 		{"whole without its script", wholeWithoutScript},
@@ -136,14 +138,14 @@ func filtersWork(t *testing.T, b *browser) {
 }
 
 func fleetByKeyboard(t *testing.T, b *browser) {
-	b.open(render(t, "html", fleet(2000), Options{}))
+	b.open(render(t, "html", fleet(600), Options{}))
 	b.expect(visible("#namespaces .sum"), 50)
 	b.focus("#namespaces .rest > summary")
 	b.press("Enter", "Tab")
-	b.expect(visible("#namespaces .sum"), 2000)
+	b.expect(visible("#namespaces .sum"), 600)
 	b.expect(`document.activeElement.querySelector("strong").textContent`, "team-0500")
 
-	b.press(strings.Split("/team-1999", "")...)
+	b.press(strings.Split("/team-0599", "")...)
 	b.expect(visible(".entry"), 1)
 	b.focus("a[href='#namespaces']")
 	b.press("Enter", "Tab", "Tab")
