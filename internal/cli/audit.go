@@ -16,6 +16,7 @@ import (
 	"github.com/manifest-audit/audit/internal/report/terminal"
 	"github.com/manifest-audit/audit/internal/run"
 	"github.com/manifest-audit/audit/internal/run/config"
+	"github.com/manifest-audit/audit/internal/run/fix"
 	"github.com/manifest-audit/audit/internal/run/krm"
 )
 
@@ -41,23 +42,36 @@ audit --output sarif=audit.sarif                 # text on the terminal, SARIF i
 	}
 }
 
-type auditFlags struct {
+// judgeFlags say what to audit and how to judge it. They are common to an audit and to audit fix.
+type judgeFlags struct {
 	request        run.Request
-	format, failOn string
-	outputs        outputsFlag
-	report         report.Options
-	version        bool
+	failOn, prefer string
+}
+
+func (j *judgeFlags) declare(flags *pflag.FlagSet) {
+	flags.Var(choiceFlag{&j.prefer, []string{string(fix.Workload), string(fix.Quota)}}, "prefer",
+		"`SIDE` that a fix changes for a sum over its limit: workload (default) or quota")
+	flags.Var(choiceFlag{&j.failOn, config.FailLevels()}, "fail-on",
+		"lowest `LEVEL` that gives exit code 1: error (default), warning, note, never")
+	flags.Var(textFlag{&j.request.Base}, "base", "compare with the merge base of `REF`; only new and worse findings fail")
+	flags.Var(textFlag{&j.request.Baseline}, "baseline", "compare with the earlier JSON report in `FILE`, in the same way")
+	inputFlags(flags, &j.request)
+	policyFlags(flags, &j.request.Policy)
+}
+
+type auditFlags struct {
+	judgeFlags
+	format  string
+	outputs outputsFlag
+	report  report.Options
+	version bool
 }
 
 func (a *auditFlags) declare(flags *pflag.FlagSet) {
 	flags.Var(choiceFlag{&a.format, report.Formats()}, "format", "`FORMAT` of standard output: text (default), "+strings.Join(report.Formats()[1:], ", "))
 	flags.Var(&a.outputs, "output", "also write a report to a file, as `FORMAT=FILE` (repeatable)")
-	flags.Var(choiceFlag{&a.failOn, config.FailLevels()}, "fail-on",
-		"lowest `LEVEL` that gives exit code 1: error (default), warning, note, never")
-	flags.Var(textFlag{&a.request.Base}, "base", "compare with the merge base of `REF`; only new and worse findings fail")
-	flags.Var(textFlag{&a.request.Baseline}, "baseline", "compare with the earlier JSON report in `FILE`, in the same way")
-	inputFlags(flags, &a.request)
-	policyFlags(flags, &a.request.Policy)
+	flags.BoolVar(&a.request.Fixes, "suggest", false, "add a verified edit to each of the first 20 findings that fail the run, where there is one")
+	a.judgeFlags.declare(flags)
 	flags.StringVar(&a.report.Category, "category", "", "`NAME` of the SARIF category")
 	flags.BoolVarP(&a.report.Verbose, "verbose", "v", false, "show notes, every table, and each skipped file with its reason")
 	flags.BoolVar(&a.version, "version", false, "print the version")
@@ -101,9 +115,18 @@ func (a *auditFlags) run(ctx context.Context, std streams, paths []string) error
 	if err := job.CheckOutputs(ctx, outputs); err != nil {
 		return err
 	}
-	progress.Stop()
 	opts := a.report
-	opts.FailOn, opts.Version, opts.Color, opts.Warn = job.FailOn(finding.Level(a.failOn), result), version(), terminal.Color(std.out), job.Warn
+	opts.FailOn = job.FailOn(finding.Level(a.failOn), result)
+	if req.Fixes {
+		progress.Set("verifying fixes")
+		if err := job.Suggest(ctx, eng, result, fix.Preference(a.prefer), opts.FailOn); err != nil {
+			return err
+		}
+	}
+	progress.Stop()
+	opts.Version = version()
+	opts.Color = terminal.Color(std.out)
+	opts.Warn = job.Warn
 	// Files come first, because a closed pipe on stdout ends the process.
 	err = errors.Join(run.WriteFiles(ctx, result, outputs, opts), run.Write(ctx, std.out, a.format, result, opts))
 	if err == nil && run.Failed(result, opts.FailOn) {

@@ -19,6 +19,7 @@ import (
 func commands() []command {
 	return []command{
 		fetchCommand(),
+		fixCommand(),
 		renderCommand(),
 		diffCommand(),
 		usageCommand(),

@@ -38,6 +38,7 @@ func (e *Engine) AuditSide(ctx context.Context, target Target) (*Side, error) {
 		return nil, err
 	}
 	side := &Side{Report: r.report(), run: r, edits: r.results.edits, errors: map[manifest.Identity][]builtins.EarlierError{}}
+	side.Report.Pricer = r.pricer(ctx)
 	for _, f := range side.Report.Findings {
 		if f.Level == finding.Error && f.Object != nil {
 			side.errors[f.Object.Identity()] = append(side.errors[f.Object.Identity()], earlierError(f))

@@ -113,7 +113,10 @@ func (e *Engine) Audit(ctx context.Context, target Target) (*finding.Report, err
 	if err != nil {
 		return nil, err
 	}
-	return r.report(), nil
+	report := r.report()
+	report.Pricer = r.pricer(ctx)
+	r.results = results{}
+	return report, nil
 }
 
 // Render is Audit that also returns the objects as the cluster will see them: expanded, defaulted, with sidecars

@@ -138,11 +138,12 @@ func (r *run) complete(f finding.Finding) finding.Finding {
 // completeAt is complete for a finding that may be about a spot of a part, which is reported as its instance's.
 func (r *run) completeAt(f finding.Finding, spot manifest.Spot) finding.Finding {
 	part, field := f.Object, f.Field
+	f.Spot = spot
 	if part == nil || part.Instance() == nil {
 		return r.complete(f)
 	}
-	f.Object, spot = part.Written(spot)
-	f.Field = spot.Path.String()
+	f.Object, f.Spot = part.Written(spot)
+	f.Field = f.Spot.Path.String()
 	f = r.complete(f)
 	// The field of the instance may be that of several parts, and moves when a value is first written.
 	f.ID = hashID(f.Rule, f.Target, f.Object.Type()+" "+part.Label(), field, f.Subject)

@@ -97,7 +97,7 @@ func (r *run) withMistakes(findings []finding.Finding) []finding.Finding {
 		}
 		added = append(added, r.complete(finding.Finding{
 			Rule: m.Rule, Message: m.Message, Help: m.Help, Object: m.Object, Digest: digest, HidesLimit: m.HidesLimit,
-			Field: m.At.Path.String(), Location: m.Object.Origin.Locate(m.At),
+			Field: m.At.Path.String(), Spot: m.At, Location: m.Object.Origin.Locate(m.At), Corrections: correctionsOf(m),
 		}))
 	}
 	// The value that a quota requires is most likely under the misspelt key.
@@ -105,4 +105,12 @@ func (r *run) withMistakes(findings []finding.Finding) []finding.Finding {
 		return f.Rule == "quota/must-specify" && f.Evaluated != nil && misread[cmp.Or(f.Evaluated.Instance(), f.Evaluated)]
 	})
 	return append(findings, added...)
+}
+
+func correctionsOf(m mistake.Mistake) []finding.Setting {
+	var settings []finding.Setting
+	for _, c := range m.Corrections {
+		settings = append(settings, finding.Setting{Object: m.Object, Spot: c.At, Old: c.Written, New: c.Meant})
+	}
+	return settings
 }

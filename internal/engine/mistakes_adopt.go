@@ -21,6 +21,7 @@ func adoptMistake(findings []*finding.Finding, m mistake.Mistake) []*finding.Fin
 			continue
 		}
 		adopters = append(adopters, f)
+		f.Corrections = append(f.Corrections, correctionsOf(m)...)
 		hint := m.Hint
 		if !sameKey {
 			hint = "for " + m.At.Path.String() + ", " + hint
@@ -103,6 +104,7 @@ func adoptInApplications(findings []finding.Finding, m mistake.Mistake) []*findi
 	for i := range findings {
 		if f := &findings[i]; f.Rule == "reservation/no-declaration" && f.Object != nil && f.Object.Type() == declared {
 			f.Message += fmt.Sprintf("; for %s of %s, %s", m.At.Path, m.Object.Label(), m.Hint)
+			f.Corrections = append(f.Corrections, correctionsOf(m)...)
 			adopters = append(adopters, f)
 		}
 	}

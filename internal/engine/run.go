@@ -202,18 +202,25 @@ func (r *run) namespaces(ctx context.Context) []string {
 	return slices.Sorted(maps.Keys(names))
 }
 
+// namespaceContext runs the index phase of a namespace, and returns the entries of input._audit that its objects share.
+func (r *run) namespaceContext(ctx context.Context, name string, certain bool, into *results) [][2]*ast.Term {
+	shared := [][2]*ast.Term{term.Entry("cluster", r.cluster), term.Entry("namespace", ast.StringTerm(name))}
+	if certain {
+		shared = append(shared, term.Entry("certain", ast.InternedTerm(true)))
+	}
+	if name == "" {
+		return shared
+	}
+	outputs := r.steps.index.run(ctx, r.input(shared, term.Entry("name", ast.StringTerm(name))))
+	return append(shared, term.Entry("local", r.index(outputs, into)))
+}
+
 // namespace runs the index, object and namespace phases of one namespace. If certain, it leaves out the containers of an
 // assumed size, and the user's rules.
 func (r *run) namespace(ctx context.Context, name string, certain bool) results {
 	out := results{namespace: name}
 	nameField := term.Entry("name", ast.StringTerm(name))
-	shared := [][2]*ast.Term{term.Entry("cluster", r.cluster), term.Entry("namespace", ast.StringTerm(name))}
-	if certain {
-		shared = append(shared, term.Entry("certain", ast.InternedTerm(true)))
-	}
-	if name != "" {
-		shared = append(shared, term.Entry("local", r.index(r.steps.index.run(ctx, r.input(shared, nameField)), &out)))
-	}
+	shared := r.namespaceContext(ctx, name, certain, &out)
 
 	objects := withParts(r.env.Inventory.In(name))
 	workers := 1

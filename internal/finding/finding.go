@@ -127,6 +127,11 @@ type Finding struct {
 	Edited *manifest.Related `json:"edited,omitempty"`
 	// Fixes are set when the run was asked for them.
 	Fixes []Fix `json:"fixes,omitempty"`
+	// Remedies has one entry for each target of an overrun, and Corrections are what a misspelling stands for.
+	Remedies    []Remedy  `json:"-"`
+	Corrections []Setting `json:"-"`
+	// Spot is the place in Object, if the finding has a Field.
+	Spot manifest.Spot `json:"-"`
 	// Object is the object that Resource names.
 	Object *manifest.Object `json:"-"`
 	// Evaluated is the object whose evaluation gave the finding, if one did. For a sidecar's, that is the workload.

@@ -31,9 +31,11 @@ type Report struct {
 	// Rules are all the rules that were loaded, whether or not they fired.
 	Rules []Rule `json:"-"`
 	// Objects are those that one target holds, expansions included, and Lost says that it may hold more that could not
-	// be read. Only the report of a single target has them.
+	// be read. Only the report of a single target has them, and one that is to get fixes.
 	Objects []*manifest.Object `json:"-"`
 	Lost    bool               `json:"-"`
+	// Pricer is set as Objects is. It keeps the whole target in memory.
+	Pricer Pricer `json:"-"`
 }
 
 // Summary counts what a run read and found.

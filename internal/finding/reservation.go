@@ -52,6 +52,10 @@ type Usage struct {
 	Peak    string `json:"peak"`
 	// Waiver is set if an overrun of this key was waived.
 	Waiver *Waiver `json:"waiver,omitempty"`
+	// Written is the key as the quota spells it.
+	Written string `json:"-" rego:"written"`
+	// Rooms are the two largest amounts that a rollout needs beyond Total. A key with room for all has none.
+	Rooms []Share `json:"-" rego:"rooms"`
 }
 
 // Contributor is a workload, claim, Service or application and what it adds to its namespace.

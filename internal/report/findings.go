@@ -254,6 +254,9 @@ func explanation(f *finding.Finding) []string {
 	if help := strings.TrimSpace(f.Help); help != "" {
 		lines = append(lines, "help: "+help)
 	}
+	for _, fix := range f.Fixes {
+		lines = append(lines, "fix: "+fix.Description)
+	}
 	return lines
 }
 

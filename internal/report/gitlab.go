@@ -36,6 +36,9 @@ func writeGitLab(w *bufio.Writer, r *finding.Report, _ Options) error {
 		if chain := ownerChain(f, 1); chain != "" {
 			issue.Description += "; deployed by " + sentence(chain)
 		}
+		if len(f.Remedies) > 0 {
+			issue.Description += "; help: " + sentence(f.Help)
+		}
 		at := anchored(f.Location)
 		issue.Location.Path, issue.Location.Lines.Begin = at.File, at.Line
 		return issue

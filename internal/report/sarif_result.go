@@ -25,6 +25,7 @@ type sarifResult struct {
 	Locations           []sarifLocation   `json:"locations"`
 	RelatedLocations    []sarifLocation   `json:"relatedLocations,omitempty"`
 	PartialFingerprints map[string]string `json:"partialFingerprints,omitempty"`
+	Fixes               []sarifFix        `json:"fixes,omitempty"`
 }
 
 type sarifLocation struct {
@@ -73,6 +74,7 @@ func newSARIFResult(r *finding.Report, group []*finding.Finding, rules map[strin
 		RuleID: first.Rule, RuleIndex: rules[first.Rule], Level: first.Level,
 		Locations:           []sarifLocation{newSARIFLocation(first.Location)},
 		PartialFingerprints: map[string]string{},
+		Fixes:               sarifFixes(group),
 	}
 	if hash := hashes.at(first.Location); hash != "" {
 		result.PartialFingerprints["primaryLocationLineHash"] = hash
@@ -116,7 +118,8 @@ func newSARIFResult(r *finding.Report, group []*finding.Finding, rules map[strin
 		}
 		lines = append(lines, sarifEscape("Also: "+names(objects, maxMergedNames)+"."))
 	}
-	if help := strings.TrimSpace(first.Help); len(group) == 1 && help != "" {
+	hasOtherHelp := func(f *finding.Finding) bool { return f.Help != first.Help }
+	if help := strings.TrimSpace(first.Help); help != "" && (len(group) == 1 || first.Overrun != nil && !slices.ContainsFunc(group, hasOtherHelp)) {
 		lines = append(lines, sarifEscape("Help: "+sentence(help)))
 	}
 	result.Message.Text = strings.Join(lines, "\n")

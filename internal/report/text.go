@@ -204,6 +204,12 @@ func (t textWriter) diagnostic(f *finding.Finding) {
 	if f.Help != "" {
 		remark("help", f.Help)
 	}
+	for _, fix := range f.Fixes {
+		remark("fix", fix.Description)
+		for _, line := range fixLines(fix) {
+			t.line(margin, "      ", line)
+		}
+	}
 }
 
 // excerpt writes a line of source with its span underlined, and says whether there was one.

@@ -15,6 +15,7 @@ import (
 	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/parallel"
 	"github.com/manifest-audit/audit/internal/report"
+	"github.com/manifest-audit/audit/internal/run/advice"
 	"github.com/manifest-audit/audit/internal/run/compare"
 	"github.com/manifest-audit/audit/internal/run/config"
 	"github.com/manifest-audit/audit/internal/walker/kustomize"
@@ -42,24 +43,25 @@ func (j *Job) Audit(ctx context.Context, eng *engine.Engine) (*finding.Report, e
 	if err != nil {
 		return nil, err
 	}
-	// The first side to fail stops the other.
+	// The first side to fail stops the other. Otherwise ctx lives on, since to locate a field later may take a render.
 	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
+	stopOn := func(err error) {
+		if err != nil {
+			cancel(err)
+		}
+	}
 	var before past
 	defer func() { before.close() }()
 	var other sync.WaitGroup
 	if earlier != nil {
 		other.Go(func() {
 			var err error
-			if before, err = earlier(ctx, eng); err != nil {
-				cancel(err)
-			}
+			before, err = earlier(ctx, eng)
+			stopOn(err)
 		})
 	}
 	after, err := j.state(ctx, eng)
-	if err != nil {
-		cancel(err)
-	}
+	stopOn(err)
 	other.Wait()
 	if err := context.Cause(ctx); err != nil {
 		return nil, err
@@ -73,6 +75,10 @@ func (j *Job) Audit(ctx context.Context, eng *engine.Engine) (*finding.Report, e
 		if err := j.compareWithBase(ctx, eng, before, after); err != nil {
 			return nil, err
 		}
+	}
+	advise(before.State, after)
+	if j.Fixes {
+		after.Report.Objects = slices.Concat(slices.Collect(maps.Values(after.Objects))...)
 	}
 	return mergeDuplicates(after.Report), nil
 }
@@ -93,6 +99,7 @@ func (j *Job) AuditInput(ctx context.Context, eng *engine.Engine, t config.Targe
 	}
 	state := compare.State{Report: joinReports(eng, []audited{{Report: part, emptiness: c.emptiness}})}
 	j.applyConfig(&state)
+	advice.Give(state.Report, map[string]advice.Target{part.Targets[0]: {Name: part.Targets[0], Objects: part.Objects, Pricer: part.Pricer}})
 	return mergeDuplicates(state.Report), nil
 }
 
@@ -101,6 +108,8 @@ type outcome struct {
 	compare.State
 	// sides holds each target for the rules that read the base, in a run that has one.
 	sides map[string]*engine.Side
+	// pricers holds that of each target which may get advice.
+	pricers map[string]finding.Pricer
 }
 
 // state audits the job's targets. Each finding of its report is of one target, and no level or waiver is applied yet.
@@ -115,6 +124,7 @@ func (j *Job) state(ctx context.Context, eng *engine.Engine) (outcome, error) {
 		Beside: map[string]manifest.Beside{},
 	}
 	sides := map[string]*engine.Side{}
+	pricers := map[string]finding.Pricer{}
 	for _, part := range parts {
 		name := part.Targets[0]
 		state.Objects[name] = part.Objects
@@ -122,8 +132,9 @@ func (j *Job) state(ctx context.Context, eng *engine.Engine) (outcome, error) {
 		state.DeclaresPools[name] = part.declaresPools
 		state.Beside[name] = part.beside
 		sides[name] = part.side
+		pricers[name] = part.Pricer
 	}
-	return outcome{state, sides}, nil
+	return outcome{state, sides, pricers}, nil
 }
 
 func (j *Job) auditCluster(ctx context.Context, eng *engine.Engine, c cluster) (audited, error) {
@@ -149,8 +160,12 @@ func (j *Job) auditCluster(ctx context.Context, eng *engine.Engine, c cluster) (
 		part.Entries = map[string]string{name: entry}
 	}
 	part.idleQuotas = idleQuotas(part.Report)
-	if j.Base == "" && j.Baseline == "" {
-		part.Objects = nil // Only a comparison needs them, and a fleet has many.
+	// A fleet has many objects. Only a comparison, advice and fixes need them.
+	if j.Base == "" && !hasOverrun(part.Report) {
+		part.Pricer = nil
+		if j.Baseline == "" && !j.Fixes {
+			part.Objects = nil
+		}
 	}
 	return part, nil
 }

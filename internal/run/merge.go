@@ -65,6 +65,7 @@ func join(into, f *finding.Finding) bool {
 	if into.Change == finding.Unchanged || f.Change == finding.New {
 		into.Change = f.Change
 	}
+	into.Remedies = slices.Concat(into.Remedies, f.Remedies)
 	if into.Edited == nil {
 		into.Edited = f.Edited
 	}

@@ -56,6 +56,8 @@ type Request struct {
 	// Base is a git revision to compare with, and Baseline an earlier JSON report.
 	Base     string
 	Baseline string
+	// Fixes says that Suggest or Fix will follow the audit.
+	Fixes bool
 	// Policy is about the user's own Rego.
 	Policy PolicyRequest
 

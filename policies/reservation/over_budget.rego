@@ -39,7 +39,7 @@ target_findings contains finding if {
 		]),
 		"subject": figures.key,
 		"label": sprintf("%s%s needed", [overrun.qualifier, figures.used]),
-		"help": sprintf("free %s, or raise %s to at least %s", [figures.excess, figures.key, figures.used]),
+		"help": $"free {figures.excess} of {figures.key}, or raise the budget to at least {figures.used}",
 		"overrun": figures,
 		"related": pools.related(figures.shares),
 		"always": true,

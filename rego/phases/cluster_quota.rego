@@ -7,6 +7,7 @@ package audit.phases.cluster_quota
 import data.audit.core.cluster_quota.part
 import data.audit.core.cluster_quota.quotas
 import data.audit.core.cluster_quota.sums
+import data.audit.core.quota.room
 import data.audit.core.quota.scopes
 import data.audit.core.view
 
@@ -28,8 +29,10 @@ target_rows := {"clusterQuotas": [{
 	"namespaces": each.namespaces,
 	"complete": each.complete,
 	"scopes": scopes.described(each.quota),
-	"usage": [object.filter(use, ["key", "hard", "total", "ceiling", "peak"]) | some use in each.usage],
+	"usage": [object.filter(use, _usage_fields) | some use in room.added(each.usage, each.rolling)],
 	"incomplete": each.gaps,
 } |
 	some each in sums.quotas
 ]}
+
+_usage_fields := ["key", "written", "hard", "total", "ceiling", "peak", "rooms"]

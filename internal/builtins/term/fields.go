@@ -1,6 +1,7 @@
 package term
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 	"strings"
@@ -40,7 +41,8 @@ func fieldsOf(t reflect.Type) []field {
 	}
 	var fields []field
 	for f := range t.Fields() {
-		name, options, _ := strings.Cut(f.Tag.Get("json"), ",")
+		// A field that the JSON report leaves out has a rego tag, if Rego fills it.
+		name, options, _ := strings.Cut(cmp.Or(f.Tag.Get("rego"), f.Tag.Get("json")), ",")
 		switch {
 		case f.Anonymous && name == "" && f.Type.Kind() == reflect.Struct:
 			for _, inner := range fieldsOf(f.Type) {

@@ -31,6 +31,7 @@ func (c *checker) unknownFields(o *manifest.Object, t *objectType, walk *walker)
 		if key.slip != nil {
 			m.Meant = key.slip.meant
 			m.Hint = key.slip.hint
+			m.Corrections = key.slip.corrections
 		}
 		found = append(found, m)
 	}

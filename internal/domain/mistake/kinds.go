@@ -22,14 +22,18 @@ type unserved struct {
 	// meant is zero if only the version is wrong. Otherwise counted says whether that kind changes the figures.
 	meant   groupKind
 	counted bool
+	// apiVersion is the one to write, if that is known, and fieldsDiffer says that more must change with it.
+	apiVersion   string
+	fieldsDiffer bool
 }
 
 func noSuchKind(o *manifest.Object, u *unserved) Mistake {
 	m := Mistake{
 		Rule: RuleNoSuchKind, At: manifest.Spot{Path: manifest.Path{u.field}},
-		Message:    fmt.Sprintf("%s is refused: %s", label(o), u.why),
-		Uncounted:  u.meant != groupKind{},
-		HidesLimit: u.meant.isQuota(),
+		Message:     fmt.Sprintf("%s is refused: %s", label(o), u.why),
+		Uncounted:   u.meant != groupKind{},
+		HidesLimit:  u.meant.isQuota(),
+		Corrections: u.corrections(o),
 	}
 	switch {
 	case touchesAll(u.meant), strings.HasSuffix(u.meant.kind, listKind) && o.Value.Get("items").IsSet():
@@ -59,6 +63,8 @@ func (c *checker) wrongBuiltinVersion(t *objectType) *unserved {
 		return u
 	}
 	u.why += "; write apiVersion: " + successor.APIVersion
+	u.apiVersion = successor.APIVersion
+	u.fieldsDiffer = i >= 0 && !keepsItsFields(t.apiVersion(), t.kind)
 	if group := manifest.GroupOf(successor.APIVersion); group != t.group {
 		u.meant = groupKind{group, t.kind}
 		u.counted = c.catalog.counts(u.meant)
@@ -119,7 +125,10 @@ func wrongCustomVersion(t *objectType, crd *manifest.Object) *unserved {
 		return &unserved{field: "apiVersion", why: why + ", nor any other"}
 	}
 	best := slices.MaxFunc(served, version.CompareKubeAwareVersionStrings)
-	return &unserved{field: "apiVersion", why: why + "; write apiVersion: " + shorten.To(t.group+"/"+best, longestQuoted)}
+	u := &unserved{field: "apiVersion", apiVersion: t.group + "/" + best}
+	u.why = why + "; write apiVersion: " + shorten.To(u.apiVersion, longestQuoted)
+	u.fieldsDiffer = isRetiredWithOtherFields(versions, t.version, best)
+	return u
 }
 
 // wrongKind looks for the kind that was meant by one that its group does not have. It returns nil if there is none,
@@ -134,6 +143,13 @@ func (c *checker) wrongKind(t *objectType) *unserved {
 	if api, isBuiltin := c.preferred(meant); isBuiltin && c.catalog.versions[meant] != nil {
 		apiVersion = api.APIVersion
 		u.meant.group = manifest.GroupOf(apiVersion)
+		u.apiVersion = apiVersion
+	} else if t.group != "" {
+		u.apiVersion = meant.group + "/" + t.version
+	}
+	// Only what is wrong changes.
+	if u.meant.group == t.group {
+		u.apiVersion = t.apiVersion()
 	}
 	u.counted = c.catalog.counts(u.meant)
 	var edits []string

@@ -35,6 +35,8 @@ type Mistake struct {
 	// Meant is the field that is missing, or that an unknown key stands for. Hint asks whether that key meant it.
 	Meant manifest.Path
 	Hint  string
+	// Corrections are set if another word or two would put it right.
+	Corrections []Correction
 	// Marks are the namespaces whose sums would be others if the object were read as it was meant.
 	Marks []string
 	// HidesLimit says that a quota may not limit what it was meant to.

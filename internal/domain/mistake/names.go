@@ -52,6 +52,7 @@ func withMissingName(found []Mistake, o *manifest.Object, t *objectType) []Mista
 	if slip := found[cause]; slip.Rule != RuleMisspeltField {
 		m.Message += fmt.Sprintf("; for %s, %s", pathText(slip.At.Path), slip.Hint)
 		m.Marks = slip.Marks
+		m.Corrections = slip.Corrections
 		found[cause] = m
 	}
 	return found

@@ -15,6 +15,8 @@ type slip struct {
 	// meant is the field. For a key that fell out of a map, it is that map.
 	meant manifest.Path
 	hint  string
+	// corrections is set for a key that is misspelt, and not misplaced.
+	corrections []Correction
 }
 
 // slipOf tells what the key of the innermost mapping was meant as, or returns nil.
@@ -42,7 +44,8 @@ func (w *walker) misspelt(key string) *slip {
 	}
 	slices.Sort(near)
 	name := near[max(0, slices.IndexFunc(near, func(name string) bool { return isSameWord(key, name) }))]
-	return &slip{meant: w.pathTo(depth).With(name), hint: fmt.Sprintf("did you mean %s?", quote(name))}
+	correction := Correction{manifest.Spot{Path: w.pathTo(depth).With(key), Key: true}, key, name}
+	return &slip{meant: w.pathTo(depth).With(name), hint: fmt.Sprintf("did you mean %s?", quote(name)), corrections: []Correction{correction}}
 }
 
 // mapping is a place for keys. Its value is absent if nothing is written there.

@@ -83,6 +83,15 @@ func (inv *Inventory) AddPart(part *manifest.Object) {
 	part.Instance().Parts = append(part.Instance().Parts, part)
 }
 
+// AddVariant returns a copy of an object with another value, and an ID of its own. Only ByID leads to it.
+func (inv *Inventory) AddVariant(o *manifest.Object, value manifest.Value) *manifest.Object {
+	variant := *o
+	variant.ID = len(inv.all)
+	variant.Value = value
+	inv.all = append(inv.all, &variant)
+	return &variant
+}
+
 func (inv *Inventory) namespaceOf(o *manifest.Object) string {
 	switch {
 	case o.Kindless != "" || inv.ClusterScoped(o.Group(), o.Kind):

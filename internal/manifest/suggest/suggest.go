@@ -2,7 +2,9 @@
 package suggest
 
 import (
+	"cmp"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -43,6 +45,18 @@ func isSwap(a, b string) bool {
 		}
 	}
 	return false
+}
+
+// hinted matches the ways in which a message or its help names the one word that was meant.
+var hinted = regexp.MustCompile(`[Dd]id you mean (?:"([^"\\]+)"|\$\{(\w+)\}|(\$[\w-]+))[?,]|^write "([^"\\]+)"$`)
+
+// Hinted returns the word that a text suggests, as Hint does, or "" unless there is just one.
+func Hinted(text string) string {
+	matches := hinted.FindAllStringSubmatch(text, 2)
+	if len(matches) != 1 {
+		return ""
+	}
+	return cmp.Or(matches[0][1:]...)
 }
 
 // Hint returns the end of a message about an unknown word: the closest name, or else a short list of all of them.

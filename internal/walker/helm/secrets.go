@@ -71,6 +71,9 @@ func credentialsIn(places []Place) []string {
 	return found
 }
 
+// Credentials returns those of a chart's values, or of a document that holds some, which are probably bound for a Secret.
+func Credentials(values manifest.Value) []string { return credentials(values, false) }
+
 // credentials returns the values that are probably bound for a Secret, going by the keys above them.
 func credentials(values manifest.Value, secret bool) []string {
 	var found []string
@@ -78,14 +81,17 @@ func credentials(values manifest.Value, secret bool) []string {
 		found = append(found, values.Written())
 	}
 	for key, value := range values.Entries() {
-		telling := false
-		for _, word := range []string{"pass", "secret", "token", "key", "credential", "auth"} {
-			telling = telling || strings.Contains(strings.ToLower(key), word)
-		}
-		found = append(found, credentials(value, secret || telling)...)
+		found = append(found, credentials(value, secret || NamesCredential(key))...)
 	}
 	for _, item := range values.Items() {
 		found = append(found, credentials(item, secret)...)
 	}
 	return found
+}
+
+// NamesCredential reports whether a key suggests that what is under it is secret.
+func NamesCredential(key string) bool {
+	return slices.ContainsFunc([]string{"pass", "secret", "token", "key", "credential", "auth"}, func(word string) bool {
+		return strings.Contains(strings.ToLower(key), word)
+	})
 }

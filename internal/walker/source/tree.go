@@ -55,6 +55,8 @@ type files struct {
 	// mounted, if set, stands in for the real directory mountPoint.
 	mounted    FS
 	mountPoint string
+	// edited holds the texts that stand in for files on disk, by their real paths.
+	edited map[string][]byte
 	// diskless says that there is nothing but what is mounted.
 	diskless   bool
 	workingDir func() string
@@ -244,6 +246,9 @@ func (t *Tree) Open(resolved string) (File, error) {
 			return nil, Cause(err)
 		}
 		return file.(File), nil
+	}
+	if text, isEdited := t.edited[resolved]; isEdited {
+		return OpenText(filepath.Base(resolved), text), nil
 	}
 	t.NoteRead(resolved)
 	if bound == "" {

@@ -43,7 +43,7 @@ finding(use, figure, condition) := {
 		$"{excess} over the {use.hard} of {use.quota.title}",
 	]),
 	"label": $"{_at_least(use)}{used} needed",
-	"help": $"free {excess}, or raise {use.written} to at least {used}",
+	"help": $"free {excess} of {use.key}, or raise {use.written} to at least {used}",
 	"notes": [$"this includes {_given_objects[use.key]}, which every namespace is given" | _given(use) > 0],
 	"related": [_related(share) | some share in shares],
 	"overrun": {
@@ -133,7 +133,7 @@ single_pod(use, pod) := {
 		$"{excess} over the {use.hard} of {use.quota.title}, so it can never be admitted",
 	]),
 	"label": $"{pod.amount} needed",
-	"help": $"take {excess} off that pod, or raise {use.written} to at least {pod.amount}",
+	"help": $"take {excess} of {use.key} off that pod, or raise {use.written} to at least {pod.amount}",
 	"related": [_related(pod)],
 	"overrun": {
 		"namespace": _namespace,

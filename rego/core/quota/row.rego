@@ -3,6 +3,7 @@
 package audit.core.quota.row
 
 import data.audit.core.quota.gaps
+import data.audit.core.quota.room
 import data.audit.core.quota.scopes
 import data.audit.core.quota.sums
 import data.audit.core.reservation.sums as applications
@@ -39,6 +40,6 @@ _declared := applications.contributors
 _quota(each) := {
 	"name": each.quota.name,
 	"scopes": scopes.described(each.quota),
-	"usage": each.usage,
+	"usage": room.added(each.usage, object.get(input.facts, "quota", [])),
 	"location": {"object": each.quota.id},
 }

@@ -1,0 +1,165 @@
+package advice
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/manifest-audit/audit/internal/domain/quantity"
+	"github.com/manifest-audit/audit/internal/manifest"
+)
+
+// A size is one request or limit of one container.
+type size struct {
+	// container leads to it in the workload.
+	container     manifest.Path
+	section, name string
+}
+
+func (s size) key() string         { return s.section + "." + s.name }
+func (s size) path() manifest.Path { return s.container.With("resources", s.section, s.name) }
+
+// step is the least by which people change such a size.
+func (s size) step() resource.Quantity {
+	switch s.name {
+	case "cpu":
+		return resource.MustParse("1m")
+	case "memory", "ephemeral-storage":
+		return resource.MustParse("1Mi")
+	}
+	return resource.MustParse("1")
+}
+
+// in returns a workload with this size. A request goes down with a limit that would be below it.
+func (s size) in(value manifest.Value, q resource.Quantity) manifest.Value {
+	text := manifest.StringValue(quantity.Format(q))
+	other := size{s.container, "requests", s.name}
+	isCapped := s.section == "limits" && compare(amount(value.At(other.path()).Text()), q) > 0
+	if strings.Contains(s.name, "/") { // An extended resource's request and limit are equal.
+		other.section = "limits"
+		isCapped = true
+	}
+	if isCapped {
+		value = value.With(other.path(), text)
+	}
+	return value.With(s.path(), text)
+}
+
+// lowerRequests returns in words the largest sizes with which the workload fits as it is, or "" if there are none.
+func (w *workload) lowerRequests() string {
+	sizes, ok := w.sizesToLower()
+	if !ok {
+		return ""
+	}
+	fitting, ok := w.largestSizes(sizes, false)
+	if !ok {
+		return ""
+	}
+	words := w.sizeWords(sizes, fitting)
+	if price, _ := w.Pricer(w.object, fitting); w.fits(resizing{w.pods(), price}, true) {
+		return words
+	}
+	rolling, ok := w.largestSizes(sizes, true)
+	if !ok {
+		return words + " (which leaves no room for a rollout)"
+	}
+	var amounts []string
+	for _, s := range sizes {
+		amounts = append(amounts, rolling.At(s.path()).Text())
+	}
+	return fmt.Sprintf("%s (%s to leave room for a rollout)", words, list(amounts))
+}
+
+// sizesToLower returns the largest container's size for each key that is over, limits first. It fails for a key such as pods.
+func (w *workload) sizesToLower() ([]size, bool) {
+	containers := containersOf(w.object.Value, nil)
+	var sizes []size
+	for _, l := range w.limits {
+		section, name, _ := strings.Cut(l.Key, ".")
+		if !l.isOver() || slices.ContainsFunc(sizes, func(s size) bool { return s.key() == l.Key }) {
+			continue
+		}
+		if len(containers) == 0 || w.Pod[l.Key] == "" || section != "requests" && section != "limits" {
+			return nil, false
+		}
+		written := func(container manifest.Path) resource.Quantity {
+			resources := w.object.Value.At(container).Get("resources")
+			if own := resources.Get(section, name); own.IsSet() {
+				return amount(own.Text())
+			}
+			return amount(resources.Get("limits", name).Text())
+		}
+		largest := slices.MaxFunc(containers, func(a, b manifest.Path) int { return compare(written(a), written(b)) })
+		sizes = append(sizes, size{largest, section, name})
+	}
+	slices.SortStableFunc(sizes, func(a, b size) int { return strings.Compare(a.section, b.section) })
+	return sizes, true
+}
+
+// containersOf returns the way to each container in a workload's pod template, wherever its kind keeps that.
+func containersOf(value manifest.Value, path manifest.Path) []manifest.Path {
+	var found []manifest.Path
+	for i := range value.Get("containers").Items() {
+		found = append(found, path.With("containers", i))
+	}
+	for key, child := range value.Entries() {
+		if len(found) == 0 && key != "metadata" && key != "status" {
+			found = containersOf(child, path.With(key))
+		}
+	}
+	return found
+}
+
+// largestSizes returns the workload with each size as large as its own key allows, and whether it then fits and is admitted.
+func (w *workload) largestSizes(sizes []size, withRollouts bool) (manifest.Value, bool) {
+	value := w.object.Value
+	for _, s := range sizes {
+		ofKey := *w
+		ofKey.limits = slices.DeleteFunc(slices.Clone(w.limits), func(l limit) bool { return l.Key != s.key() })
+		steps := ofKey.largestSize(value, s, withRollouts)
+		if steps == 0 {
+			return value, false
+		}
+		value = s.in(value, quantity.Mul(s.step(), steps))
+	}
+	price, isPriced := w.Pricer(w.object, value)
+	if price.Errors > 0 {
+		asWritten, _ := w.Pricer(w.object, w.object.Value) // It was priced in the audit.
+		price.Errors -= asWritten.Errors
+	}
+	return value, isPriced && price.Errors <= 0 && w.fits(resizing{w.pods(), price}, withRollouts)
+}
+
+// largestSize returns it in steps. Each try evaluates the pod again, since a sidecar may be sized from it.
+func (w *workload) largestSize(value manifest.Value, s size, withRollouts bool) int64 {
+	inSteps := func(q resource.Quantity) int64 { return int64(min(math.Ceil(quantity.Ratio(q, s.step())), 1<<50)) }
+	most := inSteps(amount(w.Pod[s.key()]))
+	if written := value.At(s.path()); written.IsSet() {
+		most = inSteps(amount(written.Text()))
+	}
+	var excess int64
+	for _, l := range w.limits {
+		excess = max(excess, inSteps(quantity.Sub(l.used, l.hard)))
+	}
+	guess := most - (excess+w.pods()-1)/w.pods()
+	return largest(most, guess, func(steps int64) bool {
+		price, isPriced := w.Pricer(w.object, s.in(value, quantity.Mul(s.step(), steps)))
+		return isPriced && w.fits(resizing{w.pods(), price}, withRollouts)
+	})
+}
+
+// sizeWords names the container only where there are several.
+func (w *workload) sizeWords(sizes []size, value manifest.Value) string {
+	var words []string
+	for _, s := range sizes {
+		key := s.key()
+		if value.At(s.container[:len(s.container)-1]).Len() > 1 {
+			key += fmt.Sprintf(" of container %q", value.At(s.container).Get("name").Text())
+		}
+		words = append(words, key+" to "+value.At(s.path()).Text())
+	}
+	return "its " + list(words)
+}

@@ -1,0 +1,149 @@
+// Package fix turns findings into edits. It makes each where a person would, changes no other byte, and offers it only
+// after an audit of the edited files shows that the finding is gone and that nothing is worse.
+package fix
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/manifest-audit/audit/internal/finding"
+)
+
+// Texts are the bytes of edited files, by their report paths.
+type Texts map[string][]byte
+
+// Repository is what a run read. None of its methods changes a file.
+type Repository interface {
+	// Read returns a file's bytes. Its error completes a sentence about a file that may not be edited.
+	Read(file string) ([]byte, error)
+	// Audit repeats the run, with other texts in some files.
+	Audit(ctx context.Context, edited Texts) (*finding.Report, error)
+	// MayBeShared reports whether a target that the run leaves out could read a file. AuditAll takes those in too.
+	MayBeShared(file string) bool
+	AuditAll(ctx context.Context, edited Texts) (*finding.Report, error)
+}
+
+// Preference says which side of an overrun gives way.
+type Preference string
+
+// The preferences.
+const (
+	Workload Preference = "workload"
+	Quota    Preference = "quota"
+)
+
+// Options say what counts as a fix.
+type Options struct {
+	Prefer Preference
+	// FailOn is the lowest level that fails the run.
+	FailOn finding.Level
+	// Secrets returns the values that no diff may show.
+	Secrets func() []string
+}
+
+// A fixer holds the repository as the accepted edits leave it.
+type fixer struct {
+	Options
+	repo Repository
+	// report is the audit with edited in place, and reportOfAll, once it is needed, that of AuditAll.
+	report, reportOfAll *finding.Report
+	edited              Texts
+	// originals holds each file as it was first read.
+	originals Texts
+	files     map[string]*file
+	// units holds the unit slips of each object in report.
+	units unitSlips
+	// overfull holds the namespaces that were over a limit, and so may lose replicas.
+	overfull map[place]bool
+}
+
+func newFixer(repo Repository, r *finding.Report, opts Options) *fixer {
+	x := &fixer{Options: opts, repo: repo, report: r, edited: Texts{}, originals: Texts{}, files: map[string]*file{}, overfull: map[place]bool{}}
+	x.noteOverfull(r)
+	return x
+}
+
+// fails reports whether a finding fails the run.
+func (x *fixer) fails(f *finding.Finding) bool {
+	return f.Change != finding.Unchanged && x.reachesFailOn(f.Level)
+}
+
+func (x *fixer) reachesFailOn(level finding.Level) bool {
+	return x.FailOn.Rank() > 0 && level.Rank() >= x.FailOn.Rank()
+}
+
+// maxSuggested is how many findings Suggest looks at. Each may cost an audit.
+const maxSuggested = 20
+
+// Suggest gives Fixes to the first findings that fail the run. Each is verified alone. Where one is thought of and cannot be
+// made, the finding gets a note that says why.
+func Suggest(ctx context.Context, repo Repository, r *finding.Report, opts Options) error {
+	x := newFixer(repo, r, opts)
+	trials := map[string]*trial{}
+	looked := 0
+	for i := range r.Findings {
+		f := &r.Findings[i]
+		if !x.fails(f) {
+			continue
+		}
+		if looked++; looked > maxSuggested {
+			break
+		}
+		p := x.propose(f)
+		verified, _, err := x.verify(ctx, p, trials)
+		switch {
+		case err != nil:
+			return err
+		case verified != nil:
+			f.Fixes = []finding.Fix{{Description: verified.description, Edits: verified.edits, Diff: x.readableDiff(verified.edits)}}
+		case p.whyNot != "":
+			f.Notes = slices.Concat([]string{"no fix: " + p.whyNot}, f.Notes)
+		}
+	}
+	return nil
+}
+
+// Result is all the fixes of a repository.
+type Result struct {
+	// Steps are in the order in which their patches apply.
+	Steps []Step
+	// Refusals are the findings whose fix cannot be made.
+	Refusals []Refusal
+	// Before and After hold the files that the steps change.
+	Before, After Texts
+	// Report is the audit of After.
+	Report *finding.Report
+}
+
+// Step is the fix of one finding.
+type Step struct {
+	Finding     finding.Finding
+	Description string
+	// Patch is for git apply. IsBare says that it has no lines of context, since those cannot be shown.
+	Patch  string
+	IsBare bool
+}
+
+// Refusal says why a finding has no fix.
+type Refusal struct {
+	Finding finding.Finding
+	Why     string
+}
+
+// All fixes what it can, one finding after the other. Each fix is verified with all the earlier ones in place. It goes on
+// until nothing is left to try, since one fix can bring another finding to light, or remove what stood in another's way.
+func All(ctx context.Context, repo Repository, r *finding.Report, opts Options) (*Result, error) {
+	s := &series{fixer: newFixer(repo, r, opts), made: map[string]bool{}}
+	for {
+		steps := len(s.steps)
+		if err := s.pass(ctx); err != nil {
+			return nil, err
+		}
+		if len(s.steps) == steps || len(s.refusals) == 0 {
+			break
+		}
+	}
+	maps.DeleteFunc(s.originals, func(name string, _ []byte) bool { return s.edited[name] == nil })
+	return &Result{Steps: s.steps, Refusals: s.refusals, Before: s.originals, After: s.edited, Report: s.report}, nil
+}

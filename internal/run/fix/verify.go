@@ -1,0 +1,224 @@
+package fix
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/manifest-audit/audit/internal/domain/quantity"
+	"github.com/manifest-audit/audit/internal/finding"
+)
+
+// A trial is the audit of the repository with a candidate's edits in it.
+type trial struct {
+	// reportOfAll is nil unless a target outside the run could read an edited file.
+	report, reportOfAll *finding.Report
+	// harm is the first way in which something is worse, or empty.
+	harm string
+	// warnings are the findings that are new and fail nothing, each for one target.
+	warnings []finding.Finding
+}
+
+// verify returns the first of a proposal's candidates that is a fix, or else nil, and then the proposal says why not. Trials
+// holds those that were made of the same files.
+func (x *fixer) verify(ctx context.Context, p *proposal, trials map[string]*trial) (*candidate, *trial, error) {
+	for _, c := range p.candidates {
+		if trials[c.key()] == nil {
+			t, err := x.run(ctx, c)
+			if err != nil {
+				return nil, nil, fmt.Errorf("verify a fix: %w", err)
+			}
+			trials[c.key()] = t
+		}
+		t := trials[c.key()]
+		if why := t.faultFor(p.finding); why != "" {
+			p.refuse(fmt.Sprintf("to %s, at %s, %s", c.description, position(c.edits[0]), why))
+			continue
+		}
+		if len(t.warnings) > 0 {
+			c.description += fmt.Sprintf("; that brings a warning, %s: %s", t.warnings[0].Rule, t.warnings[0].Message)
+		}
+		return &c, t, nil
+	}
+	return nil, nil, nil
+}
+
+// faultFor says why a trial's edits are no fix of a finding, or returns "".
+func (t *trial) faultFor(f *finding.Finding) string {
+	if t.harm != "" {
+		return t.harm
+	}
+	if t.has(f) {
+		return "is not enough"
+	}
+	for _, w := range t.warnings {
+		switch {
+		case len(f.Remedies) > 0 && w.Target != f.Target && !slices.Contains(f.Targets, w.Target):
+			return fmt.Sprintf("would bring %s in target %s: %s", w.Rule, w.Target, w.Message)
+		case len(f.Remedies) == 0 && slices.Contains([]string{"input/duplicate-key", "input/unknown-field"}, w.Rule):
+			// The key is there already, or the fields of that kind or version are others.
+			return fmt.Sprintf("would bring %s: %s", w.Rule, w.Message)
+		}
+	}
+	return ""
+}
+
+// has reports whether a finding is still there. Its id changes with the word that it is about, but its place does not.
+func (t *trial) has(f *finding.Finding) bool {
+	return slices.ContainsFunc(t.report.Findings, func(other finding.Finding) bool {
+		isAlike := other.Rule == f.Rule && other.Location.String() == f.Location.String() && keyOf(&other) == keyOf(f)
+		return other.ID == f.ID || isAlike && (other.Target == f.Target || slices.Contains(f.Targets, other.Target))
+	})
+}
+
+func keyOf(f *finding.Finding) string {
+	if f.Overrun == nil {
+		return ""
+	}
+	return f.Overrun.Namespace + " " + f.Overrun.Key
+}
+
+// run audits the repository with a candidate's edits, and holds the result against the current one.
+func (x *fixer) run(ctx context.Context, c candidate) (*trial, error) {
+	texts := maps.Clone(x.edited)
+	maps.Copy(texts, x.textsWith(c.edits))
+	report, err := x.repo.Audit(ctx, texts)
+	if err != nil {
+		return nil, err
+	}
+	t := &trial{report: report}
+	t.harm, t.warnings = x.judge(x.report, report, c)
+	if t.harm != "" || !slices.ContainsFunc(c.edits, func(e finding.Edit) bool { return x.repo.MayBeShared(e.File) }) {
+		return t, nil
+	}
+	if x.reportOfAll == nil {
+		if x.reportOfAll, err = x.repo.AuditAll(ctx, x.edited); err != nil {
+			return nil, err
+		}
+		x.noteOverfull(x.reportOfAll)
+	}
+	if t.reportOfAll, err = x.repo.AuditAll(ctx, texts); err != nil {
+		return nil, err
+	}
+	t.harm, _ = x.judge(x.reportOfAll, t.reportOfAll, c)
+	return t, nil
+}
+
+// A site is where findings are. No edit adds or removes a line.
+type site struct {
+	rule, file, key string
+	line            int
+	level           finding.Level
+	target          string
+}
+
+// sitesOf returns the findings at each site, once for each of their targets.
+func sitesOf(r *finding.Report) map[site][]finding.Finding {
+	sites := map[site][]finding.Finding{}
+	for _, f := range r.Findings {
+		for _, f.Target = range targetsOf(&f) {
+			s := siteOf(&f)
+			sites[s] = append(sites[s], f)
+		}
+	}
+	return sites
+}
+
+func siteOf(f *finding.Finding) site {
+	return site{f.Rule, f.Location.File, keyOf(f), f.Location.Line, f.Level, f.Target}
+}
+
+func targetsOf(f *finding.Finding) []string {
+	if len(f.Targets) > 0 {
+		return f.Targets
+	}
+	return []string{f.Target}
+}
+
+// judge returns the first thing that edits make worse, and the warnings that they bring.
+func (x *fixer) judge(before, after *finding.Report, c candidate) (harm string, warnings []finding.Finding) {
+	known := sitesOf(before)
+	for _, f := range after.Findings {
+		for _, f.Target = range targetsOf(&f) {
+			switch isNew := !takeEarlier(known, before, after, &f); {
+			case isNew && (f.Level == finding.Error || x.reachesFailOn(f.Level)):
+				harm = cmp.Or(harm, fmt.Sprintf("would bring %s%s: %s", f.Rule, inTarget(after, f.Target), f.Message))
+			case isNew && f.Level == finding.Warning:
+				warnings = append(warnings, f)
+			}
+		}
+	}
+	if c.lowers {
+		harm = cmp.Or(harm, x.needlessLoss(before, after))
+	}
+	return harm, warnings
+}
+
+// takeEarlier removes from known the earlier self of a finding, and reports whether it has one that was no smaller. A path
+// that is put right moves findings out of the files that nothing deployed.
+func takeEarlier(known map[site][]finding.Finding, before, after *finding.Report, f *finding.Finding) bool {
+	s := siteOf(f)
+	for _, s.target = range slices.Concat([]string{f.Target}, before.Targets) {
+		isItsOwn := s.target == f.Target || before.IsUndeployed(s.target) || !slices.Contains(after.Targets, s.target)
+		if len(known[s]) == 0 || !isItsOwn {
+			continue
+		}
+		earlier := known[s][0]
+		known[s] = known[s][1:]
+		return f.Overrun == nil || !isBelow(earlier.Overrun.Excess, f.Overrun.Excess)
+	}
+	return false
+}
+
+func isBelow(a, b string) bool {
+	first, _ := quantity.ParseAmount(a) // An absent amount is zero.
+	second, _ := quantity.ParseAmount(b)
+	return first.Cmp(second) < 0
+}
+
+func inTarget(r *finding.Report, target string) string {
+	if len(r.Targets) < 2 {
+		return ""
+	}
+	return " in target " + target
+}
+
+// A place is a namespace of a target.
+type place struct{ target, namespace string }
+
+func (x *fixer) noteOverfull(r *finding.Report) {
+	for _, f := range r.Findings {
+		for _, remedy := range f.Remedies {
+			x.overfull[place{remedy.Target, remedy.Namespace}] = x.overfull[place{remedy.Target, remedy.Namespace}] || f.Level != finding.Note
+		}
+	}
+}
+
+// needlessLoss names a workload that loses replicas although its namespace fits: it shares the value that was lowered.
+func (x *fixer) needlessLoss(before, after *finding.Report) string {
+	now := map[place]*finding.Reservation{}
+	for i, row := range after.Reservations {
+		now[place{row.Target, row.Namespace}] = &after.Reservations[i]
+	}
+	for _, row := range before.Reservations {
+		at := place{row.Target, row.Namespace}
+		if x.overfull[at] || before.IsUndeployed(row.Target) || now[at] == nil || !hasFallen(row.Ceiling, now[at].Ceiling) && !hasFallen(row.Total, now[at].Total) {
+			continue
+		}
+		return fmt.Sprintf("would also take replicas from namespace %s%s, which fits as it is; give each its own value",
+			row.Namespace, strings.Replace(inTarget(before, row.Target), " in ", " of ", 1))
+	}
+	return ""
+}
+
+func hasFallen(before, after finding.Amounts) bool {
+	for key, amount := range before {
+		if amount != after[key] && isBelow(after[key], amount) {
+			return true
+		}
+	}
+	return false
+}

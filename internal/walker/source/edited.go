@@ -1,0 +1,8 @@
+package source
+
+// Edited returns the tree of the run's own repository, with other texts in some of its files, by their real paths. The
+// disk is not touched.
+func (t *Tree) Edited(texts map[string][]byte) *Tree {
+	edited := &files{root: t.root, allowed: t.allowed, confined: t.confined, hidden: t.hidden, edited: texts}
+	return edited.home()
+}
