@@ -42,36 +42,26 @@ audit --output sarif=audit.sarif                 # text on the terminal, SARIF i
 	}
 }
 
-// judgeFlags say what to audit and how to judge it. They are common to an audit and to audit fix.
-type judgeFlags struct {
-	request        run.Request
-	failOn, prefer string
-}
-
-func (j *judgeFlags) declare(flags *pflag.FlagSet) {
-	flags.Var(choiceFlag{&j.prefer, []string{string(fix.Workload), string(fix.Quota)}}, "prefer",
-		"`SIDE` that a fix changes for a sum over its limit: workload (default) or quota")
-	flags.Var(choiceFlag{&j.failOn, config.FailLevels()}, "fail-on",
-		"lowest `LEVEL` that gives exit code 1: error (default), warning, note, never")
-	flags.Var(textFlag{&j.request.Base}, "base", "compare with the merge base of `REF`; only new and worse findings fail")
-	flags.Var(textFlag{&j.request.Baseline}, "baseline", "compare with the earlier JSON report in `FILE`, in the same way")
-	inputFlags(flags, &j.request)
-	policyFlags(flags, &j.request.Policy)
-}
-
 type auditFlags struct {
-	judgeFlags
-	format  string
-	outputs outputsFlag
-	report  report.Options
-	version bool
+	request                run.Request
+	format, failOn, prefer string
+	outputs                outputsFlag
+	report                 report.Options
+	version                bool
 }
 
 func (a *auditFlags) declare(flags *pflag.FlagSet) {
 	flags.Var(choiceFlag{&a.format, report.Formats()}, "format", "`FORMAT` of standard output: text (default), "+strings.Join(report.Formats()[1:], ", "))
 	flags.Var(&a.outputs, "output", "also write a report to a file, as `FORMAT=FILE` (repeatable)")
-	flags.BoolVar(&a.request.Fixes, "suggest", false, "add a verified edit to each of the first 20 findings that fail the run, where there is one")
-	a.judgeFlags.declare(flags)
+	flags.Var(choiceFlag{&a.failOn, config.FailLevels()}, "fail-on",
+		"lowest `LEVEL` that gives exit code 1: error (default), warning, note, never")
+	flags.Var(textFlag{&a.request.Base}, "base", "compare with the merge base of `REF`; only new and worse findings fail")
+	flags.Var(textFlag{&a.request.Baseline}, "baseline", "compare with the earlier JSON report in `FILE`, in the same way")
+	flags.BoolVar(&a.request.Fixes, "suggest", false, "add a verified edit, where there is one, to the first 20 findings that fail the run")
+	flags.Var(choiceFlag{&a.prefer, []string{string(fix.Workload), string(fix.Quota)}}, "prefer",
+		"`SIDE` that a fix changes for a sum over its limit: workload (default) or quota")
+	inputFlags(flags, &a.request)
+	policyFlags(flags, &a.request.Policy)
 	flags.StringVar(&a.report.Category, "category", "", "`NAME` of the SARIF category")
 	flags.BoolVarP(&a.report.Verbose, "verbose", "v", false, "show notes, every table, and each skipped file with its reason")
 	flags.BoolVar(&a.version, "version", false, "print the version")
@@ -99,40 +89,54 @@ func (a *auditFlags) run(ctx context.Context, std streams, paths []string) error
 		return errors.New("as a KRM function, audit checks the items that it is sent, so remove the paths from its arguments; " +
 			"name other files under snapshots in its configuration")
 	}
-	job, eng, err := plan(ctx, progress, req)
+	done, err := a.audit(ctx, std, progress, req)
 	if err != nil {
 		return err
 	}
-	outputs, err := job.Outputs(a.outputs)
-	if err != nil {
-		return err
-	}
-	job.DiffFor(a.format, outputs, a.report.Verbose)
-	result, err := job.Audit(ctx, eng)
-	if err != nil {
-		return err
-	}
-	if err := job.CheckOutputs(ctx, outputs); err != nil {
-		return err
-	}
-	opts := a.report
-	opts.FailOn = job.FailOn(finding.Level(a.failOn), result)
 	if req.Fixes {
 		progress.Set("verifying fixes")
-		if err := job.Suggest(ctx, eng, result, fix.Preference(a.prefer), opts.FailOn); err != nil {
+		if err := done.job.Suggest(ctx, done.engine, done.report, fix.Preference(a.prefer), done.options.FailOn); err != nil {
 			return err
 		}
 	}
 	progress.Stop()
-	opts.Version = version()
-	opts.Color = terminal.Color(std.out)
-	opts.Warn = job.Warn
 	// Files come first, because a closed pipe on stdout ends the process.
-	err = errors.Join(run.WriteFiles(ctx, result, outputs, opts), run.Write(ctx, std.out, a.format, result, opts))
-	if err == nil && run.Failed(result, opts.FailOn) {
+	err = errors.Join(run.WriteFiles(ctx, done.report, done.outputs, done.options), run.Write(ctx, std.out, a.format, done.report, done.options))
+	if err == nil && run.Failed(done.report, done.options.FailOn) {
 		return errFindings
 	}
 	return err
+}
+
+// audited is a run whose reports are still to be written.
+type audited struct {
+	job     *run.Job
+	engine  *engine.Engine
+	report  *finding.Report
+	outputs []run.Output
+	options report.Options
+}
+
+func (a *auditFlags) audit(ctx context.Context, std streams, progress *terminal.Progress, req run.Request) (*audited, error) {
+	job, eng, err := plan(ctx, progress, req)
+	if err != nil {
+		return nil, err
+	}
+	outputs, err := job.Outputs(a.outputs)
+	if err != nil {
+		return nil, err
+	}
+	job.DiffFor(a.format, outputs, a.report.Verbose)
+	result, err := job.Audit(ctx, eng)
+	if err != nil {
+		return nil, err
+	}
+	opts := a.report
+	opts.FailOn = job.FailOn(finding.Level(a.failOn), result)
+	opts.Version = version()
+	opts.Color = terminal.Color(std.out)
+	opts.Warn = job.Warn
+	return &audited{job, eng, result, outputs, opts}, job.CheckOutputs(ctx, outputs)
 }
 
 // withStdin adds the paths to a request, and reads standard input if the command line calls for it.

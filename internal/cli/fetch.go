@@ -54,7 +54,7 @@ func (f *fetchFlags) declare(flags *pflag.FlagSet) {
 	withoutEffect := pflag.NewFlagSet("", pflag.ContinueOnError)
 	policyFlags(withoutEffect, &run.PolicyRequest{})
 	withoutEffect.VisitAll(func(flag *pflag.Flag) { flags.Lookup(flag.Name).Hidden = true })
-	for _, name := range []string{"baseline", "criteria", "version"} {
+	for _, name := range []string{"baseline", "criteria", "prefer", "suggest", "version"} {
 		flags.Lookup(name).Hidden = true
 	}
 }

@@ -2,8 +2,10 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -30,16 +32,19 @@ audit fix --base origin/main | git apply   # only for what this branch brought
 audit fix --prefer quota --write           # keep the replicas, and raise the quota`,
 		maxArgs: unlimited,
 		setup: func(flags *pflag.FlagSet) action {
-			f := &fixFlags{}
+			f := &fixFlags{auditFlags: auditFlags{format: "text"}}
 			flags.BoolVar(&f.write, "write", false, "change the files")
 			f.declare(flags)
+			flags.Lookup("format").Usage = "`FORMAT` of standard output: text for the diff (default), or that of a report which holds the fixes"
+			flags.Lookup("suggest").Hidden = true
+			flags.Lookup("version").Hidden = true
 			return f.run
 		},
 	}
 }
 
 type fixFlags struct {
-	judgeFlags
+	auditFlags
 	write bool
 }
 
@@ -54,31 +59,23 @@ func (f *fixFlags) run(ctx context.Context, std streams, paths []string) error {
 		return errNotTheFunction
 	}
 	req.Fixes = true
-	job, eng, err := plan(ctx, progress, req)
-	if err != nil {
-		return err
-	}
-	// The reports that an audit would write are no manifests.
-	if _, err := job.Outputs(nil); err != nil {
-		return err
-	}
-	found, err := job.Audit(ctx, eng)
+	done, err := f.audit(ctx, std, progress, req)
 	if err != nil {
 		return err
 	}
 	progress.Set("verifying fixes")
-	failOn := job.FailOn(finding.Level(f.failOn), found)
-	result, err := job.Fix(ctx, eng, found, fix.Preference(f.prefer), failOn)
+	failOn := done.options.FailOn
+	result, err := done.job.Fix(ctx, done.engine, done.report, fix.Preference(f.prefer), failOn)
 	if err != nil {
 		return err
 	}
 	progress.Stop()
 	if f.write {
-		if err := job.WriteFixes(ctx, result); err != nil {
+		if err := done.job.WriteFixes(ctx, result); err != nil {
 			return err
 		}
 	}
-	err = std.print(ctx, func(w io.Writer) error { return printPatches(w, result, terminal.Is(std.out)) })
+	err = errors.Join(run.WriteFiles(ctx, done.report, done.outputs, done.options), f.print(ctx, std, done, result))
 	f.explain(std.err, result, failOn)
 	if err == nil && run.Failed(result.Report, failOn) {
 		return errFindings
@@ -86,16 +83,21 @@ func (f *fixFlags) run(ctx context.Context, std streams, paths []string) error {
 	return err
 }
 
-// printPatches keeps the files' own bytes, unless they go to a terminal.
-func printPatches(w io.Writer, result *fix.Result, isTerminal bool) error {
-	for _, step := range result.Steps {
-		patch := step.Patch
-		if isTerminal {
-			patch = report.Lines(patch)
-		}
-		fmt.Fprint(w, report.FixHeading(result.Report, &step.Finding, step.Description), patch)
+// print keeps the files' own bytes in a diff, unless it goes to a terminal.
+func (f *fixFlags) print(ctx context.Context, std streams, done *audited, result *fix.Result) error {
+	if f.format != "text" {
+		return run.Write(ctx, std.out, f.format, done.report, done.options)
 	}
-	return nil
+	return std.print(ctx, func(w io.Writer) error {
+		for _, step := range result.Steps {
+			patch := step.Patch
+			if terminal.Is(std.out) {
+				patch = report.Lines(strings.ReplaceAll(patch, "\r\n", "\n"))
+			}
+			fmt.Fprint(w, report.FixHeading(result.Report, &step.Finding, step.Description), patch)
+		}
+		return nil
+	})
 }
 
 // explain says what is left, and why.

@@ -29,7 +29,7 @@ kpt fn eval shop --exec "audit fn" -- failOn=warning`,
 			a := &auditFlags{format: "text"}
 			a.declare(flags)
 			// Only the ResourceList may go to standard output, and only the items can be audited.
-			for _, name := range []string{"version", "base", "baseline"} {
+			for _, name := range []string{"version", "base", "baseline", "suggest", "prefer"} {
 				flags.Lookup(name).Hidden = true
 			}
 			flags.Lookup("format").Usage = "`FORMAT` of the report on standard error"

@@ -96,12 +96,16 @@ func Suggest(ctx context.Context, repo Repository, r *finding.Report, opts Optio
 		case err != nil:
 			return err
 		case verified != nil:
-			f.Fixes = []finding.Fix{{Description: verified.description, Edits: verified.edits, Diff: x.readableDiff(verified.edits)}}
+			f.Fixes = []finding.Fix{x.fixOf(*verified)}
 		case p.whyNot != "":
 			f.Notes = slices.Concat([]string{"no fix: " + p.whyNot}, f.Notes)
 		}
 	}
 	return nil
+}
+
+func (x *fixer) fixOf(c candidate) finding.Fix {
+	return finding.Fix{Description: c.description, Edits: c.edits, Diff: x.readableDiff(c.edits)}
 }
 
 // Result is all the fixes of a repository.
@@ -118,8 +122,8 @@ type Result struct {
 
 // Step is the fix of one finding.
 type Step struct {
-	Finding     finding.Finding
-	Description string
+	Finding finding.Finding
+	finding.Fix
 	// Patch is for git apply. IsBare says that it has no lines of context, since those cannot be shown.
 	Patch  string
 	IsBare bool
@@ -133,6 +137,7 @@ type Refusal struct {
 
 // All fixes what it can, one finding after the other. Each fix is verified with all the earlier ones in place. It goes on
 // until nothing is left to try, since one fix can bring another finding to light, or remove what stood in another's way.
+// The findings of r get their Fixes.
 func All(ctx context.Context, repo Repository, r *finding.Report, opts Options) (*Result, error) {
 	s := &series{fixer: newFixer(repo, r, opts), made: map[string]bool{}}
 	for {
@@ -143,6 +148,13 @@ func All(ctx context.Context, repo Repository, r *finding.Report, opts Options) 
 		if len(s.steps) == steps || len(s.refusals) == 0 {
 			break
 		}
+	}
+	fixes := map[string][]finding.Fix{}
+	for _, step := range s.steps {
+		fixes[step.Finding.ID] = append(fixes[step.Finding.ID], step.Fix)
+	}
+	for i := range r.Findings {
+		r.Findings[i].Fixes = fixes[r.Findings[i].ID]
 	}
 	maps.DeleteFunc(s.originals, func(name string, _ []byte) bool { return s.edited[name] == nil })
 	return &Result{Steps: s.steps, Refusals: s.refusals, Before: s.originals, After: s.edited, Report: s.report}, nil

@@ -133,7 +133,7 @@ func (s *series) try(ctx context.Context, batch []*proposal) (bool, error) {
 // add makes a candidate's edits the next step.
 func (s *series) add(f *finding.Finding, c candidate) {
 	patch, isBare := s.patch(c.edits)
-	s.steps = append(s.steps, Step{Finding: *f, Description: c.description, Patch: patch, IsBare: isBare})
+	s.steps = append(s.steps, Step{Finding: *f, Fix: s.fixOf(c), Patch: patch, IsBare: isBare})
 	s.made[c.key()] = true
 	for name, text := range s.textsWith(c.edits) {
 		s.edited[name] = text
