@@ -23,7 +23,7 @@ func filledWith(s string) *finding.Report {
 	visit = func(v reflect.Value) {
 		switch v.Kind() {
 		case reflect.String:
-			if v.Type() == reflect.TypeFor[string]() {
+			if v.Type() == reflect.TypeFor[string]() && v.CanSet() {
 				v.SetString(s)
 			}
 		case reflect.Pointer:

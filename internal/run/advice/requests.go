@@ -161,5 +161,5 @@ func (w *workload) sizeWords(sizes []size, value manifest.Value) string {
 		}
 		words = append(words, key+" to "+value.At(s.path()).Text())
 	}
-	return "its " + list(words)
+	return list(words)
 }

@@ -188,7 +188,7 @@ func (w *workload) advise() (finding.Option, string) {
 	option, replicas := w.lowerReplicas()
 	switch requests := w.lowerRequests(); {
 	case replicas != "" && requests != "":
-		return option, "lower " + w.Resource + " to " + replicas + ", or " + requests
+		return option, "lower " + w.Resource + " to " + replicas + ", or its " + requests
 	case replicas != "":
 		return option, "lower " + w.Resource + " to " + replicas
 	case requests != "":

@@ -57,16 +57,16 @@ func (f *file) isYAML() bool {
 	return slices.Contains([]string{".yaml", ".yml", ".json", ""}, strings.ToLower(path.Ext(f.name)))
 }
 
-// parts cuts a line before and after the span of a place.
-func (f *file) parts(at manifest.Location) (before, span string) {
-	line := []rune(f.Line(at.Line))
+// cutSpan returns the span of a place in the text of its line, and what comes before that.
+func cutSpan(text string, at manifest.Location) (before, span string) {
+	line := []rune(text)
 	start := min(max(at.Column-1, 0), len(line))
 	end := min(max(at.EndColumn-1, start), len(line))
 	return string(line[:start]), string(line[start:end])
 }
 
 func (f *file) span(at manifest.Location) string {
-	_, span := f.parts(at)
+	_, span := cutSpan(f.Line(at.Line), at)
 	return span
 }
 
@@ -84,7 +84,7 @@ var errNotWritten = errors.New("it is not written there")
 
 // replace returns the edit of the one word in a span that is to be replaced. Quotes around it stay.
 func (f *file) replace(at manifest.Location, r replacement) (finding.Edit, error) {
-	before, span := f.parts(at)
+	before, span := cutSpan(f.Line(at.Line), at)
 	start, end, found := r.find(span)
 	if !found {
 		return finding.Edit{}, fmt.Errorf("%q comes from %s, but %w", r.old, at, errNotWritten)

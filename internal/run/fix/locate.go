@@ -3,8 +3,6 @@ package fix
 import (
 	"errors"
 	"fmt"
-	"regexp"
-	"strings"
 
 	"github.com/manifest-audit/audit/internal/finding"
 	"github.com/manifest-audit/audit/internal/manifest"
@@ -54,30 +52,4 @@ func notWritten(s finding.Setting, at manifest.Location) error {
 		return fmt.Errorf("%s should be %s, and comes from %s (%s)", what, s.New, at.File, at.Note)
 	}
 	return fmt.Errorf("%s should be %s, and comes from %s, where it is not written as such", what, s.New, at)
-}
-
-var instanceField = regexp.MustCompile(`\bschema\.(spec(?:\??\.\??\w+)+)`)
-
-// inInstance follows a value that kro's template takes from an instance to the field of that instance.
-func inInstance(s finding.Setting) (finding.Setting, error) {
-	for s.Object.Creator() != nil && !s.Spot.Key {
-		instance := s.Object.Creator()
-		at := locate(s.Object, manifest.Spot{Path: s.Spot.Path})
-		excerpt := []rune(at.Excerpt)
-		expression := string(excerpt[min(max(at.Column-1, 0), len(excerpt)):min(max(at.EndColumn-1, 0), len(excerpt))])
-		matches := instanceField.FindAllStringSubmatch(expression, -1)
-		if len(matches) != 1 {
-			break
-		}
-		var path manifest.Path
-		for key := range strings.SplitSeq(strings.ReplaceAll(matches[0][1], "?", ""), ".") {
-			path = append(path, key)
-		}
-		if !instance.Value.At(path).IsSet() {
-			return s, fmt.Errorf("%s leaves %s to its default; set that so that %s of %s is %s", instance.Label(), path, s.Spot.Path, s.Object.Label(), s.New)
-		}
-		s.Object = instance
-		s.Spot = manifest.Spot{Path: path}
-	}
-	return s, nil
 }
