@@ -31,6 +31,7 @@ func TestMain(m *testing.M) {
 //	json FILE PATH WANT           expect a value in a JSON file or stdout; see checkJSON
 //	edit FILE OLD NEW             replace the first OLD in a file; \n stands for a line break
 //	shop DIR                      copy testdata/shop: a quota of 8 cpu, 4400m in use, one sidecar
+//	fixture DIR                   copy that directory of fixtures, under its last name
 //	config LINE...                write .audit.yaml with these lines under spec, the first on line 4
 //	commit                        commit the working directory to git, starting a repository on main if need be
 //	$REPO                         the root of this repository
@@ -59,6 +60,9 @@ func TestScript(t *testing.T) {
 			"commit": commit,
 			"shop": func(ts *testscript.TestScript, _ bool, args []string) {
 				ts.Check(os.CopyFS(ts.MkAbs(args[0]), os.DirFS(filepath.Join("testdata", "shop"))))
+			},
+			"fixture": func(ts *testscript.TestScript, _ bool, args []string) {
+				ts.Check(os.CopyFS(ts.MkAbs(filepath.Base(args[0])), os.DirFS(filepath.Join(root, "fixtures", args[0]))))
 			},
 			"json": checkJSON,
 			"config": func(ts *testscript.TestScript, _ bool, args []string) {

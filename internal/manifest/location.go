@@ -86,6 +86,8 @@ type Location struct {
 	Source Source `json:"-"`
 	// Use is set if this is the definition of a variable, and is where the field has that variable.
 	Use Position `json:"-"`
+	// ChartValue is the path in a release's values, if that is what the field copies.
+	ChartValue string `json:"-"`
 }
 
 // Position is where a Location starts.

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/manifest-audit/audit/internal/engine"
 	"github.com/manifest-audit/audit/internal/finding"
@@ -94,21 +95,26 @@ type editable struct {
 
 func (e editable) Read(name string) ([]byte, error) {
 	path := e.pathOf(name)
-	if what := e.protected(path); what != "" {
-		return nil, fmt.Errorf("is %s, and is never edited", what)
+	if err := e.checkEditable(path); err != nil {
+		return nil, err
 	}
 	if !e.tree.WasRead(path) {
 		return nil, errors.New("is no file of the repository")
 	}
-	text, err := e.tree.From(path).ReadFile(path, document.MaxFileSize)
+	tree := e.tree.From(path)
+	text, err := tree.ReadFile(path, document.MaxFileSize)
 	if err != nil {
 		return nil, errors.New(source.Explain(err))
+	}
+	// The audit kept no copy to compare with. A date in the future says nothing.
+	if info, err := tree.Stat(path); err != nil || info.ModTime().After(e.Now) && !info.ModTime().After(time.Now()) {
+		return nil, errors.New("has changed since it was read")
 	}
 	return text, nil
 }
 
-// protected says what a real path is, if it is a file that no fix may touch.
-func (e editable) protected(path string) string {
+// checkEditable refuses a real path that no fix may touch.
+func (e editable) checkEditable(path string) error {
 	holds := func(named config.Path) bool {
 		dir := source.RealPath(named.Name)
 		// A stand-in or snapshot that holds the manifests themselves says nothing of them.
@@ -120,13 +126,13 @@ func (e editable) protected(path string) string {
 	}
 	switch {
 	case filepath.Base(path) == config.FileName || e.Config.File != "" && source.RealPath(e.Config.File) == path:
-		return "the configuration"
+		return errors.New("is the configuration, and is never edited")
 	case slices.ContainsFunc(snapshots, holds):
-		return "a snapshot"
+		return errors.New("is a snapshot, and is never edited")
 	case holds(config.Path{Name: e.remotes.Cache.Dir}) || slices.ContainsFunc(e.sources(), func(s config.Source) bool { return holds(s.Path) }):
-		return "a copy of a remote"
+		return fix.ErrRemote
 	}
-	return ""
+	return nil
 }
 
 // ownPaths returns the real paths that the job's targets name for their manifests.

@@ -201,3 +201,10 @@ func (x *fixer) textsWith(edits []finding.Edit) Texts {
 	}
 	return texts
 }
+
+// allTextsWith returns those too that the accepted edits changed.
+func (x *fixer) allTextsWith(edits []finding.Edit) Texts {
+	texts := maps.Clone(x.edited)
+	maps.Copy(texts, x.textsWith(edits))
+	return texts
+}

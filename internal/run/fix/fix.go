@@ -4,6 +4,7 @@ package fix
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 
@@ -23,6 +24,9 @@ type Repository interface {
 	MayBeShared(file string) bool
 	AuditAll(ctx context.Context, edited Texts) (*finding.Report, error)
 }
+
+// ErrRemote is the error of Repository.Read for a file in a copy of a remote.
+var ErrRemote = errors.New("is a copy of a remote, and is never edited")
 
 // Preference says which side of an overrun gives way.
 type Preference string

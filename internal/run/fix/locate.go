@@ -25,31 +25,35 @@ func (x *fixer) editFor(s finding.Setting) (finding.Edit, error) {
 		return finding.Edit{}, fmt.Errorf("%s is in a snapshot, which is never edited", s.Object.Label())
 	}
 	at := locate(s.Object, s.Spot)
+	edit, err := x.editAt(at, s)
+	switch {
+	case errors.Is(err, ErrRemote), errors.Is(err, errNotWritten) && s.Object.Remote && at.Note != "":
+		return edit, fmt.Errorf("no file of the repository sets %s; %s", fieldOf(s), howToSet(s, at))
+	case errors.Is(err, errNotWritten) && at.ChartValue != "" && at.Note != "":
+		return edit, fmt.Errorf("%s is a default of a packaged chart; %s", fieldOf(s), howToSet(s, at))
+	case errors.Is(err, errNotWritten):
+		return edit, fmt.Errorf("%s should be %s, but is not written as such at %s", fieldOf(s), s.New, at)
+	}
+	return edit, err
+}
+
+func (x *fixer) editAt(at manifest.Location, s finding.Setting) (finding.Edit, error) {
 	file, err := x.open(at)
 	if err != nil {
 		return finding.Edit{}, err
 	}
 	r := replacement{old: s.Old, new: s.New, key: lastKey(s.Spot.Path)}
-	if at.Column == 0 && !s.Object.Remote {
+	if at.Column == 0 && manifest.HasNoLines(s.Object.Origin) {
 		at = file.search(at, r, s.Spot.Key)
 	}
-	edit, err := file.replace(at, r)
-	if errors.Is(err, errNotWritten) {
-		return edit, notWritten(s, at)
-	}
-	return edit, err
+	return file.replace(at, r)
 }
 
-// notWritten says what to set by hand. The note on a chart's default names the value.
-func notWritten(s finding.Setting, at manifest.Location) error {
-	what := fmt.Sprintf("%s of %s", s.Spot.Path, s.Object.Label())
-	switch {
-	case s.Object.Remote && manifest.TemplateOf(s.Object.Origin) == nil:
-		return fmt.Errorf("no file of the repository sets %s (it is %s); set it to %s with a patch", what, at.Note, s.New)
-	case s.Object.Remote:
-		return fmt.Errorf("no file of the repository sets %s, which should be %s (it is %s)", what, s.New, at.Note)
-	case at.Note != "":
-		return fmt.Errorf("%s should be %s, and comes from %s (%s)", what, s.New, at.File, at.Note)
+func fieldOf(s finding.Setting) string { return fmt.Sprintf("%s of %s", s.Spot.Path, s.Object.Label()) }
+
+func howToSet(s finding.Setting, at manifest.Location) string {
+	if at.ChartValue == "" || s.Spot.Key {
+		return "make it " + s.New + " with a patch"
 	}
-	return fmt.Errorf("%s should be %s, and comes from %s, where it is not written as such", what, s.New, at)
+	return fmt.Sprintf("set %s to %s in the release's values", at.ChartValue, s.New)
 }

@@ -1,12 +1,9 @@
 package fix
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
 
 	"github.com/manifest-audit/audit/internal/domain/quantity"
 	"github.com/manifest-audit/audit/internal/finding"
@@ -18,22 +15,21 @@ type trial struct {
 	report, reportOfAll *finding.Report
 	// harm is the first way in which something is worse, or empty.
 	harm string
-	// warnings are the findings that are new and fail nothing, each for one target.
-	warnings []finding.Finding
+	// errors and warnings are the findings that are new, each for one target. The warnings fail nothing.
+	errors, warnings []finding.Finding
 }
 
 // verify returns the first of a proposal's candidates that is a fix, or else nil, and then the proposal says why not. Trials
 // holds those that were made of the same files.
 func (x *fixer) verify(ctx context.Context, p *proposal, trials map[string]*trial) (*candidate, *trial, error) {
 	for _, c := range p.candidates {
-		if trials[c.key()] == nil {
-			t, err := x.run(ctx, c)
-			if err != nil {
-				return nil, nil, fmt.Errorf("verify a fix: %w", err)
-			}
-			trials[c.key()] = t
+		t, err := x.runOnce(ctx, c, trials)
+		if err == nil && len(p.finding.Remedies) == 0 {
+			c, t, err = x.withHiddenSlips(ctx, c, t, trials)
 		}
-		t := trials[c.key()]
+		if err != nil {
+			return nil, nil, fmt.Errorf("verify a fix: %w", err)
+		}
 		if why := t.faultFor(p.finding); why != "" {
 			p.refuse(fmt.Sprintf("to %s, at %s, %s", c.description, position(c.edits[0]), why))
 			continue
@@ -44,6 +40,15 @@ func (x *fixer) verify(ctx context.Context, p *proposal, trials map[string]*tria
 		return &c, t, nil
 	}
 	return nil, nil, nil
+}
+
+func (x *fixer) runOnce(ctx context.Context, c candidate, trials map[string]*trial) (*trial, error) {
+	if t := trials[c.key()]; t != nil {
+		return t, nil
+	}
+	t, err := x.run(ctx, c)
+	trials[c.key()] = t
+	return t, err
 }
 
 // faultFor says why a trial's edits are no fix of a finding, or returns "".
@@ -57,10 +62,10 @@ func (t *trial) faultFor(f *finding.Finding) string {
 	for _, w := range t.warnings {
 		switch {
 		case len(f.Remedies) > 0 && w.Target != f.Target && !slices.Contains(f.Targets, w.Target):
-			return fmt.Sprintf("would bring %s in target %s: %s", w.Rule, w.Target, w.Message)
+			return wouldBring(t.report, &w)
 		case len(f.Remedies) == 0 && slices.Contains([]string{"input/duplicate-key", "input/unknown-field"}, w.Rule):
 			// The key is there already, or the fields of that kind or version are others.
-			return fmt.Sprintf("would bring %s: %s", w.Rule, w.Message)
+			return wouldBring(t.report, &w)
 		}
 	}
 	return ""
@@ -83,14 +88,12 @@ func keyOf(f *finding.Finding) string {
 
 // run audits the repository with a candidate's edits, and holds the result against the current one.
 func (x *fixer) run(ctx context.Context, c candidate) (*trial, error) {
-	texts := maps.Clone(x.edited)
-	maps.Copy(texts, x.textsWith(c.edits))
+	texts := x.allTextsWith(c.edits)
 	report, err := x.repo.Audit(ctx, texts)
 	if err != nil {
 		return nil, err
 	}
-	t := &trial{report: report}
-	t.harm, t.warnings = x.judge(x.report, report, c)
+	t := x.judge(x.report, report, c)
 	if t.harm != "" || !slices.ContainsFunc(c.edits, func(e finding.Edit) bool { return x.repo.MayBeShared(e.File) }) {
 		return t, nil
 	}
@@ -103,7 +106,12 @@ func (x *fixer) run(ctx context.Context, c candidate) (*trial, error) {
 	if t.reportOfAll, err = x.repo.AuditAll(ctx, texts); err != nil {
 		return nil, err
 	}
-	t.harm, _ = x.judge(x.reportOfAll, t.reportOfAll, c)
+	ofAll := x.judge(x.reportOfAll, t.reportOfAll, c)
+	t.harm = ofAll.harm
+	// The run's own warnings are among these too, under other names for their targets.
+	if t.harm == "" && len(ofAll.warnings) > len(t.warnings) {
+		t.harm = wouldBring(t.reportOfAll, &ofAll.warnings[len(ofAll.warnings)-1])
+	}
 	return t, nil
 }
 
@@ -138,23 +146,30 @@ func targetsOf(f *finding.Finding) []string {
 	return []string{f.Target}
 }
 
-// judge returns the first thing that edits make worse, and the warnings that they bring.
-func (x *fixer) judge(before, after *finding.Report, c candidate) (harm string, warnings []finding.Finding) {
+// judge holds the audit after a candidate's edits against that before.
+func (x *fixer) judge(before, after *finding.Report, c candidate) *trial {
+	t := &trial{report: after}
 	known := sitesOf(before)
 	for _, f := range after.Findings {
 		for _, f.Target = range targetsOf(&f) {
 			switch isNew := !takeEarlier(known, before, after, &f); {
 			case isNew && (f.Level == finding.Error || x.reachesFailOn(f.Level)):
-				harm = cmp.Or(harm, fmt.Sprintf("would bring %s%s: %s", f.Rule, inTarget(after, f.Target), f.Message))
+				t.errors = append(t.errors, f)
 			case isNew && f.Level == finding.Warning:
-				warnings = append(warnings, f)
+				t.warnings = append(t.warnings, f)
 			}
 		}
 	}
-	if c.lowers {
-		harm = cmp.Or(harm, x.needlessLoss(before, after))
+	if len(t.errors) > 0 {
+		t.harm = wouldBring(after, &t.errors[0])
+	} else if c.lowers {
+		t.harm = x.needlessLoss(before, after)
 	}
-	return harm, warnings
+	return t
+}
+
+func wouldBring(r *finding.Report, f *finding.Finding) string {
+	return fmt.Sprintf("would bring %s%s: %s", f.Rule, inTarget(r, f.Target), f.Message)
 }
 
 // takeEarlier removes from known the earlier self of a finding, and reports whether it has one that was no smaller. A path
@@ -209,7 +224,7 @@ func (x *fixer) needlessLoss(before, after *finding.Report) string {
 			continue
 		}
 		return fmt.Sprintf("would also take replicas from namespace %s%s, which fits as it is; give each its own value",
-			row.Namespace, strings.Replace(inTarget(before, row.Target), " in ", " of ", 1))
+			row.Namespace, inTarget(before, row.Target))
 	}
 	return ""
 }

@@ -30,6 +30,12 @@ func (o *valuesOrigin) Locate(spot manifest.Spot) manifest.Location {
 	if !found {
 		return o.Origin.Locate(spot)
 	}
+	location := o.locateValue(source)
+	location.ChartValue = source.Path.String()
+	return location
+}
+
+func (o *valuesOrigin) locateValue(source manifest.Spot) manifest.Location {
 	place := o.tracer.placeOf(source.Path)
 	if place.Origin == nil {
 		return o.unlocated(place, source.Path)
