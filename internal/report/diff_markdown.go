@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -65,7 +66,7 @@ func markdownDiffBody(d *finding.Diff, room int) string {
 	}
 	for _, row := range imageRows(d) {
 		for i := range row {
-			row[i] = markdown(row[i])
+			row[i] = markdownCell(row[i])
 		}
 		images = append(images, "| "+strings.Join(row, " | ")+" |\n")
 	}
@@ -76,6 +77,17 @@ func markdownDiffBody(d *finding.Diff, room int) string {
 	first := fitted("**Images**\n\n"+images[0]+rule, images[1:], room/4, "image")
 	last := fitted("**Could not be read or followed**\n\n", unseen, min(room/4, markdownUnseenBytes), "input")
 	return verdict + first + fitted("", objects, room-len(first)-len(last), "object") + last + notes
+}
+
+// imageReference matches an image with a digest, and nothing that could end a code span or a cell.
+var imageReference = regexp.MustCompile(`^[\w./:-]+@\w+:\w+$`)
+
+// markdownCell puts an image with a digest in a code span, where its @ needs no invisible character and can be copied.
+func markdownCell(text string) string {
+	if len(text) <= markdownText && imageReference.MatchString(text) {
+		return "`" + text + "`"
+	}
+	return markdown(text)
 }
 
 // fitted returns a header and those of the entries that fit in room, whole and in order, and counts the others. One that is

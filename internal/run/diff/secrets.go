@@ -29,6 +29,8 @@ var (
 	secretData = regexp.MustCompile(`\b(data|stringData)"?:`)
 
 	credentialKey = regexp.MustCompile(`(?i)(pass|password|passwd|passphrase|secret|token|\wkey|credentials?)$`)
+	// passwordKey leaves out the keys that often hold only the name of a Secret, or of one of its keys.
+	passwordKey = regexp.MustCompile(`(?i)(password|passwd|passphrase|token|api_?key|client_?secret)$`)
 	// credentialLine has the key and the value of a line of YAML, or of an env file, as its groups.
 	credentialLine = regexp.MustCompile(`(?m)([\w.-]+)"?\s*[:=][ \t]*["']?([^\s"',]+)`)
 	digestKey      = regexp.MustCompile(`(?i)checksum|hash|sha|digest|secret`)
@@ -119,6 +121,7 @@ func (p *pair) withoutSecrets(m match, v manifest.Value) manifest.Value {
 			continue
 		}
 		holder.Sensitive = holder.Sensitive || o.ResemblesSecret()
+		c.isDeployer = c.isDeployer || o.Followed || o.Tried
 		c.filled = append(c.filled, o.FilledSecrets...)
 		for each := o; each != nil; each = each.Derivation.Parent {
 			holder.FilledSecrets = append(holder.FilledSecrets, each.FilledSecrets...)
@@ -139,6 +142,8 @@ type concealment struct {
 	// filled are the values that its deployer filled in.
 	filled                  []string
 	mayHashSecret, isSealed bool
+	// isDeployer says that the object's values may become a Secret that cannot be seen.
+	isDeployer bool
 }
 
 func (c *concealment) edit(path manifest.Path, field manifest.Value) (manifest.Value, bool) {
@@ -183,11 +188,13 @@ func (c *concealment) hidesWhole(path manifest.Path, text string) bool {
 }
 
 // isCredential reports whether a value under a key such as "password" is part of a Secret, as when a chart writes it
-// into a file or a URL there.
+// into a file or a URL there, or is likely to become one.
 func (c *concealment) isCredential(key, value string) bool {
-	return len(value) >= shortestPart && credentialKey.MatchString(key) && slices.ContainsFunc(c.known, func(s *secrets) bool {
-		return strings.Contains(s.text, value)
-	})
+	if len(value) < shortestPart || value == "true" || value == "false" || manifest.IsUnknown(value) || !credentialKey.MatchString(key) {
+		return false
+	}
+	return c.isDeployer && passwordKey.MatchString(key) ||
+		slices.ContainsFunc(c.known, func(s *secrets) bool { return strings.Contains(s.text, value) })
 }
 
 func (c *concealment) hideParts(key, text string) string {

@@ -16,6 +16,8 @@ type side struct {
 	secrets        func() *secrets
 	// generated holds the generated objects by name.
 	generated func() map[string]*manifest.Object
+	// blindSpots holds the keys of those of the relatives.
+	blindSpots func() map[[3]string]bool
 	// written holds each object of the relatives by kind, name and file.
 	written func() map[[3]string]bool
 }
@@ -23,7 +25,25 @@ type side struct {
 func newSide(t *Target, all []*Target) *side {
 	s := &side{Target: t, all: all}
 	s.relatives = slices.DeleteFunc(slices.Clone(all), func(other *Target) bool { return other.Family != t.Family })
-	s.secrets = sync.OnceValue(func() *secrets { return secretsOf(t.Objects) })
+	s.secrets = sync.OnceValue(func() *secrets {
+		// An Application's values may become a Secret in the cluster that it deploys to.
+		objects := slices.Clip(t.Objects)
+		for _, other := range s.relatives {
+			if t.Name != "" && other.Home == t.Name {
+				objects = append(objects, other.Objects...)
+			}
+		}
+		return secretsOf(objects)
+	})
+	s.blindSpots = sync.OnceValue(func() map[[3]string]bool {
+		keys := map[[3]string]bool{}
+		for _, relative := range s.relatives {
+			for _, blind := range relative.BlindSpots {
+				keys[keyOf(blind)] = true
+			}
+		}
+		return keys
+	})
 	s.generated = sync.OnceValue(func() map[string]*manifest.Object { return generatedAmong(t.Objects) })
 	s.written = sync.OnceValue(func() map[[3]string]bool {
 		written := map[[3]string]bool{}

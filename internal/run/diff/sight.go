@@ -22,24 +22,26 @@ type sight struct {
 
 type spot struct {
 	engine.BlindSpot
+	// isOwn is false for that of another target.
+	isOwn bool
 	// isShared says that the other side has it too, so that it hides the same on both.
 	isShared bool
-	// isListed is set for the target's own spots, and for those of other targets that withheld an object.
-	isListed bool
-	mayHide  func(*manifest.Object) bool
+	// hasHidden says that an object was withheld because of it.
+	hasHidden bool
+	mayHide   func(*manifest.Object) bool
 }
 
 var lineNumber = regexp.MustCompile(`:\d+\b|\bline \d+`)
 
-// key stays the same when lines move.
-func (s *spot) key() [3]string {
+// keyOf stays the same when lines move.
+func keyOf(s engine.BlindSpot) [3]string {
 	return [3]string{s.Resource, s.Location.File, lineNumber.ReplaceAllString(s.Message, "")}
 }
 
 func (p *pair) sight() *sight {
 	s := &sight{pair: p, earlier: p.before.spots(p.after, p.absorbed), later: p.after.spots(p.before, nil)}
-	markShared(s.earlier, s.later)
-	markShared(s.later, s.earlier)
+	markShared(s.earlier, s.later, p.after)
+	markShared(s.later, s.earlier, p.before)
 	for _, d := range p.in.Dropped {
 		if d.Family == p.after.Family {
 			s.later = append(s.later, d.spot(len(p.after.relatives) == 0))
@@ -48,13 +50,18 @@ func (p *pair) sight() *sight {
 	return s
 }
 
-func markShared(spots, others []*spot) {
-	known := map[[3]string]bool{}
-	for _, other := range others {
-		known[other.key()] = true
+// markShared looks for a target's own spots among those of its counterpart, and for the others in all of the other side.
+func markShared(spots, others []*spot, other *side) {
+	ofCounterpart := map[[3]string]bool{}
+	for _, s := range others {
+		ofCounterpart[keyOf(s.BlindSpot)] = ofCounterpart[keyOf(s.BlindSpot)] || s.isOwn
 	}
 	for _, s := range spots {
-		s.isShared = known[s.key()]
+		if s.isOwn {
+			s.isShared = ofCounterpart[keyOf(s.BlindSpot)]
+		} else {
+			s.isShared = other.blindSpots()[keyOf(s.BlindSpot)]
+		}
 	}
 }
 
@@ -68,7 +75,7 @@ func (s *side) spots(other *side, absorbed []*Target) []*spot {
 		for _, blind := range t.BlindSpots {
 			// An overlay that fails says nothing about the objects of another.
 			if isOwn || isAbove || blind.Scope == engine.ObjectsOfFile && t.IsUndeployed {
-				spots = append(spots, &spot{BlindSpot: blind, isListed: isOwn, mayHide: reachOf(blind)})
+				spots = append(spots, &spot{BlindSpot: blind, isOwn: isOwn, mayHide: reachOf(blind)})
 			}
 		}
 	}
@@ -129,10 +136,10 @@ func (d Drop) spot(isWhole bool) *spot {
 func (s *sight) withholds(m match) bool {
 	switch {
 	// A cluster whose entry is broken falls apart into files, which differ in every way from what it deployed.
-	case s.before.isRegrouped(s.after) && (s.before.isFollowed() && listsNew(s.later) || s.after.isFollowed() && listsNew(s.earlier)):
+	case s.before.isRegrouped(s.after) && (s.before.isFollowed() && losesInput(s.later) || s.after.isFollowed() && losesInput(s.earlier)):
 		return true
 	// Overlays also seem to agree once all but one fail, and the objects of that one then stand for the others'.
-	case len(s.absorbed) > 0 && listsNew(s.later):
+	case len(s.absorbed) > 0 && losesInput(s.later):
 		return true
 	case m.fate() == finding.Added:
 		return hides(s.earlier, m.after.Object)
@@ -145,28 +152,28 @@ func (s *sight) withholds(m match) bool {
 	return m.before.LacksValues != m.after.LacksValues
 }
 
-// hides reports whether an object may be behind one of the spots that only its side has, and lists that. In a file that is
+// hides reports whether an object may be behind one of the spots that only its side has, and marks that. In a file that is
 // broken on both sides, the fault may have moved to another document.
 func hides(spots []*spot, o *manifest.Object) bool {
 	i := slices.IndexFunc(spots, func(s *spot) bool { return (!s.isShared || s.Scope == engine.ObjectsOfFile) && s.mayHide(o) })
 	if i >= 0 {
-		spots[i].isListed = true
+		spots[i].hasHidden = true
 	}
 	return i >= 0
 }
 
-// listsNew reports whether input was lost on one side only, and lists that.
-func listsNew(spots []*spot) bool {
+// losesInput reports whether input was lost on one side only, and marks that.
+func losesInput(spots []*spot) bool {
 	i := slices.IndexFunc(spots, func(s *spot) bool {
 		return !s.isShared && s.Resource == "" && (s.Scope == engine.AnyObject || s.Scope == engine.ObjectsOfFile)
 	})
 	if i >= 0 {
-		spots[i].isListed = true
+		spots[i].hasHidden = true
 	}
 	return i >= 0
 }
 
-// unseen returns the spots that are listed, those that both sides have once.
+// unseen returns the target's own spots, and those of others that hid an object. One that both sides have comes once.
 func (s *sight) unseen() []finding.Unseen {
 	var unseen []finding.Unseen
 	add := func(blind engine.BlindSpot, side finding.Side) {
@@ -177,14 +184,14 @@ func (s *sight) unseen() []finding.Unseen {
 	}
 	for _, each := range s.later {
 		switch {
-		case each.isListed && each.isShared:
+		case each.isShared && (each.isOwn || each.hasHidden):
 			add(each.BlindSpot, finding.BothSides)
-		case each.isListed:
+		case each.isOwn || each.hasHidden:
 			add(each.BlindSpot, finding.HeadSide)
 		}
 	}
 	for _, each := range s.earlier {
-		if each.isListed && !each.isShared {
+		if each.isOwn && !each.isShared || !each.isOwn && each.hasHidden {
 			add(each.BlindSpot, finding.BaseSide)
 		}
 	}
