@@ -8,7 +8,7 @@ audit_after_fetch() {
   shift 3
   # After a remote that was not to be had, the rest is still audited.
   if [ "$fetch_code" -gt 1 ]; then return "$fetch_code"; fi
-  "$audit" --output "markdown=$reports/audit.md" "$@" < /dev/null || code=$?
+  "$audit" --suggest --output "markdown=$reports/audit.md" "$@" < /dev/null || code=$?
   if [ "$code" -gt 1 ]; then return "$code"; fi
   if [ "$fetch_code" = 0 ]; then
     mv "$reports/audit.md" "$reports/summary.md" || return 2

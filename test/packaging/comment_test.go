@@ -95,7 +95,7 @@ func TestOneCommentFollowsThePushes(t *testing.T) {
 		shop(t, filepath.Join(p.dir, "shop"), 11)
 		log, _ = p.run(t, 1, push{})
 		expect(t, log, "audit: updated the")
-		expect(t, p.bodies(t, 1)[0], "-->\n## ❌ audit: 1 error", "quota/exceeded")
+		expect(t, p.bodies(t, 1)[0], "-->\n## ❌ audit: 1 error", "quota/exceeded", "-  replicas: 11\n", "+  replicas: 10\n")
 
 		// The fetch passes and writes a report with no errors, and then the audit cannot load its policy.
 		shop(t, filepath.Join(p.dir, "shop"), 4)
