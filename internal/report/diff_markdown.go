@@ -54,11 +54,11 @@ func diffTone(d *finding.Diff) tone {
 // images may each take a quarter of it, and the objects take the rest.
 func markdownDiffBody(d *finding.Diff, room int) string {
 	verdict := markdown(diffVerdict(d)) + ".\n\n"
-	var notes string
+	var notes strings.Builder
 	for _, note := range diffNotes(d) {
-		notes += markdown(note) + "\n\n"
+		notes.WriteString(markdown(note) + "\n\n")
 	}
-	room -= len(verdict) + len(notes)
+	room -= len(verdict) + notes.Len()
 
 	var unseen, images, objects []string
 	for _, u := range d.Unseen {
@@ -76,7 +76,7 @@ func markdownDiffBody(d *finding.Diff, room int) string {
 	rule := strings.Repeat("|---", len(imageRows(d)[0])) + "|\n"
 	first := fitted("**Images**\n\n"+images[0]+rule, images[1:], room/4, "image")
 	last := fitted("**Could not be read or followed**\n\n", unseen, min(room/4, markdownUnseenBytes), "input")
-	return verdict + first + fitted("", objects, room-len(first)-len(last), "object") + last + notes
+	return verdict + first + fitted("", objects, room-len(first)-len(last), "object") + last + notes.String()
 }
 
 // imageReference matches an image with a digest, and nothing that could end a code span or a cell.
