@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -65,28 +64,34 @@ func foldUnmet(group []*finding.Finding, passing []*finding.Constraint) *finding
 	if folded.Subject != "" { // The target has several snapshots.
 		subject += " in " + folded.Unmet.Snapshot
 	}
+	// Markdown cuts a long message, so the version comes before the lists.
 	folded.Message = joinSet(". ",
-		fmt.Sprintf("%s is %s, which fails %s", subject, readingsText(readings), count(len(group), "constraint")),
+		subject+" fails "+count(len(group), "constraint"),
 		leastVersion(group, passing, readings),
+		"Found: "+readingsText(readings),
 		"Needed: "+demandsText(group))
-	folded.Related = nil
-	folded.Notes = nil
-	noted := map[string]bool{"": true}
+	var others []manifest.Related
+	var remediations, notes []string
 	for i, f := range group {
 		if i > 0 {
-			folded.Related = append(folded.Related, manifest.Related{
+			others = append(others, manifest.Related{
 				Message:  f.Unmet.Document + " needs " + quoted(f.Unmet.Expected),
 				Location: manifest.Location{File: f.Location.File, Line: f.Location.Line, Column: f.Location.Column},
 			})
 		}
-		for _, note := range append([]string{f.Unmet.Remediation}, f.Notes...) {
-			if !noted[note] {
-				noted[note] = true
-				folded.Notes = append(folded.Notes, note)
-			}
+		if f.Unmet.Remediation != "" {
+			remediations = append(remediations, f.Unmet.Remediation)
 		}
+		notes = append(notes, f.Notes...)
 	}
-	folded.Related = slices.Concat(group[0].Related, folded.Related)
+	// A remedy belongs in the message, as it is in that of one constraint. Several would bury the version.
+	remediations = distinctSorted(remediations)
+	if len(remediations) == 1 {
+		folded.Message += ". " + remediations[0]
+		remediations = nil
+	}
+	folded.Notes = slices.Concat(remediations, distinctSorted(notes))
+	folded.Related = slices.Concat(folded.Related, others)
 	return &folded
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/manifest-audit/audit/internal/finding"
@@ -88,7 +89,13 @@ func foldSidecars(r *finding.Report) []likeSidecars {
 
 // likenessOf returns all that like sidecars share. Their targets and aggregates may differ, as under a floor.
 func likenessOf(s *finding.Sidecar) string {
-	parts := []string{s.SidecarSet, s.Container, fmt.Sprint(s.Init, s.Requests, s.Limits, s.Unknown)}
+	parts := append([]string{s.SidecarSet, s.Container, strconv.FormatBool(s.Init)}, s.Unknown...)
+	for _, amounts := range []finding.Amounts{s.Requests, s.Limits} {
+		for _, name := range slices.Sorted(maps.Keys(amounts)) {
+			parts = append(parts, name, amounts[name])
+		}
+		parts = append(parts, "") // It parts the requests from the limits.
+	}
 	for _, step := range s.Working {
 		parts = append(parts, step.Key, step.Mode, step.Expression, step.Result)
 		if step.Unlimited != "" {

@@ -25,7 +25,12 @@ containers := chain.containers if {
 sidecars := [c | some c in containers; c.sidecar]
 
 # How the amounts of an injected container come about, where expressions give them.
-working(c) := [step | some sized in openkruise_working.listed; sized.sidecar == c.sidecar; some step in sized.steps]
+working(c) := [step |
+	some sized in openkruise_working.listed
+	sized.name == c.name
+	sized.set == c.sidecar.set
+	some step in sized.steps
+]
 
 # The pod's own containers that are still there.
 kept := [c | some c in containers; not c.sidecar]

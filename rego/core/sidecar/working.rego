@@ -6,8 +6,8 @@ package audit.core.sidecar.working
 
 import data.audit.core.sidecar.injection
 
-# [{"sidecar", "steps"}] for the sidecars that a policy sizes, with one step for each expression.
-listed := [{"sidecar": sized.sidecar, "steps": steps} |
+# [{"set", "name", "steps"}] for the sidecars that a policy sizes, with one step for each expression.
+listed := [{"set": sized.sidecar.set, "name": sized.sidecar.name, "steps": steps} |
 	some sized in injection.sized
 	sized.targets
 	names := [target.name | some target in sized.targets]
