@@ -17,6 +17,19 @@ type Base struct {
 	Gaps []manifest.Gap
 	// Moved reports whether a removed object is still in the repository, out of this target's sight.
 	Moved func(*manifest.Object) bool
+	// Rises are those of the quotas that a snapshot has.
+	Rises []Rise
+}
+
+// Rise is how much a change adds to the total of one key of a ResourceQuota, in its scope.
+type Rise struct {
+	Namespace string `json:"namespace"`
+	Name      string `json:"name"`
+	Key       string `json:"key"`
+	// Total is the figure after the change. Complete is false if that is only a lower bound.
+	Total    string `json:"total"`
+	By       string `json:"by"`
+	Complete bool   `json:"complete"`
 }
 
 // EarlierError is an error that an object had at the base.
@@ -71,6 +84,9 @@ func updateBuiltins() []*topdown.Builtin {
 			func(env *Env, o *manifest.Object) (*manifest.Object, error) {
 				return withBase(env, func(b *Base) *manifest.Object { return b.Live(o.Identity()) })
 			}),
+		define0("update.rises()",
+			"What the change adds to each key of the ResourceQuotas that a snapshot has: `[{\"namespace\", \"name\", \"key\", \"total\", \"by\", \"complete\"}]`.",
+			func(env *Env) ([]Rise, error) { return withBase(env, func(b *Base) []Rise { return b.Rises }) }),
 		define1("update.earlier_errors(id)", "The object's errors at the base: `[{\"rule\", \"field\", \"related\"}]`.",
 			func(env *Env, o *manifest.Object) ([]EarlierError, error) {
 				return withBase(env, func(b *Base) []EarlierError { return b.Errors[o.Identity()] })

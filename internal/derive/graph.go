@@ -208,6 +208,7 @@ func (g *graph) deriveEach(ctx context.Context, nodes []*node) error {
 func (g *graph) draft(ctx context.Context, n *node) *draft {
 	seen := &Lookup{known: g.known, cluster: n.cluster, asker: n}
 	result, err := g.derivers[n.stage].Derive(ctx, g.known.placed(n.parent), seen)
+	result.digestGaps(n.parent, seen.answers)
 	return &draft{Result: result, seen: seen.closed(), growth: g.loadOf(result).minus(g.loadOf(n.result)), err: err}
 }
 

@@ -19,6 +19,8 @@ type Lookup struct {
 	asker   *node
 	// questions each report whether their answer is the same in a later index.
 	questions []func(*index) bool
+	// answers are the objects that were found.
+	answers []*manifest.Object
 	// opened are the remotes that the result needs.
 	opened []remote.Request
 }
@@ -37,6 +39,7 @@ func (l *Lookup) Get(typ, namespace, name string) *manifest.Object {
 	if found == nil {
 		return nil
 	}
+	l.answers = append(l.answers, found)
 	return l.known.placed(found)
 }
 
@@ -54,6 +57,7 @@ func (l *Lookup) Select(typ string, test func(*manifest.Object) bool) []*manifes
 	}
 	found := selectIn(l.known)
 	l.questions = append(l.questions, func(later *index) bool { return slices.EqualFunc(found, selectIn(later), haveOneValue) })
+	l.answers = append(l.answers, found...)
 	return slices.Clone(found)
 }
 

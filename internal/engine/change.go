@@ -71,6 +71,9 @@ func (s *Side) Deploys(id manifest.Identity) bool {
 	return o != nil && !isContext(o) && !o.MayBePatch
 }
 
+// Owners returns the objects of an Argo CD that deploys to the target, on whichever cluster they are.
+func (s *Side) Owners() []*manifest.Object { return s.run.target.Input.Owners }
+
 // Whereabouts tell what became of the objects of the base that a target no longer has. Each may be nil.
 type Whereabouts struct {
 	// IsMoved is true of one that is removed only from this target's sight.
@@ -90,6 +93,7 @@ func (e *Engine) AuditChange(ctx context.Context, earlier, later *Side, where Wh
 		base.Errors = earlier.errors
 	}
 	r.env.CompareWith(before, r.target.Input.Owners, base)
+	base.Rises = later.risesSince(earlier)
 	if where.IsUnseen != nil {
 		base.Removed = slices.DeleteFunc(base.Removed, where.IsUnseen)
 	}
@@ -112,7 +116,7 @@ func (e *Engine) AuditChange(ctx context.Context, earlier, later *Side, where Wh
 // changeFindings runs our own rules that need a base, on the objects that changed.
 func (r *run) changeFindings(ctx context.Context) ([]finding.Finding, error) {
 	edited := r.env.Base.Edited
-	if len(edited)+len(r.env.Base.Removed) == 0 && !r.env.Base.HasMoves {
+	if len(edited)+len(r.env.Base.Removed)+len(r.env.Base.Rises) == 0 && !r.env.Base.HasMoves {
 		return nil, nil
 	}
 	modules := r.engine.library.modules

@@ -58,6 +58,9 @@ func concealFilled(report *finding.Report) {
 	for i := range report.Owners {
 		conceal(&report.Owners[i].Cause)
 	}
+	for i := range report.InputGaps {
+		conceal(&report.InputGaps[i].Message)
+	}
 	for i := range report.Uncounted {
 		conceal(&report.Uncounted[i].Message)
 	}

@@ -13,12 +13,7 @@ import (
 
 // inputGaps returns the gaps that are known before any policy runs.
 func (r *run) inputGaps() []manifest.Gap {
-	gaps := slices.DeleteFunc(slices.Clone(r.target.Input.Gaps), func(gap manifest.Gap) bool { return gap.Pattern != nil })
-	for _, p := range r.problems {
-		if p.Lost {
-			gaps = append(gaps, gapOfLoss(p))
-		}
-	}
+	gaps := slices.DeleteFunc(r.eachInputGap(), func(gap manifest.Gap) bool { return gap.Pattern != nil })
 	// Every row repeats what could be in any namespace, so the first such gap of each reason stands for the rest.
 	seen := map[string]bool{}
 	return slices.DeleteFunc(gaps, func(gap manifest.Gap) bool {
@@ -29,6 +24,17 @@ func (r *run) inputGaps() []manifest.Gap {
 		seen[gap.Reason] = true
 		return isRepeat
 	})
+}
+
+// eachInputGap returns the gaps of the input and of what was lost, however many are alike.
+func (r *run) eachInputGap() []manifest.Gap {
+	gaps := slices.Clone(r.target.Input.Gaps)
+	for _, p := range r.problems {
+		if p.Lost {
+			gaps = append(gaps, gapOfLoss(p))
+		}
+	}
+	return gaps
 }
 
 // placePatterns gives each gap that has a pattern to the namespaces that match it.
@@ -49,7 +55,10 @@ func (r *run) placePatterns(namespaces []string) {
 }
 
 func gapOfLoss(p manifest.Problem) manifest.Gap {
-	gap := manifest.Gap{Reason: manifest.GapNotAudited, Message: p.Message, Location: p.Location, Reported: true}
+	gap := manifest.Gap{Reason: manifest.GapNotAudited, Message: p.Message, Location: p.Location, Reported: true, Digest: p.Digest}
+	if gap.Digest == "" && p.Object != nil {
+		gap.Digest = digestOf([]*manifest.Object{p.Object})
+	}
 	switch {
 	case p.Rule == manifest.RuleNotAudited || p.Rule == document.RuleNotAManifest:
 	case p.GapReason != "":

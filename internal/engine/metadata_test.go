@@ -54,7 +54,8 @@ func TestEveryRuleIsDescribedAndTested(t *testing.T) {
 		}
 		report, err := e.Audit(t.Context(), target)
 		if before, after, _ := strings.Cut(rule.Example, "# after the change"); rule.ReadsBase {
-			report, err = e.auditTexts(t.Context(), before, after, "")
+			after, snapshot, _ := strings.Cut(after, "# in the snapshot")
+			report, err = e.auditTexts(t.Context(), before, after, snapshot)
 		}
 		if err != nil {
 			t.Fatal(err)

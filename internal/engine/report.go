@@ -30,6 +30,7 @@ func (r *run) report() *finding.Report {
 	report.ClusterQuotas = slices.DeleteFunc(report.ClusterQuotas, r.isOfOtherTargets)
 	report.Deployers = r.deployers()
 	report.Uncounted = r.uncounted()
+	report.InputGaps = r.eachInputGap()
 	report.SortRows()
 	report.Owners = r.ownerSums(report.Reservations)
 	concealFilled(report)

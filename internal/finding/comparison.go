@@ -1,5 +1,7 @@
 package finding
 
+import "github.com/manifest-audit/audit/internal/manifest"
+
 // Change says how a finding relates to the earlier run.
 type Change string
 
@@ -17,6 +19,14 @@ type Comparison struct {
 	Changes           []SumChange        `json:"changes"`
 	SidecarChanges    []SidecarChange    `json:"sidecarChanges"`
 	ConstraintChanges []ConstraintChange `json:"constraintChanges"`
+	// UnknownChanges are the edits whose effect on the sums is not counted.
+	UnknownChanges []UnknownChange `json:"unknownChanges"`
+	// WorkloadChanges are the workloads that were added or removed, whether or not a total moved.
+	WorkloadChanges []WorkloadChange `json:"workloadChanges"`
+	// RemovedLimits are the quotas that are gone, or that lost keys.
+	RemovedLimits []RemovedLimit `json:"removedLimits"`
+	// CeilingChanges are the ceilings that moved otherwise than their totals show.
+	CeilingChanges []SumChange `json:"ceilingChanges"`
 	// Uncertain are the sums that fell because the change made them incomplete, or by an update that is refused.
 	// They are no saving, so not in Changes.
 	Uncertain []SumChange `json:"uncertain"`
@@ -37,6 +47,40 @@ type Comparison struct {
 	Fixed []Finding `json:"fixed"`
 	// Unchecked are the earlier findings that are gone although their cause is not.
 	Unchecked []Unchecked `json:"unchecked"`
+}
+
+// UnknownChange is an object that a change touches, itself or through what it is made from, and that leaves a sum incomplete.
+type UnknownChange struct {
+	Target string `json:"target"`
+	// Resource is Kind/namespace/name, or a file where no object could be read or built.
+	Resource string `json:"resource"`
+	Change   Fate   `json:"change"`
+	// Reason and Message are those of its gap. AtBase says that only the base has one.
+	Reason   string            `json:"reason"`
+	Message  string            `json:"message"`
+	AtBase   bool              `json:"atBase,omitempty"`
+	Location manifest.Location `json:"location"`
+}
+
+// WorkloadChange is a workload or application that only one side has.
+type WorkloadChange struct {
+	Target    string            `json:"target"`
+	Namespace string            `json:"namespace"`
+	Resource  string            `json:"resource"`
+	Change    Fate              `json:"change"`
+	Location  manifest.Location `json:"location"`
+}
+
+// RemovedLimit is a quota that was removed, or changed to limit less.
+type RemovedLimit struct {
+	Target string `json:"target"`
+	// Namespace is empty for a cluster quota.
+	Namespace string `json:"namespace"`
+	Resource  string `json:"resource"`
+	Change    Fate   `json:"change"`
+	// Keys are those that it limited, and that no other quota has taken over.
+	Keys     []string          `json:"keys"`
+	Location manifest.Location `json:"location"`
 }
 
 // Unchecked is an earlier finding whose check no longer runs.
@@ -64,6 +108,8 @@ type SumChange struct {
 	Key       string `json:"key"`
 	Before    string `json:"before"`
 	After     string `json:"after"`
+	// Figure is set if the figures are no totals.
+	Figure Figure `json:"figure,omitempty"`
 	// Pool says that the figures are what the tenant pool of Namespace reserves and carves out.
 	Pool bool `json:"pool,omitempty"`
 	// ClusterQuota names the cluster quota that the figures are of. Namespace is then empty.

@@ -36,6 +36,8 @@ type Report struct {
 	Lost    bool               `json:"-"`
 	// Pricer is set as Objects is. It keeps the whole target in memory.
 	Pricer Pricer `json:"-"`
+	// InputGaps are those that one target had before anything was summed. A row shows only one of several that are alike.
+	InputGaps []manifest.Gap `json:"-"`
 }
 
 // Summary counts what a run read and found.

@@ -27,7 +27,9 @@ type Reservation struct {
 type Quota struct {
 	Name string `json:"name"`
 	// Scopes describes the scopes, if the quota sees only part of the namespace.
-	Scopes   []string          `json:"scopes,omitempty"`
+	Scopes []string `json:"scopes,omitempty"`
+	// Sees names the contributors in those scopes.
+	Sees     []string          `json:"sees,omitempty"`
 	Usage    []Usage           `json:"usage"`
 	Location manifest.Location `json:"location"`
 }

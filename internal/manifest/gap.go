@@ -1,6 +1,9 @@
 package manifest
 
-import "regexp"
+import (
+	"cmp"
+	"regexp"
+)
 
 // The reasons of the gaps that a mistake leaves.
 const (
@@ -43,4 +46,9 @@ type Gap struct {
 	Location Location `json:"location"`
 	// Reported says that a finding gives the cause, so that the gap needs none of its own.
 	Reported bool `json:"-"`
+	// Digest stands for what was to be built or rendered, so that a comparison notices an edit behind the gap.
+	Digest string `json:"-"`
 }
+
+// Subject returns the label of the object that leaves the gap, or else its file.
+func (g Gap) Subject() string { return cmp.Or(WithoutPart(g.Resource), g.Location.File) }

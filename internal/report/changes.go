@@ -22,16 +22,32 @@ type change struct {
 	repeats bool
 	// isAside says that it is of a sum that no cluster has, or that was of other objects before.
 	isAside bool
+	// alike is set if changes that differ only in their subject may be told as one.
+	alike *alike
+	// isImplied says that another change tells it too, so that a short report can do without it.
+	isImplied bool
+	// isEcho says that it adds nothing to another change, and is for a full list only.
+	isEcho bool
+	// isWanted says that it is shown however minor it is.
+	isWanted bool
+	// retold is the end of the text, if that repeats why another change is not counted.
+	retold string
+	// also holds the movements of the keys that were folded into it.
+	also []string
 }
 
-// minor says that c is of a key that nothing limits, and is an object count, one more figure that went out of sight, or
-// aside.
+// minor says that c is an echo, or is of a key that nothing limits, and is an object count, one more figure that went out
+// of sight, or aside.
 func (c change) minor() bool {
-	return c.sum != nil && c.sum.Limit == "" && c.sum.LimitBefore == "" &&
+	if c.isWanted {
+		return false
+	}
+	return c.isEcho || c.sum != nil && c.sum.Limit == "" && c.sum.LimitBefore == "" &&
 		(c.isAside || strings.HasPrefix(c.sum.Key, "count/") || c.repeats && vanished(c.sum))
 }
 
-// changesOf words all that moved but the findings: targets, sums, constraints and sidecars, each with the worst first.
+// changesOf words all that moved but the findings: what is not counted, targets, quotas, sums, workloads, constraints and
+// sidecars, each with the worst first.
 func changesOf(r *finding.Report) []change {
 	if r.Comparison == nil {
 		return nil
@@ -41,7 +57,7 @@ func changesOf(r *finding.Report) []change {
 		constraints = append(constraints, constraintChange(r, c))
 	}
 	slices.SortStableFunc(constraints, func(a, b change) int { return cmp.Compare(b.tone.rank(), a.tone.rank()) })
-	var changes []change
+	changes := unknownChanges(r)
 	if len(r.Regrouped) > 0 {
 		text := "the clusters of Flux or Argo CD were found on only one side, so the sums are of other objects than before; if that is a baseline, write it again"
 		changes = append(changes, change{text: text, tone: doubt})
@@ -49,23 +65,16 @@ func changesOf(r *finding.Report) []change {
 	for _, name := range r.RemovedTargets {
 		changes = append(changes, change{text: "target " + short(name) + " is no longer audited; nothing in it counts as saved or fixed", tone: doubt})
 	}
-	for i := range r.Unchecked {
-		u := &r.Unchecked[i]
-		if u.Level != finding.Note {
-			changes = append(changes, change{text: fmt.Sprintf("%s, and not fixed: %s: %s", u.Why, u.Rule, standalone(r, &u.Finding)), target: u.Target, tone: doubt})
-		}
-	}
-	changes = slices.Concat(changes, sumChanges(r), constraints)
-	for _, c := range r.SidecarChanges {
-		changes = append(changes, sidecarChange(r, c))
-	}
-	return changes
+	changes = append(changes, removedLimits(r)...)
+	changes = append(changes, uncheckedChanges(r)...)
+	sums := sumChanges(r)
+	return slices.Concat(changes, sums, workloadChanges(r, sums), constraints, sidecarChanges(r))
 }
 
 // pickChanges returns at most limit of the changes, in their order, and how many it left out. It drops the harmless
 // first. What many targets share is one change.
 func pickChanges(changes []change, limit int) ([]change, int) {
-	changes = sharedChanges(changes)
+	changes = sharedChanges(joinAlike(changes))
 	room := map[bool]int{}
 	for _, c := range changes {
 		if c.tone.rank() >= doubt.rank() && !c.minor() {
@@ -89,7 +98,7 @@ func sumTone(c *finding.SumChange) tone {
 	tightened := c.LimitBefore == "" || compareAmounts(c.Limit, c.LimitBefore) < 0
 	switch {
 	case c.Limit != "" && compareAmounts(c.After, c.Limit) > 0:
-		if moved > 0 || tightened {
+		if (moved > 0 || tightened) && c.Figure != finding.FigureCeiling {
 			return bad
 		}
 		return doubt
@@ -135,9 +144,18 @@ func rankSums(changes []finding.SumChange) []*finding.SumChange {
 		return cmp.Or(
 			worst[placeOf(a)].before(worst[placeOf(b)]),
 			cmp.Compare(a.Target, b.Target), cmp.Compare(placeOf(a).namespace, placeOf(b).namespace),
-			own[a].before(own[b]), compareKeys(a.Key, b.Key))
+			cmp.Compare(own[b].tone.rank(), own[a].tone.rank()), cmp.Compare(a.Figure, b.Figure),
+			own[a].before(own[b]), cmp.Compare(storageClassOf(a.Key), storageClassOf(b.Key)), compareKeys(a.Key, b.Key))
 	})
 	return ranked
+}
+
+// storageClassOf returns the class that a key is of, or "".
+func storageClassOf(key string) string {
+	if class, _, found := strings.Cut(key, ".storageclass.storage.k8s.io/"); found {
+		return class
+	}
+	return ""
 }
 
 func sumChanges(r *finding.Report) []change {
@@ -146,29 +164,44 @@ func sumChanges(r *finding.Report) []change {
 		rows[place{n.Target, n.Namespace}] = n.Reservation
 	}
 	var changes []change
+	unlimited := map[place]bool{}
+	for _, limit := range r.RemovedLimits {
+		unlimited[place{limit.Target, limit.Namespace}] = true
+	}
+	unknown := uncountedSubjects(r)
 	var previous string
-	for _, c := range rankSums(withoutEchoes(slices.Concat(r.Changes, r.Uncertain, r.LimitChanges, r.PoolChanges, r.ClusterQuotaChanges, r.NodePoolChanges))) {
+	for _, c := range rankSums(withoutEchoes(slices.Concat(r.Changes, r.CeilingChanges, r.Uncertain, r.LimitChanges, r.PoolChanges, r.ClusterQuotaChanges, r.NodePoolChanges))) {
 		name := inTarget(r, c.Target, placeOf(c).namespace)
 		if c.Pool {
 			name = inTarget(r, c.Target, "the pool of "+c.Namespace)
 		}
-		text := name + ": " + c.Key + " " + movement(c)
+		text := name + ": " + joinSet(" of ", string(c.Figure), c.Key) + " " + movement(c)
 		// One edit moves several keys. Its reason is given once.
-		why := reason(c, rows[placeOf(c)])
+		row := rows[placeOf(c)]
+		why := reason(c, row)
 		repeats := name+why == previous
 		if !repeats {
 			text, previous = text+why, name+why
 		}
 		isAside := r.IsUndeployed(c.Target) || slices.Contains(r.Regrouped, c.Target)
-		changes = append(changes, change{text, c.Target, sumTone(c), c, repeats, isAside})
+		var retold string
+		if row != nil && len(row.Incomplete) > 0 && unknown[[2]string{c.Target, row.Incomplete[0].Subject()}] {
+			retold = firstGap(row)
+		}
+		changes = append(changes, change{
+			text: text, retold: retold, target: c.Target, tone: sumTone(c), sum: c, repeats: repeats, isAside: isAside,
+			isImplied: c.Limit == "" && (c.Before == c.After && unlimited[placeOf(c)] || storageClassOf(c.Key) != ""),
+		})
 	}
 	return changes
 }
 
 // withoutEchoes drops a change of count/pods that nothing limits and that only repeats the change of pods.
 func withoutEchoes(changes []finding.SumChange) []finding.SumChange {
-	move := func(c finding.SumChange) [4]string { return [4]string{c.Target, c.Namespace, c.Before, c.After} }
-	ofPods := map[[4]string]bool{}
+	move := func(c finding.SumChange) [5]string {
+		return [5]string{c.Target, c.Namespace, string(c.Figure), c.Before, c.After}
+	}
+	ofPods := map[[5]string]bool{}
 	for _, c := range changes {
 		if c.Key == "pods" {
 			ofPods[move(c)] = true
@@ -220,13 +253,17 @@ func movement(c *finding.SumChange) string {
 	return text + " (" + was + " -> " + atLeast(c.Incomplete) + is + ")"
 }
 
+// causesOf returns those that can be trusted.
+func causesOf(c *finding.SumChange) []finding.Cause {
+	if c.Incomplete && !c.IncompleteBefore && c.Why != finding.Refused { // what seems to have shrunk may be what could not be read
+		return slices.DeleteFunc(slices.Clone(c.Causes), func(cause finding.Cause) bool { return compareAmounts(cause.After, cause.Before) < 0 })
+	}
+	return c.Causes
+}
+
 // reason returns the rest of the sentence that movement begins.
 func reason(c *finding.SumChange, row *finding.Reservation) string {
-	causes := c.Causes
-	if c.Incomplete && !c.IncompleteBefore && c.Why != finding.Refused { // what seems to have shrunk may be what could not be read
-		causes = slices.DeleteFunc(slices.Clone(causes), func(cause finding.Cause) bool { return compareAmounts(cause.After, cause.Before) < 0 })
-	}
-	causes, rest := head(causes, maxCauses)
+	causes, rest := head(causesOf(c), maxCauses)
 	var parts []string
 	for _, cause := range causes {
 		parts = append(parts, cmp.Or(cause.Message,
@@ -253,28 +290,48 @@ func reason(c *finding.SumChange, row *finding.Reservation) string {
 		return text + "; part of it came from something that can no longer be evaluated"
 	}
 	text += "; the sum is incomplete"
-	if row != nil && len(row.Incomplete) > 0 {
-		text += ": " + joinSet(", at ", gapText(row.Incomplete[0]), fileLine(row.Incomplete[0].Location))
-		if rest := len(row.Incomplete) - 1; rest > 0 {
-			text += " (and " + more(rest, "reason") + ")"
-		}
+	// A gap that the base had too is no news.
+	if row == nil || len(row.Incomplete) == 0 || c.IncompleteBefore && c.Why == "" {
+		return text
+	}
+	return text + firstGap(row)
+}
+
+// firstGap follows "the sum is incomplete".
+func firstGap(row *finding.Reservation) string {
+	text := ": " + joinSet(", at ", gapText(row.Incomplete[0]), fileLine(row.Incomplete[0].Location))
+	if rest := len(row.Incomplete) - 1; rest > 0 {
+		text += " (and " + more(rest, "reason") + ")"
 	}
 	return text
 }
 
-func sidecarChange(r *finding.Report, c finding.SidecarChange) change {
-	text := fmt.Sprintf("%s: sidecar %s ", inTarget(r, c.Target, c.Workload), c.Container)
+func sidecarChanges(r *finding.Report) []change {
+	named := map[[2]string]bool{}
+	for _, w := range r.WorkloadChanges {
+		named[[2]string{w.Target, w.Resource}] = true
+	}
+	var changes []change
+	for _, c := range r.SidecarChanges {
+		what := ": sidecar " + c.Container + " " + resizing(c)
+		changes = append(changes, change{
+			text: inTarget(r, c.Target, c.Workload) + what, target: c.Target, tone: neutral, isImplied: named[[2]string{c.Target, c.Workload}],
+			alike: &alike{lead: inTarget(r, c.Target, ""), subject: c.Workload, predicate: what},
+		})
+	}
+	return changes
+}
+
+func resizing(c finding.SidecarChange) string {
 	switch {
 	case c.After == nil:
-		text += "is no longer injected"
+		return "is no longer injected"
 	case c.Before == nil:
-		text += "is now injected, with " + sizeText(*c.After)
-	default:
-		text += strings.Join(slices.Concat(
-			resized("requests.", c.Before.Requests, c.After.Requests),
-			resized("limits.", c.Before.Limits, c.After.Limits)), ", ")
+		return "is now injected, with " + sizeText(*c.After)
 	}
-	return change{text: text, target: c.Target, tone: neutral}
+	return strings.Join(slices.Concat(
+		resized("requests.", c.Before.Requests, c.After.Requests),
+		resized("limits.", c.Before.Limits, c.After.Limits)), ", ")
 }
 
 func sizeText(size finding.Size) string {

@@ -60,7 +60,7 @@ func sharedChanges(changes []change) []change {
 		var content strings.Builder
 		for _, c := range run {
 			text, _ := withoutTarget(c)
-			fmt.Fprintln(&content, c.isAside, text)
+			fmt.Fprintln(&content, c.isAside, text, c.also)
 		}
 		return run[0].target, content.String()
 	}) {

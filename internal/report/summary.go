@@ -11,6 +11,9 @@ import (
 // verdict counts the findings, and the namespaces that were not fully counted.
 func verdict(r *finding.Report) string {
 	extent := shortfallOf(r).extent()
+	if n := uncountedChanges(r); extent == "" && n > 0 {
+		extent = count(n, "change") + " not counted"
+	}
 	switch {
 	case extent == "":
 		return findingCounts(r)
@@ -18,6 +21,18 @@ func verdict(r *finding.Report) string {
 		return findingCounts(r) + ", and " + extent
 	}
 	return findingCounts(r) + ", but " + extent
+}
+
+func uncountedChanges(r *finding.Report) int {
+	if r.Comparison == nil {
+		return 0
+	}
+	return len(unknownChanges(r))
+}
+
+// liftsLimits reports whether the change leaves a key without its quota.
+func liftsLimits(r *finding.Report) bool {
+	return r.Comparison != nil && slices.ContainsFunc(r.RemovedLimits, func(limit finding.RemovedLimit) bool { return len(limit.Keys) > 0 })
 }
 
 // afterVerdict returns the rest of the closing line.
@@ -139,10 +154,10 @@ func areas(r *finding.Report) []area {
 	}
 }
 
-// runTone is bad if the run fails, and good only if it has no warning either and saw everything.
+// runTone is bad if the run fails, and good only if it has no warning either, saw everything and lifts no limit.
 func runTone(r *finding.Report, opts Options) tone {
 	result := good
-	if !sawEverything(r) {
+	if !sawEverything(r) || uncountedChanges(r) > 0 || liftsLimits(r) {
 		result = doubt
 	}
 	for i := range r.Findings {

@@ -72,7 +72,7 @@ func (j *Job) Audit(ctx context.Context, eng *engine.Engine) (*finding.Report, e
 	case j.Baseline != "":
 		j.compareWithBaseline(ctx, before.State, after.State)
 	default:
-		if err := j.compareWithBase(ctx, eng, before, after); err != nil {
+		if after, err = j.compareWithBase(ctx, eng, before, after); err != nil {
 			return nil, err
 		}
 	}
@@ -121,7 +121,8 @@ func (j *Job) state(ctx context.Context, eng *engine.Engine) (outcome, error) {
 	state := compare.State{
 		Report: joinReports(eng, parts), Identify: j.identify, Unselected: j.unselected(j.Config),
 		Objects: map[string][]*manifest.Object{}, Lost: map[string]bool{}, DeclaresPools: map[string]bool{},
-		Beside: map[string]manifest.Beside{},
+		Beside: map[string]manifest.Beside{}, Gaps: map[string][]manifest.Gap{}, Owners: map[string][]*manifest.Object{},
+		Exists: func(file string) bool { return j.tree.Has(j.pathOfReported(file)) },
 	}
 	sides := map[string]*engine.Side{}
 	pricers := map[string]finding.Pricer{}
@@ -131,6 +132,10 @@ func (j *Job) state(ctx context.Context, eng *engine.Engine) (outcome, error) {
 		state.Lost[name] = part.Lost
 		state.DeclaresPools[name] = part.declaresPools
 		state.Beside[name] = part.beside
+		state.Gaps[name] = part.InputGaps
+		if part.side != nil {
+			state.Owners[name] = part.side.Owners()
+		}
 		sides[name] = part.side
 		pricers[name] = part.Pricer
 	}
@@ -139,6 +144,9 @@ func (j *Job) state(ctx context.Context, eng *engine.Engine) (outcome, error) {
 
 func (j *Job) auditCluster(ctx context.Context, eng *engine.Engine, c cluster) (audited, error) {
 	part := audited{emptiness: c.emptiness, followed: c.followed, declaresPools: len(c.NodePools) > 0, beside: c.Input.Beside}
+	if deleted := j.deleted[c.Name]; deleted != nil {
+		c.Input.Objects = slices.DeleteFunc(slices.Clone(c.Input.Objects), deleted.Has)
+	}
 	// The engine copies the objects. Any use of c after that would keep the originals in memory too.
 	name, entry, isUndeployed, unbuilt := c.Name, c.entry, c.isUndeployed, c.Input.Unbuilt
 	c.Renders = j.diff != nil

@@ -38,37 +38,55 @@ func (j *Job) compareWithBaseline(ctx context.Context, before, after compare.Sta
 	compare.Compare(j.Baseline, before, after)
 }
 
-// compareWithBase finishes the job's state, and holds it against the base. It adds the findings of the rules that read
-// the base, and one for each way in which the change loosens the audit.
-func (j *Job) compareWithBase(ctx context.Context, eng *engine.Engine, before past, after outcome) error {
+// compareWithBase finishes the job's state, holds it against the base, and returns it. It adds the findings of the rules
+// that read the base, and one for each way in which the change loosens the audit.
+func (j *Job) compareWithBase(ctx context.Context, eng *engine.Engine, before past, after outcome) (outcome, error) {
 	after.Formerly = j.renamedTargets(before.config)
 	drops, err := j.dropsSince(ctx, before.config, after.Formerly)
 	if err != nil {
-		return err
+		return after, err
 	}
 	after.Unaudited = func(target, file string) bool {
 		return slices.ContainsFunc(drops, func(d drop) bool { return d.hides(j.identify(target).Family, file) })
 	}
 	after.Counterparts = compare.Counterparts(before.State, after.State)
+	if after, err = j.withoutDeleted(ctx, eng, before.State, after); err != nil {
+		return after, err
+	}
 	c, err := before.changeTo(ctx, eng, after)
 	if err != nil {
-		return err
+		return after, err
 	}
 	if j.diff != nil {
 		after.Report.Diff = j.diffOf(c, before.config, drops)
 		if j.diff.isAlone {
-			return nil
+			return after, nil
 		}
 	}
 	if err := c.audit(ctx, eng); err != nil {
-		return err
+		return after, err
 	}
 	j.applyConfig(&after.State)
 	earlier := j.earlierWaivers(before.config, after.Formerly)
 	j.markStanding(after.Report, earlier.stood)
 	compare.Compare(j.Base, before.State, after.State)
 	after.Report.Findings = append(after.Report.Findings, j.loosenings(before, after.State, earlier, drops)...)
-	return nil
+	return after, nil
+}
+
+// withoutDeleted audits the job again if its snapshots hold objects that the change deletes. Which those are is known only
+// once both sides have been read.
+func (j *Job) withoutDeleted(ctx context.Context, eng *engine.Engine, before compare.State, after outcome) (outcome, error) {
+	j.deleted = compare.DeletedFromSnapshots(before, after.State)
+	defer func() { j.deleted = nil }()
+	if len(j.deleted) == 0 {
+		return after, nil
+	}
+	again, err := j.state(ctx, eng)
+	again.Formerly = after.Formerly
+	again.Unaudited = after.Unaudited
+	again.Counterparts = after.Counterparts
+	return again, err
 }
 
 // renamedTargets returns the earlier name of each target that has a new one: it reads a path or chart of a target that

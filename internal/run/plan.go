@@ -13,6 +13,7 @@ import (
 
 	"github.com/manifest-audit/audit/internal/derive/flux/artifact"
 	"github.com/manifest-audit/audit/internal/manifest/suggest"
+	"github.com/manifest-audit/audit/internal/run/compare"
 	"github.com/manifest-audit/audit/internal/run/config"
 	"github.com/manifest-audit/audit/internal/walker"
 	"github.com/manifest-audit/audit/internal/walker/gitrev"
@@ -92,6 +93,8 @@ type Job struct {
 	ownFiles []string
 	// split names the targets whose kustomizations are audited apart, even if they could be one cluster.
 	split []string
+	// deleted holds, by target, what is left out of its snapshots because the change deletes it.
+	deleted map[string]compare.Deleted
 	// named holds the compare.Target of each name that a target was given.
 	named sync.Map
 	// diff, if set, asks for the rendered change since the base.

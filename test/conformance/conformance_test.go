@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -139,12 +138,9 @@ func TestTheCopiesAreCurrent(t *testing.T) {
 	shared, ours := testenv.Shared(t, "cases"), testdata(t)
 	areas, err := os.ReadDir(ours)
 	must(t, err)
-	waiting := string(read(t, filepath.Join(filepath.Dir(ours), "waiting.txt")))
-	caseOf := regexp.MustCompile(`^[^/]*/[^/.]*`)
 	for _, area := range areas {
 		must(t, fs.WalkDir(os.DirFS(shared), area.Name(), func(name string, entry fs.DirEntry, err error) error {
-			isWaiting := strings.Contains(waiting, "\n"+caseOf.FindString(name)+" ")
-			if err == nil && !entry.IsDir() && !isWaiting && !bytes.Equal(read(t, filepath.Join(shared, name)), read(t, filepath.Join(ours, name))) {
+			if err == nil && !entry.IsDir() && !bytes.Equal(read(t, filepath.Join(shared, name)), read(t, filepath.Join(ours, name))) {
 				t.Errorf("%s differs from the shared case", name)
 			}
 			return err

@@ -59,6 +59,7 @@ func (f *Follower) spreadLosses(inputs map[string]*manifest.Input) {
 			}
 			gap := manifest.Gap{
 				Reason: manifest.GapUnread, Message: "some applications are not known: " + p.Message, Location: p.Location, Reported: true,
+				Digest: p.Digest,
 			}
 			for other, input := range inputs {
 				if other != name || !p.Lost {

@@ -46,6 +46,12 @@ func NewChange(earlier, later *inventory.Inventory, owners []*manifest.Object) *
 			c.replaced[o.Identity()] = append(c.replaced[o.Identity()], o)
 		}
 	}
+	// What the change deletes is dropped from the later snapshot, and is in the cluster until then.
+	for id := 0; earlier.ByID(id) != nil; id++ {
+		if o := earlier.ByID(id); o.Snapshot && isDeployed(earlier.Get(o.Type(), o.Namespace, o.Name)) && later.Get(o.Type(), o.Namespace, o.Name) == nil {
+			c.live[o.Identity()] = asEarlier(o)
+		}
+	}
 	for id := 0; later.ByID(id) != nil; id++ {
 		if o := later.ByID(id); o.Snapshot {
 			c.live[o.Identity()] = o

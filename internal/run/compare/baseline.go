@@ -47,6 +47,9 @@ func checkFigures(r *finding.Report) error {
 		}
 	}
 	for _, row := range r.Reservations {
+		for _, key := range keysOf(row.Ceiling, nil) {
+			figures = append(figures, row.Ceiling[key])
+		}
 		for _, key := range keysOf(row.Total, nil) {
 			figures = append(figures, row.Total[key])
 		}

@@ -34,6 +34,11 @@ type State struct {
 	DeclaresPools map[string]bool
 	// Beside is that of each target's input. Only the later state needs it.
 	Beside map[string]manifest.Beside
+	// Gaps holds the InputGaps of each target, and Owners the objects that deploy to it from another. A baseline has neither.
+	Gaps   map[string][]manifest.Gap
+	Owners map[string][]*manifest.Object
+	// Exists reports whether this side has a file or directory, by its report path. It is nil for a baseline.
+	Exists func(file string) bool
 	// Unselected are the targets that the configuration has and the run did not audit.
 	Unselected []string
 	// Off holds the findings of the rules that are switched off.
@@ -66,20 +71,16 @@ func Compare(name string, before, after State) {
 	// Findings about the configuration belong to no target.
 	earlier[""] = ""
 	for _, target := range append(slices.Clone(r.Targets), "") {
-		p := &pair{target: target, before: sides{}.of(target), after: is.of(target), out: r.Comparison, diffs: map[*manifest.Object][]field{}}
+		p := newPair(target, before, after, was, is, earlier)
 		p.rules = rules
-		p.someTargets = len(after.Unselected) > 0
-		p.unaudited = func(file string) bool { return after.Unaudited != nil && after.Unaudited(target, file) }
-		if other, found := earlier[target]; found {
-			p.before = was.of(other)
-			p.partedFrom = newSiblings(before, after, target, is, earlier)
-			p.unseen = NewlyUnseen(before, other, after, target)
-		}
-		p.meetRelatives(before, after, was, is)
+		p.out = r.Comparison
 		if p.isRegrouped {
 			r.Regrouped = append(r.Regrouped, target)
 		}
 		p.findings()
+		p.unknownChanges()
+		p.workloads()
+		p.removedLimits()
 		p.sums()
 		p.clusterQuotas()
 		p.pools()
@@ -90,6 +91,23 @@ func Compare(name string, before, after State) {
 	reportOutgrown(r)
 }
 
+// newPair returns a later target with the one that earlier maps it to, which is empty for a new target.
+func newPair(target string, before, after State, was, is sides, earlier map[string]string) *pair {
+	p := &pair{target: target, before: sides{}.of(target), after: is.of(target), diffs: map[*manifest.Object][]field{}}
+	p.someTargets = len(after.Unselected) > 0
+	p.unaudited = func(file string) bool { return after.Unaudited != nil && after.Unaudited(target, file) }
+	p.existed = before.Exists
+	p.exists = after.Exists
+	p.isUndeployed = after.Report.IsUndeployed(target)
+	if other, found := earlier[target]; found {
+		p.before = was.of(other)
+		p.partedFrom = newSiblings(before, after, target, is, earlier)
+		p.unseen = NewlyUnseen(before, other, after, target)
+	}
+	p.meetRelatives(before, after, was, is)
+	return p
+}
+
 // pair is one target, before and after.
 type pair struct {
 	target        string
@@ -97,6 +115,9 @@ type pair struct {
 	out           *finding.Comparison
 	rules         map[string]finding.Rule
 	unaudited     func(file string) bool
+	// existed and exists are the Exists of each state.
+	existed, exists func(file string) bool
+	isUndeployed    bool
 	// someTargets says that the run left out some of the configuration's targets.
 	someTargets bool
 	// partedFrom are the targets that a new split of the walk has made beside this one.
@@ -141,11 +162,15 @@ type side struct {
 	declaresPools bool
 	isElastic     bool
 
-	objects []*manifest.Object
-	beside  manifest.Beside
+	objects   []*manifest.Object
+	beside    manifest.Beside
+	inputGaps []manifest.Gap
+	owners    []*manifest.Object
 	// These are built when they are first needed.
-	traits  map[string]bool
-	byLabel map[string][]*manifest.Object
+	blind     map[string]*blindSpot
+	deployers map[string]*manifest.Object
+	traits    map[string]bool
+	byLabel   map[string][]*manifest.Object
 	// byKind is by namespace and kind, and scalers by the workload that they scale.
 	byKind      map[[2]string][]*manifest.Object
 	scalers     map[string][]*manifest.Object
@@ -226,6 +251,8 @@ func (s State) byTarget() sides {
 		t.lost = s.Lost[target]
 		t.declaresPools = s.DeclaresPools[target]
 		t.beside = s.Beside[target]
+		t.inputGaps = s.Gaps[target]
+		t.owners = s.Owners[target]
 	}
 	return all
 }

@@ -46,6 +46,10 @@ func (p *pair) edited(f *finding.Finding) *manifest.Related {
 		limit = hardOf(b.quota(p.before), b.key)
 		b.blameQuota()
 	}
+	// A quota that only the later snapshot shows is not new to the cluster.
+	if limit == "" && f.Object != nil && f.Object.Snapshot {
+		limit = f.Overrun.Limit
+	}
 	if limit == "" || len(b.suspects) == 0 {
 		return nil
 	}
@@ -169,16 +173,21 @@ func (b *blame) blameSelection() {
 
 func (b *blame) blameNamespace() {
 	o := b.finding.Overrun
-	scoped := len(b.quota(b.after).Scopes) > 0
+	quota := b.quota(b.after)
+	scoped := len(quota.Scopes) > 0
 	for _, m := range b.moves(b.namespace) {
-		// A scoped quota sees only some of the contributors, and its shares are all that is known of which.
+		// A scoped quota sees only some of the contributors. Of a cluster quota, its shares are all that is known of which.
 		share := slices.IndexFunc(o.Shares, func(s finding.Share) bool { return s.Resource == m.is.Resource })
-		if m.is.Resource == "" || m.is.Declared || scoped && share < 0 {
+		if m.is.Resource == "" || m.is.Declared || scoped && share < 0 && !slices.Contains(quota.Sees, m.is.Resource) {
 			continue
 		}
 		b.blameContributor(m)
 		if scoped && m.was.Resource != "" {
-			b.add(size(o.Shares[share].Amount), best(b.changed(b.after.contributing(m.is.Resource)...), named("priorityClassName", "activeDeadlineSeconds")))
+			seen := m.is.Total[b.key]
+			if share >= 0 {
+				seen = o.Shares[share].Amount
+			}
+			b.add(size(seen), best(b.changed(b.after.contributing(m.is.Resource)...), named("priorityClassName", "activeDeadlineSeconds")))
 		}
 	}
 }

@@ -3,6 +3,7 @@ package compare
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -19,13 +20,14 @@ func (p *pair) sums() {
 		alone := !isShared(p.before.pool(name)) && !isShared(p.after.pool(name))
 		newGapsFirst(was, is)
 		moves := sync.OnceValue(func() []move { return movesOf(was, is) })
-		for _, key := range keysOf(was.Total, is.Total) {
+		for _, key := range keysOf(keysOfRow(was), keysOfRow(is)) {
 			change := finding.SumChange{
 				Target: p.target, Namespace: name, Key: key,
 				Before: cmp.Or(was.Total[key], "0"), After: cmp.Or(is.Total[key], "0"),
 				LimitBefore: p.before.limit(name, key, alone), Limit: p.after.limit(name, key, alone),
 				IncompleteBefore: !was.Complete, Incomplete: !is.Complete,
 			}
+			p.ceiling(change, was, is, moves)
 			switch direction := order(change.After, change.Before); {
 			case direction < 0 && p.lostSight(name):
 				change.Incomplete = true
@@ -39,6 +41,14 @@ func (p *pair) sums() {
 			}
 		}
 	}
+}
+
+// keysOfRow returns a row's amounts under each key that its total or its ceiling has.
+func keysOfRow(row *finding.Reservation) finding.Amounts {
+	all := finding.Amounts{}
+	maps.Copy(all, row.Ceiling)
+	maps.Copy(all, row.Total)
+	return all
 }
 
 // newGapsFirst reorders the reasons why a row is incomplete, since a report may have room for only the first.
@@ -126,11 +136,15 @@ func (p *pair) causes(namespace, key string, moves []move) []finding.Cause {
 	var causes []finding.Cause
 	for _, m := range moves {
 		if before, after := cmp.Or(m.was.Total[key], "0"), cmp.Or(m.is.Total[key], "0"); order(before, after) != 0 {
-			message := strings.Replace(m.resource(), "/"+namespace+"/", "/", 1) + " " + p.describe(m, key)
+			message := withoutNamespace(m.resource(), namespace) + " " + p.describe(m, key)
 			causes = append(causes, finding.Cause{Resource: m.resource(), Before: before, After: after, Message: message})
 		}
 	}
 	return causes
+}
+
+func withoutNamespace(label, namespace string) string {
+	return strings.Replace(label, "/"+namespace+"/", "/", 1)
 }
 
 // ranked puts the largest move first.
@@ -149,24 +163,24 @@ func ranked(causes []finding.Cause) []finding.Cause {
 func (p *pair) describe(m move, key string) string {
 	was, is := m.was, m.is
 	switch {
-	case is.Resource == "" && len(p.after.labelled(was.Resource)) > 0:
+	case is.Resource == "" && (len(p.after.labelled(was.Resource)) > 0 || p.before.isHiddenOn(p.after, was.Resource)):
 		return "no longer counts"
 	case is.Resource == "":
 		return "was removed"
 	case was.Resource == "":
 		verb := "was added with "
-		if len(p.before.labelled(is.Resource)) > 0 {
+		if len(p.before.labelled(is.Resource)) > 0 || p.after.isHiddenOn(p.before, is.Resource) {
 			verb = "now counts with "
 		}
 		if is.Pods == nil {
 			return verb + is.Total[key]
 		}
-		return fmt.Sprintf("%s%d %s%s", verb, is.Pods.Total, podWord(is), p.eachWith(is, key))
+		return verb + podCount(is, is.Pods.Total) + p.eachWith(is, key)
 	}
 	var parts []string
 	if was.Pods != nil && is.Pods != nil {
 		if was.Pods.Total != is.Pods.Total {
-			parts = append(parts, fmt.Sprintf("went from %d to %d %s", was.Pods.Total, is.Pods.Total, podWord(is)))
+			parts = append(parts, fmt.Sprintf("went from %d to %s", was.Pods.Total, podCount(is, is.Pods.Total)))
 		}
 		if before, after := ownCharge(was, key), ownCharge(is, key); order(before, after) != 0 {
 			parts = append(parts, fmt.Sprintf("went from %s to %s per pod", before, after))
@@ -183,15 +197,16 @@ func (p *pair) describe(m move, key string) string {
 	return strings.ReplaceAll(strings.Join(parts, " and "), " and went from ", " and from ")
 }
 
-func podWord(c finding.Contributor) string {
+// podCount returns "3 replicas", or "3 pods" for a kind that has none.
+func podCount(c finding.Contributor, n int64) string {
 	word := "replica"
 	if kind, _, _ := strings.Cut(c.Resource, "/"); strings.HasSuffix(kind, "Job") || strings.HasSuffix(kind, "DaemonSet") || kind == "Pod" {
 		word = "pod"
 	}
-	if c.Pods.Total != 1 {
+	if n != 1 {
 		word += "s"
 	}
-	return word
+	return fmt.Sprintf("%d %s", n, word)
 }
 
 // ownCharge is what one pod is charged without its sidecars.

@@ -210,6 +210,7 @@ type Missing struct {
 func reportMissing(missing *remote.Missing, at manifest.Location, namespace, digest string) Missing {
 	m := Missing{Problem: missing.Problem(at), Gap: missing.Gap(namespace, at)}
 	m.Problem.Digest = digest
+	m.Gap.Digest = digest
 	if errors.Is(missing.Cause, errNamedRepository) {
 		m.Problem.Message = missing.Error() + "; write its URL as the dependency's repository"
 		m.Problem.Help = "Or put the dependency in the chart's charts directory, with helm dependency build."

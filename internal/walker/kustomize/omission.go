@@ -138,6 +138,7 @@ func (t *tree) omitted(failed bool) manifest.Input {
 				o.gap.Namespace = o.chart.namespace(p.nearest)
 			}
 			o.gap.Location = t.inRepository(o.gap.Location)
+			o.gap.Digest = digest
 			in.Gaps = append(in.Gaps, o.gap)
 		}
 	}

@@ -21,7 +21,7 @@ func (t *tree) partial(ctx context.Context, built response) (manifest.Input, err
 	in := t.omitted(true)
 	in.Objects = t.untransformed()
 	in.MayBeEmpty = true
-	gap := manifest.Gap{Reason: manifest.GapUnrendered, Location: in.Problems[0].Location, Reported: true}
+	gap := manifest.Gap{Reason: manifest.GapUnrendered, Location: in.Problems[0].Location, Reported: true, Digest: in.Problems[0].Digest}
 	if i := slices.IndexFunc(in.Problems, func(p manifest.Problem) bool { return p.Rule == manifest.RuleNotFetched }); i >= 0 {
 		gap.Reason = manifest.GapNotFetched
 		gap.Location = in.Problems[i].Location

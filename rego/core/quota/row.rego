@@ -40,6 +40,15 @@ _declared := applications.contributors
 _quota(each) := {
 	"name": each.quota.name,
 	"scopes": scopes.described(each.quota),
+	"sees": _sees(each.quota),
 	"usage": room.added(each.usage, object.get(input.facts, "quota", [])),
 	"location": {"object": each.quota.id},
 }
+
+_sees(quota) := [] if {
+	quota.scopes == []
+} else := sort({source.row.resource |
+	some source in sums.sources_for(quota)
+	some charge in source.charges
+	scopes.sees(quota, charge)
+})

@@ -27,6 +27,7 @@ type Builder struct {
 	reader     document.Reader
 	folders    once.Map[place, *folder]
 	overrides  once.Map[place, override]
+	digests    once.Map[place, string]
 	listings   once.Map[listingKey, listing]
 	manifests  once.Map[place, manifest.Input]
 	workspaces once.Map[*repository.Files, *kustomize.Workspace]
@@ -124,7 +125,7 @@ func (r *refresh) generate(ctx context.Context, s *appSource) (output, error) {
 	case s.obstacle != nil:
 		return stopped(s.obstacle), nil
 	case s.tool == plugin:
-		return stopped(argo.NotFollowed(s.Field("plugin"), "its source is built by a plugin, and an audit runs no program")), nil
+		return stopped(r.unbuilt(s, s.Field("plugin"), "its source is built by a plugin, and an audit runs no program")), nil
 	case s.tool == helmChart:
 		return r.render(ctx, s)
 	case s.tool == kustomization:

@@ -51,7 +51,7 @@ func (r *refresh) readDirectory(s *appSource) output {
 	}
 	if len(listed.jsonnet) > 0 {
 		why := fmt.Sprintf("%q is jsonnet, which an audit does not evaluate", s.files.Tree.ReportPath(listed.jsonnet[0]))
-		out.obstacles = append(out.obstacles, argo.NotFollowed(at, why))
+		out.obstacles = append(out.obstacles, r.unbuilt(s, at, why))
 	}
 	out.Problems = slices.Clone(listed.problems)
 	for _, name := range listed.manifests {
