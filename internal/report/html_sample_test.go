@@ -8,6 +8,7 @@ func reviewed() *finding.Report {
 	r.Findings[2].Help = "run at most 5 replicas\nor raise the quota"
 	r.Findings[2].Fixes = []finding.Fix{{
 		Description: "lower the replicas to 5",
+		Edits:       []finding.Edit{{File: "shop/web.yaml", Region: finding.Region{Line: 9, Column: 13, EndColumn: 14}, Text: "5"}},
 		Diff:        "--- a/shop/web.yaml\n+++ b/shop/web.yaml\n@@ -8,2 +8,2 @@\n spec:\n-  replicas: 8\n+  replicas: 5\n",
 	}}
 	r.Fixed[0].Help = "Upgrade the cluster."

@@ -1,6 +1,7 @@
 package fix
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -35,8 +36,8 @@ func (s *series) pass(ctx context.Context) error {
 		switch {
 		case err != nil:
 			return err
-		case isAccepted && open > manyFindings:
-			size *= 4
+		case isAccepted && (open > manyFindings || size > 1):
+			size = min(size*4, open)
 		default:
 			size = max(len(batch)/4, 1)
 		}
@@ -101,8 +102,7 @@ func (s *series) refuse(p *proposal) {
 	}
 }
 
-// try accepts a batch if it can. Only a batch of one is refused, or may bring a warning: in a larger one, that could not be
-// laid on any of its fixes.
+// try accepts a batch if it can. Only a batch of one is refused: in a larger one, nothing tells which fix is at fault.
 func (s *series) try(ctx context.Context, batch []*proposal) (bool, error) {
 	if len(batch) == 1 {
 		verified, t, err := s.verify(ctx, batch[0], map[string]*trial{})
@@ -120,15 +120,40 @@ func (s *series) try(ctx context.Context, batch []*proposal) (bool, error) {
 		together.lowers = together.lowers || p.candidates[0].lowers
 	}
 	t, err := s.run(ctx, together)
-	if err != nil || t.harm != "" || len(t.warnings) > 0 || slices.ContainsFunc(batch, func(p *proposal) bool { return t.has(p.finding) }) {
+	if err != nil {
 		return false, err
 	}
+	shares, isDivided := t.divide(batch)
+	if !isDivided || slices.ContainsFunc(batch, func(p *proposal) bool { return shares[p].faultFor(p.finding) != "" }) {
+		return false, nil
+	}
 	for _, p := range batch {
-		s.add(p.finding, p.candidates[0])
+		s.add(p.finding, shares[p].described(p.candidates[0]))
 	}
 	s.adopt(t)
 	return true, nil
 }
+
+// divide returns a trial for each proposal of a batch, with the warnings of its namespace. It fails if a warning could be
+// of several, or is of none.
+func (t *trial) divide(batch []*proposal) (map[*proposal]*trial, bool) {
+	shares := map[*proposal]*trial{}
+	inNamespace := map[string][]*proposal{}
+	for _, p := range batch {
+		shares[p] = &trial{report: t.report, harm: t.harm}
+		inNamespace[namespaceOf(p.finding)] = append(inNamespace[namespaceOf(p.finding)], p)
+	}
+	for _, w := range t.warnings {
+		causes := inNamespace[namespaceOf(&w)]
+		if len(causes) != 1 {
+			return nil, false
+		}
+		shares[causes[0]].warnings = append(shares[causes[0]].warnings, w)
+	}
+	return shares, true
+}
+
+func namespaceOf(f *finding.Finding) string { return cmp.Or(f.Resource, &finding.Resource{}).Namespace }
 
 // add makes a candidate's edits the next step.
 func (s *series) add(f *finding.Finding, c candidate) {

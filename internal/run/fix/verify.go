@@ -7,6 +7,7 @@ import (
 
 	"github.com/manifest-audit/audit/internal/domain/quantity"
 	"github.com/manifest-audit/audit/internal/finding"
+	"github.com/manifest-audit/audit/internal/manifest"
 )
 
 // A trial is the audit of the repository with a candidate's edits in it.
@@ -34,12 +35,18 @@ func (x *fixer) verify(ctx context.Context, p *proposal, trials map[string]*tria
 			p.refuse(fmt.Sprintf("to %s, at %s, %s", c.description, position(c.edits[0]), why))
 			continue
 		}
-		if len(t.warnings) > 0 {
-			c.description += fmt.Sprintf("; that brings a warning, %s: %s", t.warnings[0].Rule, t.warnings[0].Message)
-		}
+		c = t.described(c)
 		return &c, t, nil
 	}
 	return nil, nil, nil
+}
+
+// described returns a candidate whose description names the first warning that it brings.
+func (t *trial) described(c candidate) candidate {
+	if len(t.warnings) > 0 {
+		c.description += fmt.Sprintf("; that leaves a warning, %s: %s", t.warnings[0].Rule, t.warnings[0].Message)
+	}
+	return c
 }
 
 func (x *fixer) runOnce(ctx context.Context, c candidate, trials map[string]*trial) (*trial, error) {
@@ -74,9 +81,13 @@ func (t *trial) faultFor(f *finding.Finding) string {
 // has reports whether a finding is still there. Its id changes with the word that it is about, but its place does not.
 func (t *trial) has(f *finding.Finding) bool {
 	return slices.ContainsFunc(t.report.Findings, func(other finding.Finding) bool {
-		isAlike := other.Rule == f.Rule && other.Location.String() == f.Location.String() && keyOf(&other) == keyOf(f)
+		isAlike := other.Rule == f.Rule && startOf(&other) == startOf(f) && keyOf(&other) == keyOf(f)
 		return other.ID == f.ID || isAlike && (other.Target == f.Target || slices.Contains(f.Targets, other.Target))
 	})
+}
+
+func startOf(f *finding.Finding) manifest.Position {
+	return manifest.Position{File: f.Location.File, Line: f.Location.Line, Column: f.Location.Column}
 }
 
 func keyOf(f *finding.Finding) string {
