@@ -119,7 +119,7 @@ func (c command) cobra(std streams) *cobra.Command {
 		if flags.Changed("help") {
 			return std.print(cmd.Context(), func(w io.Writer) error { return c.writeHelp(w, flags) })
 		}
-		tuneGC(cmd.Context(), flags.Changed("base"))
+		tuneGC(cmd.Context(), flags.Changed("base") || flags.Changed("suggest") || c.name == "fix")
 		return act(cmd.Context(), std, args)
 	}
 	return cmd

@@ -21,13 +21,13 @@ const (
 
 // tuneGC keeps the collector's percentage in step with the live heap until ctx ends, unless the user has set GOGC. A
 // ballast would need no watching, but now and then the runtime clears one, and it then takes real memory.
-func tuneGC(ctx context.Context, withBase bool) {
+func tuneGC(ctx context.Context, auditsTwice bool) {
 	if os.Getenv("GOGC") != "" {
 		return
 	}
 	fixed := uint64(gcFixed)
-	if withBase {
-		// Two audits at once make twice the garbage and hold twice as much, which would be four times the collecting.
+	if auditsTwice {
+		// Two audits make twice the garbage and hold twice as much, which would be four times the collecting.
 		fixed *= 2
 	}
 	current := gcPercent(0, fixed)

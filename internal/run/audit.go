@@ -76,7 +76,9 @@ func (j *Job) Audit(ctx context.Context, eng *engine.Engine) (*finding.Report, e
 			return nil, err
 		}
 	}
-	advise(before.State, after)
+	if !j.skipsAdvice {
+		advise(before.State, after)
+	}
 	if j.Fixes {
 		after.Report.Objects = slices.Concat(slices.Collect(maps.Values(after.Objects))...)
 	}

@@ -25,12 +25,12 @@ import (
 
 // Suggest gives verified fixes to the first findings of the job's report that fail the run. The job must have had Fixes set.
 func (j *Job) Suggest(ctx context.Context, eng *engine.Engine, r *finding.Report, prefer fix.Preference, failOn finding.Level) error {
-	return fix.Suggest(ctx, editable{j, eng}, r, fixOptions(r, prefer, failOn))
+	return fix.Suggest(ctx, editable{Job: j, engine: eng, onlyVerifies: true}, r, fixOptions(r, prefer, failOn))
 }
 
 // Fix works out all the fixes for the job's report, and writes nothing.
 func (j *Job) Fix(ctx context.Context, eng *engine.Engine, r *finding.Report, prefer fix.Preference, failOn finding.Level) (*fix.Result, error) {
-	return fix.All(ctx, editable{j, eng}, r, fixOptions(r, prefer, failOn))
+	return fix.All(ctx, editable{Job: j, engine: eng}, r, fixOptions(r, prefer, failOn))
 }
 
 func fixOptions(r *finding.Report, prefer fix.Preference, failOn finding.Level) fix.Options {
@@ -54,7 +54,7 @@ func (j *Job) WriteFixes(ctx context.Context, result *fix.Result) error {
 		}
 	}
 	for i, name := range names {
-		path := j.pathOf(name)
+		path := j.pathOfReported(name)
 		to, err := j.tree.WritableAsNamed(path)
 		if err == nil {
 			err = atomicfile.Write(ctx, path, to, func(w io.Writer) error {
@@ -72,29 +72,23 @@ func (j *Job) WriteFixes(ctx context.Context, result *fix.Result) error {
 }
 
 func (j *Job) checkUnchanged(name string, was []byte) error {
-	path := j.pathOf(name)
+	path := j.pathOfReported(name)
 	if is, err := j.tree.From(path).ReadFile(path, document.MaxFileSize); err != nil || !bytes.Equal(is, was) {
 		return errors.New("it has changed since it was read")
 	}
 	return nil
 }
 
-// pathOf returns the real path of a report path. One that is outside the root is reported as it was given.
-func (j *Job) pathOf(name string) string {
-	if path := filepath.FromSlash(name); filepath.IsLocal(path) {
-		return filepath.Join(j.Root, path)
-	}
-	return source.RealPath(filepath.FromSlash(name))
-}
-
 // editable is a job that has run, as a fix.Repository.
 type editable struct {
 	*Job
 	engine *engine.Engine
+	// onlyVerifies says that no fix is proposed from the report of Audit, which then needs no advice.
+	onlyVerifies bool
 }
 
 func (e editable) Read(name string) ([]byte, error) {
-	path := e.pathOf(name)
+	path := e.pathOfReported(name)
 	if err := e.checkEditable(path); err != nil {
 		return nil, err
 	}
@@ -151,6 +145,7 @@ func (e editable) Audit(ctx context.Context, edited fix.Texts) (*finding.Report,
 	if err != nil {
 		return nil, err
 	}
+	trial.skipsAdvice = e.onlyVerifies
 	return trial.Audit(ctx, e.engine)
 }
 
@@ -160,7 +155,7 @@ func (e editable) MayBeShared(name string) bool {
 	if len(e.Config.Targets) > 0 {
 		return len(e.unselected(e.Config)) > 0
 	}
-	path := e.pathOf(name)
+	path := e.pathOfReported(name)
 	return dirs.Contains(e.Root, path) && !slices.ContainsFunc(e.ownPaths(), func(own string) bool { return dirs.Contains(own, path) })
 }
 
@@ -183,12 +178,13 @@ func (e editable) AuditAll(ctx context.Context, edited fix.Texts) (*finding.Repo
 func (j *Job) withEdits(edited fix.Texts) (*Job, error) {
 	texts := map[string][]byte{}
 	for name, text := range edited {
-		texts[j.pathOf(name)] = text
+		texts[j.pathOfReported(name)] = text
 	}
 	trial := &Job{
 		Request: j.Request, Config: j.Config, Targets: j.Targets, Now: j.Now,
 		tree: j.tree.Edited(texts), snapshots: j.snapshots, checkouts: j.checkouts, ownFiles: slices.Clone(j.ownFiles),
 	}
+	trial.Fixes = false
 	trial.configTree = trial.tree
 	if j.ConfigFile != "" {
 		trial.configTree = trial.tree.From(j.ConfigFile).AndRoot()

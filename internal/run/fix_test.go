@@ -17,12 +17,16 @@ func TestAFileThatChangedSinceItWasReadIsNotWritten(t *testing.T) {
 	for _, changedAfter := range []string{"audit", "verification"} {
 		t.Run(changedAfter, func(t *testing.T) {
 			t.Chdir(t.TempDir())
+			must := func(err error) {
+				t.Helper()
+				if err != nil {
+					t.Fatal(err)
+				}
+			}
 			texts := map[string]string{}
 			save := func(name, text string) {
 				texts[name] = text
-				if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
-					t.Fatal(err)
-				}
+				must(os.WriteFile(name, []byte(text), 0o600))
 			}
 			save("a.yaml", strings.Replace(misspeltPod, "NAME", "a", 1))
 			save("b.yaml", strings.Replace(misspeltPod, "NAME", "b", 1))
@@ -33,22 +37,14 @@ func TestAFileThatChangedSinceItWasReadIsNotWritten(t *testing.T) {
 			}
 
 			job, err := Plan(t.Context(), Request{Paths: []string{"."}, Fixes: true})
-			if err != nil {
-				t.Fatal(err)
-			}
+			must(err)
 			eng, err := job.NewEngine()
-			if err != nil {
-				t.Fatal(err)
-			}
+			must(err)
 			report, err := job.Audit(t.Context(), eng)
-			if err != nil {
-				t.Fatal(err)
-			}
+			must(err)
 			changeAfter("audit")
 			result, err := job.Fix(t.Context(), eng, report, fix.Workload, finding.Error)
-			if err != nil {
-				t.Fatal(err)
-			}
+			must(err)
 			changeAfter("verification")
 			err = job.WriteFixes(t.Context(), result)
 

@@ -89,6 +89,8 @@ type Job struct {
 	lock    remote.Lock
 	// fetches says that the job reads its inputs to learn which remotes they need.
 	fetches bool
+	// skipsAdvice says that the job only verifies a fix.
+	skipsAdvice bool
 	// ownFiles lists the run's reports and baseline, which a walk must not take for manifests.
 	ownFiles []string
 	// split names the targets whose kustomizations are audited apart, even if they could be one cluster.

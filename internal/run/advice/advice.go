@@ -32,6 +32,8 @@ func Give(r *finding.Report, targets map[string]Target) {
 	for _, rule := range r.Rules {
 		figures[rule.ID] = rule.Figure
 	}
+	// It holds what the cluster has in use, and not a figure of the report. Still, each pod of the total adds to that.
+	figures["quota/exceeded-in-cluster"] = finding.FigureTotal
 	advisers := map[string]*adviser{}
 	for i := range r.Findings {
 		f := &r.Findings[i]

@@ -218,7 +218,9 @@ type place struct{ target, namespace string }
 func (x *fixer) noteOverfull(r *finding.Report) {
 	for _, f := range r.Findings {
 		for _, remedy := range f.Remedies {
-			x.overfull[place{remedy.Target, remedy.Namespace}] = x.overfull[place{remedy.Target, remedy.Namespace}] || f.Level != finding.Note
+			if f.Level != finding.Note {
+				x.overfull[place{remedy.Target, remedy.Namespace}] = true
+			}
 		}
 	}
 }
