@@ -44,7 +44,9 @@ func invalidGraphHasReason(t *testing.T, b *browser) {
 func changesKeepTheirReasons(t *testing.T, b *browser) {
 	r := reviewed()
 	r.LimitChanges = []finding.SumChange{{Target: "prod", Namespace: "blog", Key: "pods", Before: "12", After: "12", LimitBefore: "20"}}
+	r.UnknownChanges = []finding.UnknownChange{{Target: "prod", Resource: "HelmRelease/shop/cache", Change: finding.Changed, Message: "not fetched"}}
 	b.open(render(t, "html", r, Options{}))
+	b.expect(texts(".change", 1)+`.includes("HelmRelease/shop/cache")`, true)
 	b.expect(`document.querySelector(".change[data-names=blog]").innerText.includes("no longer limited")`, true)
 	b.expect(`document.querySelector("[data-change=fixed]").textContent.includes("Upgrade")`, false)
 	b.filterBy("requests.memory")
