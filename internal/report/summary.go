@@ -38,7 +38,7 @@ func liftsLimits(r *finding.Report) bool {
 // afterVerdict returns the rest of the closing line.
 func afterVerdict(r *finding.Report) string {
 	missed := shortfallOf(r)
-	if !missed.incomplete() {
+	if !missed.incomplete() && uncountedChanges(r) == 0 {
 		return " in " + scope(r)
 	}
 	return ", in " + joinSet(". ", scope(r), missed.advice())

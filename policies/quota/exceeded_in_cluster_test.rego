@@ -1,5 +1,9 @@
 package audit.rules.quota.exceeded_in_cluster_test
 
+import data.audit.lib.testing
+
+rule := "quota/exceeded-in-cluster"
+
 _new(api_version, kind, name, fields) := object.union(
 	{"apiVersion": api_version, "kind": kind, "metadata": {"name": name}},
 	fields,
@@ -26,7 +30,7 @@ _quota(used) := _new("v1", "ResourceQuota", "compute", {
 # Each sum that the rule shows.
 _sums(earlier, later, live) := [split(finding.message, ": ")[1] |
 	some finding in audit.check_change(_text(earlier), _text(later), _text(live)).findings
-	finding.rule == "quota/exceeded-in-cluster"
+	finding.rule == rule
 ]
 
 test_fires if _sums([_web(1)], [_web(4)], [_quota("7")]) == ["requests.cpu 7 in use + 3 = 10 of 8"]
@@ -60,3 +64,5 @@ test_only_what_is_in_scope_rises if {
 	high := _workload("api", 2, {"priorityClassName": "high"})
 	_sums([_web(1)], [_web(4), high], [quota]) == ["requests.cpu 7 in use + 2 = 9 of 8"]
 }
+
+test_a_run_without_a_base_is_quiet if testing.quiet(rule, _text([_web(4), _quota("7")]))

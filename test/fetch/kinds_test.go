@@ -163,7 +163,7 @@ func TestTheBaseIsFetchedAndNeverEntersTheLock(t *testing.T) {
 		r.fetch(0)
 		lock := r.read(lockFile)
 		offline(t, o.Server, func() {
-			contains(t, r.audit(0, "--base=main"), "unknown, and not fixed: source/not-fetched", "audit fetch --base")
+			contains(t, r.audit(0, "--base=main"), "its effect is not counted, because at the base", "audit fetch --base")
 		})
 		contains(t, r.fetch(0, "--base=main", "--locked"), "1 fetched, 1 already in the cache")
 		offline(t, o.Server, func() {
