@@ -14,7 +14,7 @@ const (
 	// markdownCountBytes is the room for the line that counts what a part of the diff leaves out.
 	markdownCountBytes = 120
 	// markdownUnseenBytes keeps a repository whose charts are not fetched from filling the comment with them.
-	markdownUnseenBytes = 6_000
+	markdownUnseenBytes = 2_000
 )
 
 // markdownDiff returns a diff as a comment of its own.
@@ -29,6 +29,9 @@ func foldedDiff(d *finding.Diff, room int) string {
 		return ""
 	}
 	summary := cmp.Or(diffCounts(d), "no object to show")
+	if len(d.Images) > 0 {
+		summary += ", with " + count(len(d.Images), "image")
+	}
 	if len(d.Unseen) > 0 {
 		summary += " (incomplete)"
 	}
@@ -117,15 +120,18 @@ func fitted(header string, entries []string, room int, noun string) string {
 
 func markdownObject(d *finding.Diff, o finding.ObjectChange) string {
 	heading := "**" + markdown(o.Resource) + "** " + joinSet(", ", string(o.Change), markdown(whereabouts(d, o)))
-	hunks := Lines(o.Diff)
-	// Only a run of backticks that is as long as the fence can close it.
+	return heading + "\n\n" + fencedDiff(Lines(o.Diff)) + "\n\n"
+}
+
+// fencedDiff returns lines as a block of code. Only a run of backticks that is as long as the fence can close it.
+func fencedDiff(lines string) string {
 	longest, run := 2, 0
-	for _, r := range hunks {
+	for _, r := range lines {
 		if run++; r != '`' {
 			run = 0
 		}
 		longest = max(longest, run)
 	}
 	fence := strings.Repeat("`", longest+1)
-	return heading + "\n\n" + fence + "diff\n" + hunks + fence + "\n\n"
+	return fence + "diff\n" + lines + fence
 }

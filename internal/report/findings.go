@@ -56,7 +56,8 @@ func (o Options) listed(r *finding.Report) []*finding.Finding {
 	if o.Verbose || missing < 2 {
 		return list
 	}
-	folded := *list[first]
+	// One that the change brought stands for them, if there is one.
+	folded := *list[max(first, slices.IndexFunc(list, func(f *finding.Finding) bool { return isMissing(f) && fresh(f) }))]
 	folded.Message = fmt.Sprintf("%d places ask for a remote that is not fetched%s; the first: %s", missing, verboseTrail, folded.Message)
 	folded.Related = relatedOf(&folded) // The owners are those of the first alone.
 	return slices.Insert(others, first, &folded)

@@ -163,7 +163,8 @@ func (x *fixer) judge(before, after *finding.Report, c candidate) *trial {
 	known := sitesOf(before)
 	for _, f := range after.Findings {
 		for _, f.Target = range targetsOf(&f) {
-			switch isNew := !takeEarlier(known, before, after, &f); {
+			// A slip can hide a finding that the base had.
+			switch isNew := !takeEarlier(known, before, after, &f) && f.Change != finding.Unchanged; {
 			case isNew && (f.Level == finding.Error || x.reachesFailOn(f.Level)):
 				t.errors = append(t.errors, f)
 			case isNew && f.Level == finding.Warning:
