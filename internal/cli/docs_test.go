@@ -91,6 +91,27 @@ func TestThePageOnSidecarsShowsTheRealExample(t *testing.T) {
 	expectShown(t, "sidecars.md", text, "audit calc --against fixtures/shop cpu/10", stdout.String())
 }
 
+func TestTheREADMEShowsTheRealComment(t *testing.T) {
+	readme := page(t, "../README.md")
+	scaleUpAfterACommit(t, "flux", "apps/production/web.yaml")
+	var quoted strings.Builder
+	for line := range strings.Lines(failingAudit(t, "--base", "main", "--suggest", "--format", "markdown", ".")) {
+		quoted.WriteString(strings.TrimRight("> "+line, " \n") + "\n")
+	}
+	if !strings.Contains(readme, "\n\n"+quoted.String()+"\n") {
+		t.Errorf("README.md should show:\n%s", &quoted)
+	}
+}
+
+func TestThePageOnFixesShowsTheRealAdvice(t *testing.T) {
+	text := page(t, "fixes.md")
+	t.Chdir(testenv.Root(t))
+	_, help, _ := strings.Cut(failingAudit(t, "--root", ".", "fixtures/shop"), "= help: ")
+	if help, _, _ = strings.Cut(help, "\n"); !strings.Contains(text, "```text\n"+help+"\n```") {
+		t.Errorf("fixes.md should show: %s", help)
+	}
+}
+
 func TestThePageOnPlacementShowsTheRealExample(t *testing.T) {
 	text := page(t, "placement.md")
 	t.Chdir(filepath.Join(testenv.Root(t), "fixtures", "pools"))

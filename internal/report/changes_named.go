@@ -123,6 +123,7 @@ func cureAtBase(u finding.UnknownChange) string {
 // aboutItself returns the message of a gap for a sentence that has named its object.
 func aboutItself(u finding.UnknownChange) string {
 	message := strings.TrimPrefix(cmp.Or(u.Message, u.Reason), u.Resource+": ")
+	message = strings.TrimPrefix(message, u.Resource+" is not counted: ")
 	if rest, found := strings.CutPrefix(message, u.Resource+" "); found {
 		return "it " + rest
 	}
