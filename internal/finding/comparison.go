@@ -32,6 +32,8 @@ type Comparison struct {
 	Uncertain []SumChange `json:"uncertain"`
 	// LimitChanges are the sums that stayed while their limit moved.
 	LimitChanges []SumChange `json:"limitChanges"`
+	// ScopedChanges are the quotas with scopes whose limit moved, or whose use moved otherwise than the total shows.
+	ScopedChanges []SumChange `json:"scopedChanges"`
 	// PoolChanges are the tenant pools whose use or budget moved. One that is a single namespace is listed as that.
 	PoolChanges []SumChange `json:"poolChanges"`
 	// ClusterQuotaChanges are the cluster quotas whose use or limit moved.
@@ -112,6 +114,8 @@ type SumChange struct {
 	Figure Figure `json:"figure,omitempty"`
 	// Pool says that the figures are what the tenant pool of Namespace reserves and carves out.
 	Pool bool `json:"pool,omitempty"`
+	// Quota names the quota with scopes that the figures are of.
+	Quota string `json:"quota,omitempty"`
 	// ClusterQuota names the cluster quota that the figures are of. Namespace is then empty.
 	ClusterQuota string `json:"clusterQuota,omitempty"`
 	// NodePool names the node pool that the figures are of. Namespace is then empty, and the limit is what is allocatable.
@@ -122,6 +126,8 @@ type SumChange struct {
 	// Incomplete and IncompleteBefore mark a figure as a lower bound. A fall to a lower bound is no saving.
 	Incomplete       bool `json:"incomplete,omitempty"`
 	IncompleteBefore bool `json:"incompleteBefore,omitempty"`
+	// HasOnlyOldGaps says that the change has no part in why the sum is incomplete.
+	HasOnlyOldGaps bool `json:"-"`
 	// Why is set on a sum among Uncertain.
 	Why Why `json:"why,omitempty"`
 	// Causes are the contributors that moved, the largest move first.

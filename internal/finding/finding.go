@@ -83,6 +83,9 @@ const (
 // RuleSplitNamespace reports a quota whose pods are in another target. Only a run of all the targets is sure to see it.
 const RuleSplitNamespace = "quota/split-namespace"
 
+// RuleExceededInCluster reports a change that fits among the inputs, and not beside what the cluster has in use.
+const RuleExceededInCluster = "quota/exceeded-in-cluster"
+
 // RuleLimitExceeded reports a rule of the user's that was stopped, and so left input unchecked.
 const RuleLimitExceeded = "policy/limit-exceeded"
 

@@ -52,6 +52,8 @@ type Usage struct {
 	Total   string `json:"total"`
 	Ceiling string `json:"ceiling"`
 	Peak    string `json:"peak"`
+	// InCluster is what the cluster has in use and what a change adds, if only that is over Hard.
+	InCluster string `json:"inCluster,omitempty"`
 	// Waiver is set if an overrun of this key was waived.
 	Waiver *Waiver `json:"waiver,omitempty"`
 	// Written is the key as the quota spells it.

@@ -144,7 +144,7 @@ func rankSums(changes []finding.SumChange) []*finding.SumChange {
 		return cmp.Or(
 			worst[placeOf(a)].before(worst[placeOf(b)]),
 			cmp.Compare(a.Target, b.Target), cmp.Compare(placeOf(a).namespace, placeOf(b).namespace),
-			cmp.Compare(own[b].tone.rank(), own[a].tone.rank()), cmp.Compare(a.Figure, b.Figure),
+			cmp.Compare(own[b].tone.rank(), own[a].tone.rank()), cmp.Compare(a.Quota, b.Quota), cmp.Compare(a.Figure, b.Figure),
 			own[a].before(own[b]), cmp.Compare(storageClassOf(a.Key), storageClassOf(b.Key)), compareKeys(a.Key, b.Key))
 	})
 	return ranked
@@ -156,6 +156,21 @@ func storageClassOf(key string) string {
 		return class
 	}
 	return ""
+}
+
+// movedSums returns a new list of all the figures that moved.
+func movedSums(r *finding.Report) []finding.SumChange {
+	return slices.Concat(r.Changes, r.CeilingChanges, r.Uncertain, r.LimitChanges, r.ScopedChanges, r.PoolChanges, r.ClusterQuotaChanges, r.NodePoolChanges)
+}
+
+func nameOfSum(c *finding.SumChange) string {
+	switch {
+	case c.Pool:
+		return "the pool of " + c.Namespace
+	case c.Quota != "":
+		return c.Namespace + ", quota " + c.Quota
+	}
+	return placeOf(c).namespace
 }
 
 func sumChanges(r *finding.Report) []change {
@@ -170,11 +185,8 @@ func sumChanges(r *finding.Report) []change {
 	}
 	unknown := uncountedSubjects(r)
 	var previous string
-	for _, c := range rankSums(withoutEchoes(slices.Concat(r.Changes, r.CeilingChanges, r.Uncertain, r.LimitChanges, r.PoolChanges, r.ClusterQuotaChanges, r.NodePoolChanges))) {
-		name := inTarget(r, c.Target, placeOf(c).namespace)
-		if c.Pool {
-			name = inTarget(r, c.Target, "the pool of "+c.Namespace)
-		}
+	for _, c := range rankSums(withoutEchoes(movedSums(r))) {
+		name := inTarget(r, c.Target, nameOfSum(c))
 		text := name + ": " + joinSet(" of ", string(c.Figure), c.Key) + " " + movement(c)
 		// One edit moves several keys. Its reason is given once.
 		row := rows[placeOf(c)]
@@ -286,7 +298,7 @@ func reason(c *finding.SumChange, row *finding.Reservation) string {
 		return text + "; the cluster will refuse that update, so it is no saving"
 	case c.Why == finding.NoLongerAudited:
 		return text + "; part of it is no longer audited"
-	case c.Why != "" && (row == nil || row.Complete):
+	case c.Why != "" && (row == nil || row.Complete || c.HasOnlyOldGaps):
 		return text + "; part of it came from something that can no longer be evaluated"
 	}
 	text += "; the sum is incomplete"

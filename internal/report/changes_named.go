@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -80,13 +81,21 @@ func unknownChanges(r *finding.Report) []change {
 		one, many := verbsOf(u.Change)
 		cause := cmp.Or(remedies()[u.Reason].cause, u.Reason)
 		c.alike = &alike{
-			lead: inTarget(r, names(sharing, fleetNamed), ""), subject: u.Resource, predicate: " " + many + "; their effect is not counted, because ",
+			lead: inTarget(r, names(sharing, fleetNamed), ""), subject: subjectOf(u), predicate: " " + many + "; their effect is not counted, because ",
 			detail: atBase(u) + u.Message + cureAtBase(u), summary: "of " + cause + cureAtBase(u),
 		}
-		c.text = c.alike.lead + u.Resource + " " + one + "; its effect is not counted, because " + atBase(u) + aboutItself(u) + cureAtBase(u)
+		c.text = c.alike.lead + subjectOf(u) + " " + one + "; its effect is not counted, because " + atBase(u) + aboutItself(u) + cureAtBase(u)
 		changes = append(changes, c)
 	}
 	return changes
+}
+
+// subjectOf does not say of a kustomization that it changed, since the edit may be in an overlay that reads it.
+func subjectOf(u finding.UnknownChange) string {
+	if u.Change == finding.Changed && strings.HasPrefix(path.Base(u.Resource), "kustomization.y") {
+		return "a build of " + u.Resource
+	}
+	return u.Resource
 }
 
 // uncountedSubjects returns the target and the resource of each unknown change.
@@ -127,7 +136,7 @@ func aboutItself(u finding.UnknownChange) string {
 	if rest, found := strings.CutPrefix(message, u.Resource+" "); found {
 		return "it " + rest
 	}
-	return message
+	return strings.Replace(message, " "+u.Resource+": ", " it: ", 1)
 }
 
 func removedLimits(r *finding.Report) []change {

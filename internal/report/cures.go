@@ -40,6 +40,7 @@ func remedies() map[string]cure {
 		// Mistakes.
 		"refused":              {"a misspelt field, kind or namespace", fixFinding},
 		"invalid-field":        {"a field that cannot be read", fixFinding},
+		"invalid-policy":       {"a limit that the cluster refuses", fixFinding},
 		"limit-range-conflict": {"LimitRanges with different defaults", "keep the defaults in one of them"},
 		"sidecar-not-sized":    {"a sidecar that could not be sized", fixFinding},
 		"evaluation-failed":    {"an evaluation that failed", fixFinding},

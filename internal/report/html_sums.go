@@ -96,17 +96,12 @@ func newPageGauges(title, where string, gauges []gauge, segments func(gauge) []s
 	return group
 }
 
-// A strain is how hard a gauge presses on its limit. Unlike an urgency it gives no weight to being incomplete, which in
-// a real repository most sums are.
+// A strain is how hard a gauge presses on its limit.
 type strain struct {
 	gauge
 	isOver bool
-	// share is the total, or a ceiling that is over the limit, as a part of the limit.
+	// share is the pressure of the gauge.
 	share float64
-}
-
-func (g gauge) isOverAtCeiling() bool {
-	return compareAmounts(g.ceiling, g.limit) > 0 && compareAmounts(g.used, g.limit) <= 0
 }
 
 // compareStrains puts the hardest first.
@@ -124,10 +119,7 @@ func compareStrains(a, b strain) int {
 func strainsOf(gauges []gauge) []strain {
 	strains := make([]strain, len(gauges))
 	for i, g := range gauges {
-		strains[i] = strain{g, compareAmounts(g.used, g.limit) > 0, fullness(g.used, g.limit)}
-		if g.isOverAtCeiling() {
-			strains[i].share = fullness(g.ceiling, g.limit)
-		}
+		strains[i] = strain{g, compareAmounts(g.used, g.limit) > 0, g.pressure()}
 	}
 	slices.SortStableFunc(strains, compareStrains)
 	return strains
@@ -155,6 +147,9 @@ func (h *pageHead) sumUp(strains []strain) {
 	h.Tone = g.tone()
 	text := g.key + " " + g.reading()
 	marks := gauge{limit: g.limit, incomplete: g.incomplete}
+	if g.inCluster != "" {
+		text += ", " + g.liveUse()
+	}
 	if g.isOverAtCeiling() {
 		text += ", ceiling " + g.figure(g.ceiling) + g.share(g.ceiling)
 		marks.ceiling = g.ceiling

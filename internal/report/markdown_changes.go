@@ -76,7 +76,7 @@ func withOtherKeys(changes []change) []change {
 }
 
 func isSamePlace(a, b change) bool {
-	return a.sum != nil && b.sum != nil && placeOf(a.sum) == placeOf(b.sum) && a.sum.Pool == b.sum.Pool && a.minor() == b.minor()
+	return a.sum != nil && b.sum != nil && placeOf(a.sum) == placeOf(b.sum) && nameOfSum(a.sum) == nameOfSum(b.sum) && a.minor() == b.minor()
 }
 
 // explains reports whether one change has all the causes of another, and its doubts.
@@ -92,10 +92,8 @@ func isOver(c *finding.SumChange) bool { return c.Limit != "" && compareAmounts(
 // moved returns the namespaces and cluster quotas that a comparison has news of. A tenant pool goes by its root.
 func moved(r *finding.Report) map[place]bool {
 	places := map[place]bool{}
-	for _, sums := range [][]finding.SumChange{r.Changes, r.CeilingChanges, r.Uncertain, r.LimitChanges, r.PoolChanges, r.ClusterQuotaChanges} {
-		for i := range sums {
-			places[placeOf(&sums[i])] = true
-		}
+	for _, sum := range movedSums(r) {
+		places[placeOf(&sum)] = true
 	}
 	for _, w := range r.WorkloadChanges {
 		places[place{w.Target, w.Namespace}] = true

@@ -134,8 +134,9 @@ func TestOneLostFileIsGivenOnce(t *testing.T) {
 	if n := strings.Count(render(t, "text", r, Options{}), "bad.yaml:3"); n != 1 {
 		t.Errorf("given %d times", n)
 	}
-	if _, pools := tenantTree(r); len(pools[0].Namespaces) != 2 || len(pools[0].unevaluated) != 1 {
-		t.Errorf("pool of %v lists %v", pools[0].Namespaces, pools[0].unevaluated)
+	roots, _ := tenantTree(r)
+	if pool := roots[0].children[0]; len(pool.Namespaces) != 2 || len(pool.unevaluated) != 1 {
+		t.Errorf("pool of %v lists %v", pool.Namespaces, pool.unevaluated)
 	}
 }
 

@@ -27,14 +27,19 @@ type gauge struct {
 	// ceiling and peak are set for a quota; reserved and carved, which add up to used, for a pool.
 	ceiling, peak    string
 	reserved, carved string
-	incomplete       bool
-	waiver           *finding.Waiver
+	// inCluster is that of a quota's Usage.
+	inCluster  string
+	incomplete bool
+	waiver     *finding.Waiver
 }
 
 func quotaGauges(row *finding.Reservation, quota *finding.Quota) []gauge {
 	gauges := make([]gauge, len(quota.Usage))
 	for i, u := range quota.Usage {
-		gauges[i] = gauge{key: u.Key, used: u.Total, limit: u.Hard, ceiling: u.Ceiling, peak: u.Peak, incomplete: !row.Complete, waiver: u.Waiver}
+		gauges[i] = gauge{
+			key: u.Key, used: u.Total, limit: u.Hard, ceiling: u.Ceiling, peak: u.Peak, inCluster: u.InCluster,
+			incomplete: !row.Complete, waiver: u.Waiver,
+		}
 	}
 	slices.SortStableFunc(gauges, func(a, b gauge) int { return compareKeys(a.key, b.key) })
 	return gauges
@@ -45,10 +50,22 @@ func (g gauge) tone() tone {
 	switch {
 	case compareAmounts(g.used, g.limit) > 0:
 		return bad
-	case g.incomplete || compareAmounts(g.ceiling, g.limit) > 0:
+	case g.incomplete || g.inCluster != "" || compareAmounts(g.ceiling, g.limit) > 0:
 		return doubt
 	}
 	return good
+}
+
+func (g gauge) isOverAtCeiling() bool {
+	return compareAmounts(g.ceiling, g.limit) > 0 && compareAmounts(g.used, g.limit) <= 0
+}
+
+// pressure returns the total, or another figure that alone is over the limit, as a part of the limit.
+func (g gauge) pressure() float64 {
+	if g.isOverAtCeiling() {
+		return max(fullness(g.ceiling, g.limit), fullness(g.inCluster, g.limit))
+	}
+	return fullness(cmp.Or(g.inCluster, g.used), g.limit)
 }
 
 // reading returns "9500m of 8 (119%)".
@@ -90,6 +107,9 @@ func (g gauge) otherFigures() string {
 		return g.figure(g.reserved) + " reserved + " + g.figure(g.carved) + " carved out"
 	}
 	var parts []string
+	if g.inCluster != "" {
+		parts = append(parts, g.liveUse())
+	}
 	if compareAmounts(g.ceiling, g.used) > 0 {
 		parts = append(parts, "ceiling "+g.figure(g.ceiling)+g.share(g.ceiling))
 	}
@@ -97,6 +117,10 @@ func (g gauge) otherFigures() string {
 		parts = append(parts, "peak "+g.figure(g.peak)+g.share(g.peak))
 	}
 	return strings.Join(parts, ", ")
+}
+
+func (g gauge) liveUse() string {
+	return "in the cluster " + g.figure(g.inCluster) + g.share(g.inCluster)
 }
 
 func atLeast(incomplete bool) string {
@@ -121,7 +145,7 @@ func (u *urgency) add(gauges []gauge) {
 		if g.waiver != nil {
 			u.waived = append(u.waived, g)
 		}
-		if next := (urgency{g.tone(), fullness(g.used, g.limit), g, u.waived}); u.worst.key == "" || next.before(*u) < 0 {
+		if next := (urgency{g.tone(), g.pressure(), g, u.waived}); u.worst.key == "" || next.before(*u) < 0 {
 			*u = next
 		}
 	}
@@ -129,7 +153,15 @@ func (u *urgency) add(gauges []gauge) {
 
 // before sorts the most urgent first.
 func (u urgency) before(other urgency) int {
-	return cmp.Or(cmp.Compare(other.tone.rank(), u.tone.rank()), cmp.Compare(other.fullness, u.fullness))
+	return cmp.Or(cmp.Compare(other.weight(), u.weight()), cmp.Compare(other.fullness, u.fullness), cmp.Compare(other.tone.rank(), u.tone.rank()))
+}
+
+// weight is the rank of the tone. A gauge gains none by being incomplete, which in a real repository most are.
+func (u urgency) weight() int {
+	if u.tone == doubt && u.worst.key != "" {
+		return good.rank()
+	}
+	return u.tone.rank()
 }
 
 type namespace struct {

@@ -78,6 +78,7 @@ func Compare(name string, before, after State) {
 			r.Regrouped = append(r.Regrouped, target)
 		}
 		p.findings()
+		p.noteLiveUse()
 		p.unknownChanges()
 		p.workloads()
 		p.removedLimits()

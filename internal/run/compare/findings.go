@@ -167,7 +167,7 @@ func (p *pair) gone(gone, now []*finding.Finding) {
 // match returns the earlier self of each later finding, or nil, and the earlier findings that are left over.
 func match(before, after []*finding.Finding) (earlier, gone []*finding.Finding) {
 	earlier, gone = make([]*finding.Finding, len(after)), slices.Clone(before)
-	for _, keyOf := range []func(*finding.Finding) string{byID, byObject, byContent, byGenerator, byPlacement, byGroupMember, byRefusedWorkload} {
+	for _, keyOf := range []func(*finding.Finding) string{byID, byObject, byContent, byGenerator, byRemote, byPlacement, byGroupMember, byRefusedWorkload} {
 		if len(gone) == 0 || !slices.Contains(earlier, nil) {
 			break
 		}
@@ -228,6 +228,14 @@ func byGenerator(f *finding.Finding) string {
 	// The subject is left out, since a conftest rule's is a hash of a message that may have the name in it.
 	key := strings.Join([]string{f.Rule, r.String(), f.Field, f.Message}, "\x00")
 	return f.Location.File + "\x00" + strings.ReplaceAll(key, r.Name, manifest.WithoutHash(r.Name))
+}
+
+// byRemote finds a remote that another file now asks for.
+func byRemote(f *finding.Finding) string {
+	if f.Rule != manifest.RuleNotFetched {
+		return ""
+	}
+	return f.Subject + "\x00" + f.Digest
 }
 
 func withoutFile(f *finding.Finding) string {

@@ -15,17 +15,21 @@ import (
 )
 
 func (p *pair) sums() {
+	edited := map[string]bool{}
+	for _, u := range p.out.UnknownChanges {
+		edited[u.Resource] = edited[u.Resource] || u.Target == p.target
+	}
 	for _, name := range keysOf(p.before.namespaces, p.after.namespaces) {
 		was, is := p.before.namespace(name), p.after.namespace(name)
 		alone := !isShared(p.before.pool(name)) && !isShared(p.after.pool(name))
-		newGapsFirst(was, is)
+		hasNews := newsFirst(was, is, edited)
 		moves := sync.OnceValue(func() []move { return movesOf(was, is) })
 		for _, key := range keysOf(keysOfRow(was), keysOfRow(is)) {
 			change := finding.SumChange{
 				Target: p.target, Namespace: name, Key: key,
 				Before: cmp.Or(was.Total[key], "0"), After: cmp.Or(is.Total[key], "0"),
 				LimitBefore: p.before.limit(name, key, alone), Limit: p.after.limit(name, key, alone),
-				IncompleteBefore: !was.Complete, Incomplete: !is.Complete,
+				IncompleteBefore: !was.Complete, Incomplete: !is.Complete, HasOnlyOldGaps: !is.Complete && !hasNews,
 			}
 			p.ceiling(change, was, is, moves)
 			switch direction := order(change.After, change.Before); {
@@ -36,8 +40,25 @@ func (p *pair) sums() {
 			case direction != 0:
 				change.Causes = ranked(p.causes(name, key, moves()))
 				p.file(change, &p.out.Changes)
-			case change.After != "0" && limitMoved(change) && !p.lostSight(name):
+			case isNewsOfLimit(change) && !p.lostSight(name):
 				p.out.LimitChanges = append(p.out.LimitChanges, change)
+			}
+		}
+		p.scopedQuotas(was, is, moves)
+	}
+}
+
+// noteLiveUse writes into each quota's row the overruns that only the cluster's own count shows.
+func (p *pair) noteLiveUse() {
+	for _, f := range p.after.all() {
+		if f.Rule != finding.RuleExceededInCluster || f.Overrun == nil || f.Resource == nil {
+			continue
+		}
+		for _, quota := range p.after.namespace(f.Overrun.Namespace).Quotas {
+			for i, use := range quota.Usage {
+				if quota.Name == f.Resource.Name && use.Key == f.Overrun.Key && order(use.Hard, f.Overrun.Limit) == 0 {
+					quota.Usage[i].InCluster = f.Overrun.Used
+				}
 			}
 		}
 	}
@@ -51,20 +72,26 @@ func keysOfRow(row *finding.Reservation) finding.Amounts {
 	return all
 }
 
-// newGapsFirst reorders the reasons why a row is incomplete, since a report may have room for only the first.
-func newGapsFirst(was, is *finding.Reservation) {
+// newsFirst reorders the reasons why a row is incomplete, since a report may have room for only the first: those whose
+// subject was edited, the other new ones, and the old. It reports whether there are any but the old.
+func newsFirst(was, is *finding.Reservation, edited map[string]bool) bool {
 	known := knownGaps(was)
-	var fresh, old []manifest.Gap
+	var own, fresh, old []manifest.Gap
 	for _, gap := range is.Incomplete {
-		if known(gap) {
+		switch {
+		case edited[gap.Subject()]:
+			own = append(own, gap)
+		case known(gap):
 			old = append(old, gap)
-		} else {
+		default:
 			fresh = append(fresh, gap)
 		}
 	}
-	if len(fresh) > 0 {
-		is.Incomplete = slices.Concat(fresh, old)
+	if len(old) == len(is.Incomplete) {
+		return false
 	}
+	is.Incomplete = slices.Concat(own, fresh, old)
+	return true
 }
 
 // knownGaps returns a test of whether a row has a gap already.
@@ -74,6 +101,11 @@ func knownGaps(row *finding.Reservation) func(manifest.Gap) bool {
 		known[[2]string{gap.Reason, gap.Resource}] = true
 	}
 	return func(gap manifest.Gap) bool { return known[[2]string{gap.Reason, gap.Resource}] }
+}
+
+// isNewsOfLimit reports whether a limit moved. That one comes or goes is no news for a key of which nothing is used.
+func isNewsOfLimit(c finding.SumChange) bool {
+	return limitMoved(c) && (c.After != "0" || c.Limit != "" && c.LimitBefore != "")
 }
 
 func limitMoved(c finding.SumChange) bool {

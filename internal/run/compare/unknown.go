@@ -10,6 +10,11 @@ import (
 	"github.com/manifest-audit/audit/internal/manifest/inventory"
 )
 
+const (
+	ruleInvalidPolicy   = "quota/invalid-policy"
+	reasonInvalidPolicy = "invalid-policy"
+)
+
 // A blindSpot is an object, or else a file, that leaves the sums of one side incomplete.
 type blindSpot struct {
 	// first is the gap that speaks for it.
@@ -53,6 +58,16 @@ func (s *side) blindSpots() map[string]*blindSpot {
 	return s.blind
 }
 
+// addInvalidLimits adds to the blind spots the quotas and LimitRanges that are left out. No row has a gap for them, since
+// the cluster refuses them too. For that reason one that only the base has hides nothing.
+func (s *side) addInvalidLimits() {
+	for _, f := range s.all() {
+		if f.Rule == ruleInvalidPolicy && f.Resource != nil {
+			s.addGap(f.Resource.Namespace, manifest.Gap{Reason: reasonInvalidPolicy, Message: f.Message, Resource: f.Resource.String(), Location: f.Location})
+		}
+	}
+}
+
 func (s *side) addGap(namespace string, gap manifest.Gap) {
 	subject := gap.Subject()
 	if subject == "" {
@@ -92,6 +107,7 @@ func (p *pair) unknownChanges() {
 		return
 	}
 	was, is := p.before.blindSpots(), p.after.blindSpots()
+	p.after.addInvalidLimits()
 	for _, subject := range keysOf(was, is) {
 		spot := cmp.Or(is[subject], was[subject])
 		row := finding.UnknownChange{
@@ -148,11 +164,27 @@ func (p *pair) fateOfObject(label string, was, is *blindSpot) finding.Fate {
 		return fateIf(p.isAdded(later), finding.Added)
 	case earlier != nil && later == nil && is == nil:
 		return fateIf(p.isRemoved(earlier), finding.Removed)
-	case earlier != nil && later != nil && inventory.Differ(earlier, later):
+	case earlier != nil && later != nil && (inventory.Differ(earlier, later) || p.isResized(later)):
 		return finding.Changed
 	}
 	// A deployer that is followed on one side only was given something else to read.
 	return fateIf(!maps.Equal(digestsOf(was), digestsOf(is)), finding.Changed)
+}
+
+// isResized reports whether a workload has no pod that is counted, and its pod is charged otherwise than before, as after
+// an edit to a LimitRange or a sidecar.
+func (p *pair) isResized(o *manifest.Object) bool {
+	was, is := p.before.contributor(o), p.after.contributor(o)
+	return was.Pods != nil && is.Pods != nil && is.Pods.Total == 0 && !maps.Equal(was.Pod, is.Pod) && !p.lostSight(o.Namespace)
+}
+
+// contributor returns what an object adds to its namespace, which may be nothing.
+func (s *side) contributor(o *manifest.Object) finding.Contributor {
+	all, label := s.namespace(o.Namespace).Contributors, o.Label()
+	if i := slices.IndexFunc(all, func(c finding.Contributor) bool { return c.Resource == label }); i >= 0 {
+		return all[i]
+	}
+	return finding.Contributor{}
 }
 
 func digestsOf(spot *blindSpot) map[string]bool {

@@ -37,7 +37,10 @@ func (r *release) gapOfValues() manifest.Gap {
 	if manifest.IsPlaceholder(namespace) {
 		namespace = ""
 	}
-	return manifest.Gap{Namespace: namespace, Reason: manifest.GapUnseenValues, Resource: label, Location: at, Message: label + " is rendered " + without}
+	return manifest.Gap{
+		Namespace: namespace, Reason: manifest.GapUnseenValues, Resource: label, Location: at, Digest: r.digest(),
+		Message: label + " is rendered " + without,
+	}
 }
 
 // excuse returns the obstacle of a render that may fail only for values which cannot be seen, or nil if all can.

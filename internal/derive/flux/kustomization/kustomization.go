@@ -110,6 +110,10 @@ func (r *reconciliation) deploy(ctx context.Context, files *artifact.Files, work
 
 // stopped returns the result of a Kustomization that yields nothing.
 func (r *reconciliation) stopped(obstacle *derive.Obstacle) derive.Result {
+	// The gap stands for all that was looked up, so that a comparison notices an edit to a variable.
+	for item := range r.spec.Field("postBuild", "substituteFrom").Elements() {
+		r.seen.Get(item.Get("kind").Text(), r.owner.Namespace, item.Get("name").Text())
+	}
 	return toolkit.Stopped(obstacle, r.owner, r.spec.Get("targetNamespace").Str())
 }
 

@@ -89,7 +89,7 @@ func (r *release) gapsOfValues(objects []*manifest.Object) []manifest.Gap {
 
 func (r *release) unseenValues(at manifest.Location, format string, args ...any) manifest.Gap {
 	return manifest.Gap{
-		Namespace: r.namespace(), Reason: manifest.GapUnseenValues, Resource: r.owner.Label(), Location: at,
+		Namespace: r.namespace(), Reason: manifest.GapUnseenValues, Resource: r.owner.Label(), Location: at, Digest: r.digest(),
 		Message: r.owner.Label() + " is rendered " + fmt.Sprintf(format, args...),
 	}
 }
