@@ -200,9 +200,11 @@ func sumChanges(r *finding.Report) []change {
 		if row != nil && len(row.Incomplete) > 0 && unknown[[2]string{c.Target, row.Incomplete[0].Subject()}] {
 			retold = firstGap(row)
 		}
+		lostItsQuota := c.Before == c.After && unlimited[placeOf(c)]
+		isBareCount := retold != "" && len(c.Causes) == 0 && !vanished(c)
 		changes = append(changes, change{
 			text: text, retold: retold, target: c.Target, tone: sumTone(c), sum: c, repeats: repeats, isAside: isAside,
-			isImplied: c.Limit == "" && (c.Before == c.After && unlimited[placeOf(c)] || storageClassOf(c.Key) != ""),
+			isImplied: c.Limit == "" && (lostItsQuota || isBareCount || storageClassOf(c.Key) != ""),
 		})
 	}
 	return changes

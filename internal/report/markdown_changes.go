@@ -92,8 +92,8 @@ func isOver(c *finding.SumChange) bool { return c.Limit != "" && compareAmounts(
 // moved returns the namespaces and cluster quotas that a comparison has news of. A tenant pool goes by its root.
 func moved(r *finding.Report) map[place]bool {
 	places := map[place]bool{}
-	for _, sum := range movedSums(r) {
-		places[placeOf(&sum)] = true
+	for _, c := range movedSums(r) {
+		places[placeOf(&c)] = true
 	}
 	for _, w := range r.WorkloadChanges {
 		places[place{w.Target, w.Namespace}] = true
