@@ -14,6 +14,9 @@ type Remedy struct {
 type Option struct {
 	Plans  []Plan
 	WhyNot string
+	// Together, if it is set, returns the plans for the case that other workloads take their replicas from the same value.
+	// Only a fix can afford to ask where values are written.
+	Together func(isOneValue func(a, b Setting) bool) []Plan
 }
 
 // Plan is a few fields to change. Nothing has verified it yet.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -25,20 +26,21 @@ import (
 
 // Suggest gives verified fixes to the first findings of the job's report that fail the run. The job must have had Fixes set.
 func (j *Job) Suggest(ctx context.Context, eng *engine.Engine, r *finding.Report, prefer fix.Preference, failOn finding.Level) error {
-	return fix.Suggest(ctx, editable{Job: j, engine: eng, onlyVerifies: true}, r, fixOptions(r, prefer, failOn))
+	return fix.Suggest(ctx, editable{Job: j, engine: eng, onlyVerifies: true}, r, j.fixOptions(r, prefer, failOn))
 }
 
 // Fix works out all the fixes for the job's report, and writes nothing.
 func (j *Job) Fix(ctx context.Context, eng *engine.Engine, r *finding.Report, prefer fix.Preference, failOn finding.Level) (*fix.Result, error) {
-	return fix.All(ctx, editable{Job: j, engine: eng}, r, fixOptions(r, prefer, failOn))
+	return fix.All(ctx, editable{Job: j, engine: eng}, r, j.fixOptions(r, prefer, failOn))
 }
 
-func fixOptions(r *finding.Report, prefer fix.Preference, failOn finding.Level) fix.Options {
+func (j *Job) fixOptions(r *finding.Report, prefer fix.Preference, failOn finding.Level) fix.Options {
 	objects := r.Objects
-	return fix.Options{Prefer: prefer, FailOn: failOn, Secrets: sync.OnceValue(func() []string {
+	_, noGit := os.Lstat(filepath.Join(j.Root, ".git"))
+	return fix.Options{Prefer: prefer, FailOn: failOn, IsTopOfWorkTree: noGit == nil, Secrets: sync.OnceValue(func() []string {
 		var secrets []string
 		for _, o := range objects {
-			secrets = slices.Concat(secrets, o.FilledSecrets, helm.SecretTexts(o))
+			secrets = append(secrets, slices.Concat(o.FilledSecrets, helm.SecretTexts(o))...)
 		}
 		slices.Sort(secrets)
 		return slices.Compact(secrets)
@@ -146,6 +148,7 @@ func (e editable) Audit(ctx context.Context, edited fix.Texts) (*finding.Report,
 		return nil, err
 	}
 	trial.skipsAdvice = e.onlyVerifies
+	defer e.tree.NoteReadsOf(trial.tree)
 	return trial.Audit(ctx, e.engine)
 }
 

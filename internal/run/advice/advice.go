@@ -129,11 +129,15 @@ func (a *adviser) advise(s *sum) {
 	}
 	limits := a.limitsOf(s)
 	raise, raiseWords := raiseLimits(limits)
+	if further, words := raiseLimits(atFullScale(limits)); s.figure == finding.FigureTotal && raiseWords != "" && words != raiseWords {
+		raise.Plans = append(raise.Plans, further.Plans...)
+	}
 	remedy := finding.Remedy{Target: a.Name, Raise: raise}
 	lowerWords := ""
 	if w := a.choose(s, limits); w != nil {
 		remedy.Namespace = w.object.Namespace
 		remedy.Lower, lowerWords = w.advise()
+		remedy.Lower.Together = w.lowerTogether
 	} else {
 		remedy.Lower.WhyNot = "no workload of the inputs is charged to every key that is over"
 	}

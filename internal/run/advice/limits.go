@@ -112,3 +112,16 @@ func raiseLimits(limits []limit) (finding.Option, string) {
 	plan.Description = "raise " + list(words) + purpose
 	return finding.Option{Plans: []finding.Plan{plan}}, plan.Description
 }
+
+// atFullScale returns the limits with the sums that autoscalers can reach. An overrun of the total hides one of those, which
+// may fail the run as well.
+func atFullScale(limits []limit) []limit {
+	scaled := slices.Clone(limits)
+	for i, l := range scaled {
+		if ceiling := amount(l.Ceiling); compare(ceiling, quantity.Add(l.used, l.room(""))) > 0 {
+			scaled[i].used = ceiling
+			scaled[i].Rooms = nil
+		}
+	}
+	return scaled
+}

@@ -19,10 +19,10 @@ func (w *workload) lowerReplicas() (finding.Option, string) {
 	switch {
 	case w.figure == finding.FigurePeak:
 		return finding.Option{WhyNot: "the sum is over only during rollouts"}, ""
-	case len(w.replicaSettings(0)) == 0:
+	case len(w.replicaSettings(0, w.figure == finding.FigureCeiling)) == 0:
 		return finding.Option{WhyNot: w.Resource + " has no replicas to lower"}, ""
 	}
-	most := largest(w.pods()-1, w.pods()-1, func(n int64) bool { return w.fits(w.withPods(n), false) })
+	most := w.mostFitting()
 	if most == 0 {
 		return finding.Option{WhyNot: "the sum is over even with 1 replica of " + w.Resource}, ""
 	}
@@ -40,6 +40,11 @@ func (w *workload) lowerReplicas() (finding.Option, string) {
 		counts = append(counts, rolling)
 	}
 	return w.replicaPlans(counts), words
+}
+
+// mostFitting returns the most replicas, fewer than now, with which every sum fits, or 0.
+func (w *workload) mostFitting() int64 {
+	return largest(w.pods()-1, w.pods()-1, func(n int64) bool { return w.fits(w.withPods(n), false) })
 }
 
 func (w *workload) replicaWords(n int64) string {
@@ -87,14 +92,19 @@ func (w *workload) replicaPlans(counts []int64) finding.Option {
 	for _, n := range slices.DeleteFunc(counts, func(n int64) bool { return n < floor }) {
 		option.Plans = append(option.Plans, finding.Plan{
 			Description: fmt.Sprintf("lower %s from %d to %s", w.Resource, w.pods(), w.replicaWords(n)),
-			Settings:    w.replicaSettings(n),
+			Settings:    w.replicaSettings(n, w.figure == finding.FigureCeiling),
 		})
+		// An overrun of the total hides that at full scale, which may fail the run as well.
+		if capped := w.replicaSettings(n, true); w.figure == finding.FigureTotal && len(capped) > len(w.replicaSettings(n, false)) {
+			description := fmt.Sprintf("lower %s from %d to at most %s", w.Resource, w.pods(), replicas(n))
+			option.Plans = append(option.Plans, finding.Plan{Description: description, Settings: capped})
+		}
 	}
 	return option
 }
 
 // replicaSettings returns the fields that keep the workload above a number of pods: its own, and its autoscalers'.
-func (w *workload) replicaSettings(n int64) []finding.Setting {
+func (w *workload) replicaSettings(n int64, withMaximum bool) []finding.Setting {
 	var settings []finding.Setting
 	lower := func(o *manifest.Object, keys ...string) {
 		for _, key := range keys {
@@ -106,11 +116,15 @@ func (w *workload) replicaSettings(n int64) []finding.Setting {
 	if !w.object.Value.Get("spec", "perNode").IsTrue() {
 		lower(w.object, "replicas")
 	}
-	for _, scaler := range w.scalers[manifest.WithoutPart(w.Resource)] {
+	for _, scaler := range w.autoscalers() {
 		lower(scaler, "minReplicas", "minReplicaCount")
-		if w.figure == finding.FigureCeiling {
+		if withMaximum {
 			lower(scaler, "maxReplicas", "maxReplicaCount")
 		}
 	}
 	return settings
+}
+
+func (w *workload) autoscalers() []*manifest.Object {
+	return w.scalers[manifest.WithoutPart(w.Resource)]
 }

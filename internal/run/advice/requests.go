@@ -33,19 +33,41 @@ func (s size) step() resource.Quantity {
 	return resource.MustParse("1")
 }
 
-// in returns a workload with this size. A request goes down with a limit that would be below it.
+// counterpart is the limit of a request, and the request of a limit.
+func (s size) counterpart() size {
+	if s.section == "limits" {
+		return size{s.container, "requests", s.name}
+	}
+	return size{s.container, "limits", s.name}
+}
+
+// in returns a workload with this size. A request goes down with a limit that would be below it, and an extended
+// resource's request and limit are equal.
 func (s size) in(value manifest.Value, q resource.Quantity) manifest.Value {
 	text := manifest.StringValue(quantity.Format(q))
-	other := size{s.container, "requests", s.name}
-	isCapped := s.section == "limits" && compare(amount(value.At(other.path()).Text()), q) > 0
-	if strings.Contains(s.name, "/") { // An extended resource's request and limit are equal.
-		other.section = "limits"
-		isCapped = true
-	}
-	if isCapped {
-		value = value.With(other.path(), text)
+	other := s.counterpart().path()
+	if strings.Contains(s.name, "/") || s.section == "limits" && compare(amount(value.At(other).Text()), q) > 0 {
+		value = value.With(other, text)
 	}
 	return value.With(s.path(), text)
+}
+
+// toWrite returns the sizes that a person must change, to get some other values of the workload.
+func (w *workload) toWrite(sizes []size, values ...manifest.Value) []size {
+	var all []size
+	for _, s := range sizes {
+		other := s.counterpart()
+		written := w.object.Value.At(other.path())
+		isMoved := written.IsSet() && slices.ContainsFunc(values, func(v manifest.Value) bool { return !v.At(other.path()).Equal(written) })
+		// The request of an extended resource is most often left to follow its limit.
+		if !isMoved || w.object.Value.At(s.path()).IsSet() {
+			all = append(all, s)
+		}
+		if isMoved && !slices.ContainsFunc(sizes, func(named size) bool { return slices.Equal(named.path(), other.path()) }) {
+			all = append(all, other)
+		}
+	}
+	return all
 }
 
 // lowerRequests returns in words the largest sizes with which the workload fits as it is, or "" if there are none.
@@ -58,19 +80,19 @@ func (w *workload) lowerRequests() string {
 	if !ok {
 		return ""
 	}
-	words := w.sizeWords(sizes, fitting)
 	if price, _ := w.Pricer(w.object, fitting); w.fits(resizing{w.pods(), price}, true) {
-		return words
+		return w.sizeWords(w.toWrite(sizes, fitting), fitting)
 	}
 	rolling, ok := w.largestSizes(sizes, true)
 	if !ok {
-		return words + " (which leaves no room for a rollout)"
+		return w.sizeWords(w.toWrite(sizes, fitting), fitting) + " (which leaves no room for a rollout)"
 	}
+	sizes = w.toWrite(sizes, fitting, rolling)
 	var amounts []string
 	for _, s := range sizes {
 		amounts = append(amounts, rolling.At(s.path()).Text())
 	}
-	return fmt.Sprintf("%s (%s to leave room for a rollout)", words, list(amounts))
+	return fmt.Sprintf("%s (%s to leave room for a rollout)", w.sizeWords(sizes, fitting), list(amounts))
 }
 
 // sizesToLower returns the largest container's size for each key that is over, limits first. It fails for a key such as pods.

@@ -47,7 +47,9 @@ func (x *fixer) open(at manifest.Location) (*file, error) {
 		return nil, errors.New(at.File + " is encrypted, and is never edited")
 	case x.edited[at.File] == nil && !f.IsAsRead(at):
 		return nil, errors.New(at.File + " has changed since it was read")
-	case at.Excerpt == "" && at.Column > 0 && at.Note == "" && (!f.isYAML() || x.mayShowSecret(f, at.Line)):
+	case x.isValueOfSecret(f):
+		return nil, errors.New(at.File + " is the value of a Secret, which a diff would show")
+	case at.Excerpt == "" && at.Column > 0 && !isChartDefault(at) && (!f.isYAML() || x.mayShowSecret(f, at.Line)):
 		return nil, fmt.Errorf("%s:%d may hold a secret, which a diff would show", at.File, at.Line)
 	}
 	return f, nil
@@ -127,6 +129,9 @@ func isSameQuantity(a, b string) bool {
 	return firstErr == nil && secondErr == nil && first.Cmp(second) == 0
 }
 
+// maxExactDigits is the length of the longest number that survives being read as a float.
+const maxExactDigits = 15
+
 // needsQuotes reports whether a value without them would be another type than its place takes. A quantity's own field
 // takes a number as well as a string, but a variable or parameter that fills it takes only a string.
 func (f *file) needsQuotes(before, old string, r replacement) bool {
@@ -134,6 +139,8 @@ func (f *file) needsQuotes(before, old string, r replacement) bool {
 	switch {
 	case !isValue:
 		return false
+	case isNumber(r.new) && len(r.new) > maxExactDigits:
+		return true
 	case isNumber(r.new):
 		return !isNumber(old) && (r.key == "" || !strings.HasSuffix(key, r.key))
 	}
@@ -164,6 +171,21 @@ func (f *file) search(at manifest.Location, r replacement, isKey bool) manifest.
 		return at
 	}
 	return found[0]
+}
+
+// defaultedValue returns the chart's value in a template's line such as "replicas: {{ .Values.size | default 3 }}", or "".
+func (f *file) defaultedValue(key, text string) string {
+	fallback := `default "?` + regexp.QuoteMeta(text) + `"?`
+	value := `\$?\.Values\.([\w.]+)`
+	line, err := regexp.Compile(`\b` + regexp.QuoteMeta(key) + `: "?\{\{-? *(?:` + value + ` *\| *` + fallback + `|` + fallback + ` ` + value + `)[ |}]`)
+	if err != nil {
+		return ""
+	}
+	matches := line.FindAllStringSubmatch(f.plainText(), 2)
+	if len(matches) != 1 {
+		return ""
+	}
+	return cmp.Or(matches[0][1:]...)
 }
 
 // byFile groups edits, each file's in the order of its text.

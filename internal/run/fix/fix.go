@@ -44,6 +44,9 @@ type Options struct {
 	FailOn finding.Level
 	// Secrets returns the values that no diff may show.
 	Secrets func() []string
+	// IsTopOfWorkTree says that report paths are those of git. Under git's own header, git apply takes them to be, and
+	// skips in silence any that is outside the working directory. Without it they start from there.
+	IsTopOfWorkTree bool
 }
 
 // A fixer holds the repository as the accepted edits leave it.
@@ -84,7 +87,7 @@ const maxSuggested = 20
 // made, the finding gets a note that says why.
 func Suggest(ctx context.Context, repo Repository, r *finding.Report, opts Options) error {
 	x := newFixer(repo, r, opts)
-	trials := map[string]*trial{}
+	trials := trials{}
 	looked := 0
 	for i := range r.Findings {
 		f := &r.Findings[i]
@@ -95,6 +98,11 @@ func Suggest(ctx context.Context, repo Repository, r *finding.Report, opts Optio
 			break
 		}
 		p := x.propose(f)
+		if f.Overrun != nil {
+			if c, err := x.slipsBehind(f); err == nil && len(c.edits) > 0 {
+				p.candidates = slices.Insert(p.candidates, 0, c)
+			}
+		}
 		verified, _, err := x.verify(ctx, p, trials)
 		switch {
 		case err != nil:

@@ -12,10 +12,14 @@ import (
 const maxHiddenDepth = 3
 
 // withHiddenSlips adds to a respelling those that it brings to light, as a misspelt kind hides a misspelt field. Alone it
-// would be refused for the new error.
-func (x *fixer) withHiddenSlips(ctx context.Context, c candidate, t *trial, trials map[string]*trial) (candidate, *trial, error) {
+// would be refused for the new error, or for a build that still fails.
+func (x *fixer) withHiddenSlips(ctx context.Context, f *finding.Finding, c candidate, t *trial, trials trials) (candidate, *trial, error) {
 	for range maxHiddenDepth {
-		grown := x.grow(c, t)
+		found := t.errors
+		if left := t.remainderOf(f); left != nil {
+			found = append(slices.Clip(found), *left)
+		}
+		grown := x.grow(c, t.report, found)
 		if len(grown.edits) == len(c.edits) {
 			break
 		}
@@ -28,18 +32,19 @@ func (x *fixer) withHiddenSlips(ctx context.Context, c candidate, t *trial, tria
 	return c, t, nil
 }
 
-func (x *fixer) grow(c candidate, t *trial) candidate {
-	if len(t.errors) == 0 {
+// grow adds to a candidate the respellings of some findings in the report after it.
+func (x *fixer) grow(c candidate, report *finding.Report, found []finding.Finding) candidate {
+	if len(found) == 0 {
 		return c
 	}
-	after := newFixer(x.repo, t.report, x.Options)
+	after := newFixer(x.repo, report, x.Options)
 	after.edited = x.allTextsWith(c.edits)
 	for name, text := range after.edited {
 		after.files[name] = newFile(name, text)
 	}
 	grown := candidate{description: c.description, edits: slices.Clone(c.edits)}
-	for i := range t.errors {
-		more, err := after.respelling(&t.errors[i])
+	for i := range found {
+		more, err := after.respelling(&found[i])
 		if err != nil {
 			continue
 		}

@@ -18,21 +18,41 @@ func inInstance(s finding.Setting) (finding.Setting, error) {
 		if !strings.Contains(expression, "${") {
 			break
 		}
-		words := wordPattern.FindAllString(expression, -1)
-		copies := slices.DeleteFunc(scalarsOf(manifest.FieldOf(instance, "spec")), func(f manifest.Field) bool {
-			return !slices.Contains(words, lastKey(f.Path)) || f.Text() != s.Old
-		})
-		if len(copies) == 0 {
+		copied, found := copiedBy(expression, manifest.FieldOf(instance, "spec"), s.Old, s.Object)
+		if !found {
 			return s, fmt.Errorf("%s of %s should be %s, and comes from %s, which %s does not set to %s",
 				s.Spot.Path, s.Object.Label(), s.New, unquoted(expression), instance.Label(), s.Old)
 		}
-		likeliest := slices.MaxFunc(copies, func(a, b manifest.Field) int {
-			return likeness(a, expression, s.Object) - likeness(b, expression, s.Object)
-		})
 		s.Object = instance
-		s.Spot = manifest.Spot{Path: likeliest.Path}
+		s.Spot = manifest.Spot{Path: copied.Path}
 	}
 	return s, nil
+}
+
+// inGenerator returns the field of an ApplicationSet's generator, such as an element of a list, that fills a place in its template.
+func inGenerator(s finding.Setting, at manifest.Location) (manifest.Field, bool) {
+	_, span := cutSpan(at.Excerpt, at)
+	_, expression, isFilled := strings.Cut(span, "{{")
+	deployers := s.Object.Deployers()
+	i := slices.IndexFunc(deployers, func(o *manifest.Object) bool { return o.Templated })
+	if !isFilled || i < 0 || i+1 == len(deployers) || s.Spot.Key {
+		return manifest.Field{}, false
+	}
+	return copiedBy(expression, manifest.FieldOf(deployers[i+1], "spec", "generators"), s.Old, deployers[i])
+}
+
+// copiedBy returns the likeliest of the fields within another that an expression names and that have a text.
+func copiedBy(expression string, within manifest.Field, text string, created *manifest.Object) (manifest.Field, bool) {
+	words := wordPattern.FindAllString(expression, -1)
+	copies := slices.DeleteFunc(scalarsOf(within), func(f manifest.Field) bool {
+		return !slices.Contains(words, lastKey(f.Path)) || f.Text() != text
+	})
+	if len(copies) == 0 {
+		return manifest.Field{}, false
+	}
+	return slices.MaxFunc(copies, func(a, b manifest.Field) int {
+		return likeness(a, expression, created) - likeness(b, expression, created)
+	}), true
 }
 
 func scalarsOf(f manifest.Field) []manifest.Field {
@@ -49,7 +69,7 @@ func scalarsOf(f manifest.Field) []manifest.Field {
 	return scalars
 }
 
-// likeness is highest for a field that an expression names in full. Among the items of a forEach, it is higher for the
+// likeness is highest for a field that an expression names in full. Among the items of a forEach or a list, it is higher for the
 // one that the object is named after.
 func likeness(f manifest.Field, expression string, created *manifest.Object) int {
 	if strings.Contains(expression, "schema."+f.Path.String()) {

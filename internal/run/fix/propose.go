@@ -56,7 +56,12 @@ func (x *fixer) proposeRemedy(p *proposal) {
 	if x.Prefer == Quota {
 		preferred, other, otherName = raiseOf, lowerOf, Workload
 	}
-	remedies := p.finding.Remedies
+	remedies := slices.Clone(p.finding.Remedies)
+	for i, remedy := range remedies {
+		if remedy.Lower.Together != nil {
+			remedies[i].Lower.Plans = slices.Concat(remedy.Lower.Together(isOneValue), remedy.Lower.Plans)
+		}
+	}
 	if instead := other(remedies[0]); len(instead.Plans) > 0 {
 		p.otherWay = fmt.Sprintf("; audit fix --prefer %s tries to %s", otherName, instead.Plans[0].Description)
 	} else {

@@ -105,7 +105,7 @@ func (s *series) refuse(p *proposal) {
 // try accepts a batch if it can. Only a batch of one is refused: in a larger one, nothing tells which fix is at fault.
 func (s *series) try(ctx context.Context, batch []*proposal) (bool, error) {
 	if len(batch) == 1 {
-		verified, t, err := s.verify(ctx, batch[0], map[string]*trial{})
+		verified, t, err := s.verify(ctx, batch[0], trials{})
 		if verified == nil {
 			s.refuse(batch[0])
 			return false, err

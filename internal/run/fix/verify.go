@@ -8,6 +8,7 @@ import (
 	"github.com/manifest-audit/audit/internal/domain/quantity"
 	"github.com/manifest-audit/audit/internal/finding"
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/walker"
 )
 
 // A trial is the audit of the repository with a candidate's edits in it.
@@ -20,13 +21,15 @@ type trial struct {
 	errors, warnings []finding.Finding
 }
 
-// verify returns the first of a proposal's candidates that is a fix, or else nil, and then the proposal says why not. Trials
-// holds those that were made of the same files.
-func (x *fixer) verify(ctx context.Context, p *proposal, trials map[string]*trial) (*candidate, *trial, error) {
+// trials holds those that were made of the same files, by the keys of their candidates.
+type trials map[string]*trial
+
+// verify returns the first of a proposal's candidates that is a fix, or else nil, and then the proposal says why not.
+func (x *fixer) verify(ctx context.Context, p *proposal, trials trials) (*candidate, *trial, error) {
 	for _, c := range p.candidates {
 		t, err := x.runOnce(ctx, c, trials)
 		if err == nil && len(p.finding.Remedies) == 0 {
-			c, t, err = x.withHiddenSlips(ctx, c, t, trials)
+			c, t, err = x.withHiddenSlips(ctx, p.finding, c, t, trials)
 		}
 		if err != nil {
 			return nil, nil, fmt.Errorf("verify a fix: %w", err)
@@ -49,7 +52,7 @@ func (t *trial) described(c candidate) candidate {
 	return c
 }
 
-func (x *fixer) runOnce(ctx context.Context, c candidate, trials map[string]*trial) (*trial, error) {
+func (x *fixer) runOnce(ctx context.Context, c candidate, trials trials) (*trial, error) {
 	if t := trials[c.key()]; t != nil {
 		return t, nil
 	}
@@ -63,7 +66,7 @@ func (t *trial) faultFor(f *finding.Finding) string {
 	if t.harm != "" {
 		return t.harm
 	}
-	if t.has(f) {
+	if t.remainderOf(f) != nil {
 		return "is not enough"
 	}
 	for _, w := range t.warnings {
@@ -78,12 +81,16 @@ func (t *trial) faultFor(f *finding.Finding) string {
 	return ""
 }
 
-// has reports whether a finding is still there. Its id changes with the word that it is about, but its place does not.
-func (t *trial) has(f *finding.Finding) bool {
-	return slices.ContainsFunc(t.report.Findings, func(other finding.Finding) bool {
+// remainderOf returns a finding as it is still there, or nil. Its id changes with the word that it is about, but its place does not.
+func (t *trial) remainderOf(f *finding.Finding) *finding.Finding {
+	i := slices.IndexFunc(t.report.Findings, func(other finding.Finding) bool {
 		isAlike := other.Rule == f.Rule && startOf(&other) == startOf(f) && keyOf(&other) == keyOf(f)
 		return other.ID == f.ID || isAlike && (other.Target == f.Target || slices.Contains(f.Targets, other.Target))
 	})
+	if i < 0 {
+		return nil
+	}
+	return &t.report.Findings[i]
 }
 
 func startOf(f *finding.Finding) manifest.Position {
@@ -167,7 +174,7 @@ func (x *fixer) judge(before, after *finding.Report, c candidate) *trial {
 			switch isNew := !takeEarlier(known, before, after, &f) && f.Change != finding.Unchanged; {
 			case isNew && (f.Level == finding.Error || x.reachesFailOn(f.Level)):
 				t.errors = append(t.errors, f)
-			case isNew && f.Level == finding.Warning:
+			case isNew && f.Level == finding.Warning && f.Rule != walker.RuleSeveralClusters: // That is of the run, and harms no target.
 				t.warnings = append(t.warnings, f)
 			}
 		}

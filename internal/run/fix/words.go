@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/manifest-audit/audit/internal/finding"
+	"github.com/manifest-audit/audit/internal/manifest"
 	"github.com/manifest-audit/audit/internal/manifest/suggest"
 )
 
@@ -20,6 +21,10 @@ func (x *fixer) respelling(f *finding.Finding) (candidate, error) {
 	if len(settings) == 0 {
 		return x.hinted(f)
 	}
+	return x.rewriting(settings)
+}
+
+func (x *fixer) rewriting(settings []finding.Setting) (candidate, error) {
 	var words []string
 	for _, s := range settings {
 		if word := replacing(s.Old, s.New); !slices.Contains(words, word) {
@@ -38,10 +43,7 @@ func (x *fixer) hinted(f *finding.Finding) (candidate, error) {
 	if meant == "" {
 		return candidate{}, nil
 	}
-	at := f.Location
-	if f.Object != nil && len(f.Spot.Path) > 0 {
-		at = locate(f.Object, f.Spot)
-	}
+	at := placeOfSlip(f, meant)
 	file, err := x.open(at)
 	if err != nil {
 		return candidate{}, err
@@ -54,8 +56,23 @@ func (x *fixer) hinted(f *finding.Finding) (candidate, error) {
 	if written == "" {
 		return candidate{}, fmt.Errorf("what was meant as %q is not written at %s", meant, at)
 	}
+	if err := checkSlip(f, written, meant); err != nil {
+		return candidate{}, err
+	}
+	meant = withoutWrittenStart(meant, written, file.Line(at.Line))
 	edit, err := file.replace(at, replacement{old: written, new: meant})
 	return candidate{description: "write " + replacing(written, meant), edits: []finding.Edit{edit}}, err
+}
+
+// placeOfSlip is the finding's own, unless that only leads to it, as an overlay's entry does to a slip in its base.
+func placeOfSlip(f *finding.Finding, meant string) manifest.Location {
+	if i := slices.IndexFunc(f.Related, func(r manifest.Related) bool { return suggest.Hinted(r.Message) == meant }); i >= 0 {
+		return f.Related[i].Location
+	}
+	if f.Object != nil && len(f.Spot.Path) > 0 {
+		return locate(f.Object, f.Spot)
+	}
+	return f.Location
 }
 
 func (x *fixer) hintedInObject(f *finding.Finding, meant string) (candidate, error) {
@@ -66,6 +83,9 @@ func (x *fixer) hintedInObject(f *finding.Finding, meant string) (candidate, err
 	written := misspelling(text, meant, f.Message)
 	if written == "" {
 		return candidate{}, fmt.Errorf("what was meant as %q is not written at %s", meant, f.Location)
+	}
+	if err := checkSlip(f, written, meant); err != nil {
+		return candidate{}, err
 	}
 	edits, err := x.editsFor([]finding.Setting{{Object: f.Object, Spot: f.Spot, Old: written, New: meant}})
 	return candidate{description: "write " + replacing(written, meant), edits: edits}, err
@@ -82,4 +102,45 @@ func misspelling(text, meant, message string) string {
 		return ""
 	}
 	return slices.MinFunc(words, func(a, b string) int { return suggest.Distance(a, meant) - suggest.Distance(b, meant) })
+}
+
+// withoutWrittenStart shortens a suggested path such as schema.spec.cpu, where the line has schema.cpu and only cpu is replaced.
+func withoutWrittenStart(meant, written, line string) string {
+	for end := len(meant); end > 0; end = strings.LastIndexByte(meant[:end-1], '.') + 1 {
+		if meant[end-1] == '.' && strings.Contains(line, meant[:end]+written) {
+			return meant[end:]
+		}
+	}
+	return meant
+}
+
+// checkSlip refuses a name that is a sibling of what was meant, as prod-us is of prod-eu and HOST_2 of HOST_1. It may
+// well be right, with its file or variable still missing, and no audit could tell that the other one is wrong.
+func checkSlip(f *finding.Finding, written, meant string) error {
+	ours, theirs := partsOf(written), partsOf(meant)
+	if f.Spot.Key || len(ours) != len(theirs) {
+		return nil
+	}
+	var alike, apart int
+	for i, part := range ours {
+		switch {
+		case part == theirs[i]:
+			alike++
+		case !isMisspelt(part, theirs[i]):
+			apart++
+		}
+	}
+	if alike > 0 && apart > 0 {
+		return fmt.Errorf("%q may be meant as written, and be missing: it is too unlike %q for a slip", written, meant)
+	}
+	return nil
+}
+
+var partPattern = regexp.MustCompile(`\pL+|\d+`)
+
+func partsOf(name string) []string { return partPattern.FindAllString(strings.ToLower(name), -1) }
+
+// isMisspelt allows one edit in every three letters.
+func isMisspelt(written, meant string) bool {
+	return !isNumber(written) && suggest.Distance(written, meant) <= max(len(written), len(meant))/3
 }

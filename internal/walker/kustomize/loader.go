@@ -338,7 +338,7 @@ func (k *Kustomization) open(entry node, path string) *file {
 	k.named = append(k.named, filepath.Clean(k.join(path)))
 	f := k.loader.file(k.join(path))
 	if _, err := f.text(); err != nil {
-		text := fmt.Sprintf("%q %v", quotable(path), err)
+		text := fmt.Sprintf("%q %v%s", quotable(path), err, k.hint(path))
 		if resemblesURL.MatchString(path) {
 			text += "; kustomize takes it for a path, since a remote starts with https://, or for a base also with ssh:// or git@"
 		}

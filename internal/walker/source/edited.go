@@ -6,3 +6,10 @@ func (t *Tree) Edited(texts map[string][]byte) *Tree {
 	edited := &files{root: t.root, allowed: t.allowed, confined: t.confined, hidden: t.hidden, edited: texts}
 	return edited.home()
 }
+
+// NoteReadsOf records as read here the files that were read in an edited tree, where a path may lead further.
+func (t *Tree) NoteReadsOf(edited *Tree) {
+	for path := range edited.read.Range {
+		t.read.Store(path, true)
+	}
+}

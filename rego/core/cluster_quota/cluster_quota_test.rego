@@ -32,7 +32,8 @@ test_an_overrun_is_raised_once_with_contributors_of_all if {
 	[share.resource | some share in finding.overrun.shares] == ["Deployment/b/web", "Deployment/a/web"]
 	[quota] := report.clusterQuotas
 	[quota.namespaces, quota.complete] == [["a", "b"], true]
-	quota.usage == [{"key": "requests.cpu", "hard": "8", "total": "9", "ceiling": "9", "peak": "12"}]
+	[use] := quota.usage
+	[use.key, use.hard, use.total, use.ceiling, use.peak] == ["requests.cpu", "8", "9", "9", "12"]
 	[each.quotas | some each in report.reservations] == [[], [], []]
 }
 

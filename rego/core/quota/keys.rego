@@ -65,6 +65,9 @@ suggestion(key) := concat(".", ["requests", trim_prefix(key, "limits.")]) if {
 	resource in {word, $"{word}s", $"{word}es"}
 ][0]
 
+# The key of which one that the API server refuses is a misspelling.
+nearest(key) := constraint.nearest(key, sort(_plain | {"cpu", "memory", "ephemeral-storage"})) if count(key) > 3
+
 # The API server wants a whole number for these.
 counts_things(key) if key in (named_counts | {"pods", "services.loadbalancers", "services.nodeports"})
 

@@ -4,6 +4,7 @@
 #   needs: [quota]
 package audit.core.quota.specs
 
+import data.audit.core.place
 import data.audit.core.pod.container
 import data.audit.core.quota.keys
 import data.audit.core.view
@@ -68,14 +69,14 @@ faults(item) := union({
 		view.refused(p)
 		not view.left_to_base(p)
 	},
-	{{"at": _at(item, ["hard", key]), "text": _key_fault(key, hard)} | some key, hard in _spec(item).hard},
+	{{"at": _at_key(item, key), "text": _key_fault(key, hard)} | some key, hard in _spec(item).hard},
 	{{"at": _at(item, term.path), "text": _scope_fault(item, term, list)} |
 		some list in _scope_lists(item)
 		some term in list
 	},
 })
 
-_key_fault(key, hard) := $`"{key}" is not a resource that a quota can limit` if {
+_key_fault(key, hard) := $`"{key}" is not a resource that a quota can limit{_hint(key)}` if {
 	not contains(key, "/")
 	not keys.canonical(key)
 } else := $`"{key}" is not a valid name` if {
@@ -84,6 +85,14 @@ _key_fault(key, hard) := $`"{key}" is not a resource that a quota can limit` if 
 	not quantity.is_whole(hard)
 	keys.counts_things(key)
 }
+
+_at_key(item, key) := place.key(_at(item, ["hard", key])) if {
+	not keys.canonical(key)
+} else := _at(item, ["hard", key])
+
+default _hint(_) := ""
+
+_hint(key) := $`; did you mean "{keys.nearest(key)}"?` if keys.nearest(key)
 
 _compute := {"pods", "cpu", "memory", "requests.cpu", "requests.memory", "limits.cpu", "limits.memory"}
 
