@@ -134,9 +134,14 @@ func (a *adviser) advise(s *sum) {
 	}
 	remedy := finding.Remedy{Target: a.Name, Raise: raise}
 	lowerWords := ""
-	if w := a.choose(s, limits); w != nil {
+	if ranked := a.rank(s, slices.DeleteFunc(slices.Clone(limits), func(l limit) bool { return !l.isOver() })); len(ranked) > 0 {
+		w := ranked[0]
+		w.findLimits()
 		remedy.Namespace = w.object.Namespace
 		remedy.Lower, lowerWords = w.advise()
+		if len(remedy.Lower.Plans) == 0 && s.figure == finding.FigureTotal {
+			remedy.Lower.Plans = lowerInTurn(ranked)
+		}
 		remedy.Lower.Together = w.lowerTogether
 	} else {
 		remedy.Lower.WhyNot = "no workload of the inputs is charged to every key that is over"

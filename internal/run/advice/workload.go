@@ -22,12 +22,13 @@ type workload struct {
 	was finding.Contributor
 	// limits are all that it is charged to.
 	limits []limit
+	// grown and covers are its growth and its size.
+	grown, covers float64
 }
 
-// choose returns the workload that the change made grow most, or else the largest. It is nil if none is charged to all
-// the keys that are over.
-func (a *adviser) choose(s *sum, limits []limit) *workload {
-	over := slices.DeleteFunc(slices.Clone(limits), func(l limit) bool { return !l.isOver() })
+// rank returns the workloads that are charged to all the keys that are over: first those that the change made grow, the
+// most first, and then the others by size.
+func (a *adviser) rank(s *sum, over []limit) []*workload {
 	if len(over) == 0 {
 		return nil
 	}
@@ -38,14 +39,19 @@ func (a *adviser) choose(s *sum, limits []limit) *workload {
 	candidates = slices.DeleteFunc(candidates, func(w *workload) bool {
 		return slices.ContainsFunc(over, func(l limit) bool { return !w.isChargedTo(l) })
 	})
-	if len(candidates) == 0 {
-		return nil
+	for _, w := range candidates {
+		w.grown = w.growth(over)
+		w.covers = w.size(over)
 	}
-	w := slices.MaxFunc(candidates, func(x, y *workload) int {
-		return cmp.Or(cmp.Compare(x.growth(over), y.growth(over)), cmp.Compare(x.size(over), y.size(over)))
+	slices.SortStableFunc(candidates, func(x, y *workload) int {
+		return cmp.Or(cmp.Compare(y.grown, x.grown), cmp.Compare(y.covers, x.covers))
 	})
-	w.limits = slices.DeleteFunc(a.limitsOn(w.object.Namespace, s.figure), func(l limit) bool { return !w.isChargedTo(l) })
-	return w
+	return candidates
+}
+
+// findLimits must be called before the workload is resized.
+func (w *workload) findLimits() {
+	w.limits = slices.DeleteFunc(w.limitsOn(w.object.Namespace, w.figure), func(l limit) bool { return !w.isChargedTo(l) })
 }
 
 func (a *adviser) namespacesOf(s *sum) []string {

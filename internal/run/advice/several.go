@@ -5,11 +5,14 @@ import (
 	"maps"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/api/resource"
+
 	"github.com/manifest-audit/audit/internal/domain/quantity"
 	"github.com/manifest-audit/audit/internal/finding"
+	"github.com/manifest-audit/audit/internal/manifest"
 )
 
-// maxPeers is how many other workloads are asked where their replicas are written.
+// maxPeers is the most workloads that are looked at for one plan.
 const maxPeers = 30
 
 // lowerTogether returns the plan for a value that scales other workloads too, as a chart's replicaCount may. It need not
@@ -47,4 +50,39 @@ func (w *workload) lowerTogether(isOneValue func(a, b finding.Setting) bool) []f
 func (w *workload) runsItsReplicas() bool {
 	written, _ := w.object.Value.At(replicasPath()).Int()
 	return written == w.pods() && len(w.autoscalers()) == 0
+}
+
+// lowerInTurn returns the plan for a change that scaled several workloads up, when no one of them can make the sum fit.
+// Each goes back to what it had, until one need not go as far.
+func lowerInTurn(ranked []*workload) []finding.Plan {
+	type limitName struct {
+		quota *manifest.Object
+		key   string
+	}
+	saved := map[limitName]resource.Quantity{}
+	var words []string
+	var settings []finding.Setting
+	for _, next := range ranked[:min(len(ranked), maxPeers)] {
+		w := *next
+		floor := max(podsOf(w.was, w.figure), 1)
+		if w.grown == 0 || w.pods() <= floor || len(w.replicaSettings(floor, false)) == 0 {
+			continue
+		}
+		w.findLimits()
+		for i, l := range w.limits {
+			w.limits[i].used = quantity.Sub(l.used, saved[limitName{l.quota, l.Written}])
+		}
+		most := w.mostFitting()
+		n := max(most, floor)
+		words = append(words, fmt.Sprintf("%s from %d to %s", w.Resource, w.pods(), replicas(n)))
+		settings = append(settings, w.replicaSettings(n, false)...)
+		if most >= floor {
+			return []finding.Plan{{Description: "lower " + list(words), Settings: settings}}
+		}
+		for _, l := range w.limits {
+			name := limitName{l.quota, l.Written}
+			saved[name] = quantity.Add(saved[name], quantity.Mul(amount(w.Pod[l.Key]), w.pods()-n))
+		}
+	}
+	return nil
 }
