@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/manifest-audit/audit/internal/domain/quantity"
+	"github.com/manifest-audit/audit/internal/finding"
 	"github.com/manifest-audit/audit/internal/manifest"
 )
 
@@ -162,13 +163,21 @@ func (w *workload) largestSize(value manifest.Value, s size, withRollouts bool) 
 	if written := value.At(s.path()); written.IsSet() {
 		most = inSteps(amount(written.Text()))
 	}
-	var excess int64
-	for _, l := range w.limits {
-		excess = max(excess, inSteps(quantity.Sub(l.used, l.hard)))
+	priceAt := func(steps int64) (finding.Price, bool) {
+		return w.Pricer(w.object, s.in(value, quantity.Mul(s.step(), steps)))
 	}
-	guess := most - (excess+w.pods()-1)/w.pods()
+	// A pod's charge nearly always lies on a straight line, so one evaluation gives a guess that needs only a few more.
+	half := max(most/2, 1)
+	estimate, _ := priceAt(half) // Without a price the guess is merely bad.
+	whole := amount(w.Pod[s.key()])
+	slope := quantity.Ratio(quantity.Sub(whole, amount(estimate.Pod[s.key()])), s.step()) / float64(max(most-half, 1))
+	guess := largest(most, most, func(steps int64) bool {
+		saved := quantity.Mul(s.step(), int64(math.Round(slope*float64(most-steps))))
+		estimate.Pod = finding.Amounts{s.key(): quantity.Format(quantity.Sub(whole, saved))}
+		return w.fits(resizing{w.pods(), estimate}, withRollouts)
+	})
 	return largest(most, guess, func(steps int64) bool {
-		price, isPriced := w.Pricer(w.object, s.in(value, quantity.Mul(s.step(), steps)))
+		price, isPriced := priceAt(steps)
 		return isPriced && w.fits(resizing{w.pods(), price}, withRollouts)
 	})
 }

@@ -204,7 +204,7 @@ func (w *workload) advise() (finding.Option, string) {
 }
 
 // largest returns the largest number from 1 to most that passes a test which all smaller ones pass too, or else 0. The
-// answer is most often the guess, which then costs two tests.
+// answer is most often the guess or next to it, which then costs two or three tests.
 func largest(most, guess int64, passes func(int64) bool) int64 {
 	var low int64
 	high := most + 1
@@ -218,7 +218,13 @@ func largest(most, guess int64, passes func(int64) bool) int64 {
 		}
 	}
 	try(max(guess, 1))
-	try(low + 1)
+	for range 2 {
+		if low > 0 {
+			try(low + 1)
+		} else {
+			try(high - 1)
+		}
+	}
 	for high-low > 1 {
 		try(low + (high-low)/2)
 	}
