@@ -134,7 +134,12 @@ func saveDrafts(t *testing.T, drafts map[string]draft) string {
 func TestFixesAreSafe(t *testing.T) {
 	git := testenv.Tool(t, "git")
 	fixed := 0
+	// This one has a comment in Latin-1 as a line of context.
+	seeds := []uint64{162}
 	for seed := range *fixSeeds {
+		seeds = append(seeds, seed)
+	}
+	for _, seed := range seeds {
 		r := rand.New(rand.NewPCG(seed, 0))
 		drafts := drawDrafts(r)
 		prefer := "--prefer=" + oneOf(r, "workload", "quota")

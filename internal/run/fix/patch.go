@@ -65,7 +65,8 @@ func (x *fixer) isUnfit(f *file, line int) bool {
 	if !f.isYAML() && !strings.HasSuffix(f.name, ".tpl") {
 		return true // Nothing tells which of its lines are secret.
 	}
-	text := strings.ReplaceAll(f.Line(line), "\t", " ")
+	// A tab and a letter of Latin-1 are harmless. What a terminal or a CI runner would act on is not.
+	text := strings.ToValidUTF8(strings.ReplaceAll(f.Line(line), "\t", " "), "?")
 	return x.mayShowSecret(f, line) || report.Lines(text) != text
 }
 
