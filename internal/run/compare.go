@@ -58,7 +58,11 @@ func (j *Job) compareWithBase(ctx context.Context, eng *engine.Engine, before pa
 		return after, err
 	}
 	if j.diff != nil {
-		after.Report.Diff = j.diffOf(c, before.config, drops)
+		apart, err := j.keptApart(ctx, eng, c)
+		if err != nil {
+			return after, err
+		}
+		after.Report.Diff = j.diffOf(apart, before.config, drops)
 		if j.diff.isAlone {
 			return after, nil
 		}

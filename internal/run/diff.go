@@ -4,12 +4,12 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 
 	"github.com/manifest-audit/audit/internal/engine"
 	"github.com/manifest-audit/audit/internal/finding"
 	"github.com/manifest-audit/audit/internal/manifest"
+	"github.com/manifest-audit/audit/internal/run/compare"
 	"github.com/manifest-audit/audit/internal/run/config"
 	"github.com/manifest-audit/audit/internal/run/diff"
 )
@@ -48,6 +48,22 @@ func (j *Job) Diff(ctx context.Context, verbose bool) (*finding.Diff, error) {
 // only names those.
 func (j *Job) listsRemovedTargets() bool { return j.diff != nil && j.diff.isAlone && len(j.Only) == 0 }
 
+// keptApart returns a change in which the overlays that were targets of their own still are. They become one target when
+// they come to agree, or when all but one fail to build, and none would then meet its own earlier build.
+func (j *Job) keptApart(ctx context.Context, eng *engine.Engine, c *change) (*change, error) {
+	j.split = compare.NewlyWhole(c.before.State, c.after.State)
+	defer func() { j.split = nil }()
+	if len(j.split) == 0 {
+		return c, nil
+	}
+	after, err := j.state(ctx, eng)
+	if err != nil {
+		return nil, err
+	}
+	after.Formerly = c.after.Formerly
+	return &change{c.before, after, compare.Counterparts(c.before.State, after.State)}, nil
+}
+
 // diffOf compares the objects of the two sides. Was is the configuration of the base.
 func (j *Job) diffOf(c *change, was *config.Config, drops []drop) *finding.Diff {
 	before, after := j.diffTargets(c.before), j.diffTargets(c.after)
@@ -60,7 +76,6 @@ func (j *Job) diffOf(c *change, was *config.Config, drops []drop) *finding.Diff 
 			}
 		}
 		t.IsUnselected = len(j.Only) > 0 && !j.runs(t.Family) && !slices.Contains(paired, t.Name)
-		t.HasDirectory = j.tree.IsDir(filepath.Join(j.Root, t.Part))
 	}
 	in.Dropped = j.diffDrops(was, drops)
 	result := diff.Of(in)
@@ -72,10 +87,10 @@ func (j *Job) diffOf(c *change, was *config.Config, drops []drop) *finding.Diff 
 func (j *Job) diffTargets(o outcome) []*diff.Target {
 	var targets []*diff.Target
 	for _, name := range o.Report.Targets {
-		side, id := o.sides[name], o.Identify(name)
+		side := o.sides[name]
 		home, _ := o.HomeOf(name)
 		t := &diff.Target{
-			Name: name, Family: id.Family, Part: id.Part, Home: home,
+			Name: name, Family: o.Identify(name).Family, Home: home,
 			IsFollowed: o.Report.Entries[name] != "", IsUndeployed: o.Report.IsUndeployed(name),
 			Objects: side.Rendered(), BlindSpots: side.BlindSpots(),
 		}

@@ -77,6 +77,20 @@ func NewlySplit(before, after State) []string {
 	return split
 }
 
+// NewlyWhole returns the later targets whose walks were several targets, and are now one.
+func NewlyWhole(before, after State) []string {
+	earlier := families(before)
+	wasFollowed, isFollowed := before.followedFamilies(), after.followedFamilies()
+	var whole []string
+	for name, later := range families(after) {
+		former := cmp.Or(after.Formerly[name], name)
+		if len(later) == 1 && len(earlier[former]) > 1 && !wasFollowed[former] && !isFollowed[name] {
+			whole = append(whole, name)
+		}
+	}
+	return whole
+}
+
 // families returns the clusters of each.
 func families(s State) map[string][]string {
 	byFamily := map[string][]string{}

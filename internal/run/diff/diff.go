@@ -24,16 +24,15 @@ type Input struct {
 
 // Target is one cluster on one side.
 type Target struct {
-	// Family and Part are as in compare.Target, with the family under its later name.
-	Name, Family, Part string
+	// Family is as in compare.Target, under its later name.
+	Name, Family string
 	// Home is the target that deploys to this one, if another does.
 	Home                     string
 	IsFollowed, IsUndeployed bool
-	// IsUnselected marks an earlier target that the run was not asked about, and HasDirectory one whose part is a
-	// directory that still exists.
-	IsUnselected, HasDirectory bool
-	Objects                    []engine.Admitted
-	BlindSpots                 []engine.BlindSpot
+	// IsUnselected marks an earlier target that the run was not asked about.
+	IsUnselected bool
+	Objects      []engine.Admitted
+	BlindSpots   []engine.BlindSpot
 	// Emptiness is set if no manifest was read for it.
 	Emptiness *engine.BlindSpot
 }

@@ -13,8 +13,6 @@ type pair struct {
 	in            *Input
 	name          string
 	before, after *side
-	// absorbed are earlier parts of a walk that is now this one target.
-	absorbed []*Target
 }
 
 // pairs returns the later targets with their counterparts, and then the targets that are gone.
@@ -29,21 +27,8 @@ func (in *Input) pairs() []*pair {
 		}
 	}
 	for _, earlier := range in.Before {
-		if taken[earlier] || earlier.IsUndeployed || earlier.IsUnselected {
-			continue
-		}
-		heirs := slices.DeleteFunc(slices.Clone(pairs), func(p *pair) bool { return p.after.Name == "" || p.after.Family != earlier.Family })
-		switch {
-		case len(heirs) != 1 || earlier.IsFollowed || !earlier.HasDirectory:
+		if !taken[earlier] && !earlier.IsUndeployed && !earlier.IsUnselected {
 			pairs = append(pairs, in.newPair(earlier.Name, earlier, nil))
-		// Of two overlays, the one that is left may have come to resemble the one that is deleted.
-		case earlier.Part != "" && heirs[0].before.Part != "" && !heirs[0].before.HasDirectory:
-			deleted := heirs[0].before.Target
-			heirs[0].before = newSide(earlier, in.Before)
-			pairs = append(pairs, in.newPair(deleted.Name, deleted, nil))
-		// Overlays that no longer disagree are one target again.
-		default:
-			heirs[0].absorbed = append(heirs[0].absorbed, earlier)
 		}
 	}
 	return pairs
@@ -104,23 +89,18 @@ func (p *pair) compare() result {
 
 // matches returns the objects that may differ.
 func (p *pair) matches() []match {
-	later := withoutLeftovers(p.after.Objects, p.before)
-	var matches []match
-	// lacking counts the earlier targets that do not have an object.
-	lacking := map[*manifest.Object]int{}
-	for _, t := range append([]*Target{p.before.Target}, p.absorbed...) {
-		edited, gone, added := matchBy(exactIdentity, withoutLeftovers(t.Objects, p.after), later)
-		renamed, gone, added := matchBy(identityWithoutHash, gone, added)
-		matches = slices.Concat(matches, edited, renamed)
-		for _, o := range gone {
-			if !p.after.isRegroupedWith(p.before, o) {
-				matches = append(matches, match{before: o})
-			}
+	earlier, later := withoutLeftovers(p.before.Objects, p.after), withoutLeftovers(p.after.Objects, p.before)
+	edited, gone, added := matchBy(exactIdentity, earlier, later)
+	renamed, gone, added := matchBy(identityWithoutHash, gone, added)
+	matches := slices.Concat(edited, renamed)
+	for _, o := range gone {
+		if !p.after.isRegroupedWith(p.before, o) {
+			matches = append(matches, match{before: o})
 		}
-		for _, o := range added {
-			if lacking[o.Object]++; lacking[o.Object] > len(p.absorbed) && !p.before.isRegroupedWith(p.after, o) {
-				matches = append(matches, match{after: o})
-			}
+	}
+	for _, o := range added {
+		if !p.before.isRegroupedWith(p.after, o) {
+			matches = append(matches, match{after: o})
 		}
 	}
 	return matches

@@ -39,7 +39,7 @@ func keyOf(s engine.BlindSpot) [3]string {
 }
 
 func (p *pair) sight() *sight {
-	s := &sight{pair: p, earlier: p.before.spots(p.after, p.absorbed), later: p.after.spots(p.before, nil)}
+	s := &sight{pair: p, earlier: p.before.spots(p.after), later: p.after.spots(p.before)}
 	markShared(s.earlier, s.later, p.after)
 	markShared(s.later, s.earlier, p.before)
 	for _, d := range p.in.Dropped {
@@ -67,10 +67,10 @@ func markShared(spots, others []*spot, other *side) {
 
 // spots returns those of the side's target and of its relatives. A deployer may be in another target than its objects,
 // and a fault may turn a cluster's files into those of another target, or of none.
-func (s *side) spots(other *side, absorbed []*Target) []*spot {
+func (s *side) spots(other *side) []*spot {
 	var spots []*spot
 	for _, t := range s.relatives {
-		isOwn := t == s.Target || slices.Contains(absorbed, t)
+		isOwn := t == s.Target
 		isAbove := s.isBelow(t) || s.Name == "" && !t.IsUndeployed || s.isRegrouped(other)
 		for _, blind := range t.BlindSpots {
 			// An overlay that fails says nothing about the objects of another.
@@ -137,9 +137,6 @@ func (s *sight) withholds(m match) bool {
 	switch {
 	// A cluster whose entry is broken falls apart into files, which differ in every way from what it deployed.
 	case s.before.isRegrouped(s.after) && (s.before.isFollowed() && losesInput(s.later) || s.after.isFollowed() && losesInput(s.earlier)):
-		return true
-	// Overlays also seem to agree once all but one fail, and the objects of that one then stand for the others'.
-	case len(s.absorbed) > 0 && losesInput(s.later):
 		return true
 	case m.fate() == finding.Added:
 		return hides(s.earlier, m.after.Object)
