@@ -16,6 +16,36 @@ type edit struct {
 type fieldEdit struct {
 	Path  manifest.Path  `json:"path"`
 	Value manifest.Value `json:"value"`
+	// Over is set for a list of containers. It gives for each item the index of the written one that it adds to, or -1.
+	Over []int `json:"over"`
+}
+
+// appliedTo returns what the field becomes.
+func (e fieldEdit) appliedTo(written manifest.Value) manifest.Value {
+	if len(e.Over) == 0 {
+		return orderedLike(e.Value, written)
+	}
+	var b manifest.Builder
+	list := b.Open(manifest.List)
+	for i, item := range e.Value.Items() {
+		if e.Over[i] >= 0 {
+			item = merged(written.At(manifest.Path{e.Over[i]}), item)
+		}
+		b.Value(item)
+	}
+	b.Close(list)
+	return orderedLike(b.Finish(), written)
+}
+
+// merged lays a patch over a value, as object.union does in Rego.
+func merged(value, patch manifest.Value) manifest.Value {
+	if value.Kind() != manifest.Map || patch.Kind() != manifest.Map {
+		return patch
+	}
+	for key, field := range patch.Entries() {
+		value = value.With(manifest.Path{key}, merged(value.Get(key), field))
+	}
+	return value
 }
 
 // Admitted is an object of the user's, and what admission does to it. Its Value is as written, Secrets included.
@@ -42,7 +72,7 @@ func (r *run) admitted(edits []edit) []Admitted {
 // IsIdentical is a quick test that two objects are written and admitted alike. It can be wrong only by saying no.
 func (a Admitted) IsIdentical(b Admitted) bool {
 	return a.Value == b.Value && a.Namespace == b.Namespace && slices.EqualFunc(a.edit.changes, b.edit.changes, func(c, d fieldEdit) bool {
-		return c.Value == d.Value && slices.Equal(c.Path, d.Path)
+		return c.Value == d.Value && slices.Equal(c.Path, d.Path) && slices.Equal(c.Over, d.Over)
 	})
 }
 
@@ -50,7 +80,7 @@ func (a Admitted) IsIdentical(b Admitted) bool {
 func (a Admitted) InCluster() manifest.Value {
 	value := a.Value
 	for _, change := range a.edit.changes {
-		value = value.With(change.Path, orderedLike(change.Value, value.At(change.Path)))
+		value = value.With(change.Path, change.appliedTo(value.At(change.Path)))
 	}
 	return a.inNamespace(value)
 }

@@ -9,42 +9,55 @@ import data.audit.core.pod.injectors
 import data.audit.core.pod.own
 import data.audit.core.pod.workload
 
-_spec := object.get(inventory.by_id(input._audit.id), array.concat(workload.path, ["spec"]), {})
-
 # A Rollout that borrows a template has none to change.
 object_edits := edits if {
 	workload.source.id == input._audit.id
 	input._audit.type != "audit.k8s.local/Part"
 	effective.containers
 	edits := array.concat(
-		[{"path": array.concat(workload.path, ["spec", field]), "value": value} | some field, value in _changed],
+		[_edit(field, value) | some field, value in _changed],
 		[{"path": array.concat(workload.path, ["metadata", "annotations", key]), "value": value} |
 			some key, value in injectors.marks
 		],
 	)
 }
 
+# Of a container of the pod's own, only the resources are given. To copy the rest would double the cost of a render.
+_edit(field, value) := {
+	"path": array.concat(workload.path, ["spec", field]),
+	"value": value,
+	"over": [_written_index(c) | some c in effective.containers; c.list == field],
+}
+
+_written_index(c) := -1 if {
+	c.sidecar
+} else := c.index
+
 _changed["containers"] := _containers("containers")
 
 # The key is a field of a pod.
 # regal ignore:prefer-snake-case
-_changed["initContainers"] := _containers("initContainers") if _containers("initContainers") != []
+_changed["initContainers"] := containers if {
+	containers := _containers("initContainers")
+	containers != []
+}
 
 _changed["resources"] := _with_resources({}, effective.pod_level).resources if own.pod_level != own.none
 
 _changed["overhead"] := effective.overhead if effective.overhead != {}
 
 _changed["volumes"] := array.concat(present, sort(added)) if {
-	present := [volume | some volume in _spec.volumes]
 	added := {object.get(inventory.by_id(volume.at.object), volume.at.path, {}) | some volume in injectors.volumes}
 	added != set()
+	spec := object.get(inventory.by_id(input._audit.id), array.concat(workload.path, ["spec"]), {})
+	present := [volume | some volume in spec.volumes]
 }
 
 _containers(list) := [_container(c) | some c in effective.containers; c.list == list]
 
 _container(c) := _with_resources(object.union_n([{"image": "injected"}, _written(c), _identity(c)]), c) if {
 	c.sidecar
-} else := _with_resources(_spec[c.list][c.index], c)
+} else := _with_resources({}, c)
 
 _identity(c) := {"name": c.name, "restartPolicy": "Always"} if {
 	c.role == "sidecar"
