@@ -154,6 +154,8 @@ func (o *Object) SecretValues(all bool) []string {
 	return c.values
 }
 
+var credentialAnnotation = regexp.MustCompile(`(?i)(token|password|secret|key)$`)
+
 type secretCollector struct {
 	all    bool
 	values []string
@@ -193,7 +195,7 @@ func (c *secretCollector) metadata(v Value) {
 		case key == "annotations":
 			for name, annotation := range field.Entries() {
 				// OpenShift keeps a copy of a token in openshift.io/token-secret.value.
-				if name == LastApplied || strings.HasSuffix(name, ".value") || regexp.MustCompile(`(?i)(token|password|secret|key)$`).MatchString(name) {
+				if name == LastApplied || strings.HasSuffix(name, ".value") || credentialAnnotation.MatchString(name) {
 					c.scalars(annotation)
 				}
 			}

@@ -2,6 +2,7 @@ package diff
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/manifest-audit/audit/internal/engine"
 	"github.com/manifest-audit/audit/internal/finding"
@@ -13,6 +14,8 @@ type pair struct {
 	in            *Input
 	name          string
 	before, after *side
+	// secrets is the same for all pairs.
+	secrets func() *secrets
 }
 
 // pairs returns the later targets with their counterparts, and then the targets that are gone.
@@ -30,6 +33,10 @@ func (in *Input) pairs() []*pair {
 		if !taken[earlier] && !earlier.IsUndeployed && !earlier.IsUnselected {
 			pairs = append(pairs, in.newPair(earlier.Name, earlier, nil))
 		}
+	}
+	secrets := sync.OnceValue(func() *secrets { return secretsOf(slices.Concat(in.Before, in.After)) })
+	for _, p := range pairs {
+		p.secrets = secrets
 	}
 	return pairs
 }

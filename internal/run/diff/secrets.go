@@ -1,25 +1,19 @@
 package diff
 
 import (
-	"encoding/base64"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
-	"github.com/manifest-audit/audit/internal/engine"
 	"github.com/manifest-audit/audit/internal/manifest"
 )
 
 // A diff is posted where more people read it than can read the repository's history. So beyond what audit render hides,
 // it hides the places that a Secret's value comes from or is copied to, and the hashes by which a guess could be tested.
 
-const (
-	// shortestPart is the shortest value that is looked for within a longer text, where other signs point to it.
-	shortestPart = 4
-	// shortestLine is the shortest line of a file in a Secret that is looked for. Shorter ones are common to many files.
-	shortestLine = 32
-)
+// shortestPart is the shortest value that is looked for within a longer text, where other signs point to it.
+const shortestPart = 4
 
 var (
 	// https://getsops.io/docs/#encryption-protocol
@@ -35,87 +29,16 @@ var (
 	credentialLine = regexp.MustCompile(`(?m)([\w.-]+)"?\s*[:=][ \t]*["']?([^\s"',]+)`)
 	digestKey      = regexp.MustCompile(`(?i)checksum|hash|sha|digest|secret`)
 	digest         = regexp.MustCompile(`^[0-9a-f]{32,}$`)
+	base64Run      = regexp.MustCompile(`[A-Za-z0-9+/]{8,}={0,2}`)
 )
 
-// secrets are what the Secrets of one target hold.
-type secrets struct {
-	// text joins all their values, as written and decoded, and names those of all the target's objects.
-	text, names string
-	// words holds the values that can be told in other objects by their first characters.
-	words map[string][]string
-	// namespaces are those that have a Secret.
-	namespaces map[string]bool
-}
-
-func secretsOf(objects []engine.Admitted) *secrets {
-	s := &secrets{words: map[string][]string{}, namespaces: map[string]bool{}}
-	var texts, words []string
-	var names strings.Builder
-	for _, o := range objects {
-		names.WriteString(o.Namespace + "/" + o.Name + "\n")
-		if o.Type() == manifest.CRDType || !o.ResemblesSecret() && !o.Value.MayContain("Secret") {
-			continue
-		}
-		// The record of an encryption holds versions and dates.
-		plain := *o.Object
-		plain.Value = o.Value.With(manifest.Path{"sops"}, manifest.Value{})
-		for _, value := range plain.SecretValues(false) {
-			s.namespaces[o.Namespace] = true
-			texts = append(texts, value)
-			if decoded, err := base64.StdEncoding.DecodeString(value); err == nil && utf8.Valid(decoded) {
-				texts = append(texts, string(decoded))
-			}
-		}
-	}
-	s.text = strings.Join(texts, "\x00")
-	s.names = names.String()
-	for _, text := range texts {
-		// A placeholder is no value yet.
-		words = append(words, slices.DeleteFunc(wordsOf(text), manifest.IsUnknown)...)
-	}
-	slices.Sort(words)
-	for _, word := range slices.Compact(words) {
-		start := word[:manifest.ShortestRedacted]
-		s.words[start] = append(s.words[start], word)
-	}
-	return s
-}
-
-// wordsIn returns the words that a text holds. One that is part of an object's name is shown anyway, and is left out.
-func (s *secrets) wordsIn(text string) []string {
-	var found []string
-	for i := 0; len(s.words) > 0 && i+manifest.ShortestRedacted <= len(text); i++ {
-		for _, word := range s.words[text[i:i+manifest.ShortestRedacted]] {
-			if strings.HasPrefix(text[i:], word) && !slices.Contains(found, word) && !strings.Contains(s.names, word) {
-				found = append(found, word)
-			}
-		}
-	}
-	return found
-}
-
-// wordsOf returns the forms of a value that are not in other objects by chance.
-func wordsOf(value string) []string {
-	var words []string
-	if whole := strings.TrimSpace(value); len(whole) >= manifest.ShortestRedacted {
-		words = append(manifest.QuotedForms(whole), base64.StdEncoding.EncodeToString([]byte(value)))
-	}
-	for line := range strings.Lines(value) {
-		if line = strings.TrimSpace(line); len(line) >= shortestLine {
-			words = append(words, line)
-		}
-	}
-	return words
-}
-
-// withoutSecrets returns what may be shown of one side's value of an object. The Secrets of both sides count, since a
-// change may move a value into a Secret or out of one.
+// withoutSecrets returns what may be shown of one side's value of an object.
 func (p *pair) withoutSecrets(m match, v manifest.Value) manifest.Value {
 	if v.Kind() == manifest.Absent {
 		return v
 	}
 	holder := manifest.Object{Name: m.latest().Name, Namespace: m.latest().Namespace}
-	c := concealment{known: []*secrets{p.before.secrets(), p.after.secrets()}, isSealed: m.latest().Kind == "SealedSecret"}
+	c := concealment{known: p.secrets(), isSealed: m.latest().Kind == "SealedSecret"}
 	for _, o := range []*manifest.Object{m.before.Object, m.after.Object} {
 		if o == nil {
 			continue
@@ -127,10 +50,7 @@ func (p *pair) withoutSecrets(m match, v manifest.Value) manifest.Value {
 			holder.FilledSecrets = append(holder.FilledSecrets, each.FilledSecrets...)
 		}
 	}
-	c.mayHashSecret = len(holder.FilledSecrets) > 0
-	for _, s := range c.known {
-		c.mayHashSecret = c.mayHashSecret || s.namespaces[holder.Namespace]
-	}
+	c.mayHashSecret = len(holder.FilledSecrets) > 0 || c.known.namespaces[holder.Namespace]
 	isSecret := func(o *manifest.Object) bool { return o.Type() == "Secret" || len(o.FilledSecrets) > 0 }
 	holder.Value = p.after.withoutHashes(p.before.withoutHashes(v, isSecret), isSecret)
 	return rewrite(holder.WithoutSecrets(), nil, c.edit)
@@ -138,7 +58,7 @@ func (p *pair) withoutSecrets(m match, v manifest.Value) manifest.Value {
 
 // A concealment hides, in one object, what Object.WithoutSecrets leaves.
 type concealment struct {
-	known []*secrets
+	known *secrets
 	// filled are the values that its deployer filled in.
 	filled                  []string
 	mayHashSecret, isSealed bool
@@ -158,6 +78,8 @@ func (c *concealment) edit(path manifest.Path, field manifest.Value) (manifest.V
 	// An environment variable, or a parameter of a chart, has its key in a field.
 	case c.isCredential(field.Get("name").Str(), field.Get("value").Written()):
 		return field.With(manifest.Path{"value"}, redacted), true
+	case field.Kind() == manifest.Map && len(path) > 0:
+		return c.hideKeys(field), false
 	case field.Kind() != manifest.String && field.Kind() != manifest.Number:
 		return field, false
 	case c.hidesWhole(path, field.Written()):
@@ -184,7 +106,24 @@ func (c *concealment) hidesWhole(path manifest.Path, text string) bool {
 		c.isSealed && keyAt(path, 1) == "encryptedData" ||
 		text != "" && slices.Contains(c.filled, text) ||
 		c.isCredential(key, text) ||
-		strings.Contains(text, "Secret") && secretKind.MatchString(text) && secretData.MatchString(text)
+		c.known.encoded[text] ||
+		holdsSecretManifest(text)
+}
+
+func holdsSecretManifest(text string) bool {
+	return strings.Contains(text, "Secret") && secretKind.MatchString(text) && secretData.MatchString(text)
+}
+
+// hideKeys hides the keys of a mapping that are a Secret's value, as in a table of API keys. Numbers keep them apart.
+func (c *concealment) hideKeys(mapping manifest.Value) manifest.Value {
+	hidden := 0
+	for key, field := range mapping.Entries() {
+		if !isOrdinary(key) && slices.Contains(c.known.wordsIn(key), key) {
+			hidden++
+			mapping = mapping.With(manifest.Path{key}, manifest.Value{}).With(manifest.Path{fmt.Sprintf("%s %d", manifest.Redacted, hidden)}, field)
+		}
+	}
+	return mapping
 }
 
 // isCredential reports whether a value under a key such as "password" is part of a Secret, as when a chart writes it
@@ -193,8 +132,7 @@ func (c *concealment) isCredential(key, value string) bool {
 	if len(value) < shortestPart || value == "true" || value == "false" || manifest.IsUnknown(value) || !credentialKey.MatchString(key) {
 		return false
 	}
-	return c.isDeployer && passwordKey.MatchString(key) ||
-		slices.ContainsFunc(c.known, func(s *secrets) bool { return strings.Contains(s.text, value) })
+	return c.isDeployer && passwordKey.MatchString(key) || strings.Contains(c.known.text, value)
 }
 
 func (c *concealment) hideParts(key, text string) string {
@@ -210,15 +148,7 @@ func (c *concealment) hideParts(key, text string) string {
 	if key == "image" {
 		return text
 	}
-	var words []string
-	for _, s := range c.known {
-		words = append(words, s.wordsIn(text)...)
-	}
-	// One may be part of another.
-	slices.SortStableFunc(words, func(a, b string) int { return len(b) - len(a) })
-	for _, word := range words {
-		text = replaceWord(text, word, manifest.Redacted)
-	}
+	text = c.hideWords(c.hideEncoded(text))
 	if !strings.ContainsAny(text, ":=") {
 		return text
 	}
@@ -228,4 +158,29 @@ func (c *concealment) hideParts(key, text string) string {
 		}
 	}
 	return text
+}
+
+// hideWords hides the Secrets' values in a text. An ordinary word is part of a longer one by chance, and no other is.
+func (c *concealment) hideWords(text string) string {
+	words := c.known.wordsIn(text)
+	// One may be part of another.
+	slices.SortStableFunc(words, func(a, b string) int { return len(b) - len(a) })
+	for _, word := range words {
+		if isOrdinary(word) {
+			text = replaceWord(text, word, manifest.Redacted)
+		} else {
+			text = strings.ReplaceAll(text, word, manifest.Redacted)
+		}
+	}
+	return text
+}
+
+// hideEncoded hides the base64 that has a Secret or its value inside, as the header of basic authentication does.
+func (c *concealment) hideEncoded(text string) string {
+	return base64Run.ReplaceAllStringFunc(text, func(run string) string {
+		if inner, isText := decoded(run); isText && (c.hideWords(inner) != inner || holdsSecretManifest(inner)) {
+			return manifest.Redacted
+		}
+		return run
+	})
 }

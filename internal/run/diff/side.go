@@ -13,7 +13,6 @@ type side struct {
 	*Target
 	// all are the targets of the same revision, and relatives those of them that are of its family.
 	all, relatives []*Target
-	secrets        func() *secrets
 	// generated holds the generated objects by name.
 	generated func() map[string]*manifest.Object
 	// blindSpots holds the keys of those of the relatives.
@@ -25,16 +24,6 @@ type side struct {
 func newSide(t *Target, all []*Target) *side {
 	s := &side{Target: t, all: all}
 	s.relatives = slices.DeleteFunc(slices.Clone(all), func(other *Target) bool { return other.Family != t.Family })
-	s.secrets = sync.OnceValue(func() *secrets {
-		// An Application's values may become a Secret in the cluster that it deploys to.
-		objects := slices.Clip(t.Objects)
-		for _, other := range s.relatives {
-			if t.Name != "" && other.Home == t.Name {
-				objects = append(objects, other.Objects...)
-			}
-		}
-		return secretsOf(objects)
-	})
 	s.blindSpots = sync.OnceValue(func() map[[3]string]bool {
 		keys := map[[3]string]bool{}
 		for _, relative := range s.relatives {
