@@ -25,11 +25,9 @@ var (
 	credentialKey = regexp.MustCompile(`(?i)(pass|password|passwd|passphrase|secret|token|\wkey|credentials?)$`)
 	// passwordKey leaves out the keys that often hold only the name of a Secret, or of one of its keys.
 	passwordKey = regexp.MustCompile(`(?i)(password|passwd|passphrase|token|api_?key|client_?secret)$`)
-	// credentialLine has the key and the value of a line of YAML, or of an env file, as its groups.
-	credentialLine = regexp.MustCompile(`(?m)([\w.-]+)"?\s*[:=][ \t]*["']?([^\s"',]+)`)
-	digestKey      = regexp.MustCompile(`(?i)checksum|hash|sha|digest|secret`)
-	digest         = regexp.MustCompile(`^[0-9a-f]{32,}$`)
-	base64Run      = regexp.MustCompile(`[A-Za-z0-9+/]{8,}={0,2}`)
+	digestKey   = regexp.MustCompile(`(?i)checksum|hash|sha|digest|secret`)
+	digest      = regexp.MustCompile(`^[0-9a-f]{32,}$`)
+	base64Run   = regexp.MustCompile(`[A-Za-z0-9+/]{8,}={0,2}`)
 )
 
 // withoutSecrets returns what may be shown of one side's value of an object.
@@ -148,24 +146,32 @@ func (c *concealment) hideParts(key, text string) string {
 	if key == "image" {
 		return text
 	}
-	text = c.hideWords(c.hideEncoded(text))
-	if !strings.ContainsAny(text, ":=") {
-		return text
-	}
-	for _, found := range credentialLine.FindAllStringSubmatch(text, -1) {
-		if c.isCredential(found[1], found[2]) {
-			text = replaceWord(text, found[2], manifest.Redacted)
+	return c.hideCredentials(c.hideWords(c.hideEncoded(text)))
+}
+
+// hideCredentials applies isCredential to a text that is YAML, JSON or an env file.
+func (c *concealment) hideCredentials(text string) string {
+	var values []string
+	for key, value := range credentialsIn(text) {
+		if c.isCredential(key, value) {
+			values = append(values, value)
 		}
+	}
+	for _, value := range longestFirst(values) {
+		text = replaceWord(text, value, manifest.Redacted)
 	}
 	return text
 }
 
+// longestFirst sorts texts for replacing, since one may be part of another.
+func longestFirst(texts []string) []string {
+	slices.SortStableFunc(texts, func(a, b string) int { return len(b) - len(a) })
+	return texts
+}
+
 // hideWords hides the Secrets' values in a text. An ordinary word is part of a longer one by chance, and no other is.
 func (c *concealment) hideWords(text string) string {
-	words := c.known.wordsIn(text)
-	// One may be part of another.
-	slices.SortStableFunc(words, func(a, b string) int { return len(b) - len(a) })
-	for _, word := range words {
+	for _, word := range longestFirst(c.known.wordsIn(text)) {
 		if isOrdinary(word) {
 			text = replaceWord(text, word, manifest.Redacted)
 		} else {

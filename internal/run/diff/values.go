@@ -127,9 +127,9 @@ func (s *secrets) add(value string) {
 // wordsOf returns the forms of a value, and of the parts of it that are secret by themselves.
 func wordsOf(value string) []string {
 	parts := []string{strings.TrimSpace(value)}
-	for _, found := range credentialLine.FindAllStringSubmatch(value, -1) {
-		if passwordKey.MatchString(found[1]) {
-			parts = append(parts, found[2])
+	for key, assigned := range credentialsIn(value) {
+		if passwordKey.MatchString(key) {
+			parts = append(parts, assigned)
 		}
 	}
 	for _, found := range urlPassword.FindAllStringSubmatch(value, -1) {
