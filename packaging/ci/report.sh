@@ -38,13 +38,13 @@ comment_body() {
   name=${name% }
   printf '%s\n' "$marker"
   if [ -f "$summary" ]; then
-    # GitHub takes 65,536 characters. Bytes are never fewer, and the rest is for the lines around the summary.
-    fit_markdown 64800 < "$summary"
+    # GitHub takes 65,536 characters. Bytes are never fewer. A report has at most 65,000, and the rest is for the lines around it.
+    fit_markdown 65000 < "$summary"
   else
     printf '## ❌ audit: could not run\n\nThis commit was not audited. The log of the job says why.\n'
   fi
   # shellcheck disable=SC2016 # The backticks are Markdown.
-  printf '\n<sub>`%s` at %s ([log](%s))</sub>\n' "${name:0:160}" "$commit" "$url"
+  printf '\n<sub>`%s` at %s ([log](%s))</sub>\n' "${name:0:120}" "$commit" "$url"
 }
 
 # fit_markdown BYTES copies as much of its input as fits. It cuts between lines and never within a code block, so that no

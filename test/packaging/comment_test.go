@@ -198,6 +198,18 @@ func TestALongCommentIsCutBetweenBlocks(t *testing.T) {
 	})
 }
 
+func TestAReportThatFillsItsLimitIsPostedWhole(t *testing.T) {
+	onBothForges(t, func(t *testing.T, p pipeline) {
+		full := strings.Repeat(strings.Repeat("x", 99)+"\n", 650)
+		write(t, filepath.Join(p.tools, "report.md"), full)
+		p.install(t, `for arg; do case $arg in markdown=*) cp "$(dirname "$0")/report.md" "${arg#*=}" ;; text=*) : > "${arg#*=}" ;; esac; done`)
+		p.run(t, 0, push{})
+		if body := p.bodies(t, 1)[0]; !strings.Contains(body, full) || len(body) > 65_536 {
+			t.Errorf("the comment has %d bytes, and ends in %q", len(body), body[len(body)-300:])
+		}
+	})
+}
+
 func TestACommentKeyOutlivesAChangeOfArguments(t *testing.T) {
 	testenv.Tool(t, "gh")
 	binary := testenv.Binary(t)
