@@ -38,7 +38,7 @@ audit calc --against apps --sidecarset mesh --resource limits.memory memory/2`,
 					return a.run(ctx, std, args)
 				}
 				for _, arg := range args {
-					if name, _, _ := strings.Cut(arg, "="); strings.HasPrefix(name, "--") && flags.Lookup(name[2:]) != nil {
+					if name, _, _ := strings.Cut(arg, "="); strings.HasPrefix(name, "--") && name != "--help" && flags.Lookup(name[2:]) != nil {
 						return fmt.Errorf("%s needs --against", name)
 					}
 				}

@@ -56,30 +56,34 @@ func (u *usageFlags) run(ctx context.Context, std streams, paths []string) error
 	if u.groupBy != "" && len(validation.IsQualifiedName(u.groupBy)) > 0 {
 		return fmt.Errorf("--group-by: %q is not the key of a label, as team or app.kubernetes.io/part-of are", u.groupBy)
 	}
-	table, result, err := u.tabulate(ctx, std, paths)
+	result, err := u.tabulate(ctx, std, paths)
 	if err != nil {
 		return err
 	}
 	opts := report.Options{Color: terminal.Color(std.out), Warn: func(message string) { say(std.err, message) }}
-	if err := std.print(ctx, func(w io.Writer) error { return report.WriteUsage(w, u.format, table, result, opts) }); err != nil {
+	if err := std.print(ctx, func(w io.Writer) error { return report.WriteUsage(w, u.format, result.Table, result.Report, opts) }); err != nil {
 		return err
 	}
-	return reportProblems(std, run.Unread(result))
+	err = report.WriteFirstFindings(std.err, result.Unread, report.Options{Color: terminal.Color(std.err)})
+	if err == nil && run.Failed(result.Unread, finding.Error) {
+		return errFindings
+	}
+	return err
 }
 
-func (u *usageFlags) tabulate(ctx context.Context, std streams, paths []string) (*finding.UsageTable, *finding.Report, error) {
+func (u *usageFlags) tabulate(ctx context.Context, std streams, paths []string) (*run.Tabulation, error) {
 	progress := terminal.StartProgress(std.err)
 	defer progress.Stop()
 	req, err := withStdin(ctx, std, progress, u.request, paths)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	if krm.FromRunner(req.Stdin) || isFunction(paths, req.Stdin) {
-		return nil, nil, errNotTheFunction
+		return nil, errNotTheFunction
 	}
 	job, eng, err := plan(ctx, progress, req)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	return job.Usage(ctx, eng, usage.Options{Figure: finding.Figure(u.figure), GroupBy: u.groupBy}, u.keys)
 }

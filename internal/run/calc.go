@@ -84,11 +84,9 @@ func (j *Job) calculation(eng *engine.Engine, f formula.Formula, trials []trial)
 			consequences = append(consequences, t.edit.Consequences(t.before.Report, t.after)...)
 		}
 	}
-	asItIs := joinReports(eng, parts)
-	asItIs.Findings, _ = j.applyLevels(asItIs.Findings)
 	consequences, _ = j.applyLevels(consequences)
-	problems := Unread(asItIs)
-	failed := len(problems.Findings) > 0 || slices.ContainsFunc(consequences, formula.IsSidecarError)
+	problems := j.unread(joinReports(eng, parts))
+	failed := Failed(problems, finding.Error) || slices.ContainsFunc(consequences, formula.IsSidecarError)
 	problems.Findings = engine.Ordered(append(problems.Findings, consequences...))
 	return &Calculation{Table: table, Report: mergeDuplicates(problems), Failed: failed}
 }

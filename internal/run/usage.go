@@ -2,7 +2,6 @@ package run
 
 import (
 	"context"
-	"slices"
 
 	"github.com/manifest-audit/audit/internal/engine"
 	"github.com/manifest-audit/audit/internal/finding"
@@ -18,15 +17,21 @@ type summed struct {
 	undeployed finding.UndeployedTarget
 }
 
-// Usage returns the table of what the job's targets reserve under the keys, or under the default ones. The report is the
-// audit behind it, without the user's rules.
-func (j *Job) Usage(ctx context.Context, eng *engine.Engine, opts usage.Options, keys []string) (*finding.UsageTable, *finding.Report, error) {
+// Tabulation is what a job's targets reserve.
+type Tabulation struct {
+	Table *finding.UsageTable
+	// Report is the audit behind the table, without the user's rules. Unread holds what it could not read, build or size.
+	Report, Unread *finding.Report
+}
+
+// Usage tabulates what the job's targets reserve under the keys, or under the default ones.
+func (j *Job) Usage(ctx context.Context, eng *engine.Engine, opts usage.Options, keys []string) (*Tabulation, error) {
 	if err := j.checkPaths(); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	clusters, err := eachCluster(ctx, j, func(c cluster) (summed, error) { return sumCluster(ctx, eng, c, opts) })
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	var (
 		parts      []audited
@@ -42,14 +47,15 @@ func (j *Job) Usage(ctx context.Context, eng *engine.Engine, opts usage.Options,
 		targets = append(targets, c.sums)
 	}
 	if keys, err = j.usageKeys(ctx, eng, keys, usage.KeysInUse(targets)); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	table := usage.Table(targets, keys, opts)
 	table.Undeployed = undeployed
 
 	state := compare.State{Report: joinReports(eng, parts)}
+	unread := j.unread(state.Report)
 	j.applyConfig(&state)
-	return table, mergeDuplicates(state.Report), nil
+	return &Tabulation{Table: table, Report: mergeDuplicates(state.Report), Unread: mergeDuplicates(unread)}, nil
 }
 
 func sumCluster(ctx context.Context, eng *engine.Engine, c cluster, opts usage.Options) (summed, error) {
@@ -78,25 +84,3 @@ func (j *Job) usageKeys(ctx context.Context, eng *engine.Engine, written, inUse 
 	return usage.ChosenKeys(written, inUse, func(key string) (string, error) { return eng.QuotaKey(ctx, key) }, j.Warn)
 }
 
-// Unread returns a report with only those errors of r which say that input could not be read, built or sized. An overrun,
-// or an object that the cluster refuses, takes nothing away from the sums.
-func Unread(r *finding.Report) *finding.Report {
-	unreadRules := []string{
-		"argocd/invalid-object", "argocd/path-not-found", "engine/evaluation-failed", "flux/invalid-object", "flux/path-not-found",
-		"input/build-failed", "input/dropped-content", "input/no-objects", "input/parse-error", "input/unreadable", "input/unrendered",
-		"source/not-fetched",
-	}
-	hides := map[string]finding.Hides{}
-	for _, rule := range r.Rules {
-		hides[rule.ID] = rule.Hides
-	}
-	unread := &finding.Report{Summary: r.Summary, Targets: r.Targets, Rules: r.Rules}
-	for _, f := range r.Findings {
-		hidesInput := f.Digest != "" && hides[f.Rule] != finding.HidesLimit
-		if f.Level == finding.Error && (hidesInput || slices.Contains(unreadRules, f.Rule)) {
-			unread.Findings = append(unread.Findings, f)
-		}
-	}
-	unread.Recount()
-	return unread
-}
