@@ -162,6 +162,18 @@ func plan(ctx context.Context, progress *terminal.Progress, req run.Request) (*r
 	return job, eng, err
 }
 
+// planPaths is plan for a command that takes paths or a pipe, and that cannot be run as the KRM function.
+func planPaths(ctx context.Context, std streams, progress *terminal.Progress, req run.Request, paths []string) (*run.Job, *engine.Engine, error) {
+	req, err := withStdin(ctx, std, progress, req, paths)
+	if err != nil {
+		return nil, nil, err
+	}
+	if krm.FromRunner(req.Stdin) || isFunction(paths, req.Stdin) {
+		return nil, nil, errNotTheFunction
+	}
+	return plan(ctx, progress, req)
+}
+
 // misspelledCommand explains a first path that does not exist and looks like a command.
 func misspelledCommand(paths []string) error {
 	if len(paths) == 0 {

@@ -15,7 +15,6 @@ import (
 	"github.com/manifest-audit/audit/internal/report/terminal"
 	"github.com/manifest-audit/audit/internal/run"
 	"github.com/manifest-audit/audit/internal/run/formula"
-	"github.com/manifest-audit/audit/internal/run/krm"
 )
 
 // noPath is the value of a bare --against, whose paths are arguments.
@@ -95,14 +94,7 @@ func (a *againstFlags) run(ctx context.Context, std streams, args []string) erro
 func (a *againstFlags) calculate(ctx context.Context, std streams, f formula.Formula, paths []string) (*run.Calculation, error) {
 	progress := terminal.StartProgress(std.err)
 	defer progress.Stop()
-	req, err := withStdin(ctx, std, progress, a.request, paths)
-	if err != nil {
-		return nil, err
-	}
-	if krm.FromRunner(req.Stdin) || isFunction(paths, req.Stdin) {
-		return nil, errNotTheFunction
-	}
-	job, eng, err := plan(ctx, progress, req)
+	job, eng, err := planPaths(ctx, std, progress, a.request, paths)
 	if err != nil {
 		return nil, err
 	}

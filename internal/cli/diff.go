@@ -11,7 +11,6 @@ import (
 	"github.com/manifest-audit/audit/internal/report"
 	"github.com/manifest-audit/audit/internal/report/terminal"
 	"github.com/manifest-audit/audit/internal/run"
-	"github.com/manifest-audit/audit/internal/run/krm"
 )
 
 func diffCommand() command {
@@ -60,14 +59,7 @@ func (d *diffFlags) run(ctx context.Context, std streams, paths []string) error 
 func (d *diffFlags) compare(ctx context.Context, std streams, paths []string) (*finding.Diff, error) {
 	progress := terminal.StartProgress(std.err)
 	defer progress.Stop()
-	req, err := withStdin(ctx, std, progress, d.request, paths)
-	if err != nil {
-		return nil, err
-	}
-	if krm.FromRunner(req.Stdin) || isFunction(paths, req.Stdin) {
-		return nil, errNotTheFunction
-	}
-	job, _, err := plan(ctx, progress, req)
+	job, _, err := planPaths(ctx, std, progress, d.request, paths)
 	if err != nil {
 		return nil, err
 	}

@@ -9,7 +9,6 @@ import (
 	"github.com/manifest-audit/audit/internal/report"
 	"github.com/manifest-audit/audit/internal/report/terminal"
 	"github.com/manifest-audit/audit/internal/run"
-	"github.com/manifest-audit/audit/internal/run/krm"
 )
 
 func renderCommand() command {
@@ -52,14 +51,7 @@ func render(ctx context.Context, std streams, req run.Request, paths []string, f
 func renderTargets(ctx context.Context, std streams, req run.Request, paths []string) (*run.Rendering, error) {
 	progress := terminal.StartProgress(std.err)
 	defer progress.Stop()
-	req, err := withStdin(ctx, std, progress, req, paths)
-	if err != nil {
-		return nil, err
-	}
-	if krm.FromRunner(req.Stdin) || isFunction(paths, req.Stdin) {
-		return nil, errNotTheFunction
-	}
-	job, eng, err := plan(ctx, progress, req)
+	job, eng, err := planPaths(ctx, std, progress, req, paths)
 	if err != nil {
 		return nil, err
 	}

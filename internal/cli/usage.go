@@ -12,7 +12,6 @@ import (
 	"github.com/manifest-audit/audit/internal/report"
 	"github.com/manifest-audit/audit/internal/report/terminal"
 	"github.com/manifest-audit/audit/internal/run"
-	"github.com/manifest-audit/audit/internal/run/krm"
 	"github.com/manifest-audit/audit/internal/run/usage"
 )
 
@@ -74,14 +73,7 @@ func (u *usageFlags) run(ctx context.Context, std streams, paths []string) error
 func (u *usageFlags) tabulate(ctx context.Context, std streams, paths []string) (*run.Tabulation, error) {
 	progress := terminal.StartProgress(std.err)
 	defer progress.Stop()
-	req, err := withStdin(ctx, std, progress, u.request, paths)
-	if err != nil {
-		return nil, err
-	}
-	if krm.FromRunner(req.Stdin) || isFunction(paths, req.Stdin) {
-		return nil, errNotTheFunction
-	}
-	job, eng, err := plan(ctx, progress, req)
+	job, eng, err := planPaths(ctx, std, progress, u.request, paths)
 	if err != nil {
 		return nil, err
 	}
