@@ -110,6 +110,9 @@ type Problem struct {
 	Digest string
 }
 
+// SkipUnparsed is the reason of a Skip for a file that is broken, and shows no sign of being a manifest.
+const SkipUnparsed = "cannot be parsed, and lacks apiVersion or kind"
+
 // Skip is a file or document that was passed over on purpose.
 type Skip struct {
 	File   string `json:"file"`

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 
 	"github.com/manifest-audit/audit/internal/engine"
@@ -12,6 +13,7 @@ import (
 	"github.com/manifest-audit/audit/internal/run/compare"
 	"github.com/manifest-audit/audit/internal/run/config"
 	"github.com/manifest-audit/audit/internal/run/diff"
+	"github.com/manifest-audit/audit/internal/walker/kustomize"
 )
 
 // diffRequest asks for the rendered change since the base.
@@ -87,15 +89,20 @@ func (j *Job) diffOf(c *change, was *config.Config, drops []drop) *finding.Diff 
 func (j *Job) diffTargets(o outcome) []*diff.Target {
 	var targets []*diff.Target
 	for _, name := range o.Report.Targets {
-		side := o.sides[name]
+		side, id := o.sides[name], o.Identify(name)
 		home, _ := o.HomeOf(name)
 		t := &diff.Target{
-			Name: name, Family: o.Identify(name).Family, Home: home,
+			Name: name, Family: id.Family, Part: id.Part, Home: home,
 			IsFollowed: o.Report.Entries[name] != "", IsUndeployed: o.Report.IsUndeployed(name),
 			Objects: side.Rendered(), BlindSpots: side.BlindSpots(),
 		}
 		if !j.NoFollow {
 			t.BlindSpots = append(t.BlindSpots, side.Untried()...)
+		}
+		for _, skip := range side.Report.Skipped {
+			if skip.Reason == manifest.SkipUnparsed {
+				t.Unparsed = append(t.Unparsed, skip.File)
+			}
 		}
 		for _, f := range side.Report.Findings {
 			if f.Rule == manifest.RuleNoObjects && f.Subject == "" {
@@ -114,10 +121,16 @@ func (j *Job) diffDrops(was *config.Config, drops []drop) []diff.Drop {
 		if d.target != "" && !d.harmless && d.field != "snapshots" && len(d.files) > 0 {
 			dropped = append(dropped, diff.Drop{Family: d.target, Path: d.path, Files: d.files})
 		}
+		// An overlay that has no manifest of its own still makes objects.
+		for _, file := range d.files {
+			if d.harmless && d.field == "exclude" && kustomize.IsFileName(path.Base(file)) {
+				dropped = append(dropped, diff.Drop{Family: d.target, Path: file, Files: []string{file}})
+			}
+		}
 	}
 	for _, t := range targetsNotIn(was, j.Config) {
-		for _, path := range j.readable(without(t, joined(j.Config.Targets...)).Paths) {
-			name := j.tree.ReportPath(path.Name)
+		for _, left := range j.readable(without(t, joined(j.Config.Targets...)).Paths) {
+			name := j.tree.ReportPath(left.Name)
 			dropped = append(dropped, diff.Drop{Family: t.Name, Path: name, Files: []string{name}})
 		}
 	}

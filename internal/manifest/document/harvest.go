@@ -140,7 +140,7 @@ func (h *harvest) settle(f File, text string) manifest.Input {
 func (h *harvest) keepIfMeantAsManifest(f File, text string) {
 	if len(h.Problems) > 0 && !hasHeaderKeys(text) {
 		if slices.ContainsFunc(h.Problems, isUnparsed) {
-			h.Skipped = []manifest.Skip{{File: f.Name, Reason: "cannot be parsed, and lacks apiVersion or kind"}}
+			h.Skipped = []manifest.Skip{{File: f.Name, Reason: manifest.SkipUnparsed}}
 		}
 		h.Problems = slices.DeleteFunc(h.Problems, func(p manifest.Problem) bool { return p.Rule != RuleNotAManifest })
 	}

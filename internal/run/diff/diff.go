@@ -24,8 +24,8 @@ type Input struct {
 
 // Target is one cluster on one side.
 type Target struct {
-	// Family is as in compare.Target, under its later name.
-	Name, Family string
+	// Family and Part are as in compare.Target, with the family under its later name.
+	Name, Family, Part string
 	// Home is the target that deploys to this one, if another does.
 	Home                     string
 	IsFollowed, IsUndeployed bool
@@ -33,6 +33,8 @@ type Target struct {
 	IsUnselected bool
 	Objects      []engine.Admitted
 	BlindSpots   []engine.BlindSpot
+	// Unparsed are the files that were passed over because they neither parse nor look like manifests.
+	Unparsed []string
 	// Emptiness is set if no manifest was read for it.
 	Emptiness *engine.BlindSpot
 }

@@ -44,10 +44,34 @@ func (p *pair) sight() *sight {
 	markShared(s.later, s.earlier, p.before)
 	for _, d := range p.in.Dropped {
 		if d.Family == p.after.Family {
-			s.later = append(s.later, d.spot(len(p.after.relatives) == 0))
+			s.later = append(s.later, d.spot(p.isDroppedBy(d)))
+		}
+	}
+	for _, t := range p.after.relatives {
+		for _, file := range t.Unparsed {
+			s.later = append(s.later, unparsedSpot(file))
 		}
 	}
 	return s
+}
+
+// isDroppedBy reports whether the whole target went with a drop: its family did, or the directory that it was built from.
+func (p *pair) isDroppedBy(d Drop) bool {
+	isOfPart := func(file string) bool { return dirs.Contains(p.before.Part, file) }
+	return len(p.after.relatives) == 0 || p.after.Name == "" && p.before.Part != "" && slices.ContainsFunc(d.Files, isOfPart)
+}
+
+// unparsedSpot is for a broken file that may be anything. Only the objects that it had at the base show it to be a manifest.
+func unparsedSpot(file string) *spot {
+	blind := engine.BlindSpot{
+		Scope: engine.NoObject, Message: "the file had manifests, and can no longer be parsed", Location: manifest.Location{File: file, Line: 1},
+	}
+	return &spot{BlindSpot: blind, mayHide: func(o *manifest.Object) bool { return comesFrom(o, file) }}
+}
+
+// comesFrom reports whether an object is in a file, or is deployed or created by one that is.
+func comesFrom(o *manifest.Object, file string) bool {
+	return inLineage(o, func(each *manifest.Object) bool { return each.Origin.Start().File == file })
 }
 
 // markShared looks for a target's own spots among those of its counterpart, and for the others in all of the other side.
@@ -96,7 +120,7 @@ func reachOf(blind engine.BlindSpot) func(*manifest.Object) bool {
 	return func(o *manifest.Object) bool {
 		switch blind.Scope {
 		case engine.ObjectsOfFile:
-			return inLineage(o, func(each *manifest.Object) bool { return each.Origin.Start().File == blind.Location.File })
+			return comesFrom(o, blind.Location.File)
 		case engine.DeployedObjects:
 			return inLineage(o.Derivation.Parent, func(owner *manifest.Object) bool { return owner.Label() == blind.Resource })
 		case engine.CreatedObjects:
