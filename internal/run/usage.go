@@ -83,4 +83,3 @@ func (j *Job) usageKeys(ctx context.Context, eng *engine.Engine, written, inUse 
 	}
 	return usage.ChosenKeys(written, inUse, func(key string) (string, error) { return eng.QuotaKey(ctx, key) }, j.Warn)
 }
-
