@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/manifest-audit/audit/internal/engine"
 	"github.com/manifest-audit/audit/internal/finding"
 	"github.com/manifest-audit/audit/internal/run/fix"
 )
@@ -36,12 +37,7 @@ func TestAFileThatChangedSinceItWasReadIsNotWritten(t *testing.T) {
 				}
 			}
 
-			job, err := Plan(t.Context(), Request{Paths: []string{"."}, Fixes: true})
-			must(err)
-			eng, err := job.NewEngine()
-			must(err)
-			report, err := job.Audit(t.Context(), eng)
-			must(err)
+			job, eng, report := auditHere(t)
 			changeAfter("audit")
 			result, err := job.Fix(t.Context(), eng, report, fix.Workload, finding.Error)
 			must(err)
@@ -62,4 +58,55 @@ func TestAFileThatChangedSinceItWasReadIsNotWritten(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestOnlyTheFirstSumsGetALargestRequest(t *testing.T) {
+	t.Chdir(t.TempDir())
+	var text strings.Builder
+	for i := range 22 {
+		fmt.Fprintf(&text, `---
+{apiVersion: v1, kind: ResourceQuota, metadata: {name: cpu, namespace: n%d}, spec: {hard: {requests.cpu: 4}}}
+---
+apiVersion: apps/v1
+kind: StatefulSet
+metadata: {name: db, namespace: n%[1]d}
+spec:
+  replicas: 5
+  selector: {matchLabels: {app: db}}
+  template: {metadata: {labels: {app: db}}, spec: {containers: [{name: db, image: db, resources: {requests: {cpu: 1}}}]}}
+`, i)
+	}
+	if err := os.WriteFile("all.yaml", []byte(text.String()), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	_, _, report := auditHere(t)
+	if len(report.Findings) != 22 {
+		t.Fatalf("%d findings, want 22", len(report.Findings))
+	}
+	for i, f := range report.Findings {
+		request := ", or its requests.cpu to 800m"
+		if i >= 20 {
+			request = ""
+		}
+		if want := fmt.Sprintf("lower StatefulSet/n%d/db to 4 replicas%s; or raise requests.cpu to 5", i, request); f.Help != want {
+			t.Errorf("got  %s\nwant %s", f.Help, want)
+		}
+	}
+}
+
+func auditHere(t *testing.T) (*Job, *engine.Engine, *finding.Report) {
+	t.Helper()
+	job, err := Plan(t.Context(), Request{Paths: []string{"."}, Fixes: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	eng, err := job.NewEngine()
+	if err != nil {
+		t.Fatal(err)
+	}
+	report, err := job.Audit(t.Context(), eng)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return job, eng, report
 }

@@ -25,7 +25,7 @@
 package audit.rules.quota.rollout_stalls
 
 import data.audit.core.cluster_quota.sums as cluster_sums
-import data.audit.core.quota.room
+import data.audit.core.quota.scopes
 import data.audit.core.quota.sums
 
 namespace_findings := _stalls(input.facts.quota, sums.usage)
@@ -71,7 +71,7 @@ _revision_block(use) := {
 
 _pod_block(use, fact, rollout) := blocks[0] if {
 	quantity.compare(use.total, use.hard) <= 0
-	per_pod := room.per_pod(use, fact)
+	per_pod := quantity.sum([charge.each[use.key] | some charge in fact.charges; scopes.sees(use.quota, charge)])
 	left := quantity.sub(use.hard, use.total)
 	blocks := [object.union({"at": use.at, "key": use.key, "text": text}, _help(headroom, use, needed)) |
 		some headroom in rollout.headroom

@@ -5,6 +5,7 @@ package advice
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -46,17 +47,39 @@ func Give(r *finding.Report, targets map[string]Target) {
 		}
 		advisers[f.Target].add(f, figures[f.Rule])
 	}
+	var sums []*sum
 	for _, a := range advisers {
-		for _, sum := range a.sums {
-			a.advise(sum)
-		}
+		sums = slices.AppendSeq(sums, maps.Values(a.byName))
 	}
+	slices.SortFunc(sums, func(x, y *sum) int {
+		return byUrgency(slices.MinFunc(x.findings, byUrgency), slices.MinFunc(y.findings, byUrgency))
+	})
+	for i, s := range sums {
+		s.isPriced = i < maxPriced
+		advisers[s.findings[0].Target].advise(s)
+	}
+}
+
+// maxPriced is how many sums of a run get the figures for which a pod is evaluated again: a size, and the replicas that
+// leave room for a rollout. That takes milliseconds for each, and one new sidecar can put a thousand namespaces over.
+const maxPriced = 20
+
+// byUrgency puts first the findings that a change brought, and then the more severe.
+func byUrgency(a, b *finding.Finding) int {
+	weight := func(f *finding.Finding) int {
+		if f.Change == finding.Unchanged {
+			return 0
+		}
+		return f.Level.Rank()
+	}
+	return cmp.Or(cmp.Compare(weight(b), weight(a)), finding.Compare(*a, *b))
 }
 
 // A sum is one figure of a namespace, a cluster quota or a pool, with the findings on its keys.
 type sum struct {
 	sumName
 	findings []*finding.Finding
+	isPriced bool
 }
 
 type sumName struct {
@@ -73,7 +96,6 @@ type adviser struct {
 	// objects has parts too, by label, and scalers the autoscalers by the label of what they scale.
 	objects map[string]*manifest.Object
 	scalers map[string][]*manifest.Object
-	sums    []*sum
 	byName  map[sumName]*sum
 }
 
@@ -114,7 +136,6 @@ func (a *adviser) add(f *finding.Finding, figure finding.Figure) {
 	}
 	if a.byName[name] == nil {
 		a.byName[name] = &sum{sumName: name}
-		a.sums = append(a.sums, a.byName[name])
 	}
 	a.byName[name].findings = append(a.byName[name].findings, f)
 }
@@ -137,6 +158,9 @@ func (a *adviser) advise(s *sum) {
 	if ranked := a.rank(s, slices.DeleteFunc(slices.Clone(limits), func(l limit) bool { return !l.isOver() })); len(ranked) > 0 {
 		w := ranked[0]
 		w.findLimits()
+		if s.isPriced {
+			w.prices = map[manifest.Value]*finding.Price{}
+		}
 		remedy.Namespace = w.object.Namespace
 		remedy.Lower, lowerWords = w.advise()
 		if len(remedy.Lower.Plans) == 0 && s.figure == finding.FigureTotal {

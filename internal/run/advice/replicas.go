@@ -68,13 +68,13 @@ func (w *workload) withPods(n int64) resizing {
 // mostRolling returns the most replicas, up to a number, with which every rollout finishes, or 0. Fewer replicas can
 // need more room, since a percentage of maxUnavailable is rounded down.
 func (w *workload) mostRolling(most int64) int64 {
-	if w.figure != finding.FigureTotal {
+	if w.figure != finding.FigureTotal || w.prices == nil {
 		return most
 	}
 	most = largest(most, most, func(n int64) bool { return w.fits(w.withPods(n), true) })
 	for n := most; n > max(0, most-rolloutTries); n-- {
 		count, _ := manifest.ValueOf(n) // A number always converts.
-		price, isPriced := w.Pricer(w.object, w.object.Value.With(replicasPath(), count))
+		price, isPriced := w.price(w.object.Value.With(replicasPath(), count))
 		if isPriced && w.fits(resizing{n, price}, true) {
 			return n
 		}

@@ -74,14 +74,14 @@ func (w *workload) toWrite(sizes []size, values ...manifest.Value) []size {
 // lowerRequests returns in words the largest sizes with which the workload fits as it is, or "" if there are none.
 func (w *workload) lowerRequests() string {
 	sizes, ok := w.sizesToLower()
-	if !ok {
+	if !ok || w.prices == nil {
 		return ""
 	}
 	fitting, ok := w.largestSizes(sizes, false)
 	if !ok {
 		return ""
 	}
-	if price, _ := w.Pricer(w.object, fitting); w.fits(resizing{w.pods(), price}, true) {
+	if price, _ := w.price(fitting); w.fits(resizing{w.pods(), price}, true) {
 		return w.sizeWords(w.toWrite(sizes, fitting), fitting)
 	}
 	rolling, ok := w.largestSizes(sizes, true)
@@ -148,9 +148,9 @@ func (w *workload) largestSizes(sizes []size, withRollouts bool) (manifest.Value
 		}
 		value = s.in(value, quantity.Mul(s.step(), steps))
 	}
-	price, isPriced := w.Pricer(w.object, value)
+	price, isPriced := w.price(value)
 	if price.Errors > 0 {
-		asWritten, _ := w.Pricer(w.object, w.object.Value) // It was priced in the audit.
+		asWritten, _ := w.price(w.object.Value) // It was priced in the audit.
 		price.Errors -= asWritten.Errors
 	}
 	return value, isPriced && price.Errors <= 0 && w.fits(resizing{w.pods(), price}, withRollouts)
@@ -164,7 +164,7 @@ func (w *workload) largestSize(value manifest.Value, s size, withRollouts bool) 
 		most = inSteps(amount(written.Text()))
 	}
 	priceAt := func(steps int64) (finding.Price, bool) {
-		return w.Pricer(w.object, s.in(value, quantity.Mul(s.step(), steps)))
+		return w.price(s.in(value, quantity.Mul(s.step(), steps)))
 	}
 	// A pod's charge nearly always lies on a straight line, so one evaluation gives a guess that needs only a few more.
 	half := max(most/2, 1)

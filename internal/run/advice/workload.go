@@ -24,6 +24,19 @@ type workload struct {
 	limits []limit
 	// grown and covers are its growth and its size.
 	grown, covers float64
+	// prices holds those that were asked for. It is nil if none may be.
+	prices map[manifest.Value]*finding.Price
+}
+
+// price returns what the workload would be charged if it were another value.
+func (w *workload) price(value manifest.Value) (finding.Price, bool) {
+	if _, isKnown := w.prices[value]; !isKnown {
+		w.prices[value] = nil
+		if price, isPriced := w.Pricer(w.object, value); isPriced {
+			w.prices[value] = &price
+		}
+	}
+	return *cmp.Or(w.prices[value], &finding.Price{}), w.prices[value] != nil
 }
 
 // rank returns the workloads that are charged to all the keys that are over: first those that the change made grow, the
