@@ -108,7 +108,7 @@ func (f *fixFlags) explain(stderr io.Writer, result *fix.Result, failOn finding.
 		say(stderr, report.NoFix(result.Report, &refusal.Finding, refusal.Why))
 	}
 	for _, left := range result.Report.Findings {
-		if run.Fails(left, failOn) && !explained[left.ID] {
+		if left.Fails(failOn) && !explained[left.ID] {
 			say(stderr, report.NoFix(result.Report, &left, "none is known for this"))
 		}
 	}

@@ -22,6 +22,11 @@ const (
 // Rank orders levels: 3 for an error, 2 for a warning, 1 for a note and 0 for anything else.
 func (l Level) Rank() int { return slices.Index([]Level{Note, Warning, Error}, l) + 1 }
 
+// Reaches reports whether l is at or above a threshold. Nothing reaches one that is no level, such as "never".
+func (l Level) Reaches(threshold Level) bool {
+	return threshold.Rank() > 0 && l.Rank() >= threshold.Rank()
+}
+
 // Rule is what a rule's metadata says about it.
 type Rule struct {
 	ID          string `json:"id"`
@@ -140,6 +145,17 @@ type Finding struct {
 	// Evaluated is the object whose evaluation gave the finding, if one did. For a sidecar's, that is the workload.
 	Evaluated *manifest.Object `json:"-"`
 }
+
+// AllTargets returns the targets that have the finding, be it one or several.
+func (f *Finding) AllTargets() []string {
+	if len(f.Targets) > 0 {
+		return f.Targets
+	}
+	return []string{f.Target}
+}
+
+// Fails reports whether the finding fails a run: it reaches the failing level, and is not known to be old.
+func (f *Finding) Fails(failOn Level) bool { return f.Level.Reaches(failOn) && f.Change != Unchanged }
 
 // Resource identifies an object.
 type Resource struct {

@@ -30,8 +30,7 @@ type Options struct {
 
 // fails says whether f makes the run fail.
 func (o Options) fails(f *finding.Finding) bool {
-	threshold := cmp.Or(o.FailOn, finding.Error).Rank()
-	return threshold > 0 && f.Level.Rank() >= threshold && f.Change != finding.Unchanged
+	return f.Fails(cmp.Or(o.FailOn, finding.Error))
 }
 
 func (o Options) warnf(format string, args ...any) {

@@ -74,7 +74,7 @@ func (j *Job) loweredFailOn(was *config.Config, r *finding.Report) []loosening {
 	if then == config.Never || now != config.Never && now.Rank() <= then.Rank() {
 		return nil
 	}
-	passing := slices.DeleteFunc(slices.Clone(r.Findings), func(f finding.Finding) bool { return !Fails(f, then) || Fails(f, now) })
+	passing := slices.DeleteFunc(slices.Clone(r.Findings), func(f finding.Finding) bool { return !f.Fails(then) || f.Fails(now) })
 	return []loosening{{j.Config.Place("failOn"), fmt.Sprintf("takes failOn from %s to %s", then, now), affecting("passes", passing)}}
 }
 

@@ -136,12 +136,7 @@ func (j *Job) FailOn(given finding.Level, r *finding.Report) finding.Level {
 
 // Failed reports whether a finding that is not known to be old reaches the failing level.
 func Failed(r *finding.Report, failOn finding.Level) bool {
-	return slices.ContainsFunc(r.Findings, func(f finding.Finding) bool { return Fails(f, failOn) })
-}
-
-// Fails is Failed for one finding.
-func Fails(f finding.Finding, failOn finding.Level) bool {
-	return failOn != config.Never && f.Level.Rank() >= failOn.Rank() && f.Change != finding.Unchanged
+	return slices.ContainsFunc(r.Findings, func(f finding.Finding) bool { return f.Fails(failOn) })
 }
 
 // WriteFiles writes each output whole or not at all. One that fails does not stop the others.

@@ -194,12 +194,12 @@ func (all sides) of(target string) *side {
 func (s State) byTarget() sides {
 	all, r := sides{}, s.Report
 	for i := range r.Findings {
-		for _, target := range targetsOf(&r.Findings[i]) {
+		for _, target := range r.Findings[i].AllTargets() {
 			all.of(target).findings = append(all.of(target).findings, &r.Findings[i])
 		}
 	}
 	for i := range r.Waived {
-		for _, target := range targetsOf(&r.Waived[i].Finding) {
+		for _, target := range r.Waived[i].AllTargets() {
 			all.of(target).waived = append(all.of(target).waived, &r.Waived[i])
 		}
 	}
@@ -256,13 +256,6 @@ func (s State) byTarget() sides {
 		t.owners = s.Owners[target]
 	}
 	return all
-}
-
-func targetsOf(f *finding.Finding) []string {
-	if len(f.Targets) > 0 {
-		return f.Targets
-	}
-	return []string{f.Target}
 }
 
 // namespace returns a row, which is empty if the namespace holds nothing.

@@ -71,15 +71,6 @@ func newFixer(repo Repository, r *finding.Report, opts Options) *fixer {
 	return x
 }
 
-// fails reports whether a finding fails the run.
-func (x *fixer) fails(f *finding.Finding) bool {
-	return f.Change != finding.Unchanged && x.reachesFailOn(f.Level)
-}
-
-func (x *fixer) reachesFailOn(level finding.Level) bool {
-	return x.FailOn.Rank() > 0 && level.Rank() >= x.FailOn.Rank()
-}
-
 // maxSuggested is how many findings Suggest looks at. Each may cost an audit.
 const maxSuggested = 20
 
@@ -91,7 +82,7 @@ func Suggest(ctx context.Context, repo Repository, r *finding.Report, opts Optio
 	looked := 0
 	for i := range r.Findings {
 		f := &r.Findings[i]
-		if !x.fails(f) {
+		if !f.Fails(x.FailOn) {
 			continue
 		}
 		if looked++; looked > maxSuggested {

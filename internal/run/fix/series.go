@@ -50,9 +50,9 @@ func (s *series) open() []*finding.Finding {
 	for i := range s.report.Findings {
 		switch f := &s.report.Findings[i]; {
 		case s.passed[f.ID] || f.Change == finding.Unchanged:
-		case len(f.Remedies) == 0 && (f.Level != finding.Note || s.fails(f)):
+		case len(f.Remedies) == 0 && (f.Level != finding.Note || f.Fails(s.FailOn)):
 			words = append(words, f)
-		case len(f.Remedies) > 0 && (s.fails(f) || s.isOfTotal(f)):
+		case len(f.Remedies) > 0 && (f.Fails(s.FailOn) || s.isOfTotal(f)):
 			sums = append(sums, f)
 		}
 	}

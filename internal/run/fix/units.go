@@ -38,7 +38,7 @@ func (x *fixer) slipsBehind(f *finding.Finding) (candidate, error) {
 	var slips []finding.Setting
 	for i := range x.report.Findings {
 		other := &x.report.Findings[i]
-		if other.Change != finding.Unchanged && namespaceOf(other) == f.Overrun.Namespace && slices.Contains(targetsOf(other), targetsOf(f)[0]) {
+		if other.Change != finding.Unchanged && namespaceOf(other) == f.Overrun.Namespace && slices.Contains(other.AllTargets(), f.AllTargets()[0]) {
 			slips = append(slips, slipsOf(other)...)
 		}
 	}

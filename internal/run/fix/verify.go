@@ -145,7 +145,7 @@ type site struct {
 func sitesOf(r *finding.Report) map[site][]finding.Finding {
 	sites := map[site][]finding.Finding{}
 	for _, f := range r.Findings {
-		for _, f.Target = range targetsOf(&f) {
+		for _, f.Target = range f.AllTargets() {
 			s := siteOf(&f)
 			sites[s] = append(sites[s], f)
 		}
@@ -157,22 +157,15 @@ func siteOf(f *finding.Finding) site {
 	return site{f.Rule, f.Location.File, keyOf(f), f.Location.Line, f.Level, f.Target}
 }
 
-func targetsOf(f *finding.Finding) []string {
-	if len(f.Targets) > 0 {
-		return f.Targets
-	}
-	return []string{f.Target}
-}
-
 // judge holds the audit after a candidate's edits against that before.
 func (x *fixer) judge(before, after *finding.Report, c candidate) *trial {
 	t := &trial{report: after}
 	known := sitesOf(before)
 	for _, f := range after.Findings {
-		for _, f.Target = range targetsOf(&f) {
+		for _, f.Target = range f.AllTargets() {
 			// A slip can hide a finding that the base had.
 			switch isNew := !takeEarlier(known, before, after, &f) && f.Change != finding.Unchanged; {
-			case isNew && (f.Level == finding.Error || x.reachesFailOn(f.Level)):
+			case isNew && (f.Level == finding.Error || f.Level.Reaches(x.FailOn)):
 				t.errors = append(t.errors, f)
 			case isNew && f.Level == finding.Warning && f.Rule != walker.RuleSeveralClusters: // That is of the run, and harms no target.
 				t.warnings = append(t.warnings, f)
